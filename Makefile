@@ -1,0 +1,60 @@
+# `make` builds build/mkbinlog; `make help` lists the other targets.
+.DEFAULT_GOAL := all
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PYTHON ?= /usr/bin/python3
+MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc) --no-print-directory)
+
+PKG_CONFIG_NAMES := yaml-0.1 zlib libxxhash libzstd libdeflate libuv openssl
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
+	-Wno-format-nonliteral -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+SOURCE_FLAGS := -std=c17 -D_GNU_SOURCE -Iinclude -Isrc -I$(BUILD)/generated
+# Fused multiply-add would round DOUBLE expressions differently from one machine to the next.
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(INSTRUMENT) -pthread -fPIC -fvisibility=hidden \
+	-ffp-contract=off -ffile-prefix-map=$(CURDIR)=. $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(INSTRUMENT) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+LIBS := $(shell pkg-config --libs $(PKG_CONFIG_NAMES) 2>/dev/null) -lunistring -lm
+
+CLI_SOURCES := $(wildcard src/cli/*.c)
+LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard src/*/*.c))
+CLI_OBJECTS := $(CLI_SOURCES:%.c=$(BUILD)/obj/%.o)
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
+
+.PHONY: all quickstart clean help check-packages
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/mkbinlog ## the program
+
+$(BUILD)/mkbinlog: $(CLI_OBJECTS) $(BUILD)/libmkbinlog.a
+	@echo "link $@"
+	@$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/libmkbinlog.a: $(LIB_OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/obj/%.o: %.c | check-packages
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+check-packages:
+	@CC="$(CC)" tools/packages.sh check
+
+quickstart: ## install missing packages, build, then build an example and show it
+	@tools/packages.sh install build
+	@$(MAKE) all
+	$(BUILD)/mkbinlog build scenarios/first.yaml -o $(BUILD)/first --verify
+	$(BUILD)/mkbinlog dump $(BUILD)/first
+
+clean: ## remove all that was built
+	rm -rf $(BUILD)
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 16
+
+include $(wildcard tools/make/*.mk)
+-include $(wildcard $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

@@ -1,0 +1,98 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+
+enum {
+    ALIGNMENT = 8,
+    FIRST_BLOCK = 4096,
+    LARGEST_BLOCK = 1 << 20,
+};
+
+struct mkb_arena_block {
+    struct mkb_arena_block *older;
+    size_t size;
+    uint8_t bytes[];
+};
+
+static bool add_block(struct mkb_arena *arena, size_t needed)
+{
+    size_t usual = arena->blocks ? MKB_MIN(arena->blocks->size * 2, LARGEST_BLOCK) : FIRST_BLOCK;
+    size_t size = MKB_MAX(needed, usual);
+    struct mkb_arena_block *block = malloc(sizeof *block + size);
+
+    if (!block)
+        return false;
+    block->older = arena->blocks;
+    block->size = size;
+    *arena = (struct mkb_arena){block, block->bytes, size};
+    return true;
+}
+
+static void *take(struct mkb_arena *arena, size_t size, struct mkb_error *err)
+{
+    size_t rounded = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+
+    if (size > SIZE_MAX / 4 || (rounded >= arena->left && !add_block(arena, rounded))) {
+        mkb_fail_memory(err);
+        return NULL;
+    }
+    arena->left -= rounded;
+    arena->next += rounded;
+    return arena->next - rounded;
+}
+
+void *mkb_arena_alloc(struct mkb_arena *arena, size_t size, struct mkb_error *err)
+{
+    void *memory = take(arena, size, err);
+
+    return memory ? memset(memory, 0, size) : NULL;
+}
+
+char *mkb_arena_text(struct mkb_arena *arena, struct mkb_slice text, struct mkb_error *err)
+{
+    char *copy = take(arena, text.size + 1, err);
+
+    if (!copy)
+        return NULL;
+    if (text.size)
+        memcpy(copy, text.data, text.size);
+    copy[text.size] = '\0';
+    return copy;
+}
+
+bool mkb_arena_copy(struct mkb_arena *arena, struct mkb_slice bytes, struct mkb_slice *copy,
+                    struct mkb_error *err)
+{
+    const char *text = mkb_arena_text(arena, bytes, err);
+
+    if (text)
+        *copy = mkb_slice_of(text, bytes.size);
+    return text != NULL;
+}
+
+static void free_blocks(struct mkb_arena_block *block)
+{
+    while (block) {
+        struct mkb_arena_block *older = block->older;
+
+        free(block);
+        block = older;
+    }
+}
+
+void mkb_arena_reset(struct mkb_arena *arena)
+{
+    struct mkb_arena_block *newest = arena->blocks;
+
+    if (!newest)
+        return;
+    free_blocks(newest->older);
+    newest->older = NULL;
+    *arena = (struct mkb_arena){newest, newest->bytes, newest->size};
+}
+
+void mkb_arena_free(struct mkb_arena *arena)
+{
+    free_blocks(arena->blocks);
+    *arena = (struct mkb_arena){0};
+}

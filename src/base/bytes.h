@@ -1,0 +1,83 @@
+/* Integers of 1 to 8 bytes at unaligned addresses. With a constant width each is a move or two. */
+#ifndef MKB_BASE_BYTES_H
+#define MKB_BASE_BYTES_H
+
+#include <endian.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+static inline uint64_t mkb_load_le(const uint8_t *at, size_t width)
+{
+    uint64_t value = 0;
+
+    if (__builtin_constant_p(width)) {
+        memcpy(&value, at, width);
+        return le64toh(value);
+    }
+    while (width--)
+        value = value << 8 | at[width];
+    return value;
+}
+
+static inline uint64_t mkb_load_be(const uint8_t *at, size_t width)
+{
+    return width ? __builtin_bswap64(mkb_load_le(at, width)) >> (64 - 8 * width) : 0;
+}
+
+/* The stores return the address after what they wrote. */
+static inline uint8_t *mkb_store_le(uint8_t *at, uint64_t value, size_t width)
+{
+    if (__builtin_constant_p(width)) {
+        value = htole64(value);
+        memcpy(at, &value, width);
+        return at + width;
+    }
+    for (; width; width--, value >>= 8)
+        *at++ = (uint8_t)value;
+    return at;
+}
+
+static inline uint8_t *mkb_store_be(uint8_t *at, uint64_t value, size_t width)
+{
+    return width ? mkb_store_le(at, __builtin_bswap64(value << (64 - 8 * width)), width) : at;
+}
+
+static inline int64_t mkb_sign_extend(uint64_t value, size_t width)
+{
+    return (int64_t)(value << (64 - 8 * width)) >> (64 - 8 * width);
+}
+
+/* A "packed" integer is MySQL's length-encoded one: a byte under 251, or a marker and 2, 3 or 8. */
+static inline size_t mkb_packed_size(uint64_t value)
+{
+    return value < 251 ? 1 : value < (1U << 16) ? 3 : value < (1U << 24) ? 4 : 9;
+}
+
+static inline uint8_t *mkb_store_packed(uint8_t *at, uint64_t value)
+{
+    size_t size = mkb_packed_size(value);
+
+    if (size == 1)
+        return mkb_store_le(at, value, 1);
+    *at++ = size == 3 ? 252 : size == 4 ? 253 : 254;
+    return mkb_store_le(at, value, size - 1);
+}
+
+/* Bitmaps count from the lowest bit of the first byte. */
+static inline size_t mkb_bitmap_size(size_t bits)
+{
+    return (bits + 7) / 8;
+}
+
+static inline bool mkb_bit(const uint8_t *bitmap, size_t index)
+{
+    return bitmap[index / 8] >> (index % 8) & 1;
+}
+
+static inline void mkb_set_bit(uint8_t *bitmap, size_t index)
+{
+    bitmap[index / 8] |= (uint8_t)(1U << (index % 8));
+}
+
+#endif

@@ -1,0 +1,176 @@
+#include "base/text.h"
+
+#include <unistr.h>
+
+enum {
+    MOST_DIGITS = 20,
+    LONGEST_CHARACTER = 4,
+};
+
+static const char hex_digits[] = "0123456789abcdef";
+
+void mkb_put_padded(struct mkb_buf *out, uint64_t value, size_t digits)
+{
+    uint8_t text[MOST_DIGITS];
+    size_t start = sizeof text;
+
+    do {
+        text[--start] = (uint8_t)('0' + value % 10);
+        value /= 10;
+    } while (start && (value || sizeof text - start < digits));
+    mkb_put_bytes(out, text + start, sizeof text - start);
+}
+
+void mkb_put_uint(struct mkb_buf *out, uint64_t value)
+{
+    mkb_put_padded(out, value, 1);
+}
+
+void mkb_put_int(struct mkb_buf *out, int64_t value)
+{
+    if (value < 0)
+        mkb_put_byte(out, '-');
+    mkb_put_uint(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void mkb_put_hex(struct mkb_buf *out, struct mkb_slice bytes)
+{
+    uint8_t *at = mkb_buf_extend(out, bytes.size * 2);
+
+    for (size_t i = 0; at && i < bytes.size; i++) {
+        *at++ = (uint8_t)hex_digits[bytes.data[i] >> 4];
+        *at++ = (uint8_t)hex_digits[bytes.data[i] & 15];
+    }
+}
+
+static bool is_control(uint32_t c)
+{
+    return c < 0x20 || (c >= 0x7f && c < 0xa0);
+}
+
+typedef uint8_t byte_block __attribute__((vector_size(16)));
+
+/* How many bytes at the start are printable ASCII other than `"` and `\`. */
+static size_t plain_run(struct mkb_slice text)
+{
+    size_t run = 0;
+
+    for (; run + sizeof(byte_block) <= text.size; run += sizeof(byte_block)) {
+        byte_block block;
+        uint64_t found[2];
+
+        memcpy(&block, text.data + run, sizeof block);
+        block = (byte_block)((block < 0x20) | (block > 0x7e) | (block == '"') | (block == '\\'));
+        memcpy(found, &block, sizeof found);
+        if (found[0] | found[1])
+            break;
+    }
+    while (run < text.size && text.data[run] >= 0x20 && text.data[run] <= 0x7e &&
+           text.data[run] != '"' && text.data[run] != '\\')
+        run++;
+    return run;
+}
+
+/* Copies the plain start of `*text` and moves past it; false if nothing is left. */
+static bool copy_plain(struct mkb_buf *out, struct mkb_slice *text)
+{
+    size_t run = plain_run(*text);
+
+    mkb_put_bytes(out, text->data, run);
+    if (run == text->size)
+        return false;
+    *text = mkb_slice_of(text->data + run, text->size - run);
+    return true;
+}
+
+void mkb_put_json_string(struct mkb_buf *out, struct mkb_slice utf8)
+{
+    static const char escaped[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
+
+    mkb_put_byte(out, '"');
+    while (copy_plain(out, &utf8)) {
+        uint32_t c;
+        size_t size = mkb_utf8_decode(utf8, &c);
+        const char *known = memchr(escaped, utf8.data[0], sizeof escaped - 1);
+
+        if (known)
+            mkb_put_bytes(out, (char[]){'\\', letters[known - escaped]}, 2);
+        else if (!size || is_control(c))
+            mkb_put_format(out, "\\u%04x", size ? c : 0xfffd);
+        else
+            mkb_put_bytes(out, utf8.data, size);
+        size = MKB_MAX(size, 1);
+        utf8 = mkb_slice_of(utf8.data + size, utf8.size - size);
+    }
+    mkb_put_byte(out, '"');
+}
+
+void mkb_put_printable(struct mkb_buf *out, struct mkb_slice text, const char *keep)
+{
+    if (out->fixed)
+        text.size = MKB_MIN(text.size, out->capacity - out->size);
+    while (copy_plain(out, &text)) {
+        uint32_t c;
+        size_t size = mkb_utf8_decode(text, &c);
+
+        if (size && (!is_control(c) || (c && strchr(keep, (int)c)))) {
+            mkb_put_bytes(out, text.data, size);
+        } else {
+            size = 1;
+            mkb_put_text(out, "\\x");
+            mkb_put_hex(out, mkb_slice_of(text.data, 1));
+        }
+        text = mkb_slice_of(text.data + size, text.size - size);
+    }
+}
+
+bool mkb_parse_uint(struct mkb_slice digits, uint64_t *value)
+{
+    *value = 0;
+    for (size_t i = 0; i < digits.size; i++) {
+        if (!mkb_is_digit(digits.data[i]) || __builtin_mul_overflow(*value, 10, value) ||
+            __builtin_add_overflow(*value, digits.data[i] - '0', value))
+            return false;
+    }
+    return digits.size > 0;
+}
+
+int mkb_hex_digit(uint8_t c)
+{
+    c = mkb_lower(c);
+    return mkb_is_digit(c) ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+bool mkb_parse_hex(struct mkb_slice digits, struct mkb_buf *out)
+{
+    for (size_t i = 0; i + 1 < digits.size; i += 2) {
+        int high = mkb_hex_digit(digits.data[i]), low = mkb_hex_digit(digits.data[i + 1]);
+
+        if (high < 0 || low < 0)
+            return false;
+        mkb_put_byte(out, (uint8_t)(high << 4 | low));
+    }
+    return digits.size % 2 == 0;
+}
+
+size_t mkb_utf8_decode(struct mkb_slice text, uint32_t *code_point)
+{
+    int size = text.size ? u8_mbtoucr(code_point, text.data, text.size) : 0;
+
+    return (size_t)MKB_MAX(size, 0);
+}
+
+void mkb_put_utf8(struct mkb_buf *out, uint32_t code_point)
+{
+    uint8_t bytes[LONGEST_CHARACTER];
+    int size = u8_uctomb(bytes, code_point, sizeof bytes);
+
+    mkb_put_bytes(out, bytes, (size_t)MKB_MAX(size, 0));
+}
+
+bool mkb_is_utf8(struct mkb_slice text)
+{
+    size_t plain = plain_run(text);
+
+    return plain == text.size || !u8_check(text.data + plain, text.size - plain);
+}

@@ -1,0 +1,6 @@
+#include "mkbinlog/core.h"
+
+const char *mkb_version(void)
+{
+    return MKB_VERSION;
+}

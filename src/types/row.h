@@ -1,0 +1,23 @@
+/*
+ * A row is stored as its full binlog image, so that a before-image is a copy:
+ *   NULL bitmap, a bit for each column; then the packed field of each column that is not NULL.
+ * Apart, a row is an array of fields, in which NULL is a slice with no data.
+ */
+#ifndef MKB_TYPES_ROW_H
+#define MKB_TYPES_ROW_H
+
+#include "types/schema.h"
+
+/* `row` must be a whole image of this schema. The fields borrow from it. */
+void mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row, struct mkb_slice *fields);
+
+/* Appends the image of the columns whose bit is set in `present`, or of all if that is NULL. */
+void mkb_row_join(struct mkb_buf *out, const struct mkb_schema *schema,
+                  const struct mkb_slice *fields, const uint8_t *present);
+
+/* Appends the sort key of a row under `key`. NULL sorts first, and sets `*has_null`. */
+bool mkb_row_sort_key(struct mkb_buf *out, const struct mkb_schema *schema,
+                      const struct mkb_key *key, const struct mkb_slice *fields, bool *has_null,
+                      struct mkb_error *err);
+
+#endif

@@ -1,0 +1,41 @@
+/*
+ * The shape of a table's rows, as the store and the log need it. A schema never changes: DDL makes
+ * a new one, and the old one lives as long as the engine, since queued rows may still point to it.
+ */
+#ifndef MKB_TYPES_SCHEMA_H
+#define MKB_TYPES_SCHEMA_H
+
+#include "types/type.h"
+
+struct mkb_column {
+    struct mkb_slice name; /* UTF-8 */
+    struct mkb_type type;
+    bool nullable, invisible;
+};
+
+struct mkb_key_part {
+    uint32_t column;
+    uint32_t prefix; /* characters; 0 for the whole value */
+    bool descending;
+};
+
+struct mkb_key {
+    struct mkb_slice name;
+    const struct mkb_key_part *parts;
+    uint32_t part_count;
+    bool primary, unique;
+};
+
+struct mkb_schema {
+    struct mkb_slice database, name; /* UTF-8 */
+    const struct mkb_column *columns;
+    uint32_t column_count;
+    const struct mkb_key
+        *keys; /* in the server's order: primary, unique NOT NULL, unique, others */
+    uint32_t key_count;
+    bool clustered;      /* keys[0] is the primary key, or the unique key that stands in for it */
+    bool transactional;  /* InnoDB, not MyISAM */
+    bool pads_with_ones; /* the spare bits of a row's NULL bitmap */
+};
+
+#endif

@@ -1,0 +1,45 @@
+"""What the tests of the command share."""
+
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("MKBINLOG_BUILD", ROOT / "build"))
+PROGRAM = BUILD / "mkbinlog"
+RECORDINGS = ROOT / "tests" / "recordings"
+SCENARIOS = ROOT / "scenarios"
+SANITIZED = BUILD.name in ("asan", "tsan")
+
+# A sanitizer's finding must not pass for the status of bad input.
+for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
+    os.environ.setdefault(name, "exitcode=99")
+
+
+def mkbinlog(*args, status=0, text=True, **options):
+    """Run the program and insist on its exit status."""
+    options.setdefault("timeout", 300)
+    result = subprocess.run([PROGRAM, *map(str, args)], capture_output=True, text=text, **options)
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def build(folder, scenario, *args, status=0, name="scenario.yaml"):
+    """Build a scenario, given as text, bytes or a path, into folder/out. The result's `out` is that path."""
+    if not isinstance(scenario, Path):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(scenario.encode() if isinstance(scenario, str) else scenario)
+        scenario = folder / name
+    result = mkbinlog("build", scenario, "-o", folder / "out", *args, status=status)
+    result.out = folder / "out"
+    return result
+
+
+def contents(folder):
+    """Each file below a folder, by its relative name."""
+    return {str(path.relative_to(folder)): path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file()}
+
+
+def recorded_logs():
+    """Each folder of logs that a real server wrote."""
+    return sorted(path for path in RECORDINGS.glob("*/*") if path.is_dir() and path.name[0].isdigit())
