@@ -1,0 +1,225 @@
+/*
+ * What exists: databases, tables, views, routines, events and accounts. Names are UTF-8. Those of
+ * databases, tables, views and triggers differ by letter case, as on Linux; the others do not.
+ * Definitions and their syntax trees live as long as the catalog, even once dropped or replaced.
+ */
+#ifndef MKB_ENGINE_CATALOG_H
+#define MKB_ENGINE_CATALOG_H
+
+#include "base/map.h"
+#include "types/schema.h"
+
+struct mkb_expr;
+struct mkb_rows;
+struct mkb_statement;
+struct mkb_table_plan;
+
+enum mkb_default_kind {
+    MKB_DEFAULT_NONE,  /* NOT NULL with no default: 1364 if strict, else the implicit value */
+    MKB_DEFAULT_FIELD, /* `default_field`, which has no data for NULL */
+    MKB_DEFAULT_NOW,   /* CURRENT_TIMESTAMP, with the column's digits */
+    MKB_DEFAULT_EXPRESSION,
+};
+
+/* How a column gets its values. */
+struct mkb_column_rules {
+    enum mkb_default_kind default_kind;
+    struct mkb_slice default_field; /* packed; the implicit value under MKB_DEFAULT_NONE */
+    const struct mkb_expr *default_expression;
+    const struct mkb_expr *generated; /* NULL for an ordinary column */
+    bool stored;                      /* of a generated column */
+    bool now_on_update;
+    bool auto_increment;
+
+    /* These only show in SHOW CREATE TABLE. */
+    bool explicit_collation, is_json_alias, has_srid;
+    uint32_t srid;
+    struct mkb_slice comment;
+};
+
+enum mkb_index_kind {
+    MKB_INDEX_ORDERED,
+    MKB_INDEX_FULLTEXT,
+    MKB_INDEX_SPATIAL,
+};
+
+/* What DDL knows of a key beyond the schema. */
+struct mkb_key_rules {
+    enum mkb_index_kind kind;
+    bool for_foreign_key; /* nobody declared it, and it goes when another key can serve */
+    bool invisible;
+    struct mkb_slice algorithm, comment;
+};
+
+struct mkb_check {
+    struct mkb_slice name;
+    const struct mkb_expr *condition;
+    bool enforced;
+    struct mkb_slice column; /* MariaDB: the column in whose definition it stands */
+};
+
+enum mkb_reference_action {
+    MKB_ON_UNSTATED, /* acts as RESTRICT, and so do NO ACTION and SET DEFAULT */
+    MKB_ON_RESTRICT,
+    MKB_ON_NO_ACTION,
+    MKB_ON_SET_DEFAULT,
+    MKB_ON_CASCADE,
+    MKB_ON_SET_NULL,
+};
+
+struct mkb_foreign_key {
+    struct mkb_slice name;
+    struct mkb_table *child;
+    const uint32_t *columns; /* of the child */
+    uint32_t column_count;
+    uint32_t child_key; /* the child's key that starts with `columns` */
+    enum mkb_reference_action on_delete, on_update;
+    uint64_t created; /* orders foreign keys by age */
+
+    struct mkb_slice parent_database, parent_name;
+    const struct mkb_slice *parent_column_names;
+
+    /* NULL while there is no such table with such a key: then every child row is an orphan. */
+    struct mkb_table *parent;
+    uint32_t *parent_columns;
+    uint32_t parent_key; /* the parent's key that starts with `parent_columns` */
+};
+
+enum mkb_partition_method {
+    MKB_PARTITION_NONE,
+    MKB_PARTITION_RANGE,
+    MKB_PARTITION_LIST,
+    MKB_PARTITION_HASH,
+    MKB_PARTITION_LINEAR_HASH,
+};
+
+struct mkb_partition {
+    struct mkb_slice name;
+    const int64_t *values; /* RANGE: the bound, or none for MAXVALUE. LIST: the members */
+    uint32_t value_count;
+    bool takes_null; /* LIST */
+};
+
+struct mkb_partitioning {
+    enum mkb_partition_method method;
+    const struct mkb_expr *expression;
+    bool is_unsigned; /* the values are uint64_t */
+    const struct mkb_partition *partitions;
+    uint32_t count;
+};
+
+enum mkb_trigger_event {
+    MKB_TRIGGER_INSERT,
+    MKB_TRIGGER_UPDATE,
+    MKB_TRIGGER_DELETE,
+};
+
+struct mkb_trigger {
+    struct mkb_slice name;
+    enum mkb_trigger_event event;
+    bool before;
+    uint64_t sql_mode;
+    const struct mkb_statement *definition; /* the CREATE TRIGGER, with its body */
+};
+
+/* A table keeps its address through ALTER, RENAME and TRUNCATE, which replace what is in it. */
+struct mkb_table {
+    const struct mkb_schema *schema;
+    const struct mkb_column_rules *rules;  /* one for each column */
+    const struct mkb_key_rules *key_rules; /* one for each key */
+    const struct mkb_check *checks;
+    uint32_t check_count;
+    struct mkb_partitioning partitioning;
+    MKB_LIST(struct mkb_foreign_key *) foreign_keys; /* of which it is the child; oldest first */
+    MKB_LIST(struct mkb_foreign_key *) references;   /* of which it is the parent; oldest first */
+    MKB_LIST(struct mkb_trigger) triggers;           /* in the order in which they fire */
+    const struct mkb_collation *collation;           /* the default for new columns */
+    const struct mkb_table_options *options;
+    bool temporary;
+
+    bool has_auto_increment;
+    uint32_t auto_increment_column;
+    uint64_t next_auto_increment; /* DML advances it */
+
+    struct mkb_rows *rows;
+    uint64_t id;                 /* in table maps; 0 until the next statement opens the table */
+    struct mkb_table_plan *plan; /* DML's own, in the catalog's arena; DDL sets it to NULL */
+};
+
+struct mkb_database {
+    struct mkb_slice name;
+    const struct mkb_collation *collation;
+    /* By name. What was dropped leaves an entry with a NULL pointer. */
+    struct mkb_map tables;   /* struct mkb_table */
+    struct mkb_map views;    /* struct mkb_view */
+    struct mkb_map triggers; /* the struct mkb_table that has it */
+    struct mkb_map procedures, functions, events, constraints;
+};
+
+/* A zeroed struct is an empty catalog. */
+struct mkb_catalog {
+    struct mkb_arena arena;
+    struct mkb_map databases; /* struct mkb_database; NULL once dropped */
+    struct mkb_map accounts;
+    struct mkb_map referrers; /* foreign keys by the name of their parent */
+    uint64_t foreign_keys_made;
+    uint64_t version; /* grows with every change, so that a cached plan can tell */
+};
+
+/* The temporary tables of one session. A zeroed struct has none. */
+struct mkb_temporary_tables {
+    MKB_LIST(struct mkb_table *) tables;
+};
+
+void mkb_catalog_free(struct mkb_catalog *catalog);
+void mkb_temporary_tables_free(struct mkb_temporary_tables *temporary);
+
+struct mkb_database *mkb_catalog_add_database(struct mkb_catalog *catalog, struct mkb_slice name,
+                                              const struct mkb_collation *collation,
+                                              struct mkb_error *err);
+
+/* These give NULL if there is none. `temporary`, whose tables hide the others, may be NULL. */
+struct mkb_database *mkb_catalog_database(const struct mkb_catalog *catalog, struct mkb_slice name);
+struct mkb_table *mkb_catalog_table(const struct mkb_catalog *catalog,
+                                    const struct mkb_temporary_tables *temporary,
+                                    struct mkb_slice database, struct mkb_slice name);
+
+/*
+ * These fail as a server does, and suggest the nearest name. An empty `database` is error 1046; a
+ * view is refused.
+ */
+struct mkb_database *mkb_catalog_need_database(const struct mkb_catalog *catalog,
+                                               struct mkb_slice name, struct mkb_error *err);
+struct mkb_table *mkb_catalog_need_table(const struct mkb_catalog *catalog,
+                                         const struct mkb_temporary_tables *temporary,
+                                         struct mkb_slice database, struct mkb_slice name,
+                                         struct mkb_error *err);
+
+/* Whether a stored function has this name, so that a call of it can be refused as such. */
+bool mkb_catalog_has_function(const struct mkb_catalog *catalog, struct mkb_slice database,
+                              struct mkb_slice name);
+
+/* Walks all tables but temporary ones, from a zeroed position; NULL after the last. */
+struct mkb_catalog_position {
+    size_t database, table;
+};
+struct mkb_table *mkb_catalog_next_table(const struct mkb_catalog *catalog,
+                                         struct mkb_catalog_position *position);
+
+/* Takes every table's id away, as FLUSH TABLES and a restart do. */
+void mkb_catalog_close_tables(struct mkb_catalog *catalog);
+
+/* Whether two names of columns, keys or the like are the same to a server. */
+bool mkb_same_name(struct mkb_slice a, struct mkb_slice b);
+
+/* The second fails with 1054, and suggests the nearest name. */
+bool mkb_schema_find_column(const struct mkb_schema *schema, struct mkb_slice name,
+                            uint32_t *column);
+bool mkb_schema_need_column(const struct mkb_schema *schema, struct mkb_slice name,
+                            uint32_t *column, struct mkb_error *err);
+
+/* The position of the partition that takes this value of the expression, or NULL; else 1526. */
+bool mkb_partition_of(const struct mkb_partitioning *partitioning, const int64_t *value,
+                      uint32_t *position, struct mkb_error *err);
+
+#endif

@@ -1,0 +1,38 @@
+/* The statements that change the catalog, accounts and variables, as the dispatcher calls them. */
+#ifndef MKB_ENGINE_DDL_H
+#define MKB_ENGINE_DDL_H
+
+#include "engine/catalog.h"
+
+struct mkb_session;
+struct mkb_value;
+
+/*
+ * Runs and logs USE, DDL, or a statement about stored objects, accounts or table maintenance.
+ * It makes the implicit commit itself, since that depends on the statement.
+ */
+bool mkb_ddl_run(struct mkb_session *session, const struct mkb_statement *statement,
+                 struct mkb_error *err);
+
+/* SET of variables, NAMES or CHARACTER SET. */
+bool mkb_set_run(struct mkb_session *session, const struct mkb_statement *statement,
+                 struct mkb_error *err);
+
+/* The user variables of one session. A zeroed struct has none. */
+struct mkb_user_variables {
+    struct mkb_map by_name;
+};
+
+void mkb_user_variables_free(struct mkb_user_variables *variables);
+
+/* @name; NULL if it was never set. The value holds until the variable is set again. */
+void mkb_user_variable_read(const struct mkb_user_variables *variables, struct mkb_slice name,
+                            struct mkb_value *value);
+bool mkb_user_variable_write(struct mkb_session *session, struct mkb_slice name,
+                             const struct mkb_value *value, struct mkb_error *err);
+
+/* @@name, or with `global` @@GLOBAL.name. */
+bool mkb_system_variable_read(struct mkb_session *session, struct mkb_slice name, bool global,
+                              struct mkb_value *value, struct mkb_error *err);
+
+#endif
