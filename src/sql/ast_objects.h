@@ -1,0 +1,113 @@
+/* Syntax trees of statements on views, triggers, routines, events and accounts, and of FLUSH. */
+#ifndef MKB_SQL_AST_OBJECTS_H
+#define MKB_SQL_AST_OBJECTS_H
+
+#include "sql/ast_dml.h"
+
+struct mkb_statement;
+
+struct mkb_account_name {
+    struct mkb_name user, host; /* no host if none was written; neither for CURRENT_USER */
+    uint32_t offset;
+};
+typedef MKB_LIST(struct mkb_account_name) mkb_account_names;
+
+enum mkb_object_kind {
+    MKB_OBJECT_VIEW,
+    MKB_OBJECT_TRIGGER,
+    MKB_OBJECT_PROCEDURE,
+    MKB_OBJECT_FUNCTION,
+    MKB_OBJECT_EVENT,
+};
+
+enum mkb_trigger_event {
+    MKB_TRIGGER_INSERT,
+    MKB_TRIGGER_UPDATE,
+    MKB_TRIGGER_DELETE,
+};
+
+/* CREATE, ALTER or DROP of a stored object. Keywords that are kept as text are in upper case. */
+struct mkb_object_statement {
+    enum mkb_object_kind kind;
+    struct mkb_object_name name;
+    mkb_object_names more_names; /* DROP VIEW a, b: those after the first */
+    bool or_replace;
+    bool conditional; /* IF NOT EXISTS, IF EXISTS */
+    bool has_definer;
+    struct mkb_account_name definer;
+    uint32_t keyword_offset; /* of VIEW, TRIGGER ... */
+    const char *security;    /* DEFINER, INVOKER or NULL */
+    struct mkb_span body;    /* a view's query with its CHECK OPTION; else the statement to run */
+
+    /* Views */
+    const char *algorithm;
+    mkb_names columns;
+
+    /* Triggers. If `cannot_run` has a status, it says why `steps` does not hold the body. */
+    struct mkb_object_name table;
+    bool before;
+    enum mkb_trigger_event event;
+    struct mkb_name follows, precedes;
+    struct mkb_span order_clause;
+    MKB_LIST(struct mkb_statement *) steps;
+    const struct mkb_error *cannot_run;
+
+    /* Routines */
+    struct mkb_span parameters; /* between the parentheses */
+    struct mkb_type_def returns;
+    const char *data_access; /* CONTAINS SQL, NO SQL, READS SQL DATA, MODIFIES SQL DATA or NULL */
+    bool deterministic;
+    struct mkb_name comment;
+
+    /* Events */
+    struct mkb_span schedule;
+    struct mkb_object_name new_name;
+};
+
+struct mkb_account_def {
+    struct mkb_account_name name;
+    struct mkb_name plugin;
+    const struct mkb_expr *hash;     /* AS '...', or MariaDB's BY PASSWORD '...' */
+    const struct mkb_expr *password; /* BY '...' */
+};
+
+/* CREATE, ALTER and DROP of users and roles; RENAME USER has the accounts in pairs. */
+struct mkb_account_statement {
+    bool is_role;
+    bool conditional;
+    MKB_LIST(struct mkb_account_def) accounts;
+    bool says_lock, says_unlock;
+};
+
+struct mkb_privilege {
+    struct mkb_name name; /* upper case, one space between words; ALL for ALL PRIVILEGES */
+    mkb_names columns;
+};
+
+/* GRANT and REVOKE, of privileges or of roles. */
+struct mkb_grant {
+    MKB_LIST(struct mkb_privilege) privileges;
+    mkb_account_names roles;
+    bool has_level;               /* false for roles and for REVOKE ALL, GRANT OPTION */
+    const char *level_kind;       /* TABLE, FUNCTION, PROCEDURE or NULL */
+    struct mkb_object_name level; /* a star is a name left out */
+    bool all_databases;           /* two stars */
+    mkb_account_names accounts;
+    bool with_option; /* GRANT OPTION or ADMIN OPTION */
+};
+
+enum mkb_flush_target {
+    MKB_FLUSH_LOGS = 1 << 0,
+    MKB_FLUSH_BINARY_LOGS = 1 << 1,
+    MKB_FLUSH_PRIVILEGES = 1 << 2,
+    MKB_FLUSH_TABLES = 1 << 3,
+    MKB_FLUSH_STATUS = 1 << 4,
+};
+
+struct mkb_flush {
+    unsigned targets;
+    bool local, with_read_lock;
+    mkb_object_names tables;
+};
+
+#endif
