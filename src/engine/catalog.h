@@ -7,11 +7,10 @@
 #define MKB_ENGINE_CATALOG_H
 
 #include "base/map.h"
+#include "sql/ast.h"
 #include "types/schema.h"
 
-struct mkb_expr;
-struct mkb_rows;
-struct mkb_statement;
+struct mkb_store;
 struct mkb_table_plan;
 
 enum mkb_default_kind {
@@ -37,18 +36,13 @@ struct mkb_column_rules {
     struct mkb_slice comment;
 };
 
-enum mkb_index_kind {
-    MKB_INDEX_ORDERED,
-    MKB_INDEX_FULLTEXT,
-    MKB_INDEX_SPATIAL,
-};
-
-/* What DDL knows of a key beyond the schema. */
-struct mkb_key_rules {
-    enum mkb_index_kind kind;
-    bool for_foreign_key; /* nobody declared it, and it goes when another key can serve */
+/* A key as DDL knows it. The schema has those that order rows by columns. */
+struct mkb_index {
+    struct mkb_key key;
+    enum mkb_key_kind kind; /* MKB_KEY_FOREIGN: nobody declared it; it goes if another can serve */
+    bool functional;        /* some parts are expressions, and `key` has only the others */
+    const struct mkb_key_def *def;
     bool invisible;
-    struct mkb_slice algorithm, comment;
 };
 
 struct mkb_check {
@@ -56,15 +50,6 @@ struct mkb_check {
     const struct mkb_expr *condition;
     bool enforced;
     struct mkb_slice column; /* MariaDB: the column in whose definition it stands */
-};
-
-enum mkb_reference_action {
-    MKB_ON_UNSTATED, /* acts as RESTRICT, and so do NO ACTION and SET DEFAULT */
-    MKB_ON_RESTRICT,
-    MKB_ON_NO_ACTION,
-    MKB_ON_SET_DEFAULT,
-    MKB_ON_CASCADE,
-    MKB_ON_SET_NULL,
 };
 
 struct mkb_foreign_key {
@@ -85,14 +70,6 @@ struct mkb_foreign_key {
     uint32_t parent_key; /* the parent's key that starts with `parent_columns` */
 };
 
-enum mkb_partition_method {
-    MKB_PARTITION_NONE,
-    MKB_PARTITION_RANGE,
-    MKB_PARTITION_LIST,
-    MKB_PARTITION_HASH,
-    MKB_PARTITION_LINEAR_HASH,
-};
-
 struct mkb_partition {
     struct mkb_slice name;
     const int64_t *values; /* RANGE: the bound, or none for MAXVALUE. LIST: the members */
@@ -102,16 +79,11 @@ struct mkb_partition {
 
 struct mkb_partitioning {
     enum mkb_partition_method method;
+    bool linear;
     const struct mkb_expr *expression;
     bool is_unsigned; /* the values are uint64_t */
     const struct mkb_partition *partitions;
     uint32_t count;
-};
-
-enum mkb_trigger_event {
-    MKB_TRIGGER_INSERT,
-    MKB_TRIGGER_UPDATE,
-    MKB_TRIGGER_DELETE,
 };
 
 struct mkb_trigger {
@@ -125,8 +97,9 @@ struct mkb_trigger {
 /* A table keeps its address through ALTER, RENAME and TRUNCATE, which replace what is in it. */
 struct mkb_table {
     const struct mkb_schema *schema;
-    const struct mkb_column_rules *rules;  /* one for each column */
-    const struct mkb_key_rules *key_rules; /* one for each key */
+    const struct mkb_column_rules *rules; /* one for each column */
+    const struct mkb_index *indexes;
+    uint32_t index_count;
     const struct mkb_check *checks;
     uint32_t check_count;
     struct mkb_partitioning partitioning;
@@ -134,14 +107,14 @@ struct mkb_table {
     MKB_LIST(struct mkb_foreign_key *) references;   /* of which it is the parent; oldest first */
     MKB_LIST(struct mkb_trigger) triggers;           /* in the order in which they fire */
     const struct mkb_collation *collation;           /* the default for new columns */
-    const struct mkb_table_options *options;
+    mkb_ddl_options options;                         /* those that only show in SHOW CREATE TABLE */
     bool temporary;
 
     bool has_auto_increment;
     uint32_t auto_increment_column;
     uint64_t next_auto_increment; /* DML advances it */
 
-    struct mkb_rows *rows;
+    struct mkb_store *rows;
     uint64_t id;                 /* in table maps; 0 until the next statement opens the table */
     struct mkb_table_plan *plan; /* DML's own, in the catalog's arena; DDL sets it to NULL */
 };
