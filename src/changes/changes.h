@@ -1,0 +1,68 @@
+/* Changed rows and table rows as lines of JSON. docs/expected-answers.md describes the formats. */
+#ifndef MKB_CHANGES_CHANGES_H
+#define MKB_CHANGES_CHANGES_H
+
+#include "base/list.h"
+#include "types/schema.h"
+
+enum mkb_change_format {
+    MKB_CHANGES_NATIVE,
+    MKB_CHANGES_MAXWELL,
+};
+
+enum mkb_change_op {
+    MKB_CHANGE_INSERT,
+    MKB_CHANGE_UPDATE,
+    MKB_CHANGE_DELETE,
+};
+
+/* What all rows of one rows event share. */
+struct mkb_change_source {
+    enum mkb_change_op op;
+    struct mkb_slice gtid; /* as text; empty if the transaction has none */
+    struct mkb_slice file; /* with no folder */
+    uint64_t position;     /* of the rows event, or of the payload event that holds it */
+    uint64_t resume;       /* of the transaction's first event */
+    uint32_t timestamp;    /* of the rows event */
+};
+
+struct mkb_change_image {
+    const struct mkb_slice *fields; /* packed, for each column of the table; see types/row.h */
+    const uint8_t *present;         /* a bit for each column; NULL if all are in the image */
+    const uint8_t *partial; /* a bit for each column whose field lists JSON diffs; NULL if none */
+};
+
+/* A zeroed struct with its `format` set is ready. One thread uses it at a time. */
+struct mkb_change_writer {
+    enum mkb_change_format format;
+    const struct mkb_schema *schema;
+    enum mkb_change_op op;
+    struct mkb_buf names;      /* the database, the table and each column, ready to be copied */
+    MKB_LIST(size_t) name_end; /* where in `names` the table, and then each column, ends */
+    struct mkb_buf head;       /* the start of each line of the current event */
+    struct mkb_buf text, document;
+};
+
+/*
+ * Sets the table of the rows that follow. The schema must live until the next call. A column with
+ * no name is called "@1", "@2" ... This takes time for each column, so skip it if nothing changed.
+ */
+bool mkb_changes_set_table(struct mkb_change_writer *writer, const struct mkb_schema *schema,
+                           struct mkb_error *err);
+
+/* Sets the event of the changes that follow, after the table is set. */
+bool mkb_changes_set_source(struct mkb_change_writer *writer,
+                            const struct mkb_change_source *source, struct mkb_error *err);
+
+/* Appends one changed row as a line. An insert has no `before` and a delete no `after`. */
+bool mkb_changes_put(struct mkb_change_writer *writer, struct mkb_buf *out,
+                     const struct mkb_change_image *before, const struct mkb_change_image *after,
+                     struct mkb_error *err);
+
+/* Appends one whole row of the table as a line. */
+bool mkb_changes_put_row(struct mkb_change_writer *writer, struct mkb_buf *out,
+                         const struct mkb_slice *fields, struct mkb_error *err);
+
+void mkb_changes_free(struct mkb_change_writer *writer);
+
+#endif

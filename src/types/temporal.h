@@ -1,0 +1,102 @@
+/* Dates and times: the calendar, their spellings, and their packed fields. */
+#ifndef MKB_TYPES_TEMPORAL_H
+#define MKB_TYPES_TEMPORAL_H
+
+#include "types/time_zone.h"
+#include "types/value.h"
+
+#define MKB_MICROS_PER_SECOND INT64_C(1000000)
+#define MKB_SECONDS_PER_DAY INT64_C(86400)
+#define MKB_MICROS_PER_DAY (MKB_SECONDS_PER_DAY * MKB_MICROS_PER_SECOND)
+#define MKB_TIME_MAX_SECONDS INT64_C(3020399) /* 838:59:59 */
+#define MKB_MAX_FRACTION_DIGITS 6
+
+static inline bool mkb_value_is_temporal(const struct mkb_value *value)
+{
+    return value->kind >= MKB_VALUE_DATE && value->kind <= MKB_VALUE_DATETIME;
+}
+
+/* The calendar (calendar.c). No zone is involved. */
+
+unsigned mkb_days_in_month(unsigned year, unsigned month);
+
+/* Microseconds since 1970, for the years 0 to 9999. Month and day must not be zero. */
+int64_t mkb_temporal_to_epoch(const struct mkb_temporal *datetime);
+struct mkb_temporal mkb_temporal_from_epoch(int64_t micros);
+
+/* A TIME as signed microseconds; of a DATETIME, its time of day. */
+int64_t mkb_time_to_micros(const struct mkb_temporal *time);
+struct mkb_temporal mkb_time_from_micros(int64_t micros);
+
+/* The server's 64-bit form, which sorts as the values do. JSON holds dates and times in it. */
+int64_t mkb_temporal_to_ordinal(const struct mkb_temporal *temporal);
+struct mkb_temporal mkb_temporal_from_ordinal(int64_t ordinal, enum mkb_value_kind kind);
+
+/* The microseconds in one unit of the last of `scale` digits: 1000 for 3. */
+uint32_t mkb_fraction_unit(unsigned scale);
+
+/* "2024-02-29 01:02:03.400", with the value's `scale` digits. */
+void mkb_temporal_print(struct mkb_buf *out, const struct mkb_value *value);
+
+/* Values (temporal.c). */
+
+/* 20240229010203 as an INT, or as a DECIMAL if the value has a scale. */
+bool mkb_temporal_to_number(struct mkb_value_context *context, const struct mkb_value *value,
+                            struct mkb_value *number);
+
+/*
+ * The DATETIME that the session's zone shows at an instant, cut to `scale` digits. Sets
+ * `used_zone`. With `context->now`, this is NOW(scale).
+ */
+struct mkb_value mkb_temporal_at(struct mkb_value_context *context, int64_t micros, uint8_t scale);
+
+/* The instant of a DATETIME in the session's zone. Sets `used_zone`. */
+int64_t mkb_temporal_instant(struct mkb_value_context *context,
+                             const struct mkb_temporal *datetime);
+
+/* For mkb_temporal_cast: the digits that the value has. */
+#define MKB_OWN_SCALE UINT8_MAX
+
+/*
+ * CAST of any value to a DATE, TIME or DATETIME `kind`. What is no such value fails if `strict` and
+ * else gives NULL. `result` may be `value`.
+ */
+bool mkb_temporal_cast(struct mkb_value_context *context, const struct mkb_value *value,
+                       enum mkb_value_kind kind, uint8_t scale, struct mkb_value *result);
+
+/* DATE '...', TIME '...' or TIMESTAMP '...'; a wrong one is error 1525 in any mode. */
+bool mkb_temporal_literal(struct mkb_value_context *context, struct mkb_slice text,
+                          enum mkb_value_kind kind, struct mkb_value *result);
+
+/* Compares two values that are not NULL, of which at least one is temporal. */
+bool mkb_temporal_compare(struct mkb_value_context *context, const struct mkb_value *a,
+                          const struct mkb_value *b, int *order);
+
+/* Intervals (interval.c). */
+
+struct mkb_interval_unit;
+
+/* DAY, HOUR_MINUTE ... in any letter case, or NULL. */
+const struct mkb_interval_unit *mkb_interval_unit_find(struct mkb_slice name);
+
+/* `value` + INTERVAL `amount` `unit`, or minus. Either may be NULL, and so may the result. */
+bool mkb_temporal_add(struct mkb_value_context *context, const struct mkb_value *value,
+                      const struct mkb_value *amount, const struct mkb_interval_unit *unit,
+                      bool subtract, struct mkb_value *result);
+
+/*
+ * Packed fields (temporal_field.c). These write `type->fixed_size` bytes and return their end. The
+ * value must be in the type's range; digits past its scale are cut.
+ */
+uint8_t *mkb_temporal_store(uint8_t *at, const struct mkb_type *type,
+                            const struct mkb_temporal *value); /* DATE, TIME, DATETIME */
+uint8_t *mkb_timestamp_store(uint8_t *at, const struct mkb_type *type, int64_t micros);
+
+/* The instant in a TIMESTAMP field; 0 for the zero date. */
+int64_t mkb_timestamp_load(const uint8_t *at, const struct mkb_type *type);
+
+/* Appends what DEFAULT or ON UPDATE CURRENT_TIMESTAMP gives a DATETIME or TIMESTAMP column. */
+void mkb_temporal_pack_now(struct mkb_value_context *context, const struct mkb_type *type,
+                           struct mkb_buf *out);
+
+#endif
