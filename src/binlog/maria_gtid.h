@@ -1,0 +1,77 @@
+/* MariaDB's GTIDs: the event that opens a transaction, and lists. */
+#ifndef MKB_BINLOG_MARIA_GTID_H
+#define MKB_BINLOG_MARIA_GTID_H
+
+#include "base/list.h"
+#include "binlog/statement_events.h"
+
+struct mkb_maria_gtid {
+    uint32_t domain, server_id;
+    uint64_t sequence;
+};
+
+/* A zeroed one is empty; end it with mkb_list_free(&gtids.list). */
+struct mkb_maria_gtids {
+    MKB_LIST(struct mkb_maria_gtid) list;
+};
+
+/* DOMAIN-SERVER-SEQUENCE */
+void mkb_maria_gtid_print(struct mkb_buf *out, const struct mkb_maria_gtid *gtid);
+
+/* Appends what the text names: "0-1-5,1-2-7", or nothing. Fails with MKB_INVALID. */
+bool mkb_maria_gtids_parse(struct mkb_maria_gtids *gtids, struct mkb_slice text,
+                           struct mkb_error *err);
+void mkb_maria_gtids_print(struct mkb_buf *out, const struct mkb_maria_gtids *gtids);
+
+/* The body of a Gtid_list event. */
+void mkb_maria_gtids_encode(struct mkb_buf *out, const struct mkb_maria_gtids *gtids);
+
+/* That event as it is read. */
+struct mkb_gtid_list {
+    uint32_t count;
+    uint8_t flags;
+    struct mkb_slice entries, padding;
+};
+
+struct mkb_maria_gtid mkb_gtid_list_at(const struct mkb_gtid_list *list, uint32_t index);
+void mkb_gtid_list_encode(struct mkb_buf *out, const struct mkb_gtid_list *list);
+bool mkb_gtid_list_decode(struct mkb_decoder *decoder, struct mkb_gtid_list *list);
+
+enum mkb_maria_gtid_flag {
+    MKB_MARIA_STANDALONE = 0x1, /* one statement, with no COMMIT after it */
+    MKB_MARIA_GROUP_COMMIT = 0x2,
+    MKB_MARIA_TRANSACTIONAL = 0x4,
+    MKB_MARIA_ALLOW_PARALLEL = 0x8,
+    MKB_MARIA_WAITED = 0x10,
+    MKB_MARIA_DDL = 0x20,
+    MKB_MARIA_PREPARED_XA = 0x40,
+    MKB_MARIA_COMPLETED_XA = 0x80,
+};
+
+/* The server id is the header's. */
+struct mkb_maria_gtid_event {
+    uint64_t sequence;
+    uint32_t domain;
+    uint8_t flags;
+    uint64_t commit_id;     /* with MKB_MARIA_GROUP_COMMIT */
+    struct mkb_xa_id xa;    /* with either XA flag */
+    struct mkb_slice extra; /* more flags, then what they call for */
+};
+
+/* The size of the commonest body: one with no commit id, XA id or extra. */
+enum {
+    MKB_MARIA_GTID_SIZE = 19
+};
+
+static inline uint8_t *mkb_maria_gtid_store(uint8_t *at, uint64_t sequence, uint32_t domain,
+                                            uint8_t flags)
+{
+    at = mkb_store_le(at, sequence, 8);
+    at = mkb_store_le(at, domain, 4);
+    return mkb_store_le(at, flags, 7);
+}
+
+void mkb_maria_gtid_event_encode(struct mkb_buf *out, const struct mkb_maria_gtid_event *event);
+bool mkb_maria_gtid_event_decode(struct mkb_decoder *decoder, struct mkb_maria_gtid_event *event);
+
+#endif

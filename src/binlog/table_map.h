@@ -1,0 +1,60 @@
+/* The Table_map event, which gives a table's columns to the rows events of one statement. */
+#ifndef MKB_BINLOG_TABLE_MAP_H
+#define MKB_BINLOG_TABLE_MAP_H
+
+#include "base/arena.h"
+#include "binlog/decoder.h"
+#include "types/schema.h"
+
+/* The body of a table map or a rows event starts with the table id, then 2 bytes of flags. */
+enum {
+    MKB_TABLE_ID_SIZE = 6,
+    MKB_MAX_COLUMNS = 4096
+};
+
+enum mkb_table_map_flag {
+    MKB_MAP_EXACT_BIT_LENGTHS = 0x1, /* always set */
+    MKB_MAP_REFERENCED = 0x2,        /* by a foreign key */
+    MKB_MAP_GENERATED_KEY = 0x4,
+    MKB_MAP_HAS_TRIGGERS = 0x4000, /* MariaDB */
+};
+
+/* binlog_row_metadata; a version that lacks the setting has NONE. */
+enum mkb_row_metadata {
+    MKB_METADATA_NONE,
+    MKB_METADATA_MINIMAL,
+    MKB_METADATA_FULL,
+};
+
+/* The event in the pieces in which it is stored. */
+struct mkb_table_map {
+    uint64_t table_id;
+    uint16_t flags;
+    struct mkb_slice database, table;
+    struct mkb_slice types; /* a byte for each column */
+    struct mkb_slice type_metadata, nullable, optional_metadata;
+};
+
+void mkb_table_map_encode(struct mkb_buf *out, const struct mkb_table_map *map);
+bool mkb_table_map_decode(struct mkb_decoder *decoder, struct mkb_table_map *map);
+
+/* Appends the body that a server writes for `schema`. */
+void mkb_table_map_put(struct mkb_buf *out, uint64_t table_id, uint16_t flags,
+                       const struct mkb_schema *schema, enum mkb_row_metadata metadata,
+                       const struct mkb_dialect *dialect);
+
+/* A table as far as its map tells. Names are empty and collations NULL where it does not. */
+struct mkb_mapped_table {
+    struct mkb_schema schema;
+    bool has_signs, has_names;
+    uint32_t json_count;
+    /* MariaDB's old temporal types have a size that the map does not give. It is taken as least. */
+    bool sizes_uncertain;
+};
+
+/* What `table` points to is in `arena`, or borrowed from `map`. */
+bool mkb_table_map_describe(const struct mkb_table_map *map, const struct mkb_dialect *dialect,
+                            struct mkb_mapped_table *table, struct mkb_arena *arena,
+                            struct mkb_error *err);
+
+#endif
