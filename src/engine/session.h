@@ -1,0 +1,142 @@
+/* The inside of the engine: its sessions, and the statement that each is running. */
+#ifndef MKB_ENGINE_SESSION_H
+#define MKB_ENGINE_SESSION_H
+
+#include "engine/ddl.h"
+#include "engine/engine.h"
+#include "engine/expr.h"
+#include "log/log.h"
+#include "store/store.h"
+#include "types/time_zone.h"
+
+struct mkb_transaction;
+
+/* A table that a transaction has used, or that LOCK TABLES holds. */
+struct mkb_table_hold {
+    struct mkb_table *table;
+    struct mkb_slice alias; /* LOCK TABLES */
+    bool writes;
+    bool every_row; /* a scan has locked all rows and the gaps between them */
+};
+typedef MKB_LIST(struct mkb_table_hold) mkb_table_holds;
+
+struct mkb_engine {
+    const struct mkb_dialect *dialect;
+    struct mkb_settings settings; /* the global values */
+    struct mkb_catalog catalog;
+    struct mkb_log *log;
+    mkb_cancel_flag cancel;
+    struct mkb_slice database; /* of new sessions */
+    bool logging;              /* the set-up phase is over */
+
+    uint64_t next_query_id;
+    uint32_t next_thread_id;
+    MKB_LIST(struct mkb_session *) sessions;
+    MKB_LIST(struct mkb_session *) blocked;      /* longest first */
+    MKB_LIST(struct mkb_transaction *) detached; /* prepared XA transactions with no session */
+    /* Few transactions and sessions hold more than exclusive row locks; these do. */
+    MKB_LIST(struct mkb_transaction *) wide_lockers;
+    MKB_LIST(struct mkb_session *) table_lockers;
+};
+
+/* AUTO_INCREMENT values that a statement took before it blocked, and keeps when it runs again. */
+struct mkb_reservation {
+    const struct mkb_table *table;
+    uint64_t first, count;
+};
+
+/* What only statement format needs to know of a statement. */
+struct mkb_statement_text_log {
+    bool due;
+    bool has_insert_id, has_last_insert_id;
+    uint64_t insert_id, last_insert_id;
+    MKB_LIST(struct mkb_slice) databases;
+};
+
+/* The statement that a session is running. */
+struct mkb_running {
+    const struct mkb_statement *statement; /* NULL for a generated one */
+    const struct mkb_result_sink *results;
+    const struct mkb_pins *pins; /* NULL if there are none */
+    int64_t time;                /* its start, or what SET TIMESTAMP says */
+    int64_t start, now;          /* by the scenario's clock; `now` moves on to its end */
+    uint64_t query_id;
+    size_t undo_mark;
+    bool skipped;      /* its GTID has been executed already */
+    bool by_text;      /* it is logged in statement format */
+    bool mapped;       /* its table maps are in the log */
+    bool shows_update; /* BEGIN gets the status variable of an UPDATE */
+    bool uses_transactional, uses_temporary;
+    bool writes_transactional, writes_plain; /* it may change such tables */
+    bool changed_plain;                      /* it did change one that cannot roll back */
+    uint64_t first_generated_id;
+};
+
+enum mkb_wait_kind {
+    MKB_WAIT_NONE,
+    MKB_WAIT_ROW,
+    MKB_WAIT_METADATA, /* for a transaction that has used the table */
+    MKB_WAIT_TABLE,    /* for a session's LOCK TABLES, or behind its waiting DDL */
+};
+
+struct mkb_wait {
+    enum mkb_wait_kind kind;
+    const struct mkb_table *table;
+    struct mkb_transaction *holder; /* NULL once it has let go */
+};
+
+struct mkb_session {
+    struct mkb_engine *engine;
+    const struct mkb_dialect *dialect;
+    struct mkb_slice name;
+    struct mkb_log_session *log;
+    size_t position; /* in the engine's list */
+
+    /* What USE and SET change. */
+    struct mkb_settings settings;
+    struct mkb_time_zone zone; /* settings.time_zone, parsed */
+    struct mkb_slice database; /* lives in the catalog; empty for none */
+    struct mkb_user_variables variables;
+    struct mkb_temporary_tables temporary;
+    uint32_t thread_id; /* pseudo_thread_id */
+    bool has_timestamp;
+    int64_t timestamp;  /* in microseconds */
+    uint64_t insert_id; /* forced on the next generated value; 0 for none */
+    uint64_t last_insert_id;
+    bool has_next_isolation; /* SET TRANSACTION, for the next one only */
+    enum mkb_isolation next_isolation;
+    bool read_only, next_read_only;
+
+    struct mkb_transaction *transaction; /* always there, though it may not have begun */
+    mkb_table_holds locked_tables;
+    struct mkb_arena lock_names;
+    struct mkb_wait wait;
+
+    struct mkb_running running;
+    struct mkb_pins pins;
+    struct mkb_statement_text_log text_log;
+    MKB_LIST(struct mkb_reservation) reservations;
+    size_t reservations_used;
+    struct mkb_undo plain_undo; /* for tables without transactions */
+    /* For the running statement: its time, sql_mode and error, with `arena` as the arena. */
+    struct mkb_value_context values;
+    struct mkb_arena arena; /* emptied when the statement ends */
+
+    /* Encoded status variables: the usual ones, those of an UPDATE, and any others. */
+    struct mkb_buf usual_status[2], status;
+};
+
+static inline bool mkb_session_logs(const struct mkb_session *session)
+{
+    return session->engine->logging && session->settings.sql_log_bin;
+}
+
+/* Ready to bind and evaluate expressions in the running statement, with no sources yet. */
+struct mkb_scope mkb_session_scope(struct mkb_session *session);
+struct mkb_eval mkb_session_eval(struct mkb_session *session);
+
+/* The table, with the server's errors and the name's place. */
+struct mkb_table *mkb_session_table(struct mkb_session *session, const struct mkb_object_name *name,
+                                    struct mkb_error *err);
+
+#endif

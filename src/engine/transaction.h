@@ -1,0 +1,106 @@
+/* Transactions, and the frame of a statement within one. */
+#ifndef MKB_ENGINE_TRANSACTION_H
+#define MKB_ENGINE_TRANSACTION_H
+
+#include "engine/session.h"
+
+struct mkb_savepoint {
+    size_t name; /* an index into the entries of `savepoint_names`; SIZE_MAX once replaced */
+    size_t undo_mark;
+    struct mkb_log_mark log_mark;
+};
+
+enum mkb_xa_state {
+    MKB_XA_NONE,
+    MKB_XA_ACTIVE,
+    MKB_XA_IDLE,
+    MKB_XA_PREPARED,
+};
+
+struct mkb_transaction {
+    struct mkb_undo undo;        /* its holder is this transaction */
+    struct mkb_session *session; /* NULL once a prepared one has been detached */
+    bool begun;                  /* by BEGIN or XA START */
+    bool active;                 /* begun, or it has used a table with transactions */
+    bool read_only, waited, used_temporary;
+    bool wrote_transactional, wrote_plain;
+    enum mkb_isolation isolation;
+    uint64_t xid;
+
+    mkb_table_holds tables;
+    struct mkb_map shared_rows; /* keyed by a table's address and a row's image */
+    bool locks_widely;          /* it is among the engine's `wide_lockers` */
+    size_t waiters;
+
+    MKB_LIST(struct mkb_savepoint) savepoints;
+    struct mkb_map savepoint_names; /* in lower case, to 1 + an index into `savepoints` */
+
+    enum mkb_xa_state xa_state;
+    struct mkb_log_xa xa;
+    bool xa_logged;
+};
+
+struct mkb_transaction *mkb_transaction_new(struct mkb_session *session, struct mkb_error *err);
+void mkb_transaction_free(struct mkb_transaction *transaction);
+
+/* Whether the session's statements wait for a COMMIT. */
+static inline bool mkb_session_holds_changes(const struct mkb_session *session)
+{
+    return session->transaction->begun || !session->settings.autocommit;
+}
+
+/* The server's "inside a transaction", in which some variables cannot be set. */
+static inline bool mkb_session_in_transaction(const struct mkb_session *session)
+{
+    return session->transaction->active;
+}
+
+/* These act at `running.now`. BEGIN makes an implicit commit first. */
+bool mkb_transaction_begin(struct mkb_session *session, struct mkb_error *err);
+bool mkb_transaction_commit(struct mkb_session *session, struct mkb_error *err);
+bool mkb_transaction_rollback(struct mkb_session *session, struct mkb_error *err);
+
+/* Commits if a transaction is open. In an XA transaction it is error 1399. */
+bool mkb_implicit_commit(struct mkb_session *session, struct mkb_error *err);
+
+/* Ends a transaction in the store, with no word to the log, and wakes those who wait for it. */
+void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *transaction,
+                         bool commits);
+
+/* BEGIN, COMMIT, ROLLBACK and the statements on savepoints; and XA. */
+bool mkb_transaction_run(struct mkb_session *session, const struct mkb_statement *statement,
+                         struct mkb_error *err);
+bool mkb_xa_run(struct mkb_session *session, const struct mkb_xa_statement *xa,
+                struct mkb_error *err);
+
+/* Gives the session a fresh transaction; its prepared one goes to the engine. */
+bool mkb_xa_detach(struct mkb_session *session, struct mkb_error *err);
+
+/* Error 1399, for a statement that the state of the XA transaction forbids. */
+bool mkb_xa_fail_state(const struct mkb_transaction *transaction, struct mkb_error *err);
+
+/*
+ * A statement that is not SQL, such as a generated one, takes the same path in these steps:
+ *
+ *     mkb_statement_open(session, time, err)
+ *     mkb_statement_use(session, table, true, err)            for each table
+ *     mkb_statement_map(session, table, operation, err)       before the first row, if it logs
+ *     mkb_store_... on mkb_statement_undo(), and mkb_log_row(session->log, ...)
+ *     mkb_statement_close(session, time, true, err)           which commits under autocommit
+ *
+ * BEGIN and COMMIT are mkb_statement_open, then mkb_transaction_begin or mkb_transaction_commit.
+ */
+void mkb_statement_open(struct mkb_session *session, int64_t start, struct mkb_error *err);
+bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, bool writes,
+                       struct mkb_error *err);
+/* After a failure `err` is only replaced by a worse one, and the result is false. */
+bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeeded,
+                         struct mkb_error *err);
+
+static inline struct mkb_undo *mkb_statement_undo(struct mkb_session *session,
+                                                  const struct mkb_table *table)
+{
+    return table->schema->transactional ? &session->transaction->undo : &session->plain_undo;
+}
+
+#endif
