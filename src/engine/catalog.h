@@ -31,7 +31,7 @@ struct mkb_column_rules {
     bool auto_increment;
 
     /* These only show in SHOW CREATE TABLE. */
-    bool explicit_collation, is_json_alias, has_srid;
+    bool explicit_collation, has_srid;
     uint32_t srid;
     struct mkb_slice comment;
 };
@@ -70,6 +70,8 @@ struct mkb_foreign_key {
     uint32_t parent_key; /* the parent's key that starts with `parent_columns` */
 };
 
+typedef MKB_LIST(struct mkb_foreign_key *) mkb_foreign_keys;
+
 struct mkb_partition {
     struct mkb_slice name;
     const int64_t *values; /* RANGE: the bound, or none for MAXVALUE. LIST: the members */
@@ -103,12 +105,14 @@ struct mkb_table {
     const struct mkb_check *checks;
     uint32_t check_count;
     struct mkb_partitioning partitioning;
-    MKB_LIST(struct mkb_foreign_key *) foreign_keys; /* of which it is the child; oldest first */
-    MKB_LIST(struct mkb_foreign_key *) references;   /* of which it is the parent; oldest first */
-    MKB_LIST(struct mkb_trigger) triggers;           /* in the order in which they fire */
-    const struct mkb_collation *collation;           /* the default for new columns */
-    mkb_ddl_options options;                         /* those that only show in SHOW CREATE TABLE */
+    mkb_foreign_keys foreign_keys;         /* of which it is the child; oldest first */
+    mkb_foreign_keys references;           /* of which it is the parent; oldest first */
+    MKB_LIST(struct mkb_trigger) triggers; /* in the order in which they fire */
+    const struct mkb_collation *collation; /* the default for new columns */
+    mkb_ddl_options options;               /* those that only show in SHOW CREATE TABLE */
     bool temporary;
+    bool had_fulltext;     /* InnoDB keeps the hidden column until the table is copied */
+    uint32_t row_versions; /* instant ALTERs since the table was last rebuilt */
 
     bool has_auto_increment;
     uint32_t auto_increment_column;
@@ -126,7 +130,12 @@ struct mkb_database {
     struct mkb_map tables;   /* struct mkb_table */
     struct mkb_map views;    /* struct mkb_view */
     struct mkb_map triggers; /* the struct mkb_table that has it */
-    struct mkb_map procedures, functions, events, constraints;
+    struct mkb_map others;   /* routines, events and constraints */
+};
+
+struct mkb_view {
+    struct mkb_slice definer_user, definer_host;
+    const char *algorithm, *security;
 };
 
 /* A zeroed struct is an empty catalog. */
@@ -136,6 +145,7 @@ struct mkb_catalog {
     struct mkb_map accounts;
     struct mkb_map referrers; /* foreign keys by the name of their parent */
     uint64_t foreign_keys_made;
+    bool folds_names; /* lower_case_table_names */
     uint64_t version; /* grows with every change, so that a cached plan can tell */
 };
 
@@ -190,6 +200,12 @@ bool mkb_schema_find_column(const struct mkb_schema *schema, struct mkb_slice na
                             uint32_t *column);
 bool mkb_schema_need_column(const struct mkb_schema *schema, struct mkb_slice name,
                             uint32_t *column, struct mkb_error *err);
+
+static inline bool mkb_partition_value_less(const struct mkb_partitioning *partitioning, int64_t a,
+                                            int64_t b)
+{
+    return partitioning->is_unsigned ? (uint64_t)a < (uint64_t)b : a < b;
+}
 
 /* The position of the partition that takes this value of the expression, or NULL; else 1526. */
 bool mkb_partition_of(const struct mkb_partitioning *partitioning, const int64_t *value,

@@ -1,0 +1,203 @@
+/* Putting tables into the catalog and taking them out, with the foreign keys that join them. */
+#include "engine/catalog_edit.h"
+
+#include "store/store.h"
+
+struct parent_name {
+    uint8_t bytes[2 * MKB_MOST_NAME_BYTES + 2];
+};
+
+static struct mkb_slice join_names(struct mkb_slice database, struct mkb_slice name,
+                                   struct parent_name *room)
+{
+    struct mkb_buf out = mkb_buf_fixed(room->bytes, sizeof room->bytes);
+
+    mkb_put_slice(&out, database);
+    mkb_put_byte(&out, 0);
+    mkb_put_slice(&out, name);
+    return mkb_buf_slice(&out);
+}
+
+static mkb_foreign_keys *find_referrers(const struct mkb_catalog *catalog,
+                                        struct mkb_slice database, struct mkb_slice name)
+{
+    struct parent_name room;
+
+    return mkb_named_get(&catalog->referrers, join_names(database, name, &room));
+}
+
+mkb_foreign_keys mkb_catalog_referrers(const struct mkb_catalog *catalog, struct mkb_slice database,
+                                       struct mkb_slice name)
+{
+    const mkb_foreign_keys *keys = find_referrers(catalog, database, name);
+
+    return keys ? *keys : (mkb_foreign_keys){0};
+}
+
+void mkb_catalog_close_table(struct mkb_catalog *catalog, struct mkb_table *table)
+{
+    table->id = 0;
+    table->plan = NULL;
+    catalog->version++;
+}
+
+void mkb_catalog_close_tables(struct mkb_catalog *catalog)
+{
+    struct mkb_catalog_position position = {0};
+
+    for (struct mkb_table *table; (table = mkb_catalog_next_table(catalog, &position));)
+        mkb_catalog_close_table(catalog, table);
+}
+
+static bool insert_by_age(struct mkb_catalog *catalog, mkb_foreign_keys *keys,
+                          struct mkb_foreign_key *key, struct mkb_error *err)
+{
+    size_t at = keys->count;
+
+    if (!mkb_list_add_in(&catalog->arena, keys, err))
+        return false;
+    for (; at && keys->items[at - 1]->created > key->created; at--)
+        keys->items[at] = keys->items[at - 1];
+    keys->items[at] = key;
+    return true;
+}
+
+static void remove_key(mkb_foreign_keys *keys, const struct mkb_foreign_key *key)
+{
+    for (size_t i = keys ? keys->count : 0; i--;) {
+        if (keys->items[i] == key) {
+            mkb_list_remove(keys, i);
+            return;
+        }
+    }
+}
+
+static bool add_referrer(struct mkb_catalog *catalog, struct mkb_foreign_key *key,
+                         struct mkb_error *err)
+{
+    struct parent_name room;
+    struct mkb_map_entry *entry = mkb_map_insert(
+        &catalog->referrers, join_names(key->parent_database, key->parent_name, &room), err);
+
+    if (entry && !entry->pointer)
+        entry->pointer = mkb_arena_new(&catalog->arena, mkb_foreign_keys, 1, err);
+    return entry && entry->pointer && insert_by_age(catalog, entry->pointer, key, err);
+}
+
+static bool join_parent(struct mkb_catalog *catalog, struct mkb_foreign_key *key,
+                        struct mkb_table *parent, struct mkb_error *err)
+{
+    if (!parent || key->parent || !parent->schema->transactional)
+        return true;
+    for (uint32_t i = 0; i < key->column_count; i++) {
+        if (!mkb_schema_find_column(parent->schema, key->parent_column_names[i],
+                                    &key->parent_columns[i]))
+            return true;
+    }
+    if (!mkb_schema_find_key(parent->schema, key->parent_columns, key->column_count, false,
+                             &key->parent_key))
+        return true;
+    key->parent = parent;
+    parent->plan = key->child->plan = NULL;
+    return insert_by_age(catalog, &parent->references, key, err);
+}
+
+/* With a NULL `holder` this frees the names, and cannot fail. */
+static bool hold_names(struct mkb_database *home, const struct mkb_table *table,
+                       struct mkb_table *holder, struct mkb_error *err)
+{
+    bool ok = mkb_named_put(&home->tables, table->schema->name, holder, err);
+
+    for (size_t i = 0; ok && i < table->triggers.count; i++)
+        ok = mkb_named_put(&home->triggers, table->triggers.items[i].name, holder, err);
+    for (size_t i = 0; ok && i < table->foreign_keys.count; i++)
+        ok = mkb_database_put(home, MKB_NAMES_OF_FOREIGN_KEYS, table->foreign_keys.items[i]->name,
+                              holder, err);
+    for (size_t i = 0; ok && i < table->check_count; i++)
+        ok = mkb_database_put(home, MKB_NAMES_OF_CHECKS, table->checks[i].name, holder, err);
+    return ok;
+}
+
+static bool join_family(struct mkb_catalog *catalog, struct mkb_table *table, struct mkb_error *err)
+{
+    mkb_foreign_keys referrers;
+
+    for (size_t i = 0; i < table->foreign_keys.count; i++) {
+        struct mkb_foreign_key *key = table->foreign_keys.items[i];
+
+        key->child = table;
+        if (!add_referrer(catalog, key, err) ||
+            !join_parent(catalog, key,
+                         mkb_catalog_table(catalog, NULL, key->parent_database, key->parent_name),
+                         err))
+            return false;
+    }
+    referrers = mkb_catalog_referrers(catalog, table->schema->database, table->schema->name);
+    for (size_t i = 0; i < referrers.count; i++) {
+        if (!join_parent(catalog, referrers.items[i], table, err))
+            return false;
+    }
+    return true;
+}
+
+bool mkb_catalog_attach(struct mkb_catalog *catalog, struct mkb_temporary_tables *temporary,
+                        struct mkb_table *table, struct mkb_error *err)
+{
+    struct mkb_database *home = mkb_catalog_database(catalog, table->schema->database);
+
+    mkb_catalog_close_table(catalog, table);
+    if (table->temporary ? !mkb_list_push(&temporary->tables, table, err)
+                         : !mkb_named_put(&home->tables, table->schema->name, table, err)) {
+        mkb_store_free(table->rows);
+        return false;
+    }
+    return table->temporary ||
+           (hold_names(home, table, table, err) && join_family(catalog, table, err));
+}
+
+void mkb_catalog_detach(struct mkb_catalog *catalog, struct mkb_temporary_tables *temporary,
+                        struct mkb_table *table)
+{
+    mkb_catalog_close_table(catalog, table);
+    if (table->temporary) {
+        size_t at = 0;
+
+        while (temporary->tables.items[at] != table)
+            at++;
+        mkb_list_remove(&temporary->tables, at);
+        return;
+    }
+    hold_names(mkb_catalog_database(catalog, table->schema->database), table, NULL, NULL);
+    for (size_t i = 0; i < table->foreign_keys.count; i++) {
+        struct mkb_foreign_key *key = table->foreign_keys.items[i];
+
+        remove_key(find_referrers(catalog, key->parent_database, key->parent_name), key);
+        if (key->parent) {
+            remove_key(&key->parent->references, key);
+            key->parent->plan = NULL;
+            key->parent = NULL;
+        }
+    }
+    for (size_t i = 0; i < table->references.count; i++) {
+        table->references.items[i]->parent = NULL;
+        table->references.items[i]->child->plan = NULL;
+    }
+    table->references.count = 0;
+}
+
+bool mkb_catalog_redirect(struct mkb_catalog *catalog, const struct mkb_schema *old,
+                          const struct mkb_schema *renamed, struct mkb_error *err)
+{
+    mkb_foreign_keys *keys = find_referrers(catalog, old->database, old->name);
+
+    if (!keys || keys == find_referrers(catalog, renamed->database, renamed->name))
+        return true;
+    for (size_t i = 0; i < keys->count; i++) {
+        keys->items[i]->parent_database = renamed->database;
+        keys->items[i]->parent_name = renamed->name;
+        if (!add_referrer(catalog, keys->items[i], err))
+            return false;
+    }
+    keys->count = 0;
+    return true;
+}
