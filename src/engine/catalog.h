@@ -10,8 +10,8 @@
 #include "sql/ast.h"
 #include "types/schema.h"
 
+struct mkb_log_table;
 struct mkb_store;
-struct mkb_table_plan;
 
 enum mkb_default_kind {
     MKB_DEFAULT_NONE,  /* NOT NULL with no default: 1364 if strict, else the implicit value */
@@ -25,8 +25,9 @@ struct mkb_column_rules {
     enum mkb_default_kind default_kind;
     struct mkb_slice default_field; /* packed; the implicit value under MKB_DEFAULT_NONE */
     const struct mkb_expr *default_expression;
-    const struct mkb_expr *generated; /* NULL for an ordinary column */
-    bool stored;                      /* of a generated column */
+    const struct mkb_expr *generated;     /* NULL for an ordinary column */
+    const struct mkb_collation *literals; /* of the strings in either expression */
+    bool stored;                          /* of a generated column */
     bool now_on_update;
     bool auto_increment;
 
@@ -48,6 +49,7 @@ struct mkb_index {
 struct mkb_check {
     struct mkb_slice name;
     const struct mkb_expr *condition;
+    const struct mkb_collation *literals;
     bool enforced;
     struct mkb_slice column; /* MariaDB: the column in whose definition it stands */
 };
@@ -93,6 +95,7 @@ struct mkb_trigger {
     enum mkb_trigger_event event;
     bool before;
     uint64_t sql_mode;
+    const struct mkb_collation *literals;
     const struct mkb_statement *definition; /* the CREATE TRIGGER, with its body */
 };
 
@@ -119,8 +122,7 @@ struct mkb_table {
     uint64_t next_auto_increment; /* DML advances it */
 
     struct mkb_store *rows;
-    uint64_t id;                 /* in table maps; 0 until the next statement opens the table */
-    struct mkb_table_plan *plan; /* DML's own, in the catalog's arena; DDL sets it to NULL */
+    struct mkb_log_table *opened; /* NULL until a statement opens it, which gives it a new id */
 };
 
 struct mkb_database {

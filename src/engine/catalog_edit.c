@@ -36,8 +36,7 @@ mkb_foreign_keys mkb_catalog_referrers(const struct mkb_catalog *catalog, struct
 
 void mkb_catalog_close_table(struct mkb_catalog *catalog, struct mkb_table *table)
 {
-    table->id = 0;
-    table->plan = NULL;
+    table->opened = NULL;
     catalog->version++;
 }
 
@@ -98,7 +97,7 @@ static bool join_parent(struct mkb_catalog *catalog, struct mkb_foreign_key *key
                              &key->parent_key))
         return true;
     key->parent = parent;
-    parent->plan = key->child->plan = NULL;
+    parent->opened = key->child->opened = NULL;
     return insert_by_age(catalog, &parent->references, key, err);
 }
 
@@ -174,13 +173,13 @@ void mkb_catalog_detach(struct mkb_catalog *catalog, struct mkb_temporary_tables
         remove_key(find_referrers(catalog, key->parent_database, key->parent_name), key);
         if (key->parent) {
             remove_key(&key->parent->references, key);
-            key->parent->plan = NULL;
+            key->parent->opened = NULL;
             key->parent = NULL;
         }
     }
     for (size_t i = 0; i < table->references.count; i++) {
         table->references.items[i]->parent = NULL;
-        table->references.items[i]->child->plan = NULL;
+        table->references.items[i]->child->opened = NULL;
     }
     table->references.count = 0;
 }
