@@ -84,6 +84,8 @@ struct mkb_request {
     int64_t start;
     struct mkb_pins pins;
     const struct mkb_result_sink *results; /* may be NULL */
+    /* Gap locks are known only by table, so they block only a statement that expects to wait. */
+    bool expects_wait;
 };
 
 /*

@@ -8,7 +8,7 @@
  * The status variables that depend on the statement. Those that the dialect lacks are left out.
  * The time zone and the microseconds follow `used_zone` and `used_microseconds` in session->values.
  */
-struct mkb_query_status {
+struct mkb_query_extras {
     bool is_update;                    /* 9 */
     bool has_invoker;                  /* 11: root@localhost */
     const struct mkb_slice *databases; /* 12, in the order given */
@@ -22,9 +22,9 @@ struct mkb_query_status {
 
 /*
  * The running statement as a Query event shows it, with its own text, the session's database and no
- * flags; change those as needed. The status holds until the next call. `status` may be NULL.
+ * flags; change those as needed. The status holds until the next call. `extras` may be NULL.
  */
-bool mkb_session_query(struct mkb_session *session, const struct mkb_query_status *status,
+bool mkb_session_query(struct mkb_session *session, const struct mkb_query_extras *extras,
                        struct mkb_log_query *query, struct mkb_error *err);
 
 /* Logs it as a group of its own, if the session logs. See struct mkb_log_ddl. */
