@@ -1,0 +1,132 @@
+/* Finding and adopting generated rows. */
+#include "store/record.h"
+
+struct mkb_generated *mkb_store_generated(struct mkb_store *store)
+{
+    return &store->generated;
+}
+
+bool mkb_generated_image(const struct mkb_store *store, uint64_t serial, struct mkb_buf *out,
+                         struct mkb_error *err)
+{
+    const struct mkb_generated *generated = &store->generated;
+
+    out->size = 0;
+    generated->maker->render(generated->maker, serial,
+                             mkb_serials_state(&generated->serials, serial), out);
+    return mkb_buf_check(out, err);
+}
+
+bool mkb_generated_record_key(struct mkb_store *store, uint64_t serial, struct mkb_slice image,
+                              struct mkb_buf *out, struct mkb_error *err)
+{
+    mkb_put_be(out, 0, MKB_PARTITION_SIZE);
+    if (store->schema->clustered)
+        return mkb_image_key(store, 0, image, out, NULL, err);
+    mkb_put_be(out, serial + 1, 8);
+    mkb_put_be(out, 0, 6);
+    return mkb_buf_check(out, err);
+}
+
+/* Moves `*serial` to the first below `end` whose key has no NULL; that key is in `probe_key`. */
+static bool probe(struct mkb_store *store, uint32_t key, uint64_t *serial, uint64_t end,
+                  struct mkb_error *err)
+{
+    for (; *serial < end; ++*serial) {
+        bool has_null = false;
+
+        store->probe_key.size = 0;
+        if (!mkb_generated_image(store, *serial, &store->image, err) ||
+            !mkb_image_key(store, key, mkb_buf_slice(&store->image), &store->probe_key, &has_null,
+                           err))
+            return false;
+        if (!has_null)
+            break;
+    }
+    return true;
+}
+
+bool mkb_generated_search(struct mkb_store *store, uint32_t key, struct mkb_slice low,
+                          uint64_t *serial, struct mkb_error *err)
+{
+    uint64_t first = store->generated.floor, end = store->generated.serials.count;
+
+    /* New keys mostly come after all the others, so look at the end first. */
+    for (uint64_t middle = end - 1; low.size && first < end; middle = first + (end - first) / 2) {
+        uint64_t probed = middle;
+
+        if (!probe(store, key, &probed, end, err))
+            return false;
+        if (probed < end && mkb_slice_compare(mkb_buf_slice(&store->probe_key), low) < 0)
+            first = probed + 1;
+        else
+            end = middle;
+    }
+    *serial = first;
+    return true;
+}
+
+bool mkb_generated_find(struct mkb_store *store, uint32_t key, struct mkb_slice value,
+                        struct mkb_found *row, struct mkb_error *err)
+{
+    const struct mkb_serials *serials = &store->generated.serials;
+    uint64_t serial = 0;
+
+    if (!mkb_serials_live(serials))
+        return true;
+    if (!mkb_generated_search(store, key, value, &serial, err) ||
+        !probe(store, key, &serial, serials->count, err))
+        return false;
+    if (serial < serials->count && mkb_slice_equal(mkb_buf_slice(&store->probe_key), value) &&
+        mkb_serials_is_live(serials, serial))
+        *row = (struct mkb_found){.image = mkb_buf_slice(&store->image), .serial = serial};
+    return true;
+}
+
+static struct mkb_record *adopt(struct mkb_store *store, uint64_t serial, struct mkb_buf *key,
+                                struct mkb_buf *image, struct mkb_error *err)
+{
+    struct mkb_record *record = NULL;
+
+    key->size = 0;
+    if (mkb_generated_image(store, serial, image, err) &&
+        mkb_generated_record_key(store, serial, mkb_buf_slice(image), key, err))
+        record = mkb_record_add(store, mkb_buf_slice(key), mkb_buf_slice(image), err);
+    if (record && !mkb_serials_remove(&store->generated.serials, serial, err)) {
+        mkb_record_remove(store, record);
+        return NULL;
+    }
+    return record;
+}
+
+struct mkb_record *mkb_generated_adopt(struct mkb_store *store, uint64_t serial,
+                                       struct mkb_error *err)
+{
+    struct mkb_buf *key = &store->probe_key;
+
+    if (mkb_serials_is_live(&store->generated.serials, serial))
+        return adopt(store, serial, key, &store->image, err);
+
+    /* It was adopted after it was found. */
+    key->size = 0;
+    if (!mkb_generated_image(store, serial, &store->image, err) ||
+        !mkb_generated_record_key(store, serial, mkb_buf_slice(&store->image), key, err))
+        return NULL;
+
+    struct mkb_tree_key *found = mkb_tree_find(&store->records, mkb_buf_slice(key));
+
+    if (!found)
+        mkb_fail(err, MKB_INVALID, "a generated row is gone before it is locked");
+    return found ? mkb_record_of(found) : NULL;
+}
+
+bool mkb_store_adopt_all(struct mkb_store *store, struct mkb_error *err)
+{
+    struct mkb_serials *serials = &store->generated.serials;
+
+    while (mkb_serials_live(serials)) {
+        if (!adopt(store, mkb_serials_select(serials, 0), &store->probe_key, &store->image, err))
+            return false;
+    }
+    return true;
+}

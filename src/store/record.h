@@ -1,0 +1,154 @@
+/* The insides of a store, which its files share. */
+#ifndef MKB_STORE_RECORD_H
+#define MKB_STORE_RECORD_H
+
+#include <stddef.h>
+
+#include "store/generated.h"
+#include "store/tree.h"
+
+#define MKB_PARTITION_SIZE 2
+
+/*
+ * One allocation: this, then a tree key, then the first image. The key is the partition and then
+ * the clustered key, or a number that stands in for one.
+ */
+struct mkb_record {
+    struct mkb_undo_entry *change; /* the newest; NULL if it is not locked */
+    uint8_t *image;
+    uint32_t image_size;
+    bool deleted;
+};
+
+#define MKB_RECORD_KEY_OFFSET (offsetof(struct mkb_record, deleted) + 2)
+
+static inline struct mkb_tree_key *mkb_record_key(struct mkb_record *record)
+{
+    return (struct mkb_tree_key *)((uint8_t *)record + MKB_RECORD_KEY_OFFSET);
+}
+
+static inline struct mkb_record *mkb_record_of(struct mkb_tree_key *key)
+{
+    return (struct mkb_record *)((uint8_t *)key - MKB_RECORD_KEY_OFFSET);
+}
+
+static inline struct mkb_slice mkb_record_image(const struct mkb_record *record)
+{
+    return mkb_slice_of(record->image, record->image_size);
+}
+
+enum mkb_undo_kind {
+    MKB_UNDO_LOCK,
+    MKB_UNDO_INSERT,
+    MKB_UNDO_REPLACE, /* of the image */
+    MKB_UNDO_DELETE,
+};
+
+/* One change of a record, with what the record was before it. */
+struct mkb_undo_entry {
+    struct mkb_undo_entry *previous; /* of the transaction */
+    struct mkb_undo_entry *earlier;  /* of the record */
+    struct mkb_undo *undo;
+    struct mkb_store *store;
+    struct mkb_record *record;
+    uint8_t *image;
+    uint32_t image_size;
+    bool deleted;
+    uint8_t kind;
+};
+
+/*
+ * A secondary index has an entry for every image that a record has or could be rolled back to. Its
+ * key is the image's sort key and then the record's key.
+ */
+struct mkb_index {
+    struct mkb_tree entries;
+    bool built;
+};
+
+struct mkb_store {
+    const struct mkb_schema *schema;
+    struct mkb_tree records;
+    struct mkb_index *indexes; /* one for each key; that of a clustered key is never built */
+    struct mkb_generated generated;
+    uint64_t live_records;
+    uint64_t insertions; /* orders the records of a table with no clustered key */
+    uint64_t shape;      /* grows whenever a tree changes */
+    size_t locks;        /* records that undo logs refer to */
+    bool dropped;
+
+    struct mkb_slice *fields, *probe_fields;
+    struct mkb_buf key, entry_key, probe_key, image;
+};
+
+static inline bool mkb_store_is_clustered_by(const struct mkb_store *store, uint32_t key)
+{
+    return key == 0 && store->schema->clustered;
+}
+
+static inline bool mkb_key_starts_with(struct mkb_slice key, struct mkb_slice start)
+{
+    return key.size >= start.size && mkb_slice_equal(mkb_slice_of(key.data, start.size), start);
+}
+
+/* record.c */
+
+/* Appends a sort key under key number `key` of an image, which it splits into `probe_fields`. */
+bool mkb_image_key(struct mkb_store *store, uint32_t key, struct mkb_slice image,
+                   struct mkb_buf *out, bool *has_null, struct mkb_error *err);
+/* Adds a committed record, and its index entries. Checks no unique key. */
+struct mkb_record *mkb_record_add(struct mkb_store *store, struct mkb_slice key,
+                                  struct mkb_slice image, struct mkb_error *err);
+void mkb_record_remove(struct mkb_store *store, struct mkb_record *record);
+/* Lets go of one of the images that a record has had. */
+void mkb_record_drop_image(struct mkb_store *store, struct mkb_record *record, uint8_t *image,
+                           uint32_t size);
+void mkb_record_release(struct mkb_tree_key *key);
+/* The record as it was last committed; false if it was not there. */
+bool mkb_record_committed_image(const struct mkb_record *record, struct mkb_slice *image);
+bool mkb_key_fits(struct mkb_slice key, struct mkb_error *err);
+
+/* index.c */
+
+bool mkb_indexes_add(struct mkb_store *store, struct mkb_record *record, struct mkb_slice image,
+                     struct mkb_error *err);
+void mkb_indexes_remove(struct mkb_store *store, struct mkb_record *record, struct mkb_slice image);
+bool mkb_index_build(struct mkb_store *store, uint32_t key, struct mkb_error *err);
+void mkb_index_free(struct mkb_index *index);
+struct mkb_record *mkb_index_record(struct mkb_tree_key *entry);
+/* Whether an entry is that of `image`, and not of another that its record has had. */
+bool mkb_index_entry_is_of(struct mkb_store *store, uint32_t key, const struct mkb_tree_key *entry,
+                           struct mkb_slice image, bool *matches, struct mkb_error *err);
+
+/* undo.c */
+
+/* Room for an entry, so that mkb_undo_note cannot fail. */
+struct mkb_undo_entry *mkb_undo_reserve(struct mkb_undo *undo, struct mkb_error *err);
+/* Call it before the change. */
+void mkb_undo_note(struct mkb_undo_entry *entry, struct mkb_store *store, struct mkb_record *record,
+                   enum mkb_undo_kind kind);
+
+/* generated.c */
+
+/* Replaces the contents of `out`. */
+bool mkb_generated_image(const struct mkb_store *store, uint64_t serial, struct mkb_buf *out,
+                         struct mkb_error *err);
+/* Appends the key that a generated row would have as a record. */
+bool mkb_generated_record_key(struct mkb_store *store, uint64_t serial, struct mkb_slice image,
+                              struct mkb_buf *out, struct mkb_error *err);
+/* The first serial, live or not, whose value of an ordered key is not below `low`. */
+bool mkb_generated_search(struct mkb_store *store, uint32_t key, struct mkb_slice low,
+                          uint64_t *serial, struct mkb_error *err);
+/* Looks for the live row with this value of a unique key; it is left in `store->image`. */
+bool mkb_generated_find(struct mkb_store *store, uint32_t key, struct mkb_slice value,
+                        struct mkb_found *row, struct mkb_error *err);
+struct mkb_record *mkb_generated_adopt(struct mkb_store *store, uint64_t serial,
+                                       struct mkb_error *err);
+
+/* write.c */
+
+/* mkb_store_insert for a record whose key is given. */
+bool mkb_store_insert_at(struct mkb_store *store, struct mkb_slice key, struct mkb_slice image,
+                         struct mkb_written *written, struct mkb_error *err);
+
+#endif

@@ -1,0 +1,233 @@
+/* Scans, which merge the records of a tree with the generated rows. */
+#include <stdlib.h>
+
+#include "store/record.h"
+
+struct mkb_scan {
+    struct mkb_store *store;
+    struct mkb_range range;
+    uint32_t key;
+    bool secondary;
+    struct mkb_found row;
+
+    /* The tree key that was given last or, at first and in a new partition, the least to give. */
+    struct mkb_buf place;
+    bool given;
+    struct mkb_tree_cursor cursor;
+    struct mkb_tree_key *next_stored;
+    uint64_t shape; /* of the store when `next_stored` was found */
+    bool must_seek;
+
+    uint64_t serial; /* of the next generated row; UINT64_MAX after the last */
+    bool rendered;
+    struct mkb_buf image, image_key;
+};
+
+static bool is_past_high(const struct mkb_scan *scan, struct mkb_slice tree_key)
+{
+    size_t skip = scan->secondary ? 0 : MKB_PARTITION_SIZE;
+    struct mkb_slice high = scan->range.high;
+
+    return high.size && mkb_slice_compare(mkb_slice_of(tree_key.data + skip,
+                                                       MKB_MIN(tree_key.size - skip, high.size)),
+                                          high) > 0;
+}
+
+static bool set_place(struct mkb_scan *scan, uint64_t partition, struct mkb_error *err)
+{
+    scan->place.size = 0;
+    if (!scan->secondary)
+        mkb_put_be(&scan->place, partition, MKB_PARTITION_SIZE);
+    mkb_put_slice(&scan->place, scan->range.low);
+    scan->given = false;
+    scan->must_seek = true;
+    return mkb_buf_check(&scan->place, err);
+}
+
+/* NULLs stand anywhere among the serials, so only a lookup of one other value can pass them by. */
+static bool finds_generated_in_order(const struct mkb_scan *scan)
+{
+    const struct mkb_schema *schema = scan->store->schema;
+
+    if (!scan->secondary && !schema->clustered)
+        return true;
+    if (!scan->store->generated.ordered[scan->key])
+        return false;
+
+    const struct mkb_key *key = &schema->keys[scan->key];
+    struct mkb_slice low = scan->range.low;
+
+    for (uint32_t i = 0; i < key->part_count; i++) {
+        if (schema->columns[key->parts[i].column].nullable)
+            return key->part_count == 1 && low.size > 1 && mkb_slice_equal(low, scan->range.high);
+    }
+    return true;
+}
+
+static bool start_generated(struct mkb_scan *scan, struct mkb_error *err)
+{
+    struct mkb_store *store = scan->store;
+
+    scan->serial = UINT64_MAX;
+    if (!mkb_serials_live(&store->generated.serials))
+        return true;
+    if (!finds_generated_in_order(scan))
+        return mkb_store_adopt_all(store, err);
+    return mkb_generated_search(store, scan->key, scan->range.low, &scan->serial, err);
+}
+
+struct mkb_scan *mkb_scan_open(struct mkb_store *store, const struct mkb_range *range,
+                               struct mkb_error *err)
+{
+    struct mkb_scan *scan = calloc(1, sizeof *scan);
+
+    if (!scan) {
+        mkb_fail_memory(err);
+        return NULL;
+    }
+    scan->store = store;
+    scan->range = *range;
+    if (range->key) {
+        scan->key = (uint32_t)(range->key - store->schema->keys);
+        scan->secondary = !mkb_store_is_clustered_by(store, scan->key);
+    }
+    if (start_generated(scan, err) && set_place(scan, 0, err))
+        return scan;
+    mkb_scan_close(scan);
+    return NULL;
+}
+
+void mkb_scan_close(struct mkb_scan *scan)
+{
+    if (!scan)
+        return;
+    mkb_buf_free(&scan->place);
+    mkb_buf_free(&scan->image);
+    mkb_buf_free(&scan->image_key);
+    free(scan);
+}
+
+static const struct mkb_tree *tree_of(const struct mkb_scan *scan)
+{
+    return scan->secondary ? &scan->store->indexes[scan->key].entries : &scan->store->records;
+}
+
+/* Sets `next_stored` to the next tree key in the range, in this partition or a later one. */
+static bool find_stored(struct mkb_scan *scan, bool *found, struct mkb_error *err)
+{
+    for (;;) {
+        if (scan->must_seek || scan->shape != scan->store->shape) {
+            if (scan->secondary && !mkb_index_build(scan->store, scan->key, err))
+                return false;
+            scan->next_stored = mkb_tree_seek(tree_of(scan), mkb_buf_slice(&scan->place),
+                                              scan->given, &scan->cursor);
+            scan->shape = scan->store->shape;
+            scan->must_seek = false;
+        }
+        *found = scan->next_stored && !is_past_high(scan, mkb_tree_key_slice(scan->next_stored));
+        if (!scan->next_stored || scan->secondary || scan->serial != UINT64_MAX)
+            return true;
+
+        uint64_t current = mkb_load_be(scan->place.data, MKB_PARTITION_SIZE);
+        uint64_t partition = mkb_load_be(scan->next_stored->bytes, MKB_PARTITION_SIZE);
+
+        if (partition == current && *found)
+            return true;
+        if (!set_place(scan, partition + (partition == current), err))
+            return false;
+    }
+}
+
+/* Renders the next generated row in the range, if there is one. */
+static bool find_generated(struct mkb_scan *scan, struct mkb_error *err)
+{
+    struct mkb_store *store = scan->store;
+    const struct mkb_serials *serials = &store->generated.serials;
+
+    while (scan->serial != UINT64_MAX) {
+        uint64_t rank = mkb_serials_rank(serials, scan->serial);
+        uint64_t live =
+            rank < mkb_serials_live(serials) ? mkb_serials_select(serials, rank) : UINT64_MAX;
+        bool has_null = false;
+
+        if (scan->rendered && live == scan->serial)
+            return true;
+        scan->serial = live;
+        if (live == UINT64_MAX)
+            break;
+        scan->image_key.size = 0;
+        if (!mkb_generated_image(store, live, &scan->image, err))
+            return false;
+
+        struct mkb_slice image = mkb_buf_slice(&scan->image);
+
+        if ((scan->secondary &&
+             !mkb_image_key(store, scan->key, image, &scan->image_key, &has_null, err)) ||
+            !mkb_generated_record_key(store, live, image, &scan->image_key, err))
+            return false;
+        scan->rendered = !has_null;
+        if (has_null)
+            scan->serial++;
+        else if (is_past_high(scan, mkb_buf_slice(&scan->image_key)))
+            scan->serial = UINT64_MAX;
+        else
+            break;
+    }
+    return true;
+}
+
+static bool pass(struct mkb_scan *scan, struct mkb_slice key, struct mkb_error *err)
+{
+    scan->place.size = 0;
+    mkb_put_slice(&scan->place, key);
+    scan->given = true;
+    return mkb_buf_check(&scan->place, err);
+}
+
+static bool take_stored(struct mkb_scan *scan, bool *visible, struct mkb_error *err)
+{
+    struct mkb_tree_key *key = scan->next_stored;
+    struct mkb_record *record = scan->secondary ? mkb_index_record(key) : mkb_record_of(key);
+    struct mkb_found *row = &scan->row;
+    bool has_key = true;
+
+    scan->next_stored = mkb_tree_next(tree_of(scan), &scan->cursor);
+    *row = mkb_record_read(record);
+    *visible = !scan->range.committed || mkb_record_committed_image(record, &row->image);
+    if (scan->secondary && row->owner &&
+        !mkb_index_entry_is_of(scan->store, scan->key, key, row->image, &has_key, err))
+        return false;
+    if (scan->range.committed) {
+        *visible &= has_key;
+        row->deleted = false;
+    } else {
+        row->deleted |= !has_key;
+    }
+    return pass(scan, mkb_tree_key_slice(key), err);
+}
+
+bool mkb_scan_next(struct mkb_scan *scan, struct mkb_found **row, struct mkb_error *err)
+{
+    *row = NULL;
+    for (bool visible = false; !visible;) {
+        bool has_stored = false;
+
+        if (!find_generated(scan, err) || !find_stored(scan, &has_stored, err))
+            return false;
+        if (scan->serial != UINT64_MAX &&
+            (!has_stored || mkb_slice_compare(mkb_buf_slice(&scan->image_key),
+                                              mkb_tree_key_slice(scan->next_stored)) < 0)) {
+            scan->row =
+                (struct mkb_found){.image = mkb_buf_slice(&scan->image), .serial = scan->serial++};
+            scan->rendered = false;
+            *row = &scan->row;
+            return pass(scan, mkb_buf_slice(&scan->image_key), err);
+        }
+        if (!has_stored)
+            return true;
+        if (!take_stored(scan, &visible, err))
+            return false;
+    }
+    *row = &scan->row;
+    return true;
+}

@@ -1,0 +1,108 @@
+/* Commit and rollback. */
+#include "store/record.h"
+
+struct mkb_undo_entry *mkb_undo_reserve(struct mkb_undo *undo, struct mkb_error *err)
+{
+    struct mkb_undo_entry *entry = mkb_arena_new(&undo->entries, struct mkb_undo_entry, 1, err);
+
+    if (entry)
+        entry->undo = undo;
+    return entry;
+}
+
+static void push(struct mkb_undo *undo, struct mkb_undo_entry *entry)
+{
+    entry->previous = undo->last;
+    undo->last = entry;
+    undo->count++;
+}
+
+static struct mkb_undo_entry *pop(struct mkb_undo *undo)
+{
+    struct mkb_undo_entry *entry = undo->last;
+
+    undo->last = entry->previous;
+    undo->count--;
+    return entry;
+}
+
+void mkb_undo_note(struct mkb_undo_entry *entry, struct mkb_store *store, struct mkb_record *record,
+                   enum mkb_undo_kind kind)
+{
+    entry->earlier = record->change;
+    entry->store = store;
+    entry->record = record;
+    entry->image = record->image;
+    entry->image_size = record->image_size;
+    entry->deleted = record->deleted;
+    entry->kind = (uint8_t)kind;
+    store->locks += !record->change;
+    record->change = entry;
+    push(entry->undo, entry);
+}
+
+/* Takes an entry off its record, whose lock goes with its first entry. */
+static void retire(const struct mkb_undo_entry *entry, bool remove_record)
+{
+    struct mkb_store *store = entry->store;
+
+    entry->record->change = entry->earlier;
+    if (entry->earlier)
+        return;
+    if (remove_record)
+        mkb_record_remove(store, entry->record);
+    if (!--store->locks && store->dropped)
+        mkb_store_free(store);
+}
+
+void mkb_undo_commit(struct mkb_undo *undo)
+{
+    if (!undo->last)
+        return;
+    while (undo->last) {
+        const struct mkb_undo_entry *entry = pop(undo);
+
+        if (entry->kind == MKB_UNDO_REPLACE)
+            mkb_record_drop_image(entry->store, entry->record, entry->image, entry->image_size);
+        retire(entry, entry->record->deleted);
+    }
+    mkb_arena_reset(&undo->entries);
+}
+
+static void revert(const struct mkb_undo_entry *entry)
+{
+    struct mkb_record *record = entry->record;
+
+    if (entry->kind == MKB_UNDO_REPLACE)
+        mkb_record_drop_image(entry->store, record, record->image, record->image_size);
+    entry->store->live_records += record->deleted;
+    entry->store->live_records -= entry->deleted;
+    record->image = entry->image;
+    record->image_size = entry->image_size;
+    record->deleted = entry->deleted;
+    retire(entry, entry->kind == MKB_UNDO_INSERT);
+}
+
+void mkb_undo_rollback(struct mkb_undo *undo, size_t mark, bool keep_locks)
+{
+    struct mkb_undo kept = {0};
+
+    while (undo->count > mark) {
+        struct mkb_undo_entry *entry = pop(undo);
+
+        if (keep_locks && entry->kind == MKB_UNDO_LOCK)
+            push(&kept, entry);
+        else
+            revert(entry);
+    }
+    while (kept.last)
+        push(undo, pop(&kept));
+    if (!undo->last)
+        mkb_arena_reset(&undo->entries);
+}
+
+void mkb_undo_free(struct mkb_undo *undo)
+{
+    mkb_undo_rollback(undo, 0, false);
+    mkb_arena_free(&undo->entries);
+}
