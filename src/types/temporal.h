@@ -32,6 +32,9 @@ struct mkb_temporal mkb_time_from_micros(int64_t micros);
 int64_t mkb_temporal_to_ordinal(const struct mkb_temporal *temporal);
 struct mkb_temporal mkb_temporal_from_ordinal(int64_t ordinal, enum mkb_value_kind kind);
 
+/* Whether each part is within its limits. The 31st of February is. */
+bool mkb_temporal_in_range(const struct mkb_temporal *temporal, enum mkb_value_kind kind);
+
 /* The microseconds in one unit of the last of `scale` digits: 1000 for 3. */
 uint32_t mkb_fraction_unit(unsigned scale);
 
@@ -44,10 +47,10 @@ void mkb_temporal_print(struct mkb_buf *out, const struct mkb_value *value);
 bool mkb_temporal_to_number(struct mkb_value_context *context, const struct mkb_value *value,
                             struct mkb_value *number);
 
-/*
- * The DATETIME that the session's zone shows at an instant, cut to `scale` digits. Sets
- * `used_zone`. With `context->now`, this is NOW(scale).
- */
+/* The session's clock, cut to `scale` digits. With any digits it sets `used_microseconds`. */
+int64_t mkb_temporal_clock(struct mkb_value_context *context, uint8_t scale);
+
+/* The DATETIME that the session's zone shows at an instant, cut to `scale`. Sets `used_zone`. */
 struct mkb_value mkb_temporal_at(struct mkb_value_context *context, int64_t micros, uint8_t scale);
 
 /* The instant of a DATETIME in the session's zone. Sets `used_zone`. */
@@ -78,6 +81,9 @@ struct mkb_interval_unit;
 
 /* DAY, HOUR_MINUTE ... in any letter case, or NULL. */
 const struct mkb_interval_unit *mkb_interval_unit_find(struct mkb_slice name);
+
+/* Whether the unit has hours or less, so that adding it to a DATE gives a DATETIME. */
+bool mkb_interval_unit_has_time(const struct mkb_interval_unit *unit);
 
 /* `value` + INTERVAL `amount` `unit`, or minus. Either may be NULL, and so may the result. */
 bool mkb_temporal_add(struct mkb_value_context *context, const struct mkb_value *value,

@@ -1,0 +1,147 @@
+/* The proleptic Gregorian calendar, and dates and times as text. */
+#include "types/temporal.h"
+
+/* Counting years from March puts the leap day last. One more era keeps January of year 0 positive.
+ */
+enum {
+    DAYS_PER_ERA = 146097,
+    DAYS_BEFORE_1970 = 719468 + DAYS_PER_ERA,
+};
+
+unsigned mkb_days_in_month(unsigned year, unsigned month)
+{
+    /* The servers do not count year 0 as a leap year. */
+    if (month == 2)
+        return year % 4 == 0 && (year % 100 || (year % 400 == 0 && year)) ? 29 : 28;
+    return 30 + ((month + month / 8) & 1);
+}
+
+uint32_t mkb_fraction_unit(unsigned scale)
+{
+    static const uint32_t units[] = {1000000, 100000, 10000, 1000, 100, 10, 1};
+
+    return units[scale];
+}
+
+int64_t mkb_time_to_micros(const struct mkb_temporal *time)
+{
+    int64_t seconds = time->hour * 3600 + time->minute * 60 + time->second;
+    int64_t micros = seconds * MKB_MICROS_PER_SECOND + time->microsecond;
+
+    return time->negative ? -micros : micros;
+}
+
+struct mkb_temporal mkb_time_from_micros(int64_t micros)
+{
+    uint64_t size = (uint64_t)(micros < 0 ? -micros : micros);
+    uint32_t seconds = (uint32_t)(size / MKB_MICROS_PER_SECOND);
+
+    return (struct mkb_temporal){.hour = (uint16_t)(seconds / 3600),
+                                 .minute = (uint8_t)(seconds / 60 % 60),
+                                 .second = (uint8_t)(seconds % 60),
+                                 .microsecond = (uint32_t)(size % MKB_MICROS_PER_SECOND),
+                                 .negative = micros < 0};
+}
+
+int64_t mkb_temporal_to_epoch(const struct mkb_temporal *datetime)
+{
+    int64_t year = datetime->year + 400 - (datetime->month <= 2);
+    int64_t month = (datetime->month + 9) % 12;
+    int64_t days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 +
+                   datetime->day - 1 - DAYS_BEFORE_1970;
+
+    return days * MKB_MICROS_PER_DAY + mkb_time_to_micros(datetime);
+}
+
+struct mkb_temporal mkb_temporal_from_epoch(int64_t micros)
+{
+    uint64_t since = (uint64_t)(micros + DAYS_BEFORE_1970 * MKB_MICROS_PER_DAY);
+    struct mkb_temporal result = mkb_time_from_micros((int64_t)(since % MKB_MICROS_PER_DAY));
+    uint32_t quarter_days = 4 * (uint32_t)(since / MKB_MICROS_PER_DAY) + 3;
+    uint32_t in_century = quarter_days % DAYS_PER_ERA | 3;
+    uint32_t day = in_century % 1461 / 4;
+    uint32_t month = (5 * day + 2) / 153;
+
+    result.year =
+        (uint16_t)(quarter_days / DAYS_PER_ERA * 100 + in_century / 1461 - 400 + (month >= 10));
+    result.month = (uint8_t)(month < 10 ? month + 3 : month - 9);
+    result.day = (uint8_t)(day - (153 * month + 2) / 5 + 1);
+    return result;
+}
+
+int64_t mkb_temporal_to_ordinal(const struct mkb_temporal *temporal)
+{
+    int64_t date = (temporal->year * 13 + temporal->month) << 5 | temporal->day;
+    int64_t time = temporal->hour << 12 | temporal->minute << 6 | temporal->second;
+    int64_t ordinal = (date << 17 | time) << 24 | temporal->microsecond;
+
+    return temporal->negative ? -ordinal : ordinal;
+}
+
+struct mkb_temporal mkb_temporal_from_ordinal(int64_t ordinal, enum mkb_value_kind kind)
+{
+    uint64_t size = ordinal < 0 ? -(uint64_t)ordinal : (uint64_t)ordinal;
+    struct mkb_temporal result = {.hour = (uint16_t)MKB_MIN(size >> 36, UINT16_MAX),
+                                  .minute = size >> 30 & 63,
+                                  .second = size >> 24 & 63,
+                                  .microsecond = size & 0xffffff,
+                                  .negative = ordinal < 0};
+
+    if (kind != MKB_VALUE_TIME) {
+        result.year = (uint16_t)((size >> 46) / 13);
+        result.month = (uint8_t)((size >> 46) % 13);
+        result.day = size >> 41 & 31;
+        result.hour = size >> 36 & 31;
+    }
+    return result;
+}
+
+bool mkb_temporal_in_range(const struct mkb_temporal *temporal, enum mkb_value_kind kind)
+{
+    if (temporal->minute > 59 || temporal->second > 59 ||
+        temporal->microsecond >= MKB_MICROS_PER_SECOND)
+        return false;
+    if (kind == MKB_VALUE_TIME)
+        return temporal->hour <= MKB_TIME_MAX_SECONDS / 3600;
+    return temporal->year <= 9999 && temporal->month <= 12 && temporal->day <= 31 &&
+           temporal->hour <= 23 && !temporal->negative;
+}
+
+static uint8_t *store_pair(uint8_t *at, unsigned value, char after)
+{
+    at[0] = (uint8_t)('0' + value / 10);
+    at[1] = (uint8_t)('0' + value % 10);
+    at[2] = (uint8_t)after;
+    return at + 3;
+}
+
+void mkb_temporal_print(struct mkb_buf *out, const struct mkb_value *value)
+{
+    const struct mkb_temporal *t = &value->temporal;
+    uint8_t text[sizeof "9999-12-31 23:59:59.999999 "];
+    uint8_t *at = text;
+
+    if (value->kind == MKB_VALUE_TIME) {
+        if (t->negative)
+            *at++ = '-';
+        if (t->hour >= 100)
+            *at++ = (uint8_t)('0' + t->hour / 100);
+    } else {
+        at = store_pair(at, t->year / 100, 0) - 1;
+        at = store_pair(at, t->year % 100, '-');
+        at = store_pair(at, t->month, '-');
+        at = store_pair(at, t->day, ' ');
+    }
+    if (value->kind != MKB_VALUE_DATE) {
+        at = store_pair(at, t->hour % 100, ':');
+        at = store_pair(at, t->minute, ':');
+        at = store_pair(at, t->second, '.');
+        if (value->scale) {
+            store_pair(at, t->microsecond / 10000, 0);
+            store_pair(at + 2, t->microsecond / 100 % 100, 0);
+            store_pair(at + 4, t->microsecond % 100, 0);
+            at += value->scale + 1;
+        }
+    }
+    mkb_put_bytes(out, text, (size_t)(at - 1 - text));
+}

@@ -1,0 +1,150 @@
+/* Dates and times in expressions: casts, comparisons, numbers and the session's clock. */
+#include "types/temporal.h"
+
+#include "dialect/sql_mode.h"
+#include "types/decimal.h"
+#include "types/temporal_read.h"
+
+enum {
+    ER_WRONG_VALUE = 1525
+};
+
+static int64_t zone_micros(struct mkb_value_context *context)
+{
+    context->used_zone = true;
+    return context->zone ? context->zone->offset * MKB_MICROS_PER_SECOND : 0;
+}
+
+int64_t mkb_temporal_clock(struct mkb_value_context *context, uint8_t scale)
+{
+    context->used_microseconds |= scale > 0;
+    return context->now - context->now % mkb_fraction_unit(scale);
+}
+
+struct mkb_value mkb_temporal_at(struct mkb_value_context *context, int64_t micros, uint8_t scale)
+{
+    struct mkb_value value = {.kind = MKB_VALUE_DATETIME, .scale = scale};
+
+    value.temporal = mkb_temporal_from_epoch(micros + zone_micros(context));
+    value.temporal.microsecond -= value.temporal.microsecond % mkb_fraction_unit(scale);
+    return value;
+}
+
+int64_t mkb_temporal_instant(struct mkb_value_context *context, const struct mkb_temporal *datetime)
+{
+    return mkb_temporal_to_epoch(datetime) - zone_micros(context);
+}
+
+bool mkb_temporal_to_number(struct mkb_value_context *context, const struct mkb_value *value,
+                            struct mkb_value *number)
+{
+    const struct mkb_temporal t = value->temporal;
+    int64_t whole = t.year * 10000 + t.month * 100 + t.day;
+    uint8_t scale = value->scale;
+    struct mkb_decimal *decimal;
+
+    if (value->kind != MKB_VALUE_DATE)
+        whole = whole * 1000000 + t.hour * 10000 + t.minute * 100 + t.second;
+    if (!scale) {
+        *number = (struct mkb_value){.kind = MKB_VALUE_INT, .integer = t.negative ? -whole : whole};
+        return true;
+    }
+    decimal = mkb_arena_new(context->arena, struct mkb_decimal, 1, context->err);
+    if (!decimal)
+        return false;
+    mkb_decimal_from_int(decimal, whole);
+    decimal->limbs[MKB_DECIMAL_POINT - 1] = t.microsecond * 1000;
+    decimal->scale = decimal->shown_scale = scale;
+    decimal->negative = t.negative;
+    *number = (struct mkb_value){.kind = MKB_VALUE_DECIMAL, .decimal = decimal};
+    return true;
+}
+
+static struct mkb_value value_of(const struct mkb_reading *reading, enum mkb_value_kind kind)
+{
+    if (reading->quality == MKB_READ_NOTHING)
+        return (struct mkb_value){0};
+    return (struct mkb_value){.kind = kind,
+                              .scale = kind == MKB_VALUE_DATE ? 0 : reading->scale,
+                              .temporal = reading->value};
+}
+
+bool mkb_temporal_cast(struct mkb_value_context *context, const struct mkb_value *value,
+                       enum mkb_value_kind kind, uint8_t scale, struct mkb_value *result)
+{
+    uint64_t modes =
+        mkb_value_is_temporal(value) ? MKB_MODE_ALLOW_INVALID_DATES : context->sql_mode;
+    struct mkb_reading reading;
+
+    /* Unlike a DATE column, a cast does not round 23:59:59.9 into the next day. */
+    if (kind == MKB_VALUE_DATE)
+        scale = MKB_MAX_FRACTION_DIGITS;
+    if (!mkb_temporal_read(context, value, kind, scale, modes, &reading) ||
+        (reading.quality != MKB_READ_EXACT && !mkb_temporal_warn(context, value, kind)))
+        return false;
+    *result = value_of(&reading, kind);
+    return true;
+}
+
+bool mkb_temporal_literal(struct mkb_value_context *context, struct mkb_slice text,
+                          enum mkb_value_kind kind, struct mkb_value *result)
+{
+    struct mkb_value string = {.kind = MKB_VALUE_STRING, .bytes = text};
+    struct mkb_reading reading;
+
+    if (!mkb_temporal_read(context, &string, kind, MKB_OWN_SCALE, context->sql_mode, &reading))
+        return false;
+    if (reading.quality != MKB_READ_EXACT || reading.kind != kind)
+        return mkb_fail_sql(context->err, ER_WRONG_VALUE, "incorrect date or time literal '%.*s'",
+                            MKB_SHOW(text));
+    *result = value_of(&reading, kind);
+    return true;
+}
+
+static bool compare_as_numbers(struct mkb_value_context *context, const struct mkb_value *a,
+                               const struct mkb_value *b, int *order)
+{
+    double left, right;
+
+    if (!mkb_value_to_double(context, a, &left) || !mkb_value_to_double(context, b, &right))
+        return false;
+    *order = (left > right) - (left < right);
+    return true;
+}
+
+static bool is_date(const struct mkb_value *value)
+{
+    return value->kind == MKB_VALUE_DATE || value->kind == MKB_VALUE_DATETIME;
+}
+
+bool mkb_temporal_compare(struct mkb_value_context *context, const struct mkb_value *a,
+                          const struct mkb_value *b, int *order)
+{
+    enum mkb_value_kind kind = is_date(a) || is_date(b) ? MKB_VALUE_DATETIME : MKB_VALUE_TIME;
+    const struct mkb_value *sides[2] = {a, b};
+    int64_t ordinals[2];
+
+    for (size_t i = 0; i < 2; i++) {
+        const struct mkb_value *side = sides[i];
+        uint64_t modes = MKB_MODE_ALLOW_INVALID_DATES;
+        struct mkb_reading reading;
+
+        if (side->kind == MKB_VALUE_STRING && !context->dialect->has[MKB_MARIADB_TEMPORAL_RULES])
+            modes = context->sql_mode;
+        if (!mkb_temporal_read(context, side, kind, MKB_MAX_FRACTION_DIGITS, modes, &reading))
+            return false;
+        if (reading.quality != MKB_READ_EXACT) {
+            if (side->kind != MKB_VALUE_STRING)
+                return compare_as_numbers(context, a, b, order);
+            if (!mkb_temporal_warn(context, side, kind))
+                return false;
+            if (reading.quality == MKB_READ_NOTHING && kind != MKB_VALUE_TIME &&
+                context->dialect->has[MKB_BAD_DATE_COMPARISON_FAILS])
+                return mkb_fail_sql(context->err, ER_WRONG_VALUE, "incorrect datetime value '%.*s'",
+                                    MKB_SHOW(side->bytes));
+        }
+        ordinals[i] = mkb_temporal_to_ordinal(&reading.value);
+    }
+    *order = (ordinals[0] > ordinals[1]) - (ordinals[0] < ordinals[1]);
+    return true;
+}
