@@ -66,7 +66,8 @@ struct mkb_statement {
      */
     struct mkb_slice text;
     uint32_t text_offset;
-    bool calls_functions; /* some expression in it is a call */
+    struct mkb_slice source;          /* the parsed text from offset 0 up to the `;`, untouched */
+    MKB_LIST(struct mkb_span) hidden; /* version comments' markers, and those that are skipped */
     struct mkb_sql_options options;
     union {
         struct mkb_lock_tables lock_tables;
@@ -94,5 +95,9 @@ static inline struct mkb_slice mkb_statement_part(const struct mkb_statement *st
     return mkb_slice_of(statement->text.data + (span.start - statement->text_offset),
                         span.end - span.start);
 }
+
+/* The same without what is `hidden`, as the server reads the text of a stored object. */
+void mkb_statement_put_visible(struct mkb_buf *out, const struct mkb_statement *statement,
+                               struct mkb_span span);
 
 #endif

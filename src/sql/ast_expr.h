@@ -63,7 +63,8 @@ enum mkb_expr_kind {
     MKB_EXPR_STRING, /* `text`, unescaped, in the client's charset unless `charset` names another */
     MKB_EXPR_HEX,    /* `text`: the bytes of x'..' or 0x..; `charset` if it has an introducer */
     MKB_EXPR_BITS,   /* the same for b'..' or 0b.. */
-    MKB_EXPR_COLUMN, /* `column` */
+    MKB_EXPR_TEMPORAL, /* DATE '..' and its like: `text`, and an mkb_type_kind in `number` */
+    MKB_EXPR_COLUMN,   /* `column` */
     MKB_EXPR_VARIABLE, /* `variable` */
     MKB_EXPR_DEFAULT,  /* the bare keyword, as a whole value of INSERT, UPDATE or SET */
     MKB_EXPR_OPERATOR, /* `op` on `args` */
@@ -74,7 +75,7 @@ enum mkb_expr_kind {
      */
     MKB_EXPR_CALL,
     MKB_EXPR_INTERVAL, /* args[0] of the unit `text` */
-    MKB_EXPR_CAST,     /* args[0] to `cast`; also CONVERT, BINARY x and DATE '..' */
+    MKB_EXPR_CAST,     /* args[0] to `cast`; also CONVERT and BINARY x */
     MKB_EXPR_COLLATE,  /* args[0] under the collation `text` */
 };
 

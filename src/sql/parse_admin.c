@@ -1,0 +1,172 @@
+/* Users, roles, privileges and FLUSH. */
+#include "sql/grammar.h"
+
+struct mkb_account_name mkb_parse_account_name(struct mkb_parser *p)
+{
+    struct mkb_account_name account = {.offset = mkb_here(p)};
+
+    if (mkb_accept(p, "CURRENT_USER ( )|CURRENT_USER"))
+        return account;
+    account.user = mkb_parse_any_name(p, "a user's name");
+    if (mkb_accept_symbol(p, '@'))
+        account.host = mkb_parse_dotted_name(p, "a host in quotes");
+    return account;
+}
+
+static void parse_account_names(struct mkb_parser *p, mkb_account_names *names)
+{
+    do {
+        struct mkb_account_name name = mkb_parse_account_name(p);
+
+        mkb_parser_push(p, names, name);
+    } while (mkb_accept_symbol(p, ','));
+}
+
+/* After IDENTIFIED. */
+static void parse_identification(struct mkb_parser *p, struct mkb_account_def *account)
+{
+    if (mkb_accept(p, "WITH|VIA"))
+        account->plugin = mkb_parse_any_name(p, "a plugin's name");
+    mkb_reject(p, "BY RANDOM|USING PASSWORD|AS PASSWORD", "this way to give a password");
+    if (mkb_accept(p, account->plugin.text.data ? "AS|USING" : "BY PASSWORD"))
+        account->hash = mkb_parse_string(p);
+    else if (account->plugin.text.data ? mkb_accept(p, "BY") : mkb_expect(p, "BY"))
+        account->password = mkb_parse_string(p);
+}
+
+void mkb_rule_account(struct mkb_parser *p, struct mkb_statement *statement)
+{
+    struct mkb_account_statement *change = &statement->account;
+    bool creates = statement->kind == MKB_STATEMENT_CREATE_ACCOUNT;
+    bool renames = statement->kind == MKB_STATEMENT_RENAME_ACCOUNT;
+
+    change->is_role = mkb_at(p, "ROLE") && mkb_needs(p, MKB_SYNTAX_ROLES, "roles");
+    mkb_advance(p);
+    change->conditional = !renames && mkb_accept(p, creates ? "IF NOT EXISTS" : "IF EXISTS");
+
+    bool defines = !change->is_role && (creates || statement->kind == MKB_STATEMENT_ALTER_ACCOUNT);
+
+    do {
+        struct mkb_account_def account = {.name = mkb_parse_account_name(p)};
+
+        if (defines && mkb_accept(p, "IDENTIFIED"))
+            parse_identification(p, &account);
+        mkb_parser_push(p, &change->accounts, account);
+    } while (renames && change->accounts.count % 2 ? mkb_expect(p, "TO")
+                                                   : mkb_accept_symbol(p, ','));
+    change->says_lock = defines && mkb_accept(p, "ACCOUNT LOCK");
+    change->says_unlock = defines && mkb_accept(p, "ACCOUNT UNLOCK");
+    if (defines && mkb_token(p)->kind == MKB_TOKEN_WORD)
+        mkb_unsupported(p, "this option of an account");
+}
+
+static struct mkb_name parse_privilege_name(struct mkb_parser *p)
+{
+    struct mkb_name name = {MKB_LITERAL("ALL"), mkb_here(p)};
+    char words[64];
+    struct mkb_buf text = mkb_buf_fixed(words, sizeof words);
+
+    if (mkb_accept(p, "ALL PRIVILEGES"))
+        return name;
+    for (; mkb_token(p)->kind == MKB_TOKEN_WORD && !mkb_at(p, "ON|TO|FROM"); mkb_advance(p)) {
+        struct mkb_slice word = mkb_token(p)->text;
+
+        if (text.size)
+            mkb_put_byte(&text, ' ');
+        for (size_t i = 0; i < word.size; i++) {
+            uint8_t c = word.data[i];
+
+            mkb_put_byte(&text, c >= 'a' && c <= 'z' ? (uint8_t)(c - 'a' + 'A') : c);
+        }
+    }
+    if (!text.size || text.failed)
+        mkb_expected(p, "a privilege");
+    else if (!mkb_arena_copy(p->lexer.arena, mkb_buf_slice(&text), &name.text, p->lexer.err))
+        mkb_parser_stop(p, name.offset);
+    return name;
+}
+
+static void parse_privileges(struct mkb_parser *p, struct mkb_grant *grant)
+{
+    do {
+        struct mkb_privilege privilege = {.name = parse_privilege_name(p)};
+
+        if (mkb_at_symbol(p, '('))
+            mkb_parse_names_in_parentheses(p, &privilege.columns, "a column name");
+        mkb_parser_push(p, &grant->privileges, privilege);
+    } while (mkb_accept_symbol(p, ','));
+}
+
+/* After ON. */
+static void parse_level(struct mkb_parser *p, struct mkb_grant *grant)
+{
+    grant->has_level = true;
+    grant->level_kind =
+        mkb_accept_one(p, (const char *const[]){"TABLE", "FUNCTION", "PROCEDURE", NULL});
+    grant->all_databases = mkb_accept(p, "* . *");
+    if (grant->all_databases || mkb_accept_symbol(p, '*'))
+        return;
+    grant->level.name = mkb_parse_name(p, "a database or table name");
+    if (!mkb_accept_symbol(p, '.'))
+        return;
+    grant->level.database = grant->level.name;
+    grant->level.name =
+        mkb_accept_symbol(p, '*') ? (struct mkb_name){0} : mkb_parse_name(p, "a table name");
+}
+
+static bool names_privileges(const struct mkb_parser *p)
+{
+    struct mkb_parser ahead = *p;
+
+    while (!mkb_at_statement_end(&ahead) && !mkb_at(&ahead, "ON|TO|FROM"))
+        mkb_advance(&ahead);
+    return mkb_at(p, "ALL") || mkb_at(&ahead, "ON");
+}
+
+void mkb_rule_grant(struct mkb_parser *p, struct mkb_statement *statement)
+{
+    struct mkb_grant *grant = &statement->grant;
+    bool revokes = statement->kind == MKB_STATEMENT_REVOKE;
+
+    mkb_reject(p, "PROXY|IF EXISTS", "this form of GRANT or REVOKE");
+    if (names_privileges(p)) {
+        parse_privileges(p, grant);
+        if (revokes ? mkb_accept(p, "ON") : mkb_expect(p, "ON"))
+            parse_level(p, grant);
+    } else {
+        mkb_needs(p, MKB_SYNTAX_ROLES, "roles");
+        parse_account_names(p, &grant->roles);
+    }
+    mkb_expect(p, revokes ? "FROM" : "TO");
+    parse_account_names(p, &grant->accounts);
+    grant->with_option =
+        !revokes && mkb_accept(p, grant->roles.count ? "WITH ADMIN OPTION" : "WITH GRANT OPTION");
+    mkb_reject(p, "IDENTIFIED|REQUIRE|WITH|AS|IGNORE", "this option of GRANT or REVOKE");
+}
+
+void mkb_rule_flush(struct mkb_parser *p, struct mkb_statement *statement)
+{
+    struct mkb_flush *flush = &statement->flush;
+
+    flush->local = mkb_accept(p, "LOCAL|NO_WRITE_TO_BINLOG");
+    if (mkb_accept(p, "TABLES|TABLE")) {
+        flush->targets = MKB_FLUSH_TABLES;
+        if (mkb_at_name(p))
+            mkb_parse_object_names(p, &flush->tables, "a table name");
+        flush->with_read_lock = mkb_accept(p, "WITH READ LOCK");
+        mkb_reject(p, "FOR EXPORT", "FOR EXPORT");
+        return;
+    }
+    do {
+        unsigned target = mkb_accept(p, "LOGS")          ? MKB_FLUSH_LOGS
+                          : mkb_accept(p, "BINARY LOGS") ? MKB_FLUSH_BINARY_LOGS
+                          : mkb_accept(p, "PRIVILEGES")  ? MKB_FLUSH_PRIVILEGES
+                          : mkb_accept(p, "STATUS")      ? MKB_FLUSH_STATUS
+                                                         : 0;
+
+        if (!target)
+            mkb_unsupported(
+                p, "FLUSH of anything but LOGS, BINARY LOGS, TABLES, PRIVILEGES or STATUS");
+        flush->targets |= target;
+    } while (mkb_accept_symbol(p, ','));
+}
