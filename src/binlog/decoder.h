@@ -114,6 +114,18 @@ MKB_INLINE struct mkb_slice mkb_decode_counted(struct mkb_decoder *decoder, cons
     return text;
 }
 
+static inline void mkb_put_counted(struct mkb_buf *out, struct mkb_slice text, size_t width)
+{
+    mkb_put_le(out, text.size, width);
+    mkb_put_slice(out, text);
+}
+
+static inline void mkb_put_packed_text(struct mkb_buf *out, struct mkb_slice text)
+{
+    mkb_put_packed(out, text.size);
+    mkb_put_slice(out, text);
+}
+
 /* Bytes that a newer or an odd server put after the fields that are known. */
 MKB_INLINE struct mkb_slice mkb_decode_trailer(struct mkb_decoder *decoder)
 {
@@ -141,6 +153,14 @@ MKB_INLINE struct mkb_decoder mkb_decode_part(struct mkb_decoder *decoder, uint6
     part.in = mkb_cursor_of(mkb_take(&decoder->in, size));
     return part;
 }
+
+/*
+ * A tagged field is a byte that names it, a packed length and a value. This gives the tag, and a
+ * decoder of the value. The tag 0 ends a list of such fields, and has neither length nor value.
+ */
+uint8_t mkb_decode_tagged(struct mkb_decoder *decoder, struct mkb_decoder *value);
+void mkb_put_tagged(struct mkb_buf *out, uint8_t tag, struct mkb_slice value);
+void mkb_put_tagged_number(struct mkb_buf *out, uint8_t tag, uint64_t number);
 
 /* Fails unless the fields that were taken fill the body exactly. */
 MKB_INLINE bool mkb_decode_end(struct mkb_decoder *decoder)

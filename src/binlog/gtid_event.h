@@ -31,9 +31,6 @@ enum {
     MKB_GTID_LOGICAL_CLOCK = 2
 };
 
-#define MKB_GTID_ORIGINAL_TIME_FOLLOWS (UINT64_C(1) << 55)
-#define MKB_GTID_ORIGINAL_VERSION_FOLLOWS (UINT32_C(1) << 31)
-
 struct mkb_gtid_event {
     enum mkb_gtid_extent extent;
     bool tagged_layout; /* implied by a tag */

@@ -24,9 +24,25 @@ struct mkb_gtid {
     uint64_t number;
 };
 
+/* Trimmed text up to a separator, which is taken too. Taking the last item is an overrun. */
+struct mkb_slice mkb_take_item(struct mkb_cursor *in, char separator);
+
 /* With or without hyphens and braces, in any letter case. */
 bool mkb_uuid_parse(uint8_t uuid[MKB_UUID_SIZE], struct mkb_slice text, struct mkb_error *err);
 void mkb_uuid_print(struct mkb_buf *out, const uint8_t uuid[MKB_UUID_SIZE]);
+
+void mkb_visit_uuid(struct mkb_decoder *decoder, const uint8_t *from,
+                    const uint8_t uuid[MKB_UUID_SIZE]);
+
+static inline void mkb_uuid_decode(struct mkb_decoder *decoder, uint8_t uuid[MKB_UUID_SIZE])
+{
+    struct mkb_slice bytes = mkb_take(&decoder->in, MKB_UUID_SIZE);
+
+    if (bytes.size)
+        memcpy(uuid, bytes.data, MKB_UUID_SIZE);
+    if (decoder->visitor)
+        mkb_visit_uuid(decoder, bytes.data, uuid);
+}
 
 /* Gives `source` this tag, which may be empty; false if it is not a tag. */
 bool mkb_gtid_source_tag(struct mkb_gtid_source *source, struct mkb_slice tag);
@@ -82,12 +98,14 @@ void mkb_gtid_set_print(struct mkb_buf *out, const struct mkb_gtid_set *set, con
 void mkb_gtid_set_encode(struct mkb_buf *out, const struct mkb_gtid_set *set);
 bool mkb_gtid_set_decode(struct mkb_decoder *decoder, struct mkb_gtid_set *set);
 
-/* The event as it is read: its bytes are checked, and left for mkb_gtid_set_decode. */
+/* The event as it is read: its bytes are checked, and left for mkb_previous_gtids_read. */
 struct mkb_previous_gtids {
     struct mkb_slice encoded;
 };
 
 void mkb_previous_gtids_encode(struct mkb_buf *out, const struct mkb_previous_gtids *previous);
 bool mkb_previous_gtids_decode(struct mkb_decoder *decoder, struct mkb_previous_gtids *previous);
+bool mkb_previous_gtids_read(const struct mkb_previous_gtids *previous, struct mkb_gtid_set *set,
+                             struct mkb_error *err);
 
 #endif

@@ -15,7 +15,7 @@ enum {
 struct mkb_image {
     const uint8_t *columns;   /* a bit for each column that it holds; NULL if there is no image */
     struct mkb_slice options; /* of a partial update's after image, with their bitmap */
-    const uint8_t *partial;   /* that bitmap, or NULL */
+    const uint8_t *partial;   /* a bit for each column that is a list of changes; or NULL */
     struct mkb_slice bytes;   /* the NULL bitmap and the values */
     struct mkb_slice *fields; /* by column; one that is NULL or absent has no data */
     uint32_t held;            /* how many columns it holds */
@@ -26,6 +26,7 @@ struct mkb_row_walk {
     const struct mkb_rows *event;
     struct mkb_cursor in;
     struct mkb_image before, after;
+    uint8_t partial[MKB_MAX_COLUMNS / 8];
 };
 
 /* `fields` has room for twice the table's columns. `plain` is the rows, inflated if need be. */
@@ -42,7 +43,9 @@ static inline bool mkb_row_walk_more(const struct mkb_row_walk *walk)
 bool mkb_row_walk_next(struct mkb_row_walk *walk, struct mkb_error *err);
 
 /* Whether the value of this column is a list of changes. */
-bool mkb_image_is_partial(const struct mkb_image *image, const struct mkb_schema *schema,
-                          uint32_t column);
+static inline bool mkb_image_is_partial(const struct mkb_image *image, uint32_t column)
+{
+    return image->partial && mkb_bit(image->partial, column);
+}
 
 #endif

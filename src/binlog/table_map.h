@@ -26,6 +26,27 @@ enum mkb_row_metadata {
     MKB_METADATA_FULL,
 };
 
+/* The tags of optional metadata. */
+enum mkb_metadata_tag {
+    MKB_META_SIGNS = 1,
+    MKB_META_DEFAULT_CHARSET,
+    MKB_META_CHARSETS,
+    MKB_META_NAMES,
+    MKB_META_SET_MEMBERS,
+    MKB_META_ENUM_MEMBERS,
+    MKB_META_GEOMETRY_TYPES,
+    MKB_META_KEY,
+    MKB_META_KEY_WITH_PREFIXES,
+    MKB_META_DEFAULT_MEMBER_CHARSET,
+    MKB_META_MEMBER_CHARSETS,
+    MKB_META_VISIBILITY,
+    MKB_META_DIMENSIONS,
+};
+
+/* Whether that field of optional metadata has an entry for a column of this type. */
+bool mkb_metadata_covers(enum mkb_metadata_tag tag, const struct mkb_type *type,
+                         const struct mkb_dialect *dialect);
+
 /* The event in the pieces in which it is stored. */
 struct mkb_table_map {
     uint64_t table_id;
@@ -48,6 +69,7 @@ struct mkb_mapped_table {
     struct mkb_schema schema;
     bool has_signs, has_names;
     uint32_t json_count;
+    uint64_t serial; /* a reader's tables differ in it, even if one has another's old address */
     /* MariaDB's old temporal types have a size that the map does not give. It is taken as least. */
     bool sizes_uncertain;
 };
