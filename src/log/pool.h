@@ -1,0 +1,43 @@
+/*
+ * The log's workers. One thread submits jobs and waits for them, and works on the queue while it
+ * waits, so a pool that has started no thread is complete too.
+ */
+#ifndef MKB_LOG_POOL_H
+#define MKB_LOG_POOL_H
+
+#include "base/error.h"
+
+/* One planner cannot feed more. */
+enum {
+    MKB_MAX_WORKERS = 16
+};
+
+struct mkb_pool;
+
+/* Embed it first in the job's own struct. A zeroed one counts as done. */
+struct mkb_job {
+    /* `worker` is under mkb_pool_size, and no two running jobs have the same. */
+    bool (*run)(struct mkb_job *job, unsigned worker, struct mkb_error *err);
+    /* Optional. Follows `run`, for one job at a time and in the order of submission. */
+    bool (*finish)(struct mkb_job *job, struct mkb_error *err);
+
+    /* The pool's own. */
+    struct mkb_job *next_to_run, *next_to_finish;
+    bool unfinished, ran;
+};
+
+/* `threads` counts the caller's; 0 means one for each core. */
+struct mkb_pool *mkb_pool_new(unsigned threads, struct mkb_error *err);
+unsigned mkb_pool_size(const struct mkb_pool *pool);
+
+/* Only a job that `has_company`, because more are on their way, is worth starting a thread for. */
+void mkb_pool_submit(struct mkb_pool *pool, struct mkb_job *job, bool has_company);
+
+/* Fails if any job has. */
+bool mkb_pool_wait(struct mkb_pool *pool, struct mkb_job *job, struct mkb_error *err);
+
+/* Waits for the jobs that are running, and drops the others. */
+void mkb_pool_stop(struct mkb_pool *pool);
+void mkb_pool_free(struct mkb_pool *pool);
+
+#endif
