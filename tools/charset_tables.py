@@ -1,8 +1,9 @@
 #!/usr/bin/python3
 """Derive the tables in src/dialect/tables from real servers. Run it with no arguments; it takes about a minute.
 
-collations.def   every collation of MySQL and MariaDB, and the weights that order it
-weights.def      those weights, read with WEIGHT_STRING and replaced by their ranks
+collations.def   every collation of MySQL and MariaDB, and its order
+orders.def       the tables of weights that each order has, one for each level
+weights.def      those tables, read with WEIGHT_STRING and replaced by their ranks
 conversions.def  the codes that the server and this machine's iconv convert differently
 """
 
@@ -76,7 +77,8 @@ def legacy_codes(connection: Any, charset: str, most_bytes: int) -> list[int]:
     shapes = [[range(256)], [high, range(0x40, 0xFF)], [range(0x8F, 0x90), high, high],
               [range(0x81, 0x85), digits, high, digits]]  # fmt: skip
     texts = [bytes(parts) for shape in shapes[:most_bytes] for parts in product(*shape)]
-    whole = for_each(connection, f"CHAR_LENGTH(CONVERT(b USING {charset})) = 1", texts)
+    text = f"CONVERT(b USING {charset})"
+    whole = for_each(connection, f"CHAR_LENGTH({text}) = 2 AND CAST({text} AS BINARY) = b", (t + b" " for t in texts))
     return [int.from_bytes(text, "big") for text, ok in zip(texts, whole, strict=True) if ok]
 
 
@@ -121,10 +123,13 @@ class Collation:
         letters = [
             code for code in weights if 0x41 <= code < 0x100 and (self.charset not in UNICODE or chr(code).isalpha())
         ]
-        text = [code for pair in product(letters, letters) for code in pair]
-        hexed = b"".join(map(self.encode, text)).hex()
-        key = query(self.connection, "SELECT " + self.weight_sql(f"x'{hexed}'", 0))[0][0]
-        return self.split(key, 0) != tuple(unit for code in text for unit in weights[code])
+        for start in range(0, len(letters), 16):
+            text = [code for pair in product(letters[start : start + 16], letters) for code in pair]
+            hexed = b"".join(map(self.encode, text)).hex()
+            key = query(self.connection, "SELECT " + self.weight_sql(f"x'{hexed}'", 0))[0][0]
+            if self.split(key, 0) != tuple(unit for code in text for unit in weights[code]):
+                return True
+        return False
 
 
 def list_collations(old_mysql: Any, mysql: Any, mariadb: Any) -> list[Collation]:

@@ -1,0 +1,50 @@
+/* UPPER and LOWER. Collations follow different Unicode versions; this covers where they agree. */
+#include <unicase.h>
+
+#include "dialect/charset_codes.h"
+
+static bool is_settled_letter(uint32_t c)
+{
+    return c < 0x180 || (c >= 0x386 && c <= 0x3ce) || (c >= 0x400 && c <= 0x45f) ||
+           (c >= 0x490 && c <= 0x4bf) || (c >= 0x1ea0 && c <= 0x1ef9) || c == 0x1a0 || c == 0x1a1 ||
+           c == 0x1af || c == 0x1b0;
+}
+
+static bool change_code(const struct mkb_collation *collation, bool upper, uint32_t *code)
+{
+    const struct mkb_charset *charset = collation->charset;
+    uint32_t changed = upper ? uc_toupper(*code) : uc_tolower(*code);
+
+    if (*code < 0x80 && charset->keeps_ascii) {
+        if ((*code == 'i' || *code == 'I') && strstr(collation->name, "turkish"))
+            return false;
+    } else if (charset->encoding == MKB_ENCODING_LATIN1) {
+        if (*code < 0xa0)
+            return *code == 0x80;
+        if (changed > 0xff)
+            changed = *code;
+    } else if (!mkb_charset_is_unicode(charset) ||
+               (changed != *code && !is_settled_letter(*code))) {
+        return false;
+    }
+    *code = changed;
+    return true;
+}
+
+bool mkb_collation_change_case(struct mkb_buf *out, const struct mkb_collation *collation,
+                               struct mkb_slice text, bool upper, struct mkb_error *err)
+{
+    while (text.size) {
+        uint32_t code = 0;
+        size_t size = mkb_char_read(collation->charset, text, &code);
+
+        if (!size || (!mkb_collation_is_binary(collation) && !change_code(collation, upper, &code)))
+            return mkb_refuse(err,
+                              "the %s case of character 0x%X in %s is not implemented; write the "
+                              "text out in that case",
+                              upper ? "upper" : "lower", code, collation->name);
+        mkb_char_write(out, collation->charset, code);
+        text = mkb_text_after(text, size);
+    }
+    return mkb_buf_check(out, err);
+}

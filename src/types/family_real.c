@@ -1,0 +1,188 @@
+/* FLOAT and DOUBLE: IEEE 754, little-endian. The metadata is the size in bytes. */
+#include <float.h>
+#include <math.h>
+
+#include "types/decimal.h"
+#include "types/real.h"
+#include "types/scalar.h"
+
+enum {
+    MOST_PRECISION = 255,
+    FLOAT_DISPLAY_WIDTH = 12,
+    DOUBLE_DISPLAY_WIDTH = 22,
+};
+
+static bool decode(struct mkb_type *type)
+{
+    type->max_bytes = type->fixed_size =
+        type->kind == MKB_TYPE_FLOAT ? sizeof(float) : sizeof(double);
+    return type->meta[0] == type->fixed_size;
+}
+
+static bool finish(struct mkb_type *type, const struct mkb_dialect *dialect, struct mkb_error *err)
+{
+    (void)dialect;
+    if (type->has_length && !type->has_scale) {
+        /* FLOAT(p) counts bits, and only chooses between the two types. */
+        if (type->length > DBL_MANT_DIG)
+            return mkb_fail_sql(err, MKB_ER_WRONG_FIELD_SPEC, "FLOAT(p) can have at most %d bits",
+                                DBL_MANT_DIG);
+        if (type->length > FLT_MANT_DIG)
+            type->kind = MKB_TYPE_DOUBLE;
+        type->has_length = false;
+    }
+    if (type->length > MOST_PRECISION)
+        return mkb_fail_sql(err, MKB_ER_TOO_BIG_DISPLAY_WIDTH, "the precision can be at most %d",
+                            MOST_PRECISION);
+
+    bool single = type->kind == MKB_TYPE_FLOAT;
+
+    if (!type->has_scale)
+        type->length = single ? FLOAT_DISPLAY_WIDTH : DOUBLE_DISPLAY_WIDTH;
+    if (!type->length)
+        return mkb_refuse(err, "a precision of 0 is not supported; leave it out");
+    type->code = single ? MKB_FIELD_FLOAT : MKB_FIELD_DOUBLE;
+    type->meta_size = 1;
+    type->meta[0] = single ? sizeof(float) : sizeof(double);
+    return mkb_check_scale(type, MKB_DECIMAL_MAX_SCALE, err) && decode(type);
+}
+
+static void print_type(struct mkb_buf *out, const struct mkb_type *type,
+                       const struct mkb_dialect *dialect)
+{
+    (void)dialect;
+    mkb_put_text(out, type->kind == MKB_TYPE_FLOAT ? "float" : "double");
+    if (type->has_scale)
+        mkb_put_length(out, type, true);
+    mkb_put_sign_attributes(out, type);
+}
+
+static bool read_text(struct mkb_value_context *context, const struct mkb_type *type,
+                      struct mkb_slice text, double *real)
+{
+    size_t used = mkb_parse_double(text, real);
+    bool incorrect = !used && context->dialect->has[MKB_NO_DIGITS_IS_INCORRECT_DOUBLE];
+
+    if (!isfinite(*real)) {
+        *real = copysign(DBL_MAX, *real);
+        return mkb_adjust_range(context, type);
+    }
+    return (used && !mkb_has_more_than_number(text, used)) ||
+           mkb_adjust_text(context, incorrect ? MKB_ER_INCORRECT_VALUE : MKB_ER_DATA_TRUNCATED,
+                           "a number", text);
+}
+
+/* Correctly rounded, which pow() does not promise. */
+static double power_of_ten(unsigned exponent)
+{
+    const uint8_t text[] = {'1', 'e', '0' + exponent / 100, '0' + exponent / 10 % 10,
+                            '0' + exponent % 10};
+    double power;
+
+    mkb_parse_double(mkb_slice_of(text, sizeof text), &power);
+    return power;
+}
+
+/* Rounds and clamps by the server's steps, since each rounds too. False if it clamped. */
+static bool fit(const struct mkb_type *type, double *real)
+{
+    double most = type->kind == MKB_TYPE_FLOAT ? FLT_MAX : DBL_MAX;
+
+    if (type->is_unsigned && *real < 0) {
+        *real = 0;
+        return false;
+    }
+    if (type->has_scale) {
+        double unit = power_of_ten(type->scale), whole = floor(*real);
+
+        most = fmin(most, power_of_ten(type->length - type->scale) - 1 / unit);
+        *real = whole + rint((*real - whole) * unit) / unit;
+    }
+    if (fabs(*real) <= most)
+        return true;
+    *real = copysign(most, *real);
+    return false;
+}
+
+union real_bits {
+    float single;
+    double full;
+    uint32_t of_single;
+    uint64_t of_full;
+};
+
+static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
+                 const struct mkb_value *value, struct mkb_buf *out)
+{
+    struct mkb_value number;
+    double real;
+
+    if (!mkb_number_to_store(context, type, value, &number) ||
+        !(number.kind == MKB_VALUE_STRING ? read_text(context, type, number.bytes, &real)
+                                          : mkb_value_to_double(context, &number, &real)))
+        return false;
+
+    bool fits = fit(type, &real);
+
+    if (type->kind == MKB_TYPE_FLOAT)
+        mkb_put_le(out, (union real_bits){.single = (float)real}.of_single, sizeof(float));
+    else
+        mkb_put_le(out, (union real_bits){.full = real}.of_full, sizeof(double));
+    return fits || mkb_adjust_range(context, type);
+}
+
+static double load(const struct mkb_type *type, struct mkb_slice field)
+{
+    if (type->kind == MKB_TYPE_FLOAT)
+        return (union real_bits){.of_single = (uint32_t)mkb_load_le(field.data, 4)}.single;
+    return (union real_bits){.of_full = mkb_load_le(field.data, 8)}.full;
+}
+
+static bool check(const struct mkb_type *type, struct mkb_slice field, struct mkb_error *err)
+{
+    return isfinite(load(type, field)) ||
+           mkb_fail(err, MKB_CORRUPT, "a floating-point value is infinite or not a number");
+}
+
+static bool unpack(struct mkb_value_context *context, const struct mkb_type *type,
+                   struct mkb_slice field, struct mkb_value *value)
+{
+    value->kind = MKB_VALUE_DOUBLE;
+    value->real = load(type, field);
+    return check(type, field, context->err);
+}
+
+static bool print(struct mkb_buf *out, const struct mkb_type *type, struct mkb_slice field,
+                  enum mkb_text_form *form, struct mkb_error *err)
+{
+    if (!check(type, field, err))
+        return false;
+    *form = MKB_TEXT_NUMBER;
+    if (type->kind == MKB_TYPE_FLOAT)
+        mkb_put_float(out, (float)load(type, field));
+    else
+        mkb_put_double(out, load(type, field));
+    return true;
+}
+
+static bool sort_key(struct mkb_buf *out, const struct mkb_type *type, struct mkb_slice field,
+                     uint32_t prefix, struct mkb_error *err)
+{
+    double real = load(type, field);
+    uint64_t bits = (union real_bits){.full = fabs(real)}.of_full | UINT64_C(1) << 63;
+
+    (void)prefix, (void)err;
+    mkb_put_be(out, real < 0 ? ~bits : bits, sizeof bits);
+    return true;
+}
+
+const struct mkb_family mkb_real_family = {
+    .finish = finish,
+    .decode = decode,
+    .print_type = print_type,
+    .pack = pack,
+    .unpack = unpack,
+    .check = check,
+    .print = print,
+    .sort_key = sort_key,
+};

@@ -1,0 +1,77 @@
+#include "types/row.h"
+
+#include "types/value.h"
+
+void mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row, struct mkb_slice *fields)
+{
+    const uint8_t *at = row.data + mkb_bitmap_size(schema->column_count);
+
+    for (uint32_t i = 0; i < schema->column_count; i++) {
+        const struct mkb_type *type = &schema->columns[i].type;
+
+        if (mkb_bit(row.data, i)) {
+            fields[i] = (struct mkb_slice){0};
+            continue;
+        }
+        fields[i].data = at;
+        fields[i].size = type->prefix_size ? type->prefix_size + mkb_load_le(at, type->prefix_size)
+                                           : type->fixed_size;
+        at += fields[i].size;
+    }
+}
+
+void mkb_row_join(struct mkb_buf *out, const struct mkb_schema *schema,
+                  const struct mkb_slice *fields, const uint8_t *present)
+{
+    size_t count = 0, size = 0;
+
+    for (uint32_t i = 0; i < schema->column_count; i++) {
+        if (!present || mkb_bit(present, i)) {
+            count++;
+            size += fields[i].size;
+        }
+    }
+    size_t bitmap_size = mkb_bitmap_size(count);
+    uint8_t *nulls = mkb_buf_extend(out, bitmap_size + size);
+
+    if (!nulls)
+        return;
+    memset(nulls, 0, bitmap_size);
+    if (schema->pads_with_ones && count % 8)
+        nulls[bitmap_size - 1] = (uint8_t)(0xff << count % 8);
+
+    uint8_t *at = nulls + bitmap_size;
+
+    for (uint32_t i = 0, bit = 0; i < schema->column_count; i++) {
+        if (present && !mkb_bit(present, i))
+            continue;
+        if (fields[i].data)
+            at = mempcpy(at, fields[i].data, fields[i].size);
+        else
+            mkb_set_bit(nulls, bit);
+        bit++;
+    }
+}
+
+bool mkb_row_sort_key(struct mkb_buf *out, const struct mkb_schema *schema,
+                      const struct mkb_key *key, const struct mkb_slice *fields, bool *has_null,
+                      struct mkb_error *err)
+{
+    *has_null = false;
+    for (uint32_t i = 0; i < key->part_count; i++) {
+        const struct mkb_key_part *part = &key->parts[i];
+        const struct mkb_column *column = &schema->columns[part->column];
+        struct mkb_slice field = fields[part->column];
+        size_t start = out->size;
+
+        if (column->nullable)
+            mkb_put_byte(out, field.data != NULL);
+        if (!field.data)
+            *has_null = true;
+        else if (!mkb_field_sort_key(out, &column->type, field, part->prefix, err))
+            return false;
+        for (size_t at = start; part->descending && at < out->size; at++)
+            out->data[at] ^= 0xff;
+    }
+    return mkb_buf_check(out, err);
+}
