@@ -69,10 +69,12 @@ struct mkb_bound {
     uint8_t scale;
     const struct mkb_collation *collation;
     enum mkb_coercibility coercibility;
+    const struct mkb_collation *compare_collation; /* under which it compares its operands */
 
     struct mkb_value constant;
     uint32_t source, column;
-    const struct mkb_type *type; /* a column's, or a cast's target */
+    const struct mkb_schema *schema; /* of DEFAULT(column) */
+    const struct mkb_type *type;     /* a column's, or a cast's target */
     const struct mkb_function *function;
     const struct mkb_bound **args;
     size_t arg_count;
@@ -89,7 +91,7 @@ struct mkb_eval {
 
 /* Errors go to `values->err`, with the offset of the part at fault. A bare DEFAULT is the caller's.
  */
-const struct mkb_bound *mkb_expr_bind(const struct mkb_scope *scope, const struct mkb_expr *expr);
+struct mkb_bound *mkb_expr_bind(const struct mkb_scope *scope, const struct mkb_expr *expr);
 bool mkb_expr_eval(struct mkb_eval *eval, const struct mkb_bound *bound, struct mkb_value *value);
 
 /* Whether it is true; NULL is not. */

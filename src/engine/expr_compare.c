@@ -1,0 +1,169 @@
+/* How values of different types and collations compare. */
+#include "dialect/charset.h"
+#include "engine/operand.h"
+#include "types/json.h"
+#include "types/temporal.h"
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* A character set gives way to one that ranks higher. */
+static int charset_rank(const struct mkb_charset *charset)
+{
+    switch (charset->encoding) {
+    case MKB_ENCODING_BINARY:
+        return 4;
+    case MKB_ENCODING_UTF8:
+        return charset->max_bytes == 4 ? 3 : 2;
+    case MKB_ENCODING_UCS2:
+    case MKB_ENCODING_UTF16:
+    case MKB_ENCODING_UTF16LE:
+    case MKB_ENCODING_UTF32:
+        return 2;
+    case MKB_ENCODING_ASCII:
+        return 0;
+    default:
+        return 1;
+    }
+}
+
+/* Above zero if `a` wins a tie of coercibility, zero if neither does. */
+static int collation_precedence(const struct mkb_collation *a, const struct mkb_collation *b)
+{
+    return a->charset == b->charset ? a->is_bin - b->is_bin
+                                    : charset_rank(a->charset) - charset_rank(b->charset);
+}
+
+void mkb_collation_merge_start(const struct mkb_scope *scope, struct mkb_bound *bound)
+{
+    bound->collation = scope->values->connection;
+    bound->coercibility = MKB_COLLATION_OF_NULL;
+}
+
+bool mkb_collation_merge(const struct mkb_scope *scope, struct mkb_bound *bound,
+                         const struct mkb_bound *operand)
+{
+    const struct mkb_collation *offered =
+        operand->collation ? operand->collation : scope->values->connection;
+    int precedence = (int)bound->coercibility - (int)operand->coercibility;
+
+    if (!precedence && offered != bound->collation) {
+        precedence = collation_precedence(offered, bound->collation);
+        if (!precedence || bound->coercibility == MKB_COLLATION_EXPLICIT)
+            return mkb_refuse(scope->values->err,
+                              "the collations %s and %s do not mix; add COLLATE",
+                              bound->collation->name, offered->name);
+    }
+    if (precedence > 0) {
+        bound->collation = offered;
+        bound->coercibility = operand->coercibility;
+    }
+    return true;
+}
+
+bool mkb_resolve_collation(const struct mkb_scope *scope, struct mkb_bound *bound)
+{
+    mkb_collation_merge_start(scope, bound);
+    for (size_t i = 0; i < bound->arg_count; i++) {
+        if (!mkb_collation_merge(scope, bound, bound->args[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool is_address(const struct mkb_value *value)
+{
+    return value->origin && value->origin->kind >= MKB_TYPE_UUID;
+}
+
+/* Both as values of a column of `type`. */
+static bool compare_as(struct mkb_value_context *values, const struct mkb_type *type,
+                       const struct mkb_value *a, const struct mkb_value *b, int *order)
+{
+    struct mkb_buf field = {0}, keys[2] = {0};
+    struct mkb_value_context strict = *values;
+    bool ok = true;
+
+    strict.strict = true;
+    for (size_t i = 0; ok && i < 2; i++) {
+        field.size = 0;
+        ok = mkb_value_pack(&strict, type, i ? b : a, &field) &&
+             mkb_field_sort_key(&keys[i], type, mkb_buf_slice(&field), 0, values->err);
+    }
+    if (!ok && values->err->status == MKB_SQL_ERROR)
+        mkb_refuse(values->err, "cannot compare these: %s", values->err->message);
+    *order = mkb_slice_compare(mkb_buf_slice(&keys[0]), mkb_buf_slice(&keys[1]));
+    mkb_buf_free(&field);
+    mkb_buf_free(&keys[0]);
+    mkb_buf_free(&keys[1]);
+    return ok;
+}
+
+/* A string that meets an exact column is read exactly too; otherwise both become doubles. */
+static bool comparison_number(struct mkb_value_context *values, const struct mkb_value *value,
+                              const struct mkb_value *other, struct mkb_value *number)
+{
+    bool meets_exact_column = other->origin && other->origin->kind <= MKB_TYPE_DECIMAL;
+
+    if (value->kind != MKB_VALUE_STRING || value->origin || value->is_hex_literal ||
+        !meets_exact_column)
+        return mkb_operand_number(values, value, number);
+    *number = (struct mkb_value){.kind = MKB_VALUE_DECIMAL};
+    return mkb_value_to_decimal(values, value, &number->decimal);
+}
+
+static bool compare_numbers(struct mkb_value_context *values, const struct mkb_value *a,
+                            const struct mkb_value *b, int *order)
+{
+    struct mkb_value x, y;
+
+    if (!comparison_number(values, a, b, &x) || !comparison_number(values, b, a, &y))
+        return false;
+    if (mkb_is_integer(&x) && mkb_is_integer(&y)) {
+        *order = ORDER(mkb_wide_integer(&x), mkb_wide_integer(&y));
+    } else if (x.kind == MKB_VALUE_DOUBLE || y.kind == MKB_VALUE_DOUBLE) {
+        double left, right;
+
+        if (!mkb_value_to_double(values, &x, &left) || !mkb_value_to_double(values, &y, &right))
+            return false;
+        *order = ORDER(left, right);
+    } else {
+        const struct mkb_decimal *left, *right;
+
+        if (!mkb_value_to_decimal(values, &x, &left) || !mkb_value_to_decimal(values, &y, &right))
+            return false;
+        *order = mkb_decimal_compare(left, right);
+    }
+    return true;
+}
+
+bool mkb_operand_compare(struct mkb_value_context *values, const struct mkb_collation *collation,
+                         const struct mkb_value *a, const struct mkb_value *b, int *order)
+{
+    struct mkb_slice left, right;
+
+    if (a->kind == MKB_VALUE_JSON || b->kind == MKB_VALUE_JSON)
+        return mkb_json_compare(values, a, b, order);
+    if (mkb_value_is_temporal(a) || mkb_value_is_temporal(b))
+        return mkb_temporal_compare(values, a, b, order);
+    if (is_address(a) || is_address(b))
+        return compare_as(values, is_address(a) ? a->origin : b->origin, a, b, order);
+    if (a->kind != MKB_VALUE_STRING || b->kind != MKB_VALUE_STRING)
+        return compare_numbers(values, a, b, order);
+    return mkb_operand_string(values, a, collation, &left) &&
+           mkb_operand_string(values, b, collation, &right) &&
+           mkb_collation_compare(collation, left, right, order, values->err);
+}
+
+bool mkb_value_order(struct mkb_value_context *values, const struct mkb_value *a,
+                     const struct mkb_value *b, int *order)
+{
+    if (a->kind == MKB_VALUE_NULL || b->kind == MKB_VALUE_NULL) {
+        *order = ORDER(a->kind != MKB_VALUE_NULL, b->kind != MKB_VALUE_NULL);
+        return true;
+    }
+    if (a->origin && (a->origin->kind == MKB_TYPE_ENUM || a->origin->kind == MKB_TYPE_SET)) {
+        *order = ORDER(a->ordinal, b->ordinal);
+        return true;
+    }
+    return mkb_operand_compare(values, a->collation, a, b, order);
+}

@@ -1,0 +1,160 @@
+/* CAST, CONVERT and COLLATE. */
+#include <float.h>
+#include <math.h>
+
+#include "dialect/charset.h"
+#include "engine/operand.h"
+#include "types/family.h"
+#include "types/json.h"
+#include "types/temporal.h"
+
+static bool to_integer(const struct mkb_call *call, const struct mkb_type *type)
+{
+    struct mkb_value whole;
+
+    if (!mkb_value_to_integer(call->values, &call->args[0], &whole))
+        return false;
+    if (!type->is_unsigned && whole.kind == MKB_VALUE_UINT && whole.natural > INT64_MAX &&
+        (call->args[0].kind == MKB_VALUE_DECIMAL || call->args[0].kind == MKB_VALUE_DOUBLE))
+        return mkb_refuse(call->values->err, "this number is too large for CAST AS SIGNED");
+    *call->result =
+        type->is_unsigned ? mkb_uint_value(whole.natural) : mkb_int_value(whole.integer);
+    return true;
+}
+
+static bool to_decimal(const struct mkb_call *call, const struct mkb_type *type)
+{
+    const struct mkb_decimal *exact;
+
+    if (!mkb_value_to_decimal(call->values, &call->args[0], &exact))
+        return false;
+
+    struct mkb_decimal fitted = *exact;
+
+    if (!mkb_decimal_fit(&fitted, type->length, type->scale) &&
+        !mkb_adjust(call->values, 1264, "the value is out of the range of DECIMAL(%u,%u)",
+                    type->length, type->scale))
+        return false;
+    return mkb_decimal_result(call->values, &fitted, call->result);
+}
+
+static bool to_real(const struct mkb_call *call, const struct mkb_type *type)
+{
+    double real;
+
+    if (!mkb_value_to_double(call->values, &call->args[0], &real))
+        return false;
+    if (type->kind == MKB_TYPE_FLOAT && fabs(real) > FLT_MAX)
+        return mkb_fail_sql(call->values->err, 1690, "the value is out of the range of FLOAT");
+    *call->result = mkb_double_value(type->kind == MKB_TYPE_FLOAT ? (float)real : real);
+    call->result->origin = type;
+    return true;
+}
+
+static bool to_string(const struct mkb_call *call, const struct mkb_type *type)
+{
+    struct mkb_value text;
+    struct mkb_buf padded = {0};
+
+    if (!mkb_value_to_string(call->values, &call->args[0], type->collation, &text))
+        return false;
+
+    struct mkb_slice kept =
+        type->has_length ? mkb_charset_left(type->collation->charset, text.bytes, type->length)
+                         : text.bytes;
+
+    if (kept.size < text.bytes.size &&
+        !mkb_adjust(call->values, 1292, "CAST cuts the value to %u characters", type->length))
+        return false;
+    if (!mkb_charset_valid(type->collation->charset, kept))
+        return mkb_refuse(call->values->err, "these bytes are not valid %s",
+                          type->collation->charset->name);
+    *call->result = mkb_string_value(kept, type->collation);
+    if (mkb_collation_is_binary(type->collation) && kept.size < type->length) {
+        if (type->length > call->eval->max_allowed_packet)
+            return mkb_refuse(call->values->err, "the result is larger than max_allowed_packet");
+        mkb_put_slice(&padded, kept);
+        mkb_put_repeat(&padded, 0, type->length - kept.size);
+        if (!mkb_string_result(call->values, &padded, type->collation, call->result))
+            return false;
+    }
+    call->result->origin = type;
+    return true;
+}
+
+static bool cast(const struct mkb_call *call)
+{
+    const struct mkb_type *type = call->bound->type;
+
+    switch (type->kind) {
+    case MKB_TYPE_INTEGER:
+        return to_integer(call, type);
+    case MKB_TYPE_DECIMAL:
+        return to_decimal(call, type);
+    case MKB_TYPE_FLOAT:
+    case MKB_TYPE_DOUBLE:
+        return to_real(call, type);
+    case MKB_TYPE_VARCHAR:
+        return to_string(call, type);
+    case MKB_TYPE_JSON:
+        return mkb_json_cast(call->values, &call->args[0], call->result);
+    default:
+        return mkb_temporal_cast(call->values, &call->args[0], call->bound->result, type->scale,
+                                 call->result);
+    }
+}
+
+static const struct mkb_collation *target_collation(struct mkb_value_context *values,
+                                                    const struct mkb_type_def *def)
+{
+    const struct mkb_charset *charset = values->connection->charset;
+
+    if (def->charset.text.data)
+        charset = mkb_charset_find(values->dialect, def->charset.text, values->err);
+    if (!charset)
+        return NULL;
+    if (def->collation.text.data)
+        return mkb_collation_find_in(values->dialect, charset, def->collation.text, values->err);
+    if (def->binary_collation)
+        return mkb_charset_bin(charset);
+    return def->charset.text.data ? mkb_charset_default(values->dialect, charset)
+                                  : values->connection;
+}
+
+static bool resolve_cast(const struct mkb_scope *scope, struct mkb_bound *bound)
+{
+    struct mkb_value_context *values = scope->values;
+    struct mkb_type *type = mkb_arena_new(values->arena, struct mkb_type, 1, values->err);
+
+    if (!type)
+        return false;
+    *type = bound->expr->cast->type;
+    bound->type = type;
+    bound->result = mkb_type_value_kind(type);
+    bound->scale = type->scale;
+    if (type->kind != MKB_TYPE_VARCHAR)
+        return mkb_type_finish(type, values->dialect, values->err);
+    bound->collation = type->collation = target_collation(values, bound->expr->cast);
+    bound->coercibility = MKB_COLLATION_OF_COLUMN;
+    return type->collation != NULL;
+}
+
+static bool collate(const struct mkb_call *call)
+{
+    return mkb_value_to_string(call->values, &call->args[0], call->bound->collation, call->result);
+}
+
+static bool resolve_collate(const struct mkb_scope *scope, struct mkb_bound *bound)
+{
+    struct mkb_value_context *values = scope->values;
+    const struct mkb_collation *own = bound->args[0]->collation;
+
+    bound->collation = mkb_collation_find_in(
+        values->dialect, (own ? own : values->connection)->charset, bound->expr->text, values->err);
+    bound->coercibility = MKB_COLLATION_EXPLICIT;
+    return bound->collation != NULL;
+}
+
+const struct mkb_function mkb_cast_function = {.call = cast, .resolve = resolve_cast};
+const struct mkb_function mkb_collate_function = {
+    .result = MKB_VALUE_STRING, .call = collate, .resolve = resolve_collate};

@@ -1,0 +1,112 @@
+#include "engine/operand.h"
+
+#include "dialect/charset.h"
+#include "types/temporal.h"
+
+bool mkb_decimal_result(struct mkb_value_context *values, const struct mkb_decimal *decimal,
+                        struct mkb_value *result)
+{
+    struct mkb_decimal *copy = mkb_arena_new(values->arena, struct mkb_decimal, 1, values->err);
+
+    if (!copy)
+        return false;
+    *copy = *decimal;
+    *result = (struct mkb_value){.kind = MKB_VALUE_DECIMAL, .decimal = copy};
+    return true;
+}
+
+bool mkb_string_result(struct mkb_value_context *values, struct mkb_buf *bytes,
+                       const struct mkb_collation *collation, struct mkb_value *result)
+{
+    struct mkb_slice copy;
+    bool ok = mkb_buf_check(bytes, values->err) &&
+              mkb_arena_copy(values->arena, mkb_buf_slice(bytes), &copy, values->err);
+
+    if (ok)
+        *result = mkb_string_value(copy, collation);
+    mkb_buf_free(bytes);
+    return ok;
+}
+
+static bool is_bit_string(const struct mkb_value *value)
+{
+    return value->is_hex_literal || (value->origin && value->origin->kind == MKB_TYPE_BIT);
+}
+
+bool mkb_operand_number(struct mkb_value_context *values, const struct mkb_value *value,
+                        struct mkb_value *number)
+{
+    double real;
+
+    if (value->kind <= MKB_VALUE_DECIMAL) {
+        *number = *value;
+        number->origin = NULL;
+        number->is_boolean = false;
+        return true;
+    }
+    if (is_bit_string(value))
+        return mkb_value_to_integer(values, value, number);
+    if (mkb_value_is_temporal(value))
+        return mkb_temporal_to_number(values, value, number);
+    if (!mkb_value_to_double(values, value, &real))
+        return false;
+    *number = mkb_double_value(real);
+    return true;
+}
+
+enum mkb_value_kind mkb_bound_number_kind(const struct mkb_bound *bound)
+{
+    if (bound->result <= MKB_VALUE_DECIMAL)
+        return bound->result;
+    if (bound->constant.is_hex_literal || (bound->type && bound->type->kind == MKB_TYPE_BIT))
+        return MKB_VALUE_UINT;
+    if (bound->result >= MKB_VALUE_DATE && bound->result <= MKB_VALUE_DATETIME)
+        return bound->scale ? MKB_VALUE_DECIMAL : MKB_VALUE_INT;
+    return MKB_VALUE_DOUBLE;
+}
+
+bool mkb_operand_count(struct mkb_value_context *values, const struct mkb_value *value,
+                       int64_t *count)
+{
+    struct mkb_value whole;
+
+    if (!mkb_value_to_integer(values, value, &whole))
+        return false;
+    *count = (int64_t)MKB_MIN(mkb_wide_integer(&whole), INT64_MAX);
+    return true;
+}
+
+bool mkb_operand_string(struct mkb_value_context *values, const struct mkb_value *value,
+                        const struct mkb_collation *collation, struct mkb_slice *bytes)
+{
+    struct mkb_buf converted = {0};
+    struct mkb_value text;
+    bool lossy = false;
+
+    if (!mkb_value_to_string(values, value, NULL, &text))
+        return false;
+    if (!mkb_charset_same_bytes(collation->charset, text.collation->charset, text.bytes)) {
+        bool ok = mkb_charset_convert(&converted, collation->charset, text.collation->charset,
+                                      text.bytes, &lossy, values->err);
+
+        if (!mkb_string_result(values, &converted, collation, &text) || !ok)
+            return false;
+    }
+    *bytes = text.bytes;
+    return !lossy || mkb_refuse(values->err,
+                                "%s cannot hold all of this text; convert the other "
+                                "operand with CONVERT(... USING utf8mb4)",
+                                collation->charset->name);
+}
+
+bool mkb_operand_truth(struct mkb_value_context *values, const struct mkb_value *value, bool *truth)
+{
+    struct mkb_value number;
+
+    if (!mkb_operand_number(values, value, &number))
+        return false;
+    *truth = number.kind == MKB_VALUE_DOUBLE    ? number.real != 0
+             : number.kind == MKB_VALUE_DECIMAL ? !mkb_decimal_is_zero(number.decimal)
+                                                : number.natural != 0;
+    return true;
+}
