@@ -17,7 +17,8 @@ const struct mkb_charset mkb_charsets[MKB_CHARSET_COUNT] = {
      MKB_ENCODING_##encoding,                                                                      \
      fewest,                                                                                       \
      most,                                                                                         \
-     (fewest) == 1 && MKB_CHARSET_##name != MKB_CHARSET_swe7,                                      \
+     (fewest) == 1 && MKB_CHARSET_##name != MKB_CHARSET_swe7 &&                                    \
+         MKB_CHARSET_##name != MKB_CHARSET_sjis,                                                   \
      IS(encoding, BIG5) || IS(encoding, SJIS) || IS(encoding, GBK) || IS(encoding, GB18030) ||     \
          IS(encoding, EUCKR),                                                                      \
      default_id,                                                                                   \

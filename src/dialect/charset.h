@@ -29,7 +29,7 @@ struct mkb_charset {
     char name[9]; /* "utf8mb3", never "utf8"; see mkb_charset_name */
     enum mkb_encoding encoding;
     uint8_t min_bytes, max_bytes; /* of a character */
-    bool keeps_ascii;             /* ASCII text is the same bytes, and means the same */
+    bool keeps_ascii;             /* ASCII converts to the same bytes: not in swe7, nor \ in sjis */
     bool hides_ascii; /* a character's later bytes can look like ASCII, as in GBK, SJIS and Big5 */
     uint16_t default_id, bin_id;
     char iconv_name[20];

@@ -15,7 +15,7 @@ static bool change_code(const struct mkb_collation *collation, bool upper, uint3
     const struct mkb_charset *charset = collation->charset;
     uint32_t changed = upper ? uc_toupper(*code) : uc_tolower(*code);
 
-    if (*code < 0x80 && charset->keeps_ascii) {
+    if (*code < 0x80 && charset != &mkb_charsets[MKB_CHARSET_swe7]) {
         if ((*code == 'i' || *code == 'I') && strstr(collation->name, "turkish"))
             return false;
     } else if (charset->encoding == MKB_ENCODING_LATIN1) {
