@@ -51,7 +51,7 @@ TEST(text_converts_there_and_back)
         {"sjis_bin", "表\\", "\x95\x5c\x81\x5f"},
         {"utf16_bin", "🐟", "\xd8\x3d\xdc\x1f"},
         {"keybcs2_bin", "Č", "\x80"},
-        {"gb18030_bin", "🐟", "\x94\x39\xc7\x31"},
+        {"gb18030_bin", "🐟", "\x94\x39\xcc\x35"},
     };
 
     for (size_t i = 0; i < MKB_COUNT(cases); i++) {
