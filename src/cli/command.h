@@ -75,6 +75,8 @@ bool cli_wants_colour(FILE *stream);
 bool cli_misuse(struct mkb_error *err, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+extern const char cli_purpose[], cli_exit_statuses[];
+
 void cli_print_overview(FILE *out);
 void cli_print_help(FILE *out, const struct cli_command *command);
 

@@ -7,6 +7,12 @@ enum {
     HELP_COLUMN = 26,
 };
 
+const char cli_purpose[] =
+    "mkbinlog writes the binary logs that a MySQL or MariaDB server would write for a "
+    "scenario, with no server. It reads, checks and serves real ones too.";
+const char cli_exit_statuses[] =
+    "0 success; 1 the input is wrong, damaged or different; 2 wrong usage or an I/O failure.";
+
 /* Continues a line that has reached `column`, and indents further lines to `margin`. */
 static int print_wrapped(FILE *out, const char *text, int column, int margin)
 {
@@ -29,18 +35,17 @@ static int print_wrapped(FILE *out, const char *text, int column, int margin)
 
 void cli_print_overview(FILE *out)
 {
-    fputs("mkbinlog writes the MySQL binary logs of a scenario, and reads any binary log.\n\n"
-          "Usage: mkbinlog COMMAND [OPTION]...\n\n",
+    print_wrapped(out, cli_purpose, 0, 0);
+    fputs("\n\nUsage: mkbinlog COMMAND [OPTION]...\n"
+          "       mkbinlog COMMAND --help\n"
+          "       mkbinlog --version\n\n",
           out);
     for (size_t i = 0; i < cli_command_count; i++) {
         if (cli_commands[i])
             fprintf(out, "  %-11s %s\n", cli_commands[i]->name, cli_commands[i]->summary);
     }
-    fputs("\n'mkbinlog COMMAND --help' describes a command; 'mkbinlog --version' names this "
-          "one.\n"
-          "Exit status: 0 success; 1 the input is wrong, damaged or different; 2 wrong\n"
-          "usage or an I/O failure.\n",
-          out);
+    print_wrapped(out, cli_exit_statuses, fprintf(out, "\nExit status:") - 1, 0);
+    fputc('\n', out);
 }
 
 static void print_option(FILE *out, const struct cli_option *option)
