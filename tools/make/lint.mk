@@ -1,4 +1,4 @@
-C_FILES := $(shell find src include tests tools docs -name '*.[ch]')
+C_FILES := $(shell find $(wildcard src include tests tools docs) -name '*.[ch]')
 LINT_VENV := $(BUILD)/lint-venv
 TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
