@@ -29,7 +29,6 @@ struct mkb_slice mkb_take_item(struct mkb_cursor *in, char separator);
 
 /* With or without hyphens and braces, in any letter case. */
 bool mkb_uuid_parse(uint8_t uuid[MKB_UUID_SIZE], struct mkb_slice text, struct mkb_error *err);
-void mkb_uuid_print(struct mkb_buf *out, const uint8_t uuid[MKB_UUID_SIZE]);
 
 void mkb_visit_uuid(struct mkb_decoder *decoder, const uint8_t *from,
                     const uint8_t uuid[MKB_UUID_SIZE]);

@@ -2,6 +2,7 @@
 #include "binlog/gtid_set.h"
 
 #include "base/text.h"
+#include "base/uuid.h"
 
 enum {
     UUID_TEXT_SIZE = 36
@@ -10,41 +11,13 @@ enum {
 bool mkb_uuid_parse(uint8_t uuid[MKB_UUID_SIZE], struct mkb_slice text, struct mkb_error *err)
 {
     struct mkb_slice rest = mkb_slice_trim(text);
-    struct mkb_cursor in;
-    bool ok = true;
 
     if (rest.size > 2 && rest.data[0] == '{' && rest.data[rest.size - 1] == '}')
         rest = mkb_slice_of(rest.data + 1, rest.size - 2);
-    in = mkb_cursor_of(rest);
-    for (size_t i = 0; ok && i < MKB_UUID_SIZE; i++) {
-        int high, low;
-
-        if (rest.size == UUID_TEXT_SIZE && i >= 4 && i <= 10 && i % 2 == 0)
-            ok = mkb_take_byte(&in) == '-';
-        high = mkb_hex_digit(mkb_take_byte(&in));
-        low = mkb_hex_digit(mkb_take_byte(&in));
-        ok = ok && high >= 0 && low >= 0;
-        uuid[i] = (uint8_t)(high * 16 + low);
-    }
-    return (ok && !in.left) ||
+    return mkb_parse_uuid(rest, uuid) ||
            mkb_fail(err, MKB_INVALID,
                     "'%.*s' is not a UUID, such as 3e11fa47-71ca-11e1-9e33-c80aa9429562",
                     MKB_SHOW(text));
-}
-
-void mkb_uuid_print(struct mkb_buf *out, const uint8_t uuid[MKB_UUID_SIZE])
-{
-    static const uint8_t place[MKB_UUID_SIZE] = {0,  2,  4,  6,  9,  11, 14, 16,
-                                                 19, 21, 24, 26, 28, 30, 32, 34};
-    uint8_t *text = mkb_buf_extend(out, UUID_TEXT_SIZE);
-
-    if (!text)
-        return;
-    memset(text, '-', UUID_TEXT_SIZE);
-    for (size_t i = 0; i < MKB_UUID_SIZE; i++) {
-        text[place[i]] = "0123456789abcdef"[uuid[i] >> 4];
-        text[place[i] + 1] = "0123456789abcdef"[uuid[i] & 15];
-    }
 }
 
 void mkb_visit_uuid(struct mkb_decoder *decoder, const uint8_t *from,
@@ -53,7 +26,7 @@ void mkb_visit_uuid(struct mkb_decoder *decoder, const uint8_t *from,
     char room[UUID_TEXT_SIZE + 1];
     struct mkb_buf text = mkb_buf_fixed(room, sizeof room);
 
-    mkb_uuid_print(&text, uuid);
+    mkb_put_uuid(&text, uuid);
     mkb_visit_text(decoder, "uuid", from, mkb_buf_slice(&text));
 }
 
@@ -122,7 +95,7 @@ static void print_tag(struct mkb_buf *out, const struct mkb_gtid_source *source)
 
 void mkb_gtid_print(struct mkb_buf *out, const struct mkb_gtid *gtid)
 {
-    mkb_uuid_print(out, gtid->source.uuid);
+    mkb_put_uuid(out, gtid->source.uuid);
     print_tag(out, &gtid->source);
     mkb_put_byte(out, ':');
     mkb_put_uint(out, gtid->number);
@@ -183,7 +156,7 @@ void mkb_gtid_set_print(struct mkb_buf *out, const struct mkb_gtid_set *set, con
 
         if (!i || memcmp(member[-1].source.uuid, member->source.uuid, MKB_UUID_SIZE) != 0) {
             mkb_put_text(out, i ? separator : "");
-            mkb_uuid_print(out, member->source.uuid);
+            mkb_put_uuid(out, member->source.uuid);
         }
         print_tag(out, &member->source);
         for (size_t j = 0; j < member->intervals.count; j++) {

@@ -35,6 +35,16 @@ struct mkb_event_group {
     bool begun; /* more than one statement: it needs a commit */
 };
 
+enum mkb_event_role {
+    MKB_ROLE_FILE, /* belongs to the file, and to no transaction */
+    MKB_ROLE_GTID,
+    MKB_ROLE_BEGIN,     /* also XA START */
+    MKB_ROLE_PART,      /* of a statement that goes on */
+    MKB_ROLE_STATEMENT, /* a whole one, or the end of one */
+    MKB_ROLE_COMMIT,    /* also ROLLBACK and XA_prepare */
+    MKB_ROLE_OTHER,
+};
+
 /* It and all that it points to live until the next call on its reader. */
 struct mkb_event {
     const struct mkb_log_file *file;
@@ -51,20 +61,22 @@ struct mkb_event {
     const struct mkb_mapped_table *table;
     struct mkb_slice *fields; /* with `table`: room for mkb_row_walk_start */
 
+    enum mkb_event_role role;
     const struct mkb_event_group *group; /* NULL between transactions */
     bool opens_group, closes_group;
 };
 
 struct mkb_reader_options {
     bool skip_checksums;
-    mkb_cancel_flag cancel; /* may be NULL */
+    bool keep_payloads_closed; /* the events in them are not given */
+    mkb_cancel_flag cancel;    /* may be NULL */
 };
 
 /* `path` is a log file, an index, a directory, or "-" for stdin. `options` may be NULL. */
 struct mkb_reader *mkb_reader_open(const char *path, const struct mkb_reader_options *options,
                                    struct mkb_error *err);
 
-/* Several files, in this order. The paths are copied. */
+/* Several files, in this order; or one path of any kind. The paths are copied. */
 struct mkb_reader *mkb_reader_open_files(const char *const *paths, size_t count,
                                          const struct mkb_reader_options *options,
                                          struct mkb_error *err);
@@ -74,8 +86,17 @@ struct mkb_reader *mkb_reader_open_memory(const char *name, struct mkb_slice byt
                                           const struct mkb_reader_options *options,
                                           struct mkb_error *err);
 
-/* `*event` is NULL at the end. A failure has its file and offset, and ends the reading. */
-bool mkb_reader_next(struct mkb_reader *reader, const struct mkb_event **event,
+/*
+ * Bytes as they are made. Each block is of whole events, and mkb_reader_next gives those and then
+ * NULL. A block at offset 0 starts a file, with the magic number. It is borrowed until the next.
+ */
+struct mkb_reader *mkb_reader_open_fed(const struct mkb_reader_options *options,
+                                       struct mkb_error *err);
+bool mkb_reader_feed(struct mkb_reader *reader, const char *name, uint64_t offset,
+                     struct mkb_slice block, struct mkb_error *err);
+
+/* `*next` is NULL at the end. A failure has its file and offset, and ends the reading. */
+bool mkb_reader_next(struct mkb_reader *reader, const struct mkb_event **next,
                      struct mkb_error *err);
 
 void mkb_reader_close(struct mkb_reader *reader);
@@ -84,7 +105,7 @@ void mkb_reader_close(struct mkb_reader *reader);
 bool mkb_event_rows(const struct mkb_event *event, struct mkb_row_walk *walk,
                     struct mkb_error *err);
 
-/* Gives `err` the event's file and offset, and returns false. */
+/* Gives `err` the event's file and offset, and its type if it is damaged, and returns false. */
 bool mkb_error_at_event(struct mkb_error *err, const struct mkb_event *event);
 
 /* Appends the group's GTID; false, with nothing appended, if it has none or an anonymous one. */

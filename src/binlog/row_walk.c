@@ -22,7 +22,7 @@ void mkb_row_walk_start(struct mkb_row_walk *walk, const struct mkb_mapped_table
     walk->in = mkb_cursor_of(plain);
     start_image(&walk->before, writes ? NULL : event->columns, count, fields);
     start_image(&walk->after, writes ? event->columns : event->after_columns, count,
-                fields + count);
+                count ? fields + count : NULL);
 }
 
 static bool take_image(struct mkb_row_walk *walk, struct mkb_image *image, struct mkb_error *err)
