@@ -9,6 +9,7 @@
 #include "types/schema.h"
 #include "types/value.h"
 
+struct mkb_constant_set;
 struct mkb_function;
 
 enum {
@@ -76,6 +77,7 @@ struct mkb_bound {
     const struct mkb_schema *schema; /* of DEFAULT(column) */
     const struct mkb_type *type;     /* a column's, or a cast's target */
     const struct mkb_function *function;
+    const struct mkb_constant_set *constants; /* of a long IN list */
     const struct mkb_bound **args;
     size_t arg_count;
 };

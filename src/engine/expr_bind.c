@@ -6,7 +6,7 @@
 #include "engine/operand.h"
 
 static const struct mkb_function *const function_tables[] = {
-    mkb_control_functions, mkb_number_functions,   mkb_string_functions,
+    mkb_control_functions, mkb_number_functions,   mkb_string_functions, mkb_search_functions, mkb_encoding_functions,
     mkb_json_functions,    mkb_temporal_functions, mkb_spatial_functions,
 };
 
@@ -210,10 +210,12 @@ static const struct mkb_function *function_of(const struct mkb_expr *expr, struc
     case MKB_EXPR_OPERATOR:
         if (expr->op == MKB_OP_CASE || expr->op == MKB_OP_CASE_OF)
             return &mkb_case_operator;
-        if (expr->op != MKB_OP_ROW)
+        if (expr->op == MKB_OP_IN)
+ return &mkb_in_operator;
+ if (expr->op != MKB_OP_ROW)
             return mkb_logic_operators[expr->op].call ? &mkb_logic_operators[expr->op]
                                                       : &mkb_arithmetic_operators[expr->op];
-        mkb_refuse(err, "a row such as (a, b) is not supported; compare column by column");
+        mkb_refuse(err, "a row such as (a, b) can only be compared with rows as long");
         return NULL;
     default:
         mkb_fail_sql(err, 1064, "DEFAULT cannot stand here");

@@ -1,7 +1,10 @@
 /* How values of different types and collations compare. */
+#include <math.h>
+
 #include "dialect/charset.h"
 #include "engine/operand.h"
 #include "types/json.h"
+#include "types/real.h"
 #include "types/temporal.h"
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -60,13 +63,29 @@ bool mkb_collation_merge(const struct mkb_scope *scope, struct mkb_bound *bound,
     return true;
 }
 
-bool mkb_resolve_collation(const struct mkb_scope *scope, struct mkb_bound *bound)
+bool mkb_merge_collations(const struct mkb_scope *scope, struct mkb_bound *bound, size_t first,
+                          size_t end)
 {
     mkb_collation_merge_start(scope, bound);
-    for (size_t i = 0; i < bound->arg_count; i++) {
+    for (size_t i = first; i < end; i++) {
         if (!mkb_collation_merge(scope, bound, bound->args[i]))
             return false;
     }
+    return true;
+}
+
+bool mkb_resolve_collation(const struct mkb_scope *scope, struct mkb_bound *bound)
+{
+    return mkb_merge_collations(scope, bound, 0, bound->arg_count);
+}
+
+bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bound, size_t count)
+{
+    struct mkb_bound merged = *bound;
+
+    if (!mkb_merge_collations(scope, &merged, 0, count))
+        return false;
+    bound->compare_collation = merged.collation;
     return true;
 }
 
@@ -111,6 +130,15 @@ static bool comparison_number(struct mkb_value_context *values, const struct mkb
     return mkb_value_to_decimal(values, value, &number->decimal);
 }
 
+/* Doubles that both have a scale are equal within half a unit of the larger. */
+static bool are_close(const struct mkb_value *x, const struct mkb_value *y, double difference)
+{
+    int x_scale = mkb_number_scale(x), y_scale = mkb_number_scale(y);
+
+    return x_scale >= 0 && y_scale >= 0 &&
+           fabs(difference) < 5 / mkb_power_of_ten((unsigned)MKB_MAX(x_scale, y_scale) + 1);
+}
+
 static bool compare_numbers(struct mkb_value_context *values, const struct mkb_value *a,
                             const struct mkb_value *b, int *order)
 {
@@ -125,7 +153,7 @@ static bool compare_numbers(struct mkb_value_context *values, const struct mkb_v
 
         if (!mkb_value_to_double(values, &x, &left) || !mkb_value_to_double(values, &y, &right))
             return false;
-        *order = ORDER(left, right);
+        *order = are_close(&x, &y, left - right) ? 0 : ORDER(left, right);
     } else {
         const struct mkb_decimal *left, *right;
 

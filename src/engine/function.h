@@ -40,6 +40,8 @@ struct mkb_function {
 extern const struct mkb_function mkb_control_functions[];
 extern const struct mkb_function mkb_number_functions[];
 extern const struct mkb_function mkb_string_functions[];
+extern const struct mkb_function mkb_search_functions[];
+extern const struct mkb_function mkb_encoding_functions[];
 extern const struct mkb_function mkb_json_functions[];
 extern const struct mkb_function mkb_temporal_functions[];
 extern const struct mkb_function mkb_spatial_functions[];

@@ -54,6 +54,12 @@ static bool on_doubles(const struct mkb_call *call, enum mkb_operator op, const 
                                      : op == MKB_OP_MULTIPLY ? x * y
                                      : op == MKB_OP_DIVIDE   ? x / y
                                                              : fmod(x, y));
+    int scale = MKB_MAX(mkb_number_scale(a), mkb_number_scale(b)) +
+                (op == MKB_OP_DIVIDE ? call->eval->div_precision_increment : 0);
+
+    call->result->has_scale =
+        mkb_number_scale(a) >= 0 && mkb_number_scale(b) >= 0 && scale <= MKB_DECIMAL_MAX_SCALE;
+    call->result->scale = call->result->has_scale ? (uint8_t)scale : 0;
     return isfinite(call->result->real) || fail_out_of_range(call->values, "DOUBLE");
 }
 

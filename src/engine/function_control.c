@@ -97,10 +97,7 @@ static bool resolve_if(const struct mkb_scope *scope, struct mkb_bound *bound)
 
 static bool resolve_null_if(const struct mkb_scope *scope, struct mkb_bound *bound)
 {
-    if (!mkb_resolve_collation(scope, bound))
-        return false;
-    bound->compare_collation = bound->collation;
-    return resolve_outcomes(scope, bound, 0, 1);
+    return mkb_resolve_comparison(scope, bound, 2) && resolve_outcomes(scope, bound, 0, 1);
 }
 
 static bool resolve_case(const struct mkb_scope *scope, struct mkb_bound *bound)
@@ -163,6 +160,12 @@ static bool coalesce(const struct mkb_call *call)
         if (!give_argument(call, i))
             return false;
     }
+    return true;
+}
+
+static bool is_null(const struct mkb_call *call)
+{
+    *call->result = mkb_boolean_value(call->args[0].kind == MKB_VALUE_NULL);
     return true;
 }
 
@@ -306,7 +309,8 @@ const struct mkb_function mkb_control_functions[] = {
     {"IF", 3, 3, MKB_VALUE_NULL, MKB_LAZY, if_then_else, resolve_if},
     {"IFNULL", 2, 2, MKB_VALUE_NULL, MKB_LAZY, coalesce, resolve_any},
     {"COALESCE", 1, MKB_ANY_COUNT, MKB_VALUE_NULL, MKB_LAZY, coalesce, resolve_any},
-    {"NULLIF", 2, 2, MKB_VALUE_NULL, MKB_TAKES_NULL, null_if, resolve_null_if},
+    {"ISNULL", 1, 1, MKB_VALUE_INT, MKB_TAKES_NULL, is_null},
+ {"NULLIF", 2, 2, MKB_VALUE_NULL, MKB_TAKES_NULL, null_if, resolve_null_if},
     {"GREATEST", 2, MKB_ANY_COUNT, MKB_VALUE_NULL, 0, greatest, resolve_extreme},
     {"LEAST", 2, MKB_ANY_COUNT, MKB_VALUE_NULL, 0, least, resolve_extreme},
     {"LAST_INSERT_ID", 0, 1, MKB_VALUE_UINT, 0, last_insert_id},

@@ -5,8 +5,7 @@
 
 static bool answer(const struct mkb_call *call, bool truth)
 {
-    *call->result = mkb_int_value(truth);
-    call->result->is_boolean = true;
+    *call->result = mkb_boolean_value(truth);
     return true;
 }
 
@@ -35,30 +34,6 @@ static bool comparison(const struct mkb_call *call)
                         : op == MKB_OP_GREATER       ? order > 0
                         : op == MKB_OP_GREATER_EQUAL ? order >= 0
                                                      : order == 0);
-}
-
-static bool in_list(const struct mkb_call *call)
-{
-    struct mkb_value value, item;
-    bool unknown = false;
-    int order;
-
-    if (!mkb_expr_eval(call->eval, call->bound->args[0], &value))
-        return false;
-    if (is_null(&value))
-        return true;
-    for (size_t i = 1; i < call->arg_count; i++) {
-        if (!mkb_expr_eval(call->eval, call->bound->args[i], &item))
-            return false;
-        unknown |= is_null(&item);
-        if (is_null(&item))
-            continue;
-        if (!compare(call, &value, &item, &order))
-            return false;
-        if (order == 0)
-            return answer(call, true);
-    }
-    return unknown || answer(call, false);
 }
 
 static bool between(const struct mkb_call *call)
@@ -97,12 +72,7 @@ static bool like(const struct mkb_call *call)
 
 static bool resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bound)
 {
-    struct mkb_bound merged = *bound;
-
-    if (!mkb_resolve_collation(scope, &merged))
-        return false;
-    bound->compare_collation = merged.collation;
-    return true;
+    return mkb_resolve_comparison(scope, bound, bound->arg_count);
 }
 
 /* AND stops at the first false operand, and OR at the first true one. */
@@ -166,7 +136,6 @@ const struct mkb_function mkb_logic_operators[MKB_OP_COUNT] = {
     [MKB_OP_GREATER] = COMPARISON(comparison, 0),
     [MKB_OP_GREATER_EQUAL] = COMPARISON(comparison, 0),
     [MKB_OP_NULL_SAFE_EQUAL] = COMPARISON(comparison, MKB_TAKES_NULL),
-    [MKB_OP_IN] = COMPARISON(in_list, MKB_LAZY),
     [MKB_OP_BETWEEN] = COMPARISON(between, MKB_TAKES_NULL),
     [MKB_OP_LIKE] = COMPARISON(like, 0),
     [MKB_OP_NOT] = TEST(truth_test, 0),

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "engine/operand.h"
+#include "types/real.h"
 
 static bool sign_of(const struct mkb_call *call, struct mkb_value *number, int *sign)
 {
@@ -41,7 +42,7 @@ static double round_double(double real, int digits, enum mkb_rounding rounding)
                                  : rounding == MKB_ROUND_TRUNCATE ? trunc
                                  : rounding == MKB_ROUND_FLOOR    ? floor
                                                                   : ceil;
-    double unit = pow(10, abs(digits));
+    double unit = mkb_power_of_ten((unsigned)abs(digits));
 
     if (digits < 0)
         return to_whole(real / unit) * unit;

@@ -1,52 +1,9 @@
 /* Functions of strings. */
-#include "base/text.h"
-#include "dialect/charset.h"
-#include "engine/operand.h"
-#include "types/family.h"
-
-/* An argument in the character set of the result. */
-static bool text_of(const struct mkb_call *call, size_t index, struct mkb_slice *text)
-{
-    return mkb_operand_string(call->values, &call->args[index], call->bound->collation, text);
-}
-
-static const struct mkb_charset *charset_of(const struct mkb_call *call)
-{
-    return call->bound->collation->charset;
-}
-
-static bool give_slice(const struct mkb_call *call, struct mkb_slice text)
-{
-    *call->result = mkb_string_value(text, call->bound->collation);
-    return true;
-}
-
-static bool give_too_large(const struct mkb_call *call)
-{
-    return mkb_adjust(call->values, 1301, "the result of %s is larger than max_allowed_packet",
-                      call->bound->function->name);
-}
-
-/* Frees `text`. */
-static bool give_buffer(const struct mkb_call *call, struct mkb_buf *text, bool ok)
-{
-    if (ok && text->size <= call->eval->max_allowed_packet)
-        return mkb_string_result(call->values, text, call->bound->collation, call->result);
-    mkb_buf_free(text);
-    return ok && give_too_large(call);
-}
+#include "engine/function_text.h"
 
 static bool resolve_like_first(const struct mkb_scope *scope, struct mkb_bound *bound)
 {
-    mkb_collation_merge_start(scope, bound);
-    return mkb_collation_merge(scope, bound, bound->args[0]);
-}
-
-static bool resolve_binary(const struct mkb_scope *scope, struct mkb_bound *bound)
-{
-    (void)scope;
-    bound->collation = mkb_collation_by_id(MKB_BINARY);
-    return true;
+    return mkb_merge_collations(scope, bound, 0, 1);
 }
 
 static bool join(const struct mkb_call *call, size_t first, struct mkb_slice separator)
@@ -218,12 +175,6 @@ static bool right(const struct mkb_call *call)
            give_part(call, -MKB_MAX(count, 1), count, true);
 }
 
-static bool has_at(struct mkb_slice text, size_t at, struct mkb_slice part)
-{
-    return part.size && part.size <= text.size - at &&
-           memcmp(text.data + at, part.data, part.size) == 0;
-}
-
 static bool trim_sides(const struct mkb_call *call, bool leading, bool trailing)
 {
     struct mkb_value space =
@@ -299,42 +250,61 @@ static bool char_length(const struct mkb_call *call)
     return measure(call, true);
 }
 
-static bool hex(const struct mkb_call *call)
+static bool first_byte(const struct mkb_call *call)
 {
-    struct mkb_value value;
-    struct mkb_buf digits = {0};
+    struct mkb_value text;
 
-    if (mkb_bound_number_kind(call->bound->args[0]) == call->args[0].kind ||
-        (call->args[0].origin && call->args[0].origin->kind == MKB_TYPE_BIT)) {
-        if (!mkb_value_to_integer(call->values, &call->args[0], &value))
-            return false;
-        mkb_put_format(&digits, "%" PRIX64, value.natural);
-        return give_buffer(call, &digits, true);
-    }
-    if (!mkb_value_to_string(call->values, &call->args[0], NULL, &value))
+    if (!mkb_value_to_string(call->values, &call->args[0], NULL, &text))
         return false;
-    for (size_t i = 0; i < value.bytes.size; i++)
-        mkb_put_format(&digits, "%02X", value.bytes.data[i]);
-    return give_buffer(call, &digits, true);
+    *call->result = mkb_int_value(text.bytes.size ? text.bytes.data[0] : 0);
+    return true;
 }
 
-static bool unhex(const struct mkb_call *call)
+static bool from_codes(const struct mkb_call *call)
 {
     struct mkb_buf bytes = {0};
-    struct mkb_slice digits;
+    struct mkb_value whole;
+    bool ok = true;
 
-    if (!text_of(call, 0, &digits))
+    for (size_t i = 0; ok && i < call->arg_count; i++) {
+        if (call->args[i].kind == MKB_VALUE_NULL ||
+            !(ok = mkb_value_to_integer(call->values, &call->args[i], &whole)))
+            continue;
+
+        uint32_t code = (uint32_t)whole.natural;
+
+        mkb_put_be(&bytes, code, 1 + (code > 0xff) + (code > 0xffff) + (code > 0xffffff));
+    }
+    return give_buffer(call, &bytes, ok);
+}
+
+static bool spaces(const struct mkb_call *call)
+{
+    struct mkb_buf text = {0};
+    int64_t count;
+
+    if (!mkb_operand_count(call->values, &call->args[0], &count))
         return false;
+    if (count > (int64_t)(call->eval->max_allowed_packet / charset_of(call)->min_bytes))
+        return give_too_large(call);
+    mkb_charset_repeat(&text, charset_of(call), ' ', (size_t)MKB_MAX(count, 0));
+    return give_buffer(call, &text, true);
+}
 
-    size_t odd = digits.size % 2;
-    int first = odd ? mkb_hex_digit(digits.data[0]) : 0;
+static bool reverse(const struct mkb_call *call)
+{
+    struct mkb_buf reversed = {0};
+    struct mkb_slice text;
 
-    if (odd)
-        mkb_put_byte(&bytes, (uint8_t)first);
-    if (first >= 0 && mkb_parse_hex(mkb_slice_of(digits.data + odd, digits.size - odd), &bytes))
-        return give_buffer(call, &bytes, true);
-    mkb_buf_free(&bytes);
-    return mkb_adjust(call->values, 1411, "UNHEX takes hexadecimal digits");
+    if (!text_of(call, 0, &text))
+        return false;
+    for (uint8_t *out = mkb_buf_extend(&reversed, text.size); out && text.size;) {
+        struct mkb_slice first = mkb_charset_left(charset_of(call), text, 1);
+
+        text = mkb_slice_of(text.data + first.size, text.size - first.size);
+        memcpy(out + text.size, first.data, first.size);
+    }
+    return give_buffer(call, &reversed, true);
 }
 
 static bool resolve_pad(const struct mkb_scope *scope, struct mkb_bound *bound)
@@ -366,7 +336,9 @@ const struct mkb_function mkb_string_functions[] = {
     {"OCTET_LENGTH", 1, 1, MKB_VALUE_INT, 0, byte_length},
     {"CHAR_LENGTH", 1, 1, MKB_VALUE_INT, 0, char_length},
     {"CHARACTER_LENGTH", 1, 1, MKB_VALUE_INT, 0, char_length},
-    {"HEX", 1, 1, MKB_VALUE_STRING, 0, hex},
-    {"UNHEX", 1, 1, MKB_VALUE_STRING, 0, unhex, resolve_binary},
+    {"ASCII", 1, 1, MKB_VALUE_INT, 0, first_byte},
+    {"CHAR", 1, MKB_ANY_COUNT, MKB_VALUE_STRING, MKB_TAKES_NULL, from_codes, resolve_binary},
+    {"SPACE", 1, 1, MKB_VALUE_STRING, 0, spaces},
+    {"REVERSE", 1, 1, MKB_VALUE_STRING, 0, reverse, resolve_like_first},
     {0},
 };

@@ -28,11 +28,6 @@ bool mkb_string_result(struct mkb_value_context *values, struct mkb_buf *bytes,
     return ok;
 }
 
-static bool is_bit_string(const struct mkb_value *value)
-{
-    return value->is_hex_literal || (value->origin && value->origin->kind == MKB_TYPE_BIT);
-}
-
 bool mkb_operand_number(struct mkb_value_context *values, const struct mkb_value *value,
                         struct mkb_value *number)
 {
@@ -44,10 +39,9 @@ bool mkb_operand_number(struct mkb_value_context *values, const struct mkb_value
         number->is_boolean = false;
         return true;
     }
-    if (is_bit_string(value))
-        return mkb_value_to_integer(values, value, number);
-    if (mkb_value_is_temporal(value))
-        return mkb_temporal_to_number(values, value, number);
+    if (value->is_hex_literal || (value->origin && value->origin->kind == MKB_TYPE_BIT) ||
+        mkb_value_is_temporal(value))
+        return mkb_value_to_number(values, value, number);
     if (!mkb_value_to_double(values, value, &real))
         return false;
     *number = mkb_double_value(real);

@@ -8,12 +8,17 @@
 /* Indexed by enum mkb_operator; each has rows for its own operators only. */
 extern const struct mkb_function mkb_arithmetic_operators[MKB_OP_COUNT];
 extern const struct mkb_function mkb_logic_operators[MKB_OP_COUNT];
-extern const struct mkb_function mkb_case_operator, mkb_cast_function, mkb_collate_function,
+extern const struct mkb_function mkb_case_operator, mkb_in_operator, mkb_cast_function, mkb_collate_function,
     mkb_variable_function, mkb_default_function, mkb_interval_count;
 
 static inline struct mkb_value mkb_int_value(int64_t integer)
 {
     return (struct mkb_value){.kind = MKB_VALUE_INT, .integer = integer};
+}
+
+static inline struct mkb_value mkb_boolean_value(bool truth)
+{
+    return (struct mkb_value){.kind = MKB_VALUE_INT, .is_boolean = true, .integer = truth};
 }
 
 static inline struct mkb_value mkb_uint_value(uint64_t natural)
@@ -53,6 +58,14 @@ bool mkb_string_result(struct mkb_value_context *values, struct mkb_buf *bytes,
 bool mkb_operand_number(struct mkb_value_context *values, const struct mkb_value *value,
                         struct mkb_value *number);
 
+/* The digits after the point that a number shows, or -1 for a DOUBLE that shows all it has. */
+static inline int mkb_number_scale(const struct mkb_value *number)
+{
+    if (number->kind == MKB_VALUE_DOUBLE)
+        return number->has_scale ? number->scale : -1;
+    return number->kind == MKB_VALUE_DECIMAL ? number->decimal->shown_scale : 0;
+}
+
 /* The kind of a column's values. */
 enum mkb_value_kind mkb_type_value_kind(const struct mkb_type *type);
 
@@ -79,6 +92,13 @@ bool mkb_operand_truth(struct mkb_value_context *values, const struct mkb_value 
 void mkb_collation_merge_start(const struct mkb_scope *scope, struct mkb_bound *bound);
 bool mkb_collation_merge(const struct mkb_scope *scope, struct mkb_bound *bound,
                          const struct mkb_bound *operand);
+
+/* Both steps, for the arguments from `first` up to `end`. */
+bool mkb_merge_collations(const struct mkb_scope *scope, struct mkb_bound *bound, size_t first,
+                          size_t end);
+
+/* Sets `compare_collation` from the first `count` arguments. */
+bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bound, size_t count);
 
 /* A function's `resolve` that merges the collations of all its arguments. */
 bool mkb_resolve_collation(const struct mkb_scope *scope, struct mkb_bound *bound);

@@ -116,6 +116,76 @@ static struct mkb_expr *apply(struct mkb_parser *p, enum mkb_operator op, uint32
     return mkb_add_operand(p, expr, operand);
 }
 
+static bool is_operator(const struct mkb_expr *expr, enum mkb_operator op)
+{
+    return expr->kind == MKB_EXPR_OPERATOR && expr->op == op;
+}
+
+/* Rewriting repeats the members, so only shallow ones qualify: nesting would multiply them. */
+static bool are_like_rows(const struct mkb_expr *a, const struct mkb_expr *b)
+{
+    enum {
+        MOST_ROW_DEPTH = 3
+    };
+
+    return is_operator(a, MKB_OP_ROW) && is_operator(b, MKB_OP_ROW) &&
+           a->args.count == b->args.count && MKB_MAX(a->depth, b->depth) <= MOST_ROW_DEPTH;
+}
+
+static struct mkb_expr *apply_to_two(struct mkb_parser *p, enum mkb_operator op, uint32_t start,
+                                     struct mkb_expr *a, struct mkb_expr *b)
+{
+    return mkb_add_operand(p, apply(p, op, start, a), b);
+}
+
+/* (a, b) = (x, y) becomes a = x AND b = y, and (a, b) < (x, y) a < x OR (a = x AND b < y). */
+static struct mkb_expr *compare_rows(struct mkb_parser *p, enum mkb_operator op, uint32_t start,
+                                     const mkb_exprs *a, const mkb_exprs *b)
+{
+    enum mkb_operator strictly =
+        op == MKB_OP_LESS || op == MKB_OP_LESS_EQUAL ? MKB_OP_LESS : MKB_OP_GREATER;
+    size_t i = a->count - 1;
+    struct mkb_expr *rest = apply_to_two(p, op, start, a->items[i], b->items[i]);
+
+    if (op == MKB_OP_EQUAL || op == MKB_OP_NULL_SAFE_EQUAL || op == MKB_OP_NOT_EQUAL) {
+        rest = apply(p, op == MKB_OP_NOT_EQUAL ? MKB_OP_OR : MKB_OP_AND, start, rest);
+        while (i--)
+            rest = mkb_add_operand(p, rest, apply_to_two(p, op, start, a->items[i], b->items[i]));
+        return rest;
+    }
+    while (i--) {
+        struct mkb_expr *tie = apply_to_two(p, MKB_OP_EQUAL, start, a->items[i], b->items[i]);
+
+        rest = apply_to_two(p, MKB_OP_AND, start, tie, rest);
+        rest = apply_to_two(p, MKB_OP_OR, start,
+                            apply_to_two(p, strictly, start, a->items[i], b->items[i]), rest);
+    }
+    return rest;
+}
+
+/* A comparison or an IN of rows, in terms of their members; anything else as it is. */
+static struct mkb_expr *without_rows(struct mkb_parser *p, struct mkb_expr *expr)
+{
+    if (!expr)
+        return NULL;
+
+    struct mkb_expr **args = expr->args.items, *any = NULL;
+
+    for (size_t i = 1; i < expr->args.count; i++) {
+        if (!are_like_rows(args[0], args[i]))
+            return expr;
+    }
+    for (size_t i = 1; i < expr->args.count && !p->failed; i++) {
+        struct mkb_expr *one = compare_rows(p, expr->op == MKB_OP_IN ? MKB_OP_EQUAL : expr->op,
+                                            expr->span.start, &args[0]->args, &args[i]->args);
+
+        if (expr->args.count == 2)
+            return one;
+        any = any ? mkb_add_operand(p, any, one) : apply(p, MKB_OP_OR, expr->span.start, one);
+    }
+    return any;
+}
+
 static const struct infix *infix_at(const struct mkb_parser *p)
 {
     const struct mkb_token *token = mkb_token(p);
@@ -157,6 +227,7 @@ static struct mkb_expr *parse_predicate(struct mkb_parser *p, uint32_t start, st
             mkb_add_operand(p, expr, mkb_parse_expr(p));
         while (mkb_accept_symbol(p, ','));
         mkb_expect(p, ")");
+        expr = without_rows(p, mkb_end_expr(p, expr));
     } else if (mkb_accept(p, "BETWEEN")) {
         expr = apply(p, MKB_OP_BETWEEN, start, left);
         mkb_add_operand(p, expr, mkb_parse_arithmetic(p));
@@ -189,13 +260,14 @@ static struct mkb_expr *parse_infix(struct mkb_parser *p, const struct infix *in
     }
 
     bool extends = (infix->op == MKB_OP_AND || infix->op == MKB_OP_OR) &&
-                   left->kind == MKB_EXPR_OPERATOR && left->op == infix->op;
+                   is_operator(left, infix->op);
 
     if (infix == &pipes_as_concat)
         left = mkb_add_operand(p, mkb_new_call(p, "CONCAT", start), left);
     else if (!extends)
         left = apply(p, infix->op, start, left);
-    return mkb_add_operand(p, left, parse_from(p, infix->level + 1));
+    left = mkb_add_operand(p, left, parse_from(p, infix->level + 1));
+    return infix->level == COMPARISON_LEVEL ? without_rows(p, left) : left;
 }
 
 static bool accept_not(struct mkb_parser *p, bool high_precedence)

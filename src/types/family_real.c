@@ -72,17 +72,6 @@ static bool read_text(struct mkb_value_context *context, const struct mkb_type *
                            "a number", text);
 }
 
-/* Correctly rounded, which pow() does not promise. */
-static double power_of_ten(unsigned exponent)
-{
-    const uint8_t text[] = {'1', 'e', '0' + exponent / 100, '0' + exponent / 10 % 10,
-                            '0' + exponent % 10};
-    double power;
-
-    mkb_parse_double(mkb_slice_of(text, sizeof text), &power);
-    return power;
-}
-
 /* Rounds and clamps by the server's steps, since each rounds too. False if it clamped. */
 static bool fit(const struct mkb_type *type, double *real)
 {
@@ -93,9 +82,9 @@ static bool fit(const struct mkb_type *type, double *real)
         return false;
     }
     if (type->has_scale) {
-        double unit = power_of_ten(type->scale), whole = floor(*real);
+        double unit = mkb_power_of_ten(type->scale), whole = floor(*real);
 
-        most = fmin(most, power_of_ten(type->length - type->scale) - 1 / unit);
+        most = fmin(most, mkb_power_of_ten(type->length - type->scale) - 1 / unit);
         *real = whole + rint((*real - whole) * unit) / unit;
     }
     if (fabs(*real) <= most)
@@ -149,6 +138,8 @@ static bool unpack(struct mkb_value_context *context, const struct mkb_type *typ
 {
     value->kind = MKB_VALUE_DOUBLE;
     value->real = load(type, field);
+ value->has_scale = type->has_scale;
+ value->scale = type->scale;
     return check(type, field, context->err);
 }
 

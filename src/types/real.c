@@ -62,6 +62,13 @@ size_t mkb_parse_double(struct mkb_slice text, double *value)
     return used;
 }
 
+double mkb_power_of_ten(unsigned exponent)
+{
+    if (exponent < MKB_COUNT(mkb_powers_of_ten))
+        return (double)mkb_powers_of_ten[exponent];
+    return nearest_by_strtod(&(struct mkb_numeral){.whole = MKB_LITERAL("1"), .exponent = exponent});
+}
+
 /* The magnitude is 0.TEXT times ten to the `point`. The text ends in no zero, unless it is "0". */
 struct digits {
     char text[24];

@@ -23,4 +23,7 @@ void mkb_put_double_fixed(struct mkb_buf *out, double value, int scale);
  */
 size_t mkb_parse_double(struct mkb_slice text, double *value);
 
+/* Correctly rounded, which pow() does not promise. */
+double mkb_power_of_ten(unsigned exponent);
+
 #endif

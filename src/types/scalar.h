@@ -19,13 +19,6 @@ enum {
     MKB_ER_TOO_BIG_DISPLAY_WIDTH = 1439,
 };
 
-/*
- * A value where a number is wanted: an INT, UINT, DOUBLE or DECIMAL, or a STRING whose digits are
- * ASCII and have yet to be read.
- */
-bool mkb_value_to_number(struct mkb_value_context *context, const struct mkb_value *value,
-                         struct mkb_value *number);
-
 /* The `to_number` of BIT, ENUM and SET. */
 bool mkb_ordinal_to_number(struct mkb_value_context *context, const struct mkb_value *value,
                            struct mkb_value *number);

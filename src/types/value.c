@@ -157,8 +157,8 @@ static void put_real(struct mkb_buf *out, const struct mkb_value *value)
 {
     const struct mkb_type *origin = value->origin;
 
-    if (origin && origin->has_scale)
-        mkb_put_double_fixed(out, value->real, origin->scale);
+    if (value->has_scale)
+ mkb_put_double_fixed(out, value->real, value->scale);
     else if (origin && origin->kind == MKB_TYPE_FLOAT)
         mkb_put_double_within(out, value->real, FLT_DIG, 70);
     else

@@ -34,7 +34,8 @@ struct mkb_temporal {
  */
 struct mkb_value {
     enum mkb_value_kind kind;
-    uint8_t scale;       /* temporal values: digits of a second */
+    uint8_t scale; /* temporal values: digits of a second */
+    bool has_scale; /* a DOUBLE from FLOAT(M,D) and its like shows, and compares by, `scale` digits */
     bool is_boolean;     /* TRUE, or a comparison's result: JSON keeps it as a boolean */
     bool is_hex_literal; /* x'41' or b'1': a binary string that is a number where one is wanted */
     const struct mkb_collation *collation; /* strings */
@@ -107,6 +108,13 @@ bool mkb_field_print(struct mkb_buf *out, const struct mkb_type *type, struct mk
  */
 bool mkb_field_sort_key(struct mkb_buf *out, const struct mkb_type *type, struct mkb_slice field,
                         uint32_t prefix, struct mkb_error *err);
+
+/*
+ * A value where a number is wanted: an INT, UINT, DOUBLE or DECIMAL, or a STRING whose digits are
+ * ASCII and have yet to be read.
+ */
+bool mkb_value_to_number(struct mkb_value_context *context, const struct mkb_value *value,
+                         struct mkb_value *number);
 
 /* A value that is not NULL, as an expression's operand. Strings that are cut fail if `strict`. */
 bool mkb_value_to_integer(struct mkb_value_context *context, const struct mkb_value *value,
