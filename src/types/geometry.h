@@ -4,6 +4,12 @@
 
 #include "types/value.h"
 
+enum {
+    MKB_SRID_SIZE = 4,
+    MKB_WKB_LITTLE_ENDIAN = 1,
+    MKB_GEOMETRY_MAX_DEPTH = 100,
+};
+
 enum mkb_shape {
     MKB_SHAPE_ANY,
     MKB_SHAPE_POINT,
@@ -15,8 +21,26 @@ enum mkb_shape {
     MKB_SHAPE_COLLECTION,
 };
 
+/* What a MULTIPOINT, MULTILINESTRING or MULTIPOLYGON holds; a collection holds any shape. */
+static inline enum mkb_shape mkb_shape_of_parts(enum mkb_shape shape)
+{
+    return shape == MKB_SHAPE_COLLECTION ? MKB_SHAPE_ANY : shape - MKB_SHAPE_POLYGON;
+}
+
+static inline void mkb_put_coordinate(struct mkb_buf *out, double coordinate)
+{
+    uint64_t bits;
+
+    memcpy(&bits, &coordinate, sizeof bits);
+    mkb_put_le(out, bits, sizeof bits);
+}
+
 /* "geometry", "point" ... "geometrycollection" */
 const char *mkb_shape_name(enum mkb_shape shape);
+
+/* Appends the WKB that `text` spells; false if it spells none. The rules of shapes are not checked.
+ */
+bool mkb_wkt_parse(struct mkb_buf *out, struct mkb_slice text, const struct mkb_dialect *dialect);
 
 /*
  * ST_GeomFromText and ST_GeomFromWKB, or the function that takes only `shape`. Bad input is an

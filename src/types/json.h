@@ -1,6 +1,6 @@
 /*
  * JSON values. A "document" is MySQL's binary form (json_binary.h), without a field's length
- * prefix. MariaDB has no such values: its JSON is text, for which see json_text.h.
+ * prefix. MariaDB has no such values: its JSON is text, which json_tree.h reads.
  */
 #ifndef MKB_TYPES_JSON_H
 #define MKB_TYPES_JSON_H
@@ -8,9 +8,6 @@
 #include "types/value.h"
 
 #define MKB_JSON_MAX_DEPTH 100
-
-/* Appends the document that UTF-8 `text` spells. Error 3140 if it spells none. */
-bool mkb_json_parse(struct mkb_value_context *context, struct mkb_slice text, struct mkb_buf *out);
 
 /* These two take any bytes, in time linear in their size; MKB_CORRUPT if they are no document. */
 bool mkb_json_check(struct mkb_slice document, struct mkb_error *err);

@@ -76,7 +76,9 @@ static inline size_t mkb_json_width(uint8_t type)
 /* The bytes of a literal or a number; 0 for other types. */
 static inline size_t mkb_json_fixed_size(uint8_t type)
 {
-    return type > MKB_JSON_DOUBLE ? 0 : (size_t) "\0\0\0\0\1\2\2\4\4\10\10\10"[type];
+    static const uint8_t sizes[] = {[MKB_JSON_LITERAL] = 1, 2, 2, 4, 4, 8, 8, 8};
+
+    return type < sizeof sizes ? sizes[type] : 0;
 }
 
 static inline bool mkb_json_is_inlined(uint8_t type, size_t width)
@@ -115,8 +117,12 @@ bool mkb_json_element(const struct mkb_json_item *container, size_t index,
                       struct mkb_json_item *item);
 bool mkb_json_key(const struct mkb_json_item *object, size_t index, struct mkb_slice *key);
 
-/* Whether the object has the key. `*index` is where it is or would go. */
-bool mkb_json_find_key(const struct mkb_json_item *object, struct mkb_slice key, size_t *index);
+/*
+ * The DECIMAL, date or time in an opaque item, or else its bytes as a STRING with no collation.
+ * False if it is malformed. A DECIMAL is put in `room`.
+ */
+bool mkb_json_opaque_value(const struct mkb_json_item *item, struct mkb_decimal *room,
+                           struct mkb_value *value);
 
 /* An item's bytes without its type byte, as they stand where it is not inlined. */
 size_t mkb_json_item_size(const struct mkb_json_item *item);

@@ -1,0 +1,180 @@
+/* Checking a binary document, and printing it as the server does, in one walk. */
+#include <openssl/evp.h>
+
+#include "base/text.h"
+#include "types/decimal.h"
+#include "types/json_binary.h"
+#include "types/real.h"
+#include "types/temporal.h"
+
+struct walk {
+    struct mkb_buf *out; /* NULL to check only */
+    /* Bytes not yet visited. Values that overlap use them up, which bounds the work. */
+    size_t unvisited;
+};
+
+bool mkb_json_opaque_value(const struct mkb_json_item *item, struct mkb_decimal *room,
+                           struct mkb_value *value)
+{
+    struct mkb_slice bytes = item->bytes;
+
+    *value = (struct mkb_value){.kind = MKB_VALUE_DATETIME, .scale = MKB_MAX_FRACTION_DIGITS};
+    switch (item->field_code) {
+    case MKB_FIELD_DECIMAL:
+        *value = (struct mkb_value){.kind = MKB_VALUE_DECIMAL, .decimal = room};
+        return bytes.size > 2 &&
+               mkb_decimal_unpack(room, mkb_slice_of(bytes.data + 2, bytes.size - 2), bytes.data[0],
+                                  bytes.data[1]);
+    case MKB_FIELD_DATE:
+        *value = (struct mkb_value){.kind = MKB_VALUE_DATE};
+        break;
+    case MKB_FIELD_TIME:
+        value->kind = MKB_VALUE_TIME;
+        break;
+    case MKB_FIELD_DATETIME:
+    case MKB_FIELD_TIMESTAMP:
+        break;
+    default:
+        *value = (struct mkb_value){.kind = MKB_VALUE_STRING, .bytes = bytes};
+        return true;
+    }
+    if (bytes.size != 8)
+        return false;
+    value->temporal = mkb_temporal_from_ordinal((int64_t)mkb_load_le(bytes.data, 8), value->kind);
+    return mkb_temporal_in_range(&value->temporal, value->kind);
+}
+
+static void print_base64(struct mkb_buf *out, struct mkb_slice bytes)
+{
+    enum {
+        BYTES_PER_LINE = 57
+    };
+    uint8_t line[BYTES_PER_LINE / 3 * 4 + 1];
+
+    for (size_t done = 0; done < bytes.size; done += BYTES_PER_LINE) {
+        int size = EVP_EncodeBlock(line, bytes.data + done,
+                                   (int)MKB_MIN(bytes.size - done, BYTES_PER_LINE));
+
+        mkb_put_text(out, done ? "\\n" : "");
+        mkb_put_bytes(out, line, (size_t)size);
+    }
+}
+
+static bool walk_opaque(struct mkb_buf *out, const struct mkb_json_item *item)
+{
+    struct mkb_decimal room;
+    struct mkb_value value;
+
+    if (!mkb_json_opaque_value(item, &room, &value))
+        return false;
+    if (!out)
+        return true;
+    if (value.kind == MKB_VALUE_DECIMAL) {
+        mkb_decimal_print(out, value.decimal);
+        return true;
+    }
+    mkb_put_byte(out, '"');
+    if (value.kind == MKB_VALUE_STRING) {
+        mkb_put_format(out, "base64:type%u:", item->field_code);
+        print_base64(out, value.bytes);
+    } else {
+        mkb_temporal_print(out, &value);
+    }
+    mkb_put_byte(out, '"');
+    return true;
+}
+
+/* A whole number gets ".0", so that it reads back as a double. */
+static void print_double(struct mkb_buf *out, double value)
+{
+    size_t at = out->size;
+
+    mkb_put_double(out, value);
+    while (at < out->size && out->data[at] != '.' && out->data[at] != 'e')
+        at++;
+    if (at == out->size)
+        mkb_put_text(out, ".0");
+}
+
+static void print_scalar(struct mkb_buf *out, const struct mkb_json_item *item)
+{
+    static const char *const literals[] = {"null", "true", "false"};
+
+    if (item->type == MKB_JSON_STRING)
+        mkb_put_json_string(out, item->bytes);
+    else if (item->type == MKB_JSON_LITERAL)
+        mkb_put_text(out, literals[item->natural]);
+    else if (item->type == MKB_JSON_DOUBLE)
+        print_double(out, item->real);
+    else if (item->type == MKB_JSON_UINT64)
+        mkb_put_uint(out, item->natural);
+    else
+        mkb_put_int(out, item->integer);
+}
+
+static bool visit(struct walk *walk, size_t size)
+{
+    return !__builtin_sub_overflow(walk->unvisited, size, &walk->unvisited);
+}
+
+static bool walk_item(struct walk *walk, const struct mkb_json_item *item, unsigned depth);
+
+static bool walk_container(struct walk *walk, const struct mkb_json_item *container, unsigned depth)
+{
+    bool is_object = mkb_json_is_object(container->type);
+    struct mkb_buf *out = walk->out;
+
+    if (depth > MKB_JSON_MAX_DEPTH ||
+        !visit(walk, mkb_json_value_entry(container, container->count)))
+        return false;
+    if (out)
+        mkb_put_byte(out, is_object ? '{' : '[');
+    for (size_t i = 0; i < container->count; i++) {
+        struct mkb_json_item element;
+        struct mkb_slice key;
+
+        if (is_object && (!mkb_json_key(container, i, &key) || !visit(walk, key.size)))
+            return false;
+        if (out && i)
+            mkb_put_text(out, ", ");
+        if (out && is_object) {
+            mkb_put_json_string(out, key);
+            mkb_put_text(out, ": ");
+        }
+        if (!mkb_json_element(container, i, &element) || !walk_item(walk, &element, depth))
+            return false;
+    }
+    if (out)
+        mkb_put_byte(out, is_object ? '}' : ']');
+    return true;
+}
+
+static bool walk_item(struct walk *walk, const struct mkb_json_item *item, unsigned depth)
+{
+    if (mkb_json_is_container(item->type))
+        return walk_container(walk, item, depth + 1);
+    if (item->type >= MKB_JSON_STRING && !visit(walk, item->bytes.size))
+        return false;
+    if (item->type == MKB_JSON_OPAQUE)
+        return walk_opaque(walk->out, item);
+    if (walk->out)
+        print_scalar(walk->out, item);
+    return true;
+}
+
+bool mkb_json_print(struct mkb_buf *out, struct mkb_slice document, struct mkb_error *err)
+{
+    struct walk walk = {out, document.size};
+    struct mkb_json_item root;
+
+    return (mkb_json_root(document, &root) && walk_item(&walk, &root, 0)) ||
+           mkb_fail(err, MKB_CORRUPT,
+                    "a JSON value is malformed: a type, length or offset is impossible, or it is "
+                    "nested more than %d deep",
+                    MKB_JSON_MAX_DEPTH);
+}
+
+bool mkb_json_check(struct mkb_slice document, struct mkb_error *err)
+{
+    return mkb_json_print(NULL, document, err);
+}
