@@ -225,6 +225,25 @@ static void put_fillers(struct mkb_buf *out, int32_t filler, size_t width, size_
     }
 }
 
+/* Takes the ASCII characters that come next, up to a filler, and writes their weights. */
+static void put_plain_run(struct mkb_buf *out, struct scanner *scanner, int32_t filler, size_t width)
+{
+    const struct mkb_slice text = scanner->rest;
+    const uint16_t *low = scanner->table ? scanner->table->low : NULL;
+    uint8_t *at = mkb_buf_reserve(out, text.size * width);
+    size_t count = 0;
+
+    for (; at && count < text.size && text.data[count] < 0x80; count++) {
+        int32_t weight = low ? low[text.data[count]] - 1 : text.data[count];
+
+        if (weight < 0 || weight == filler)
+            break;
+        at = width == 1 ? mkb_store_be(at, (uint8_t)weight, 1) : mkb_store_be(at, (uint16_t)weight, 2);
+    }
+    out->size += count * width;
+    scanner->rest = mkb_text_after(text, count);
+}
+
 static bool put_level(struct mkb_buf *out, const struct mkb_collation *collation,
                       struct scanner *scanner, struct mkb_error *err)
 {
@@ -241,6 +260,8 @@ static bool put_level(struct mkb_buf *out, const struct mkb_collation *collation
             put_fillers(out, filler, width, fillers, weight < filler ? BEFORE_LESS : BEFORE_MORE);
         fillers = 0;
         put_weight(out, weight, width);
+        if (scanner->next == scanner->count && scanner->charset->min_bytes == 1)
+            put_plain_run(out, scanner, filler, width);
     }
     if (weight == UNKNOWN)
         return refuse_character(collation, scanner->code, err);

@@ -168,15 +168,26 @@ static bool read_quoted(struct mkb_lexer *lexer, enum mkb_token_kind kind)
     return fail_at(lexer, token->span.start, "this quote is never closed");
 }
 
+static bool is_digit_of(uint8_t c, enum mkb_token_kind kind)
+{
+    if (kind == MKB_TOKEN_BITS)
+        return (uint8_t)(c - '0') < 2;
+    /* No branch, which random digits would defeat. */
+    return ((uint8_t)(c - '0') < 10) + ((uint8_t)((c | 0x20) - 'a') < 6);
+}
+
+static size_t count_digits(struct mkb_slice text, enum mkb_token_kind kind)
+{
+    size_t count = 0;
+
+    while (count < text.size && is_digit_of(text.data[count], kind))
+        count++;
+    return count;
+}
+
 static bool all_digits(struct mkb_slice text, enum mkb_token_kind kind)
 {
-    for (size_t i = 0; i < text.size; i++) {
-        int digit = mkb_hex_digit(text.data[i]);
-
-        if (digit < 0 || (kind == MKB_TOKEN_BITS && digit > 1))
-            return false;
-    }
-    return true;
+    return count_digits(text, kind) == text.size;
 }
 
 /* x'41' or b'01' */
@@ -202,24 +213,28 @@ static void finish(struct mkb_lexer *lexer, enum mkb_token_kind kind, size_t siz
 
 static void read_word(struct mkb_lexer *lexer)
 {
-    struct mkb_token *token = &lexer->token;
     size_t size = 0;
 
     while (is_word_byte(peek(lexer, size)))
         size += char_step(lexer->options->charset, rest(lexer, lexer->at + size));
     finish(lexer, MKB_TOKEN_WORD, size);
+}
 
-    const uint8_t *word = token->text.data;
+/* 0x41 or 0b01, unless it goes on as a name. */
+static bool read_prefixed_digits(struct mkb_lexer *lexer)
+{
+    enum mkb_token_kind kind = peek(lexer, 1) == 'x' ? MKB_TOKEN_HEX : MKB_TOKEN_BITS;
 
-    if (size > 2 && word[0] == '0' && (word[1] == 'x' || word[1] == 'b')) {
-        enum mkb_token_kind kind = word[1] == 'x' ? MKB_TOKEN_HEX : MKB_TOKEN_BITS;
-        struct mkb_slice digits = mkb_slice_of(word + 2, size - 2);
+    if (peek(lexer, 0) != '0' || (peek(lexer, 1) != 'x' && peek(lexer, 1) != 'b'))
+        return false;
 
-        if (all_digits(digits, kind)) {
-            token->kind = kind;
-            token->text = digits;
-        }
-    }
+    size_t count = count_digits(rest(lexer, lexer->at + 2), kind);
+
+    if (!count || is_word_byte(peek(lexer, 2 + count)))
+        return false;
+    lexer->at += 2;
+    finish(lexer, kind, count);
+    return true;
 }
 
 static size_t skip_digits(const struct mkb_lexer *lexer, size_t ahead)
@@ -289,7 +304,9 @@ static bool read_token(struct mkb_lexer *lexer, const struct mkb_token *before)
         return read_quoted(lexer, MKB_TOKEN_STRING);
     if ((mkb_lower(c) == 'x' || mkb_lower(c) == 'b') && peek(lexer, 1) == '\'')
         return read_quoted_digits(lexer, mkb_lower(c) == 'x' ? MKB_TOKEN_HEX : MKB_TOKEN_BITS);
-    if (mkb_is_digit(c) ? !after_dot : c == '.' && !after_name && mkb_is_digit(peek(lexer, 1)))
+    if (!after_dot && read_prefixed_digits(lexer))
+ return true;
+ if (mkb_is_digit(c) ? !after_dot : c == '.' && !after_name && mkb_is_digit(peek(lexer, 1)))
         read_number(lexer);
     else if (is_word_byte(c))
         read_word(lexer);
@@ -318,10 +335,12 @@ static size_t unescape(const struct mkb_lexer *lexer, uint8_t *out)
     const struct mkb_charset *charset = lexer->options->charset;
     const uint8_t *in = token->text.data, *end = in + token->text.size;
     bool backslashes = reads_backslashes(lexer, token->kind);
-    uint8_t *at = out;
+    uint8_t *at = out, quote = token->quote, last_plain = charset->hides_ascii ? 0x7f : 0xff;
 
     while (in < end) {
-        if (*in == '\\' && backslashes) {
+        if (*in != '\\' && *in != quote && *in <= last_plain) {
+            *at++ = *in++;
+        } else if (*in == '\\' && backslashes) {
             const char *letter = memchr(letters, in[1], sizeof letters - 1);
 
             /* These keep their backslash, for LIKE to read. */
@@ -329,8 +348,8 @@ static size_t unescape(const struct mkb_lexer *lexer, uint8_t *out)
                 *at++ = '\\';
             *at++ = letter ? (uint8_t)meanings[letter - letters] : in[1];
             in += 2;
-        } else if (*in == token->quote) {
-            *at++ = *in;
+        } else if (*in == quote) {
+ *at++ = *in;
             in += 2;
         } else {
             for (size_t left = char_step(charset, mkb_slice_of(in, (size_t)(end - in))); left;
@@ -341,14 +360,25 @@ static size_t unescape(const struct mkb_lexer *lexer, uint8_t *out)
     return (size_t)(at - out);
 }
 
+/* Of a valid digit: letters have bit 6, and their low bits count from 1. */
+static uint8_t digit_value(uint8_t c)
+{
+    return (uint8_t)((c & 15) + 9 * (c >> 6));
+}
+
 /* Digits fill the bytes from the right, so 0xabc is 0a bc. */
 static size_t pack_digits(struct mkb_slice digits, size_t bits_each, uint8_t *out)
 {
     size_t size = mkb_bitmap_size(digits.size * bits_each);
 
+    if (digits.size == 2 * size && bits_each == 4) {
+        for (size_t i = 0; i < size; i++)
+            out[i] = (uint8_t)(digit_value(digits.data[2 * i]) << 4 |
+                               digit_value(digits.data[2 * i + 1]));
+        return size;
+    }
     for (size_t i = 0, bit = 0; i < digits.size; i++, bit += bits_each)
-        out[size - 1 - bit / 8] |=
-            (uint8_t)(mkb_hex_digit(digits.data[digits.size - 1 - i]) << bit % 8);
+        out[size - 1 - bit / 8] |= (uint8_t)(digit_value(digits.data[digits.size - 1 - i]) << bit % 8);
     return size;
 }
 

@@ -335,9 +335,15 @@ struct mkb_expr *mkb_parse_arithmetic(struct mkb_parser *p)
 
 struct mkb_expr *mkb_parse_expr_or_default(struct mkb_parser *p)
 {
-    uint32_t start = mkb_here(p);
+    uint32_t start = mkb_here(p), end = mkb_token(p)->span.end;
+    bool is_word = mkb_token(p)->kind == MKB_TOKEN_WORD;
 
-    if (mkb_token(p)->kind == MKB_TOKEN_WORD && !mkb_at(p, "DEFAULT (") && mkb_accept(p, "DEFAULT"))
+    /* Nearly all of a dump is values of one token. */
+    if (mkb_token(p)->kind != MKB_TOKEN_SYMBOL && end < p->lexer.input.size &&
+        (p->lexer.input.data[end] == ',' || p->lexer.input.data[end] == ')') &&
+        (!is_word || mkb_slice_is(mkb_token(p)->text, "NULL")))
+        return mkb_parse_primary(p);
+    if (is_word && !mkb_at(p, "DEFAULT (") && mkb_accept(p, "DEFAULT"))
         return mkb_new_expr(p, MKB_EXPR_DEFAULT, start);
     return mkb_parse_expr(p);
 }

@@ -146,6 +146,8 @@ static struct digits shortest_digits(double magnitude, bool single)
     uint64_t below = (exact - (fraction == 0.5 ? 1 : 2) * scale - 1 + odd) >> shift;
     uint64_t last = (exact + 2 * scale - odd) >> shift;
 
+    for (; below / 10000 < last / 10000; below /= 10000, last /= 10000, tens -= 4)
+        dropped *= 10000;
     for (; below / 10 < last / 10; below /= 10, last /= 10, tens--)
         dropped *= 10;
 
