@@ -287,14 +287,17 @@ static void read_symbol(struct mkb_lexer *lexer)
     finish(lexer, MKB_TOKEN_SYMBOL, size);
 }
 
-static bool read_token(struct mkb_lexer *lexer, const struct mkb_token *before)
+/* `touched` is the kind of the token that ends right here, or MKB_TOKEN_END. */
+static bool read_token(struct mkb_lexer *lexer, enum mkb_token_kind touched)
 {
     uint8_t c = peek(lexer, 0);
-    bool touches = before->span.end == lexer->at;
-    bool after_name =
-        touches && (before->kind == MKB_TOKEN_WORD || before->kind == MKB_TOKEN_QUOTED_NAME);
-    bool after_dot = touches && before->kind == MKB_TOKEN_SYMBOL && before->text.data[0] == '.';
+    bool after_name = touched == MKB_TOKEN_WORD || touched == MKB_TOKEN_QUOTED_NAME;
+    bool after_dot = touched == MKB_TOKEN_SYMBOL && lexer->input.data[lexer->at - 1] == '.';
 
+    if (c == ',' || c == '(' || c == ')') {
+        finish(lexer, MKB_TOKEN_SYMBOL, 1);
+        return true;
+    }
     if (lexer->at == lexer->input.size)
         return !lexer->in_version_comment ||
                fail_at(lexer, lexer->at, "a version comment is never closed with */");
@@ -305,8 +308,8 @@ static bool read_token(struct mkb_lexer *lexer, const struct mkb_token *before)
     if ((mkb_lower(c) == 'x' || mkb_lower(c) == 'b') && peek(lexer, 1) == '\'')
         return read_quoted_digits(lexer, mkb_lower(c) == 'x' ? MKB_TOKEN_HEX : MKB_TOKEN_BITS);
     if (!after_dot && read_prefixed_digits(lexer))
- return true;
- if (mkb_is_digit(c) ? !after_dot : c == '.' && !after_name && mkb_is_digit(peek(lexer, 1)))
+        return true;
+    if (mkb_is_digit(c) ? !after_dot : c == '.' && !after_name && mkb_is_digit(peek(lexer, 1)))
         read_number(lexer);
     else if (is_word_byte(c))
         read_word(lexer);
@@ -317,12 +320,14 @@ static bool read_token(struct mkb_lexer *lexer, const struct mkb_token *before)
 
 bool mkb_lexer_next(struct mkb_lexer *lexer)
 {
-    struct mkb_token before = lexer->token;
-
     if (!skip_space(lexer))
         return false;
+
+    enum mkb_token_kind touched =
+        lexer->token.span.end == lexer->at ? lexer->token.kind : MKB_TOKEN_END;
+
     lexer->token = (struct mkb_token){.span.start = lexer->at};
-    if (!read_token(lexer, &before))
+    if (!read_token(lexer, touched))
         return false;
     lexer->token.span.end = lexer->at;
     return true;
@@ -349,7 +354,7 @@ static size_t unescape(const struct mkb_lexer *lexer, uint8_t *out)
             *at++ = letter ? (uint8_t)meanings[letter - letters] : in[1];
             in += 2;
         } else if (*in == quote) {
- *at++ = *in;
+            *at++ = *in;
             in += 2;
         } else {
             for (size_t left = char_step(charset, mkb_slice_of(in, (size_t)(end - in))); left;
@@ -378,7 +383,8 @@ static size_t pack_digits(struct mkb_slice digits, size_t bits_each, uint8_t *ou
         return size;
     }
     for (size_t i = 0, bit = 0; i < digits.size; i++, bit += bits_each)
-        out[size - 1 - bit / 8] |= (uint8_t)(digit_value(digits.data[digits.size - 1 - i]) << bit % 8);
+        out[size - 1 - bit / 8] |=
+            (uint8_t)(digit_value(digits.data[digits.size - 1 - i]) << bit % 8);
     return size;
 }
 
