@@ -1,6 +1,6 @@
 /*
- * YAML as trees of nodes that know their place. A scenario is read one step at a time, so a tree
- * lives only until the next step. Aliases are resolved, merge keys (<<) applied and repeated keys
+ * YAML as trees of nodes that know their place. A scenario is read one step at a time, so a million
+ * steps never are one tree. Aliases are resolved, merge keys (<<) applied and repeated keys
  * refused. Every failure here has its file, line and column.
  */
 #ifndef MKB_SCENARIO_YAML_H
@@ -37,6 +37,34 @@ struct mkb_yaml {
     const struct mkb_source *source;
     size_t start, end; /* byte offsets in the source */
 };
+
+enum {
+    MKB_YAML_MOST_DEPTH = 32,
+    /* What all of a file's aliases together may stand for. */
+    MKB_YAML_MOST_ALIASED_NODES = 1000000,
+    MKB_YAML_MOST_ALIASED_BYTES = 256 << 20,
+};
+
+/* Takes the items of long lists at the top of a document as they are read. */
+struct mkb_yaml_stream {
+    void *context;
+    bool (*wants)(const struct mkb_yaml *key);
+    /* The item's nodes last only for the call, but their text as long as the arena. */
+    bool (*item)(void *context, const struct mkb_yaml *key, const struct mkb_yaml *item,
+                 struct mkb_error *err);
+};
+
+/* The one document in a UTF-8 source. A list that went to `stream` is empty in the tree. */
+const struct mkb_yaml *mkb_yaml_read(const struct mkb_source *source,
+                                     const struct mkb_yaml_stream *stream, struct mkb_arena *arena,
+                                     struct mkb_error *err);
+
+/* A copy of a tree's nodes, which shares their text. */
+const struct mkb_yaml *mkb_yaml_keep(const struct mkb_yaml *node, struct mkb_arena *arena,
+                                     struct mkb_error *err);
+
+/* Whether a key is `name`, in any letter case and with - for _. */
+bool mkb_yaml_key_is(const struct mkb_yaml *key, struct mkb_slice name);
 
 /* Gives an error the node's place unless it has one, and returns false. */
 bool mkb_yaml_blame(const struct mkb_yaml *node, struct mkb_error *err);

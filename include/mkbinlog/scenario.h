@@ -1,0 +1,25 @@
+/* Naming a scenario, for every call that runs one. */
+#ifndef MKBINLOG_SCENARIO_H
+#define MKBINLOG_SCENARIO_H
+
+#include "mkbinlog/core.h"
+
+/* Start it zeroed, and give `path`, `text` or both. */
+struct mkb_scenario_input {
+    /*
+     * A YAML scenario, or an SQL script if it ends in .sql; "-" is standard input. With `text` it
+     * is not opened: it names the text in messages, and included files are looked for beside it.
+     */
+    const char *path;
+    struct mkb_slice text; /* copied */
+    bool is_sql;           /* a script, whatever its name */
+
+    /* "NAME=VALUE": these override the scenario's `server` settings, `version` too. */
+    const char *const *settings;
+    size_t setting_count;
+
+    bool has_seed; /* overrides the scenario's */
+    uint64_t seed;
+};
+
+#endif

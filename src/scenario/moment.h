@@ -1,0 +1,21 @@
+/* Points in time, as people write them in a scenario. */
+#ifndef MKB_SCENARIO_MOMENT_H
+#define MKB_SCENARIO_MOMENT_H
+
+#include "scenario/yaml.h"
+
+/* An event's header has 32 bits of seconds, and 0 there marks an event that no log holds. */
+#define MKB_FIRST_MOMENT INT64_C(1000000)
+#define MKB_LAST_MOMENT (INT64_C(1000000) * UINT32_MAX + 999999)
+
+/*
+ * Microseconds since 1970, from epoch seconds or a date with the year first: 2024-01-31,
+ * 2024/1/31 9:05, 2024-01-31T09:05:00.25Z, 20240131090500, with an offset or else in UTC.
+ */
+bool mkb_yaml_moment(const struct mkb_yaml *node, const char *what, int64_t *moment,
+                     struct mkb_error *err);
+
+/* "2024-01-31 09:05:00.25", in `text`. */
+const char *mkb_moment_print(int64_t moment, char text[32]);
+
+#endif

@@ -1,0 +1,59 @@
+/* A step's `gtid` and pinned server id: a transaction that came from another server. */
+#include "base/text.h"
+#include "engine/transaction.h"
+#include "scenario/stage.h"
+
+/* As the session variables would, so the domain and the server id stay. */
+static bool set_parts(struct mkb_session *session, struct mkb_slice gtid, struct mkb_error *err)
+{
+    uint64_t parts[3];
+    size_t count = 0;
+    bool ok = true;
+
+    for (size_t start = 0, end = 0; ok && start <= gtid.size; start = ++end) {
+        while (end < gtid.size && gtid.data[end] != '-')
+            end++;
+        ok = count < 3 &&
+             mkb_parse_uint(mkb_slice_of(gtid.data + start, end - start), &parts[count++]);
+    }
+    if (!ok || count < 3 || parts[0] > UINT32_MAX || parts[1] > UINT32_MAX || !parts[1] ||
+        !parts[2])
+        return mkb_fail(err, MKB_INVALID, "a GTID of %s is domain-server-number, as in 0-2-100",
+                        session->dialect->name);
+    session->settings.gtid_domain_id = parts[0];
+    session->settings.server_id = parts[1];
+    return mkb_log_set_gtid_seq_no(session->log, parts[2], err);
+}
+
+static bool set_gtid(struct mkb_actor *actor, struct mkb_slice gtid, struct mkb_error *err)
+{
+    struct mkb_session *session = actor->session;
+
+    if (mkb_session_in_transaction(session))
+        return mkb_fail(err, MKB_INVALID,
+                        "a transaction is open; give 'gtid' to the step that begins it");
+    if (session->dialect->has[MKB_GTID_IS_SET_BY_PARTS])
+        return set_parts(session, gtid, err);
+    actor->has_gtid = true;
+    return mkb_log_set_gtid_next(session->log, gtid, err);
+}
+
+bool mkb_actor_take_origin(struct mkb_actor *actor, const struct mkb_step *step,
+                           struct mkb_error *err)
+{
+    const struct mkb_yaml *gtid = step->extras->gtid;
+
+    if (step->extras->server_id)
+        mkb_log_set_server_id(actor->session->log, step->extras->server_id);
+    return !gtid || set_gtid(actor, mkb_slice_trim(gtid->text), err) || mkb_yaml_blame(gtid, err);
+}
+
+bool mkb_actor_release_gtid(struct mkb_actor *actor, struct mkb_error *err)
+{
+    struct mkb_log_session *log = actor->session->log;
+
+    if (!actor->has_gtid || mkb_log_gtid_state(log) != MKB_LOG_GTID_SPENT)
+        return true;
+    actor->has_gtid = false;
+    return mkb_log_set_gtid_next(log, MKB_LITERAL("AUTOMATIC"), err);
+}

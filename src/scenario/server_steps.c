@@ -1,0 +1,97 @@
+/* The steps that are no SQL: `restart`, `incident` and `generate`. */
+#include "engine/session.h"
+#include "scenario/generate.h"
+#include "scenario/moment.h"
+#include "scenario/stage.h"
+
+static bool compile_restart(struct mkb_scenario *scenario, struct mkb_step *step,
+                            struct mkb_error *err)
+{
+    static const char *const names[] = {"shutdown", "crash", NULL};
+    static const enum mkb_log_ending endings[] = {MKB_LOG_SHUTDOWN, MKB_LOG_CRASH};
+    size_t index = 0;
+    bool ok = mkb_yaml_choice(step->value, "'restart'", names, &index, err);
+
+    (void)scenario;
+    step->detail = &endings[index];
+    return ok;
+}
+
+/* Statements that are still running are lost, and so is what SET GLOBAL has changed. */
+static bool run_restart(struct mkb_runner *runner, struct mkb_actor *actor,
+                        const struct mkb_step *step, struct mkb_error *err)
+{
+    enum mkb_log_ending ending = *(const enum mkb_log_ending *)step->detail;
+
+    (void)actor;
+    if (!mkb_engine_stop(runner->engine, ending == MKB_LOG_CRASH, err))
+        return false;
+    mkb_runner_drop_actors(runner);
+    runner->engine->settings = runner->scenario->settings;
+    return mkb_log_stop(runner->log, ending, runner->now, err) &&
+           mkb_log_configure(runner->log, &runner->scenario->settings, runner->now, err) &&
+           mkb_log_start(runner->log, runner->now, err);
+}
+
+const struct mkb_step_kind mkb_restart_step = {
+    .options = MKB_STEP_TAKES_KEY(AT),
+    .needs_log = true,
+    .compile = compile_restart,
+    .run = run_restart,
+};
+
+static bool compile_incident(struct mkb_scenario *scenario, struct mkb_step *step,
+                             struct mkb_error *err)
+{
+    (void)scenario;
+    return (step->value->kind == MKB_YAML_SCALAR && step->value->text.size <= UINT8_MAX) ||
+           mkb_yaml_fail(step->value, err, "'incident' takes a message of at most 255 bytes");
+}
+
+static bool run_incident(struct mkb_runner *runner, struct mkb_actor *actor,
+                         const struct mkb_step *step, struct mkb_error *err)
+{
+    enum {
+        LOST_EVENTS = 1
+    };
+
+    return mkb_log_incident(actor->session->log, LOST_EVENTS, step->value->text, runner->now, err);
+}
+
+const struct mkb_step_kind mkb_incident_step = {
+    .options = MKB_STEP_TAKES_KEY(SESSION) | MKB_STEP_TAKES_KEY(AT),
+    .needs_log = true,
+    .compile = compile_incident,
+    .run = run_incident,
+};
+
+static bool run_generate(struct mkb_runner *runner, struct mkb_actor *actor,
+                         const struct mkb_step *step, struct mkb_error *err)
+{
+    struct mkb_workload_context context = {
+        .session = actor->session,
+        .seed = runner->scenario->seed,
+        .step = runner->workloads_run++,
+        .time = runner->now,
+        .cancel = runner->options.log.cancel,
+        .progress = mkb_runner_progress,
+        .progress_context = runner,
+    };
+    char time[32];
+
+    if (!mkb_generate_run(step->value, &context, err))
+        return false;
+    if (runner->endings.count && runner->endings.items[0].time < context.time)
+        return mkb_refuse(err,
+                          "a step with 'takes' would end during this workload, at %s UTC; let it "
+                          "end before or after",
+                          mkb_moment_print(runner->endings.items[0].time, time));
+    if (!mkb_runner_in_setup(runner))
+        runner->now = runner->last_start = context.time;
+    return true;
+}
+
+const struct mkb_step_kind mkb_generate_step = {
+    .options = MKB_STEP_TAKES_KEY(SESSION) | MKB_STEP_TAKES_KEY(AT),
+    .run = run_generate,
+};

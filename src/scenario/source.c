@@ -1,0 +1,109 @@
+#include "scenario/source.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "dialect/charset.h"
+
+void mkb_source_advance(struct mkb_source *source, size_t size)
+{
+    const uint8_t *line = source->text.data, *end = line + size;
+
+    for (const uint8_t *at; line < end && (at = memchr(line, '\n', (size_t)(end - line)));) {
+        source->lines_before++;
+        source->columns_before = 0;
+        line = at + 1;
+    }
+    for (; line < end; line++)
+        source->columns_before += (*line & 0xc0) != 0x80;
+    source->text = mkb_slice_of(end, source->text.size - size);
+}
+
+bool mkb_source_blame(const struct mkb_source *source, size_t offset, struct mkb_error *err)
+{
+    struct mkb_source rest = *source;
+
+    if (source->text.size)
+        mkb_source_advance(&rest, MKB_MIN(offset, source->text.size));
+    return mkb_error_at_line(err, source->name, rest.lines_before + 1, rest.columns_before + 1);
+}
+
+int mkb_source_open(const char *path, struct mkb_error *err)
+{
+    int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC)
+                               : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+
+    if (fd < 0)
+        mkb_fail_errno(err, mkb_source_name(path), "open");
+    return fd;
+}
+
+const char *mkb_source_name(const char *path)
+{
+    return strcmp(path, "-") ? path : "<stdin>";
+}
+
+bool mkb_source_read(int fd, const char *name, size_t most, struct mkb_buf *out,
+                     struct mkb_error *err)
+{
+    while (most) {
+        size_t wanted = MKB_MIN(most, MKB_MAX(out->size, (size_t)16 << 10));
+        uint8_t *room = mkb_buf_reserve(out, wanted);
+
+        if (!room)
+            return mkb_fail_memory(err);
+
+        ssize_t got = read(fd, room, wanted);
+
+        if (got <= 0)
+            return got == 0 || mkb_fail_errno(err, name, "read");
+        out->size += (size_t)got;
+        most -= (size_t)got;
+    }
+    return true;
+}
+
+static bool starts_with(struct mkb_slice text, const char *mark)
+{
+    return text.size >= strlen(mark) && !memcmp(text.data, mark, strlen(mark));
+}
+
+bool mkb_source_is_utf16(struct mkb_slice start)
+{
+    return starts_with(start, "\xff\xfe") || starts_with(start, "\xfe\xff");
+}
+
+static bool convert_utf16(struct mkb_buf *text, const char *name, struct mkb_error *err)
+{
+    enum {
+        UTF16_GENERAL_CI = 54,
+        UTF16LE_GENERAL_CI = 56
+    };
+    const struct mkb_charset *utf16 =
+        mkb_collation_by_id(text->data[0] == 0xff ? UTF16LE_GENERAL_CI : UTF16_GENERAL_CI)->charset;
+    struct mkb_slice units = mkb_slice_of(text->data + 2, text->size - 2);
+    size_t valid = mkb_charset_span(utf16, units, SIZE_MAX);
+    struct mkb_buf utf8 = {0};
+    bool ok = mkb_charset_convert(&utf8, mkb_charset_utf8(), utf16, mkb_slice_of(units.data, valid),
+                                  NULL, err);
+
+    mkb_buf_free(text);
+    *text = utf8;
+    if (!ok || valid == units.size)
+        return ok;
+    mkb_fail(err, MKB_INVALID, "the file starts as UTF-16 but is not here; save it as UTF-8");
+    return mkb_source_blame(&(struct mkb_source){name, mkb_buf_slice(text)}, text->size, err);
+}
+
+bool mkb_source_decode(struct mkb_buf *text, const char *name, struct mkb_error *err)
+{
+    if (mkb_source_is_utf16(mkb_buf_slice(text)) && !convert_utf16(text, name, err))
+        return false;
+    while (starts_with(mkb_buf_slice(text), "\xef\xbb\xbf"))
+        memmove(text->data, text->data + 3, text->size -= 3);
+    if (!text->size || !memchr(text->data, 0, MKB_MIN(text->size, 2)))
+        return true;
+    mkb_fail(err, MKB_INVALID,
+             "the file has NUL bytes, like UTF-16 with no byte order mark; save it as UTF-8");
+    return mkb_error_at_line(err, name, 1, 1);
+}
