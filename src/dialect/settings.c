@@ -165,7 +165,7 @@ bool mkb_settings_check(const struct mkb_settings *settings, struct mkb_error *e
     return true;
 }
 
-static bool check_scope(const struct mkb_setting *setting, enum mkb_scope scope,
+static bool check_scope(const struct mkb_setting *setting, enum mkb_setting_scope scope,
                         struct mkb_error *err)
 {
     if (!(setting->places & (MKB_IN_GLOBAL | MKB_IN_SESSION)))
@@ -178,7 +178,7 @@ static bool check_scope(const struct mkb_setting *setting, enum mkb_scope scope,
 }
 
 bool mkb_settings_set(struct mkb_settings *settings, const struct mkb_settings *global,
-                      const struct mkb_dialect *dialect, enum mkb_scope scope,
+                      const struct mkb_dialect *dialect, enum mkb_setting_scope scope,
                       struct mkb_slice name, const struct mkb_setting_value *value,
                       struct mkb_error *err)
 {

@@ -137,7 +137,7 @@ bool mkb_settings_configure(struct mkb_settings *settings, const struct mkb_dial
 /* After the last option: refuses combinations with which the server would not start. */
 bool mkb_settings_check(const struct mkb_settings *settings, struct mkb_error *err);
 
-enum mkb_scope {
+enum mkb_setting_scope {
     MKB_SCOPE_SESSION,
     MKB_SCOPE_GLOBAL
 };
@@ -163,7 +163,7 @@ struct mkb_setting_value {
  * change (autocommit, binlog_checksum) by comparing the struct before and after.
  */
 bool mkb_settings_set(struct mkb_settings *settings, const struct mkb_settings *global,
-                      const struct mkb_dialect *dialect, enum mkb_scope scope,
+                      const struct mkb_dialect *dialect, enum mkb_setting_scope scope,
                       struct mkb_slice name, const struct mkb_setting_value *value,
                       struct mkb_error *err);
 

@@ -140,14 +140,11 @@ static bool wait_until_idle(struct mkb_runner *runner, const struct mkb_actor *a
 
 static int64_t start_of(const struct mkb_runner *runner, const struct mkb_step *step)
 {
+    if (step->kind->takes_no_time)
+        return runner->now;
     if (runner->script || step->starts == MKB_STARTS_NEXT)
         return runner->last_start + (mkb_runner_in_setup(runner) ? 0 : SECOND);
     return step->starts == MKB_STARTS_AT ? step->at : runner->last_start + step->at;
-}
-
-static const struct mkb_step *next_step(const struct mkb_runner *runner)
-{
-    return &runner->steps->items[runner->next - (runner->script != NULL)];
 }
 
 static bool run_step(struct mkb_runner *runner, const struct mkb_step *step, struct mkb_error *err)
@@ -176,7 +173,8 @@ static bool run_step(struct mkb_runner *runner, const struct mkb_step *step, str
         if (actor && !mkb_actor_take_origin(actor, step, err))
             return false;
     }
-    return step->kind->run(runner, actor, step, err) && wake_waiters(runner, err);
+    return (!step->kind->run || step->kind->run(runner, actor, step, err)) &&
+           wake_waiters(runner, err);
 }
 
 static bool blame_step(const struct mkb_step *step, struct mkb_error *err)
@@ -194,7 +192,7 @@ bool mkb_runner_done(const struct mkb_runner *runner)
 
 bool mkb_runner_step(struct mkb_runner *runner, struct mkb_error *err)
 {
-    const struct mkb_step *step = next_step(runner);
+    const struct mkb_step *step = mkb_runner_next_step(runner);
 
     if (!run_step(runner, step, err))
         return blame_step(step, err);
@@ -323,6 +321,11 @@ void mkb_runner_free(struct mkb_runner *runner)
     free(runner);
 }
 
+const struct mkb_step *mkb_runner_next_step(const struct mkb_runner *runner)
+{
+    return &runner->steps->items[runner->next - (runner->script != NULL)];
+}
+
 int64_t mkb_runner_now(const struct mkb_runner *runner)
 {
     return runner->now;
@@ -330,7 +333,7 @@ int64_t mkb_runner_now(const struct mkb_runner *runner)
 
 int64_t mkb_runner_next_time(const struct mkb_runner *runner)
 {
-    return mkb_runner_done(runner) ? runner->now : start_of(runner, next_step(runner));
+    return mkb_runner_done(runner) ? runner->now : start_of(runner, mkb_runner_next_step(runner));
 }
 
 struct mkb_engine *mkb_runner_engine(const struct mkb_runner *runner)

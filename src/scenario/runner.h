@@ -48,6 +48,9 @@ void mkb_runner_free(struct mkb_runner *runner);
 
 bool mkb_runner_done(const struct mkb_runner *runner);
 
+/* Until it is done. A `mark` step has the kind mkb_mark_step, and its name in `value->text`. */
+const struct mkb_step *mkb_runner_next_step(const struct mkb_runner *runner);
+
 /* Runs the next step, or the next statement of a script, and whatever ends before it starts. */
 bool mkb_runner_step(struct mkb_runner *runner, struct mkb_error *err);
 

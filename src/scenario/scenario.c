@@ -14,13 +14,16 @@ enum top_key {
     DATABASE,
     SETUP,
     STEPS,
-    END
+    END,
+    SERVE
 };
 
 const char *const mkb_scenario_keys[] = {
-    [SERVER] = "server", [START] = "start",       [FIRST_FILE] = "first_file",
-    [SEED] = "seed",     [DATABASE] = "database", [SETUP] = "setup",
-    [STEPS] = "steps",   [END] = "end",           NULL,
+    [SERVER] = "server",         [START] = "start",
+    [FIRST_FILE] = "first_file", [SEED] = "seed",
+    [DATABASE] = "database",     [SETUP] = "setup",
+    [STEPS] = "steps",           [END] = "end",
+    [SERVE] = "serve",           NULL,
 };
 
 #define DEFAULT_START INT64_C(1704067200000000) /* 2024-01-01 00:00:00 UTC */
@@ -126,6 +129,7 @@ static bool read_yaml(struct mkb_scenario *scenario, const struct mkb_scenario_i
         return false;
     if (!values[STEPS])
         return mkb_yaml_fail(root, err, "the scenario has no 'steps'");
+    scenario->serve = values[SERVE];
     scenario->is_json =
         root->style == MKB_YAML_FLOW && root->keys[0]->style == MKB_YAML_DOUBLE_QUOTED;
     return mkb_scenario_configure(scenario, values[SERVER], input, err) &&

@@ -21,8 +21,9 @@ struct mkb_scenario {
     struct mkb_slice database;
     mkb_steps setup, steps;
     bool ends_open;
+    const struct mkb_yaml *serve; /* for that command to read; may be NULL */
 
-    struct mkb_source source;
+    struct mkb_source_text source;
     struct mkb_slice folder; /* where included files are: empty, or with a / at its end */
     bool is_json;            /* so its double quotes were no choice of its author's */
     struct mkb_buf text;

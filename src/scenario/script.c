@@ -21,8 +21,8 @@ struct shift {
 struct mkb_script {
     int fd; /* -1 once all has been read */
     struct mkb_buf window;
-    struct mkb_source rest; /* in the window, from the start of the last text on */
-    size_t taken;           /* of `rest`, by the last text */
+    struct mkb_source_text rest; /* in the window, from the start of the last text on */
+    size_t taken;                /* of `rest`, by the last text */
     uint64_t read, total;
     char delimiter[16];
     struct mkb_buf edited;

@@ -1,4 +1,4 @@
-/* The steps that are no SQL: `restart`, `incident` and `generate`. */
+/* The steps that are no SQL: `restart`, `incident`, `mark` and `generate`. */
 #include "engine/session.h"
 #include "scenario/generate.h"
 #include "scenario/moment.h"
@@ -27,7 +27,6 @@ static bool run_restart(struct mkb_runner *runner, struct mkb_actor *actor,
     if (!mkb_engine_stop(runner->engine, ending == MKB_LOG_CRASH, err))
         return false;
     mkb_runner_drop_actors(runner);
-    runner->engine->settings = runner->scenario->settings;
     return mkb_log_stop(runner->log, ending, runner->now, err) &&
            mkb_log_configure(runner->log, &runner->scenario->settings, runner->now, err) &&
            mkb_log_start(runner->log, runner->now, err);
@@ -63,6 +62,19 @@ const struct mkb_step_kind mkb_incident_step = {
     .needs_log = true,
     .compile = compile_incident,
     .run = run_incident,
+};
+
+static bool compile_mark(struct mkb_scenario *scenario, struct mkb_step *step,
+                         struct mkb_error *err)
+{
+    (void)scenario;
+    return step->value->text.size || mkb_yaml_fail(step->value, err, "'mark' takes a name");
+}
+
+const struct mkb_step_kind mkb_mark_step = {
+    .needs_log = true,
+    .takes_no_time = true,
+    .compile = compile_mark,
 };
 
 static bool run_generate(struct mkb_runner *runner, struct mkb_actor *actor,

@@ -5,7 +5,7 @@
 
 #include "dialect/charset.h"
 
-void mkb_source_advance(struct mkb_source *source, size_t size)
+void mkb_source_advance(struct mkb_source_text *source, size_t size)
 {
     const uint8_t *line = source->text.data, *end = line + size;
 
@@ -19,9 +19,9 @@ void mkb_source_advance(struct mkb_source *source, size_t size)
     source->text = mkb_slice_of(end, source->text.size - size);
 }
 
-bool mkb_source_blame(const struct mkb_source *source, size_t offset, struct mkb_error *err)
+bool mkb_source_blame(const struct mkb_source_text *source, size_t offset, struct mkb_error *err)
 {
-    struct mkb_source rest = *source;
+    struct mkb_source_text rest = *source;
 
     if (source->text.size)
         mkb_source_advance(&rest, MKB_MIN(offset, source->text.size));
@@ -92,7 +92,7 @@ static bool convert_utf16(struct mkb_buf *text, const char *name, struct mkb_err
     if (!ok || valid == units.size)
         return ok;
     mkb_fail(err, MKB_INVALID, "the file starts as UTF-16 but is not here; save it as UTF-8");
-    return mkb_source_blame(&(struct mkb_source){name, mkb_buf_slice(text)}, text->size, err);
+    return mkb_source_blame(&(struct mkb_source_text){name, mkb_buf_slice(text)}, text->size, err);
 }
 
 bool mkb_source_decode(struct mkb_buf *text, const char *name, struct mkb_error *err)

@@ -4,17 +4,17 @@
 
 #include "base/buf.h"
 
-struct mkb_source {
+struct mkb_source_text {
     const char *name;
     struct mkb_slice text;
     uint32_t lines_before, columns_before; /* if `text` is only a part of the file */
 };
 
 /* Gives an error the line and column of a byte unless it has a place, and returns false. */
-bool mkb_source_blame(const struct mkb_source *source, size_t offset, struct mkb_error *err);
+bool mkb_source_blame(const struct mkb_source_text *source, size_t offset, struct mkb_error *err);
 
 /* Moves the start of `text` on by `size` bytes, and counts their lines. */
-void mkb_source_advance(struct mkb_source *source, size_t size);
+void mkb_source_advance(struct mkb_source_text *source, size_t size);
 
 /* A descriptor to close afterwards, or -1; and the name for messages. "-" is standard input. */
 int mkb_source_open(const char *path, struct mkb_error *err);

@@ -13,7 +13,7 @@ struct mkb_runner;
 struct mkb_scenario;
 struct mkb_step_kind;
 
-#define MKB_EACH_STEP_KIND(X) X(sql) X(include) X(generate) X(restart) X(incident)
+#define MKB_EACH_STEP_KIND(X) X(sql) X(include) X(generate) X(restart) X(incident) X(mark)
 
 /* The keys that go with a kind's own. */
 enum mkb_step_option {
@@ -58,11 +58,12 @@ struct mkb_step {
 };
 
 struct mkb_step_kind {
-    unsigned options; /* a bit for each mkb_step_option that it takes */
-    bool needs_log;   /* it has no place in `setup` */
+    unsigned options;   /* a bit for each mkb_step_option that it takes */
+    bool needs_log;     /* it has no place in `setup` */
+    bool takes_no_time; /* the clock goes on as if it were not there */
     /* May be NULL. The dialect is not known yet. Allocate in the scenario's arena. */
     bool (*compile)(struct mkb_scenario *scenario, struct mkb_step *step, struct mkb_error *err);
-    /* At the runner's `now`. `actor` is the step's session, idle; NULL if the kind takes none. */
+    /* May be NULL. At the runner's `now`, with the step's idle session if the kind takes one. */
     bool (*run)(struct mkb_runner *runner, struct mkb_actor *actor, const struct mkb_step *step,
                 struct mkb_error *err);
 };

@@ -23,7 +23,7 @@ enum mkb_yaml_style {
     MKB_YAML_FLOW, /* [...] or {...} */
 };
 
-struct mkb_source;
+struct mkb_source_text;
 
 struct mkb_yaml {
     enum mkb_yaml_kind kind;
@@ -34,7 +34,7 @@ struct mkb_yaml {
     const struct mkb_yaml **items; /* a list's items, or a mapping's values */
     const struct mkb_yaml **keys;  /* a mapping's keys, all scalars */
 
-    const struct mkb_source *source;
+    const struct mkb_source_text *source;
     size_t start, end; /* byte offsets in the source */
 };
 
@@ -55,7 +55,7 @@ struct mkb_yaml_stream {
 };
 
 /* The one document in a UTF-8 source. A list that went to `stream` is empty in the tree. */
-const struct mkb_yaml *mkb_yaml_read(const struct mkb_source *source,
+const struct mkb_yaml *mkb_yaml_read(const struct mkb_source_text *source,
                                      const struct mkb_yaml_stream *stream, struct mkb_arena *arena,
                                      struct mkb_error *err);
 

@@ -23,7 +23,7 @@ typedef MKB_LIST(const struct mkb_yaml *) node_list;
 struct reader {
     yaml_parser_t parser;
     yaml_event_t event; /* the next one */
-    const struct mkb_source *source;
+    const struct mkb_source_text *source;
     const struct mkb_yaml_stream *stream;
     struct mkb_arena *lasting, passing, *nodes;
     struct mkb_map anchors;
@@ -391,7 +391,7 @@ static const struct mkb_yaml *read_document(struct reader *reader)
     return root && expect_end(reader) ? root : NULL;
 }
 
-const struct mkb_yaml *mkb_yaml_read(const struct mkb_source *source,
+const struct mkb_yaml *mkb_yaml_read(const struct mkb_source_text *source,
                                      const struct mkb_yaml_stream *stream, struct mkb_arena *arena,
                                      struct mkb_error *err)
 {
