@@ -41,6 +41,11 @@ static struct mkb_slice fold(struct mkb_slice name, char prefix, struct mkb_fold
     return out.failed ? name : mkb_buf_slice(&out);
 }
 
+struct mkb_slice mkb_fold_name(struct mkb_slice name, struct mkb_folded_name *room)
+{
+    return fold(name, 0, room);
+}
+
 struct mkb_slice mkb_catalog_spelling(const struct mkb_catalog *catalog, struct mkb_slice name,
                                       struct mkb_folded_name *room)
 {

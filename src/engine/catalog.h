@@ -83,7 +83,8 @@ struct mkb_partition {
 
 struct mkb_partitioning {
     enum mkb_partition_method method;
-    bool linear;
+    bool linear, by_columns;
+    bool counted; /* declared as PARTITIONS n */
     const struct mkb_expr *expression;
     bool is_unsigned; /* the values are uint64_t */
     const struct mkb_partition *partitions;
@@ -119,7 +120,8 @@ struct mkb_table {
 
     bool has_auto_increment;
     uint32_t auto_increment_column;
-    uint64_t next_auto_increment; /* DML advances it */
+    uint64_t next_auto_increment;                        /* DML advances it */
+    uint64_t auto_increment_step, auto_increment_offset; /* of its last use; 0 at first */
 
     struct mkb_store *rows;
     struct mkb_log_table *opened; /* NULL until a statement opens it, which gives it a new id */

@@ -14,6 +14,8 @@ struct mkb_folded_name {
     uint8_t bytes[1 + MKB_MOST_NAME_BYTES];
 };
 
+struct mkb_slice mkb_fold_name(struct mkb_slice name, struct mkb_folded_name *room);
+
 /* The name of a database, table or view as the catalog keeps it. */
 struct mkb_slice mkb_catalog_spelling(const struct mkb_catalog *catalog, struct mkb_slice name,
                                       struct mkb_folded_name *room);

@@ -9,7 +9,7 @@ struct mkb_value;
 
 /*
  * Runs and logs USE, DDL, or a statement about stored objects, accounts or table maintenance.
- * It makes the implicit commit itself, since that depends on the statement.
+ * The caller has made the implicit commit, and holds the metadata locks.
  */
 bool mkb_ddl_run(struct mkb_session *session, const struct mkb_statement *statement,
                  struct mkb_error *err);

@@ -26,6 +26,13 @@ enum mkb_trigger_event {
     MKB_TRIGGER_DELETE,
 };
 
+/* NEW.column or OLD.column, anywhere in a trigger's body. */
+struct mkb_row_reference {
+    struct mkb_name column;
+    bool is_new;
+    bool assigned; /* it comes right after SET */
+};
+
 /* CREATE, ALTER or DROP of a stored object. Keywords that are kept as text are in upper case. */
 struct mkb_object_statement {
     enum mkb_object_kind kind;
@@ -38,17 +45,21 @@ struct mkb_object_statement {
     uint32_t keyword_offset; /* of VIEW, TRIGGER ... */
     const char *security;    /* DEFINER, INVOKER or NULL */
     struct mkb_span body;    /* a view's query with its CHECK OPTION; else the statement to run */
+    bool declares_timestamp; /* as the type of a parameter, a variable or a column */
 
     /* Views */
     const char *algorithm;
     mkb_names columns;
+    uint32_t after_as;        /* where the body starts, if a comment before it counts */
+    mkb_object_names sources; /* those tables that plainly follow FROM or JOIN */
+    bool cannot_merge;        /* it groups, limits or unites rows, or has no table */
 
     /* Triggers. If `cannot_run` has a status, it says why `steps` does not hold the body. */
     struct mkb_object_name table;
     bool before;
     enum mkb_trigger_event event;
     struct mkb_name follows, precedes;
-    struct mkb_span order_clause;
+    MKB_LIST(struct mkb_row_reference) row_references;
     MKB_LIST(struct mkb_statement *) steps;
     const struct mkb_error *cannot_run;
 
@@ -61,6 +72,9 @@ struct mkb_object_statement {
 
     /* Events */
     struct mkb_span schedule;
+    const struct mkb_expr *last_moment; /* after AT or ENDS */
+    bool starts_now;                    /* the schedule has no start, or calls for the time */
+    bool preserved;                     /* ON COMPLETION PRESERVE */
     struct mkb_object_name new_name;
 };
 

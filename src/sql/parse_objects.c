@@ -30,6 +30,32 @@ static bool accept_security(struct mkb_parser *p, struct mkb_object_statement *o
     return object->security || mkb_expected(p, "DEFINER or INVOKER");
 }
 
+/* A view's query is not parsed: this notes the little that its logged text and errors depend on. */
+static void skim_query(struct mkb_parser *p, struct mkb_object_statement *view)
+{
+    bool has_table = false, has_own_names = mkb_at(p, "WITH");
+
+    while (mkb_accept_symbol(p, '('))
+        continue;
+    while (!mkb_at_statement_end(p)) {
+        view->cannot_merge |= mkb_at(p, "DISTINCT|GROUP BY|HAVING|LIMIT|UNION|OVER|COUNT (|SUM (|"
+                                        "MIN (|MAX (|AVG (|GROUP_CONCAT (|JSON_ARRAYAGG (");
+        if (!mkb_accept(p, "FROM|JOIN")) {
+            if (!mkb_accept_symbol(p, ')'))
+                mkb_skip_term(p);
+            continue;
+        }
+        has_table = true;
+        if (mkb_at_name(p) && !has_own_names) {
+            struct mkb_object_name source = mkb_parse_object_name(p, "a table name");
+
+            if (!mkb_at_symbol(p, '('))
+                mkb_parser_push(p, &view->sources, source);
+        }
+    }
+    view->cannot_merge |= !has_table;
+}
+
 static void parse_view(struct mkb_parser *p, struct mkb_object_statement *view)
 {
     if (mkb_at_symbol(p, '('))
@@ -38,16 +64,43 @@ static void parse_view(struct mkb_parser *p, struct mkb_object_statement *view)
     if (!mkb_at(p, "SELECT|WITH|TABLE|VALUES|("))
         mkb_expected(p, "SELECT");
     view->body.start = mkb_here(p);
-    while (!mkb_at_statement_end(p))
-        mkb_skip_term(p);
+    view->after_as = p->last_end;
+    while (view->after_as < view->body.start && mkb_is_space(p->lexer.input.data[view->after_as]))
+        view->after_as++;
+    skim_query(p, view);
     view->body.end = p->last_end;
+}
+
+/* Notes the types and the rows that a program names, from here up to the offset `end`. */
+static void skim_program(struct mkb_parser *p, struct mkb_object_statement *object, uint32_t end)
+{
+    for (bool after_set = false, after_name = false; !p->failed && mkb_here(p) < end;) {
+        struct mkb_row_reference reference = {.is_new = mkb_at(p, "NEW"), .assigned = after_set};
+
+        if (object->kind == MKB_OBJECT_TRIGGER && mkb_accept(p, "NEW .|OLD .")) {
+            reference.column = mkb_parse_any_name(p, "a column name");
+            mkb_parser_push(p, &object->row_references, reference);
+            after_set = after_name = false;
+            continue;
+        }
+        object->declares_timestamp |= after_name && mkb_at(p, "TIMESTAMP");
+        after_name = mkb_at_name(p);
+        after_set = mkb_at(p, "SET");
+        mkb_advance(p);
+    }
 }
 
 static void parse_body(struct mkb_parser *p, struct mkb_object_statement *object)
 {
+    struct mkb_parser start = *p;
+
     object->body.start = mkb_here(p);
     mkb_skip_program(p);
     object->body.end = p->last_end;
+    if (p->failed)
+        return;
+    *p = start;
+    skim_program(p, object, object->body.end);
 }
 
 static void parse_trigger_steps(struct mkb_parser *p, struct mkb_object_statement *trigger)
@@ -106,10 +159,8 @@ static void parse_trigger(struct mkb_parser *p, struct mkb_object_statement *tri
     if (mkb_at(p, "FOLLOWS|PRECEDES")) {
         struct mkb_name *other = mkb_at(p, "FOLLOWS") ? &trigger->follows : &trigger->precedes;
 
-        trigger->order_clause.start = mkb_here(p);
         mkb_advance(p);
         *other = mkb_parse_any_name(p, "a trigger's name");
-        trigger->order_clause.end = p->last_end;
     }
     parse_trigger_body(p, trigger);
 }
@@ -141,8 +192,10 @@ static void parse_routine(struct mkb_parser *p, struct mkb_object_statement *rou
     mkb_reject(p, "RETURNS", "a loadable function");
     mkb_expect(p, "(");
     routine->parameters.start = p->last_end;
-    while (!p->failed && !mkb_at_symbol(p, ')'))
+    while (!p->failed && !mkb_at_symbol(p, ')')) {
+        routine->declares_timestamp |= mkb_at(p, "TIMESTAMP");
         mkb_skip_term(p);
+    }
     routine->parameters.end = mkb_here(p);
     mkb_advance(p);
     if (routine->kind == MKB_OBJECT_FUNCTION && mkb_expect(p, "RETURNS"))
@@ -151,16 +204,37 @@ static void parse_routine(struct mkb_parser *p, struct mkb_object_statement *rou
     parse_body(p, routine);
 }
 
+static struct mkb_expr *parse_moment(struct mkb_parser *p, struct mkb_object_statement *event)
+{
+    struct mkb_expr *moment = mkb_parse_expr(p);
+
+    event->starts_now |= moment && moment->kind == MKB_EXPR_CALL;
+    return moment;
+}
+
+static void parse_schedule(struct mkb_parser *p, struct mkb_object_statement *event)
+{
+    event->schedule.start = mkb_here(p);
+    if (mkb_accept(p, "AT")) {
+        event->last_moment = parse_moment(p, event);
+    } else if (mkb_expect(p, "EVERY")) {
+        mkb_parse_expr(p);
+        mkb_parse_any_name(p, "a unit of time");
+        event->starts_now = !mkb_at(p, "STARTS");
+        if (mkb_accept(p, "STARTS"))
+            parse_moment(p, event);
+        if (mkb_accept(p, "ENDS"))
+            event->last_moment = parse_moment(p, event);
+    }
+    event->schedule.end = p->last_end;
+}
+
 static void parse_event(struct mkb_parser *p, struct mkb_object_statement *event, bool creates)
 {
-    if (creates ? mkb_expect(p, "ON SCHEDULE") : mkb_accept(p, "ON SCHEDULE")) {
-        event->schedule.start = mkb_here(p);
-        mkb_expect(p, "AT|EVERY");
-        while (!mkb_at_statement_end(p) && !mkb_at(p, "ON|RENAME|ENABLE|DISABLE|COMMENT|DO"))
-            mkb_skip_term(p);
-        event->schedule.end = p->last_end;
-    }
-    mkb_accept(p, "ON COMPLETION PRESERVE|ON COMPLETION NOT PRESERVE");
+    if (creates ? mkb_expect(p, "ON SCHEDULE") : mkb_accept(p, "ON SCHEDULE"))
+        parse_schedule(p, event);
+    event->preserved =
+        !mkb_accept(p, "ON COMPLETION NOT PRESERVE") && mkb_accept(p, "ON COMPLETION PRESERVE");
     if (!creates && mkb_accept(p, "RENAME TO"))
         event->new_name = mkb_parse_object_name(p, "an event's name");
     mkb_accept(p, "ENABLE|DISABLE ON SLAVE|DISABLE ON REPLICA|DISABLE");
@@ -188,7 +262,7 @@ static void parse_head(struct mkb_parser *p, struct mkb_object_statement *object
         mkb_needs(p, MKB_SYNTAX_OR_REPLACE_ANYTHING, "OR REPLACE for this kind of object");
     if (object->kind != MKB_OBJECT_EVENT && mkb_at(p, "IF"))
         mkb_needs(p,
-                  object->kind == MKB_OBJECT_VIEW ? MKB_SYNTAX_CONDITIONAL_ALTER
+                  object->kind == MKB_OBJECT_VIEW ? MKB_SYNTAX_VIEW_IF_NOT_EXISTS
                                                   : MKB_SYNTAX_ROUTINE_IF_NOT_EXISTS,
                   "IF NOT EXISTS for this kind of object");
     object->conditional = creates && mkb_accept(p, "IF NOT EXISTS");

@@ -1,0 +1,369 @@
+/* Applies the actions of an ALTER TABLE to a draft of the old table. */
+#include "engine/alter.h"
+
+static bool skip_or_fail(struct mkb_draft *draft, const struct mkb_alter_action *action, int code,
+                         const char *what)
+{
+    return action->conditional ||
+           mkb_ddl_fail(draft->ddl, action->name.offset, code, "table '%.*s' has no %s '%.*s'",
+                        MKB_SHOW(draft->schema->name), what, MKB_SHOW(action->name.text));
+}
+
+/* Actions name columns as the old table does. */
+static struct mkb_draft_column *old_column(const struct mkb_draft *draft, struct mkb_slice name)
+{
+    uint32_t origin;
+
+    return mkb_schema_find_column(draft->old->schema, name, &origin) ? mkb_draft_heir(draft, origin)
+                                                                     : NULL;
+}
+
+static bool fail_unknown(struct mkb_draft *draft, const struct mkb_name *name, int code)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    uint32_t origin;
+
+    if (mkb_schema_need_column(draft->old->schema, name->text, &origin, ddl->err))
+        mkb_fail_sql(ddl->err, code, "this statement drops or changes '%.*s' elsewhere",
+                     MKB_SHOW(name->text));
+    ddl->err->sql_code = code;
+    return mkb_error_at_offset(ddl->err, name->offset);
+}
+
+static bool drop_column(struct mkb_draft *draft, const struct mkb_alter_action *action)
+{
+    const struct mkb_draft_column *column;
+    size_t at;
+
+    if (action->kind != MKB_ALTER_DROP_COLUMN)
+        return true;
+    column = old_column(draft, action->name.text);
+    if (!column)
+        return action->conditional || fail_unknown(draft, &action->name, 1091);
+    at = column - draft->columns.items;
+    mkb_list_remove(&draft->columns, at);
+    return true;
+}
+
+static bool redeclare(struct mkb_draft *draft, const struct mkb_alter_action *action,
+                      struct mkb_draft_column *column)
+{
+    bool was_virtual = column->rules.generated && !column->rules.stored;
+
+    if (was_virtual != (action->column.generated && !action->column.stored))
+        return mkb_ddl_fail(draft->ddl, action->name.offset,
+                            mkb_ddl_code(draft->ddl, 3106, 3106, 1907),
+                            "a column cannot become virtual or cease to be; drop it and add it");
+    return mkb_draft_declare_column(draft, &action->column, column);
+}
+
+static bool change_column(struct mkb_draft *draft, const struct mkb_alter_action *action)
+{
+    struct mkb_draft_column *column;
+
+    if (action->kind != MKB_ALTER_CHANGE_COLUMN && action->kind != MKB_ALTER_RENAME_COLUMN)
+        return true;
+    column = old_column(draft, action->name.text);
+    if (!column || column->def)
+        return action->conditional || fail_unknown(draft, &action->name, 1054);
+    if (action->kind == MKB_ALTER_CHANGE_COLUMN)
+        return redeclare(draft, action, column);
+    column->column.name = action->new_name.text;
+    column->offset = action->new_name.offset;
+    return mkb_ddl_check_name(draft->ddl, &action->new_name, 1166);
+}
+
+static bool move_column(struct mkb_draft *draft, const struct mkb_alter_action *action, size_t from)
+{
+    struct mkb_draft_column *columns = draft->columns.items, moved = columns[from];
+    const struct mkb_draft_column *after;
+    size_t to;
+
+    if (!action->first && !action->after.text.data)
+        return true;
+    mkb_list_remove(&draft->columns, from);
+    after = action->first ? NULL : mkb_draft_column(draft, action->after.text);
+    if (!action->first && !after)
+        return fail_unknown(draft, &action->after, 1054);
+    to = after ? after - columns + 1 : 0;
+    memmove(columns + to + 1, columns + to, (draft->columns.count++ - to) * sizeof *columns);
+    columns[to] = moved;
+    return true;
+}
+
+static bool place_column(struct mkb_draft *draft, const struct mkb_alter_action *action)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    struct mkb_draft_column *column = NULL;
+
+    if (action->kind == MKB_ALTER_CHANGE_COLUMN) {
+        column = old_column(draft, action->name.text);
+    } else if (action->kind == MKB_ALTER_ADD_COLUMN &&
+               !(action->conditional && mkb_draft_column(draft, action->column.name.text))) {
+        column = mkb_list_add_in(ddl->scratch, &draft->columns, ddl->err);
+        if (!column || !mkb_draft_declare_column(draft, &action->column, column))
+            return false;
+    }
+    return !column || move_column(draft, action, column - draft->columns.items);
+}
+
+static bool adjust_column(struct mkb_draft *draft, const struct mkb_alter_action *action)
+{
+    struct mkb_draft_column *column;
+
+    if (action->kind != MKB_ALTER_SET_DEFAULT && action->kind != MKB_ALTER_DROP_DEFAULT &&
+        action->kind != MKB_ALTER_COLUMN_VISIBILITY)
+        return true;
+    column = mkb_draft_column(draft, action->name.text);
+    if (!column)
+        return fail_unknown(draft, &action->name, 1054);
+    column->offset = action->name.offset;
+    if (action->kind == MKB_ALTER_SET_DEFAULT)
+        return mkb_draft_set_default(draft, &action->column, column);
+    if (action->kind == MKB_ALTER_COLUMN_VISIBILITY) {
+        column->column.invisible = !action->on;
+        return true;
+    }
+    if (!mkb_draft_drop_default(draft, column))
+        return false;
+    if (column->column.nullable && draft->ddl->has[MKB_MARIADB_DDL_RULES])
+        column->rules.default_kind = MKB_DEFAULT_FIELD;
+    return true;
+}
+
+/* Keys and constraints */
+
+static bool had_key(const struct mkb_table *table, struct mkb_slice name)
+{
+    for (uint32_t i = 0; i < table->index_count; i++) {
+        if (mkb_same_name(table->indexes[i].key.name, name))
+            return true;
+    }
+    return false;
+}
+
+static struct mkb_draft_foreign_key *find_foreign_key(const struct mkb_draft *draft,
+                                                      struct mkb_slice name)
+{
+    for (size_t i = 0; i < draft->foreign_keys.count; i++) {
+        if (mkb_same_name(draft->foreign_keys.items[i].key.name, name))
+            return &draft->foreign_keys.items[i];
+    }
+    return NULL;
+}
+
+static struct mkb_draft_check *find_check(const struct mkb_draft *draft, struct mkb_slice name)
+{
+    for (size_t i = 0; i < draft->checks.count; i++) {
+        if (mkb_same_name(draft->checks.items[i].check.name, name))
+            return &draft->checks.items[i];
+    }
+    return NULL;
+}
+
+static bool drop_constraint(struct mkb_draft *draft, const struct mkb_alter_action *action)
+{
+    struct mkb_slice name = action->name.text;
+    bool any = action->kind == MKB_ALTER_DROP_CONSTRAINT;
+    const struct mkb_draft_foreign_key *reference = find_foreign_key(draft, name);
+    const struct mkb_draft_check *check = find_check(draft, name);
+    const struct mkb_draft_index *key = mkb_draft_index(draft, name);
+    size_t at;
+
+    if (reference && action->kind != MKB_ALTER_DROP_CHECK) {
+        at = reference - draft->foreign_keys.items;
+        mkb_list_remove(&draft->foreign_keys, at);
+    } else if (check && action->kind != MKB_ALTER_DROP_FOREIGN_KEY) {
+        at = check - draft->checks.items;
+        mkb_list_remove(&draft->checks, at);
+    } else if (key && any && key->index.key.unique) {
+        at = key - draft->indexes.items;
+        mkb_list_remove(&draft->indexes, at);
+    } else if (action->kind == MKB_ALTER_DROP_FOREIGN_KEY) {
+        return skip_or_fail(draft, action, 1091, "foreign key");
+    } else {
+        return skip_or_fail(draft, action, mkb_ddl_code(draft->ddl, 1091, any ? 3940 : 3821, 1091),
+                            "constraint");
+    }
+    return true;
+}
+
+static bool change_key(struct mkb_draft *draft, const struct mkb_alter_action *action)
+{
+    struct mkb_draft_index *key = mkb_draft_index(draft, action->name.text);
+
+    if (!key)
+        return skip_or_fail(draft, action, 1176, "key");
+    if (action->kind == MKB_ALTER_KEY_VISIBILITY) {
+        key->index.invisible = !action->on;
+        return true;
+    }
+    if (key->index.key.primary || mkb_slice_is(action->new_name.text, "PRIMARY"))
+        return mkb_ddl_fail(draft->ddl, action->offset, 1280, "a primary key is named PRIMARY");
+    key->index.key.name = action->new_name.text;
+    key->offset = action->new_name.offset;
+    return mkb_ddl_check_name(draft->ddl, &action->new_name, 1280);
+}
+
+static bool change_constraint(struct mkb_draft *draft, const struct mkb_alter_action *action)
+{
+    struct mkb_draft_check *check;
+
+    switch (action->kind) {
+    case MKB_ALTER_DROP_KEY:
+        return had_key(draft->old, action->name.text) || skip_or_fail(draft, action, 1091, "key");
+    case MKB_ALTER_DROP_FOREIGN_KEY:
+    case MKB_ALTER_DROP_CHECK:
+    case MKB_ALTER_DROP_CONSTRAINT:
+        return drop_constraint(draft, action);
+    case MKB_ALTER_RENAME_KEY:
+    case MKB_ALTER_KEY_VISIBILITY:
+        return change_key(draft, action);
+    case MKB_ALTER_ENFORCE_CHECK:
+        check = find_check(draft, action->name.text);
+        if (!check)
+            return skip_or_fail(draft, action, 3821, "CHECK");
+        check->is_new = action->on && !check->check.enforced;
+        check->check.enforced = action->on;
+        return true;
+    default:
+        return true;
+    }
+}
+
+static bool exists_already(const struct mkb_draft *draft, const struct mkb_key_def *key)
+{
+    struct mkb_slice name = key->kind == MKB_KEY_PRIMARY ? MKB_LITERAL("PRIMARY")
+                            : key->constraint.text.data  ? key->constraint.text
+                            : key->name.text.data        ? key->name.text
+                                                         : key->parts.items[0].column.text;
+
+    if (key->kind == MKB_KEY_FOREIGN)
+        return find_foreign_key(draft, name);
+    return mkb_draft_index(draft, name);
+}
+
+static bool add_constraint(struct mkb_draft *draft, const struct mkb_alter_action *action)
+{
+    if (action->kind == MKB_ALTER_ADD_KEY)
+        return (action->conditional && exists_already(draft, &action->key)) ||
+               mkb_draft_add_key(draft, &action->key);
+    return action->kind != MKB_ALTER_ADD_CHECK || mkb_draft_add_check(draft, &action->check);
+}
+
+/* MariaDB carries a column's new name into the expressions that use it; MySQL fails instead. */
+static bool follow_names(struct mkb_draft *draft, const struct mkb_expr **expr)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    struct mkb_arena *arena = &ddl->catalog->arena;
+    struct mkb_expr *copy;
+
+    if (!*expr)
+        return true;
+    copy = mkb_arena_new(arena, struct mkb_expr, 1, ddl->err);
+    if (!copy)
+        return false;
+    *copy = **expr;
+    copy->args = (mkb_exprs){0};
+    for (size_t i = 0; i < (*expr)->args.count; i++) {
+        const struct mkb_expr *argument = (*expr)->args.items[i];
+
+        if (!follow_names(draft, &argument) ||
+            !mkb_list_push_in(arena, &copy->args, (struct mkb_expr *)argument, ddl->err))
+            return false;
+    }
+    *expr = copy;
+    if (copy->kind == MKB_EXPR_COLUMN) {
+        const struct mkb_draft_column *column = old_column(draft, copy->column->name.text);
+        struct mkb_column_name *name = mkb_arena_new(arena, struct mkb_column_name, 1, ddl->err);
+
+        if (!name)
+            return false;
+        name->name.text = column ? column->column.name : copy->column->name.text;
+        copy->column = name;
+    }
+    return true;
+}
+
+static bool follow_all_names(struct mkb_draft *draft)
+{
+    bool ok = true, renames = false;
+
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        const struct mkb_draft_column *column = &draft->columns.items[i];
+
+        renames |= column->kept && !mkb_same_name(column->column.name,
+                                                  draft->old->schema->columns[column->origin].name);
+    }
+    if (!renames)
+        return true;
+    for (size_t i = 0; ok && i < draft->columns.count; i++) {
+        struct mkb_draft_column *column = &draft->columns.items[i];
+
+        ok = column->def || (follow_names(draft, &column->rules.generated) &&
+                             follow_names(draft, &column->rules.default_expression));
+    }
+    for (size_t i = 0; ok && i < draft->checks.count; i++) {
+        struct mkb_check *check = &draft->checks.items[i].check;
+        const struct mkb_draft_column *column = old_column(draft, check->column);
+
+        if (column)
+            check->name = check->column = column->column.name;
+        ok = follow_names(draft, &check->condition);
+    }
+    return ok && follow_names(draft, &draft->table.partitioning.expression);
+}
+
+static bool convert_columns(struct mkb_draft *draft, const struct mkb_alter_action *action)
+{
+    const struct mkb_collation *collation;
+
+    if (action->kind != MKB_ALTER_CONVERT)
+        return true;
+    collation =
+        mkb_ddl_collation(draft->ddl, &action->name, &action->new_name, draft->home->collation);
+    if (!collation)
+        return false;
+    draft->table.collation = collation;
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        if (!mkb_draft_convert_column(draft, &draft->columns.items[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool for_each_action(struct mkb_draft *draft,
+                            bool (*apply)(struct mkb_draft *, const struct mkb_alter_action *))
+{
+    const struct mkb_alter_table *alter = &draft->ddl->statement->alter_table;
+
+    for (size_t i = 0; i < alter->actions.count; i++) {
+        if (!apply(draft, &alter->actions.items[i]))
+            return mkb_error_at_offset(draft->ddl->err, alter->actions.items[i].offset);
+    }
+    return true;
+}
+
+static bool guard_json_columns(struct mkb_draft *draft)
+{
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        const struct mkb_column_def *def = draft->columns.items[i].def;
+
+        if (def && !mkb_draft_guard_json(draft, def))
+            return false;
+    }
+    return true;
+}
+
+bool mkb_alter_apply(struct mkb_draft *draft)
+{
+    const struct mkb_table *old = draft->old;
+
+    return for_each_action(draft, drop_column) && for_each_action(draft, change_column) &&
+           for_each_action(draft, place_column) && for_each_action(draft, adjust_column) &&
+           for_each_action(draft, convert_columns) && mkb_draft_copy_keys(draft, old) &&
+           mkb_draft_copy_foreign_keys(draft, old) && mkb_draft_copy_checks(draft, old) &&
+           (!draft->ddl->has[MKB_MARIADB_DDL_RULES] || follow_all_names(draft)) &&
+           for_each_action(draft, change_constraint) && for_each_action(draft, add_constraint) &&
+           guard_json_columns(draft);
+}

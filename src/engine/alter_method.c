@@ -1,0 +1,262 @@
+/* How the server would carry out an ALTER TABLE. */
+#include "dialect/charset.h"
+#include "engine/alter.h"
+
+static bool members_are_appended(const struct mkb_type *type, const struct mkb_type *old)
+{
+    for (uint32_t i = 0; i < old->member_count; i++) {
+        if (i == type->member_count || !mkb_slice_equal(type->members[i], old->members[i]))
+            return false;
+    }
+    return true;
+}
+
+bool mkb_type_keeps_bytes(const struct mkb_type *type, const struct mkb_type *old)
+{
+    if (type->kind != old->kind || type->prefix_size != old->prefix_size ||
+        type->fixed_size != old->fixed_size || type->collation != old->collation ||
+        type->is_unsigned != old->is_unsigned || type->scale != old->scale ||
+        type->old_temporal != old->old_temporal || type->geometry != old->geometry)
+        return false;
+    switch (type->kind) {
+    case MKB_TYPE_INTEGER:
+    case MKB_TYPE_BLOB:
+    case MKB_TYPE_YEAR:
+        return true;
+    case MKB_TYPE_VARCHAR:
+        return type->length >= old->length;
+    case MKB_TYPE_ENUM:
+    case MKB_TYPE_SET:
+        return members_are_appended(type, old);
+    default:
+        return type->length == old->length;
+    }
+}
+
+static bool is_indexed(const struct mkb_table *table, uint32_t column)
+{
+    for (uint32_t i = 0; i < table->index_count; i++) {
+        for (uint32_t j = 0; j < table->indexes[i].key.part_count; j++) {
+            if (table->indexes[i].key.parts[j].column == column)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* MySQL 8 leaves text alone that gets another collation, or utf8mb4 for utf8mb3, if no key has it.
+ */
+static bool is_relabelled(const struct mkb_draft *draft, const struct mkb_draft_column *column)
+{
+    struct mkb_type old = draft->old->schema->columns[column->origin].type;
+    const struct mkb_collation *collation = column->column.type.collation;
+
+    if (!draft->ddl->has[MKB_DATA_DICTIONARY] || !collation || !old.collation ||
+        is_indexed(draft->old, column->origin))
+        return false;
+    if (old.collation->charset != collation->charset &&
+        (old.collation->charset->encoding != MKB_ENCODING_UTF8 ||
+         collation->charset != mkb_charset_utf8() || old.kind == MKB_TYPE_CHAR))
+        return false;
+    old.collation = collation;
+    return mkb_type_keeps_bytes(&column->column.type, &old);
+}
+
+static enum mkb_alter_method method_for_kept(const struct mkb_draft *draft,
+                                             const struct mkb_draft_column *column)
+{
+    const struct mkb_column *old = &draft->old->schema->columns[column->origin];
+    const struct mkb_column_rules *rules = &draft->old->rules[column->origin];
+    const struct mkb_type *type = &column->column.type;
+
+    if (column->rules.auto_increment != rules->auto_increment ||
+        (column->def && column->rules.generated && column->rules.stored))
+        return MKB_ALTER_COPIES;
+    if (!mkb_type_keeps_bytes(type, &old->type) && !is_relabelled(draft, column))
+        return MKB_ALTER_COPIES;
+    if (old->nullable != column->column.nullable)
+        return old->nullable && !mkb_ddl_is_strict(draft->ddl) ? MKB_ALTER_COPIES
+                                                               : MKB_ALTER_BUILDS;
+    return type->max_bytes == old->type.max_bytes && type->collation == old->type.collation
+               ? MKB_ALTER_INSTANTLY
+               : MKB_ALTER_IN_PLACE;
+}
+
+static bool is_virtual(const struct mkb_column_rules *rules)
+{
+    return rules->generated && !rules->stored;
+}
+
+/* What an ALTER does to the columns that are stored. */
+struct layout_change {
+    bool appends, inserts, drops, reorders;
+};
+
+static enum mkb_alter_method method_for_columns(const struct mkb_draft *draft,
+                                                struct layout_change *layout)
+{
+    enum mkb_alter_method method = MKB_ALTER_INSTANTLY;
+    uint32_t last_origin = 0;
+
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        const struct mkb_draft_column *column = &draft->columns.items[i];
+        const struct mkb_column_rules *rules = &column->rules;
+        enum mkb_alter_method needed = MKB_ALTER_INSTANTLY;
+
+        if (is_virtual(rules))
+            continue;
+        if (column->kept) {
+            needed = method_for_kept(draft, column);
+            layout->inserts |= layout->appends;
+            layout->reorders |= column->origin < last_origin;
+            last_origin = column->origin;
+        } else {
+            layout->appends = true;
+            needed = rules->generated || rules->default_expression ? MKB_ALTER_COPIES
+                     : rules->auto_increment                       ? MKB_ALTER_BUILDS
+                                                                   : needed;
+        }
+        method = MKB_MAX(method, needed);
+    }
+    for (uint32_t i = 0; i < draft->old->schema->column_count; i++)
+        layout->drops |= !is_virtual(&draft->old->rules[i]) && !mkb_draft_heir(draft, i);
+    return method;
+}
+
+static enum mkb_alter_method method_for_keys(const struct mkb_draft *draft)
+{
+    const struct mkb_schema *old = draft->old->schema;
+    enum mkb_alter_method method = draft->table.index_count < draft->old->index_count
+                                       ? MKB_ALTER_IN_PLACE
+                                       : MKB_ALTER_INSTANTLY;
+
+    if (old->clustered && !draft->schema->clustered)
+        return MKB_ALTER_COPIES;
+    if (old->key_count && old->keys[0].primary &&
+        !(draft->schema->key_count && draft->schema->keys[0].primary))
+        return MKB_ALTER_COPIES;
+    for (size_t i = 0; i < draft->checks.count; i++) {
+        if (draft->checks.items[i].is_new && draft->checks.items[i].check.enforced &&
+            !draft->ddl->has[MKB_MARIADB_DDL_RULES])
+            return MKB_ALTER_COPIES;
+    }
+    for (size_t i = 0; i < draft->foreign_keys.count; i++) {
+        if (draft->foreign_keys.items[i].def && draft->ddl->settings->foreign_key_checks)
+            return MKB_ALTER_COPIES;
+    }
+    if (draft->table.foreign_keys.count != draft->old->foreign_keys.count)
+        method = MKB_ALTER_IN_PLACE;
+    for (size_t i = 0; i < draft->indexes.count; i++) {
+        if (draft->indexes.items[i].is_new)
+            return MKB_ALTER_BUILDS;
+    }
+    return method;
+}
+
+static enum mkb_alter_method method_for_table(const struct mkb_draft *draft)
+{
+    const struct mkb_alter_table *alter = &draft->ddl->statement->alter_table;
+    bool rebuilds = mkb_ddl_option(&alter->options, "ENGINE") ||
+                    mkb_ddl_option(&alter->options, "ROW_FORMAT") ||
+                    mkb_ddl_option(&alter->options, "KEY_BLOCK_SIZE");
+
+    if (draft->schema->transactional != draft->old->schema->transactional ||
+        draft->table.temporary || alter->partitioning.method ||
+        draft->table.partitioning.method != draft->old->partitioning.method)
+        return MKB_ALTER_COPIES;
+    for (size_t i = 0; i < alter->actions.count; i++)
+        rebuilds |= alter->actions.items[i].kind == MKB_ALTER_FORCE;
+    if (rebuilds)
+        return MKB_ALTER_BUILDS;
+    return mkb_ddl_option(&alter->options, "AUTO_INCREMENT") ||
+                   mkb_ddl_option(&alter->options, "COMMENT") ||
+                   mkb_ddl_option(&alter->options, "CHARSET")
+               ? MKB_ALTER_IN_PLACE
+               : MKB_ALTER_INSTANTLY;
+}
+
+static bool says(const struct mkb_draft *draft, const char *option, const char *value)
+{
+    const struct mkb_name *said =
+        mkb_ddl_option(&draft->ddl->statement->alter_table.options, option);
+
+    return said && mkb_slice_is(said->text, value);
+}
+
+static bool is_instant(const struct mkb_draft *draft, const struct layout_change *layout)
+{
+    const bool *has = draft->ddl->has;
+    const struct mkb_name *format = mkb_ddl_option(&draft->table.options, "ROW_FORMAT");
+
+    if (layout->reorders || draft->old->had_fulltext || says(draft, "ALGORITHM", "INPLACE") ||
+        (format && mkb_slice_is(format->text, "COMPRESSED")) ||
+        draft->old->row_versions >= (has[MKB_ALLOWS_255_ROW_VERSIONS] ? 255 : 64))
+        return false;
+    if (has[MKB_REBUILDS_EMPTY_TABLES] && !mkb_store_count(draft->old->rows) &&
+        !says(draft, "ALGORITHM", "INSTANT"))
+        return false;
+    return has[layout->inserts || layout->drops ? MKB_MOVES_COLUMNS_INSTANTLY
+                                                : MKB_APPENDS_COLUMNS_INSTANTLY];
+}
+
+static bool check_demands(struct mkb_draft *draft, enum mkb_alter_method method)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    bool instant = says(draft, "ALGORITHM", "INSTANT");
+
+    if (instant && !ddl->has[MKB_APPENDS_COLUMNS_INSTANTLY])
+        return mkb_fail_sql(ddl->err, 1800, "this version has no ALGORITHM=INSTANT");
+    /* MariaDB avoids a copy in more cases than are worked out here. */
+    if (ddl->has[MKB_MARIADB_DDL_RULES])
+        return true;
+    if (method == MKB_ALTER_COPIES &&
+        (instant || says(draft, "ALGORITHM", "INPLACE") || says(draft, "LOCK", "NONE")))
+        return mkb_fail_sql(ddl->err, 1846,
+                            "this change needs ALGORITHM=COPY, and so at least LOCK=SHARED");
+    return !instant || method == MKB_ALTER_INSTANTLY ||
+           mkb_fail_sql(ddl->err, 1845, "ALGORITHM=INSTANT is not supported for this change");
+}
+
+bool mkb_alter_choose_method(struct mkb_draft *draft, enum mkb_alter_method *method)
+{
+    struct layout_change layout = {0};
+    enum mkb_alter_method columns = method_for_columns(draft, &layout);
+    enum mkb_alter_method keys = method_for_keys(draft), table = method_for_table(draft);
+    bool rebuilds = columns >= MKB_ALTER_BUILDS || table >= MKB_ALTER_BUILDS;
+
+    *method = MKB_MAX(columns, MKB_MAX(keys, table));
+    draft->table.row_versions = draft->old->row_versions;
+    if (layout.appends || layout.drops || layout.reorders) {
+        rebuilds |= *method > MKB_ALTER_INSTANTLY || !is_instant(draft, &layout);
+        draft->table.row_versions++;
+    }
+    if (rebuilds)
+        *method = MKB_MAX(*method, MKB_ALTER_BUILDS);
+    if (says(draft, "ALGORITHM", "COPY") ||
+        (!draft->schema->transactional && (*method >= MKB_ALTER_BUILDS || keys || columns)))
+        *method = MKB_ALTER_COPIES;
+    if (rebuilds || *method == MKB_ALTER_COPIES)
+        draft->table.row_versions = 0;
+    if (*method != MKB_ALTER_COPIES)
+        draft->table.had_fulltext |= draft->old->had_fulltext;
+    return check_demands(draft, *method);
+}
+
+void mkb_alter_note_clock(struct mkb_ddl *ddl, const struct mkb_table *table,
+                          enum mkb_alter_method method, bool copy_is_demanded)
+{
+    struct mkb_value_context *values = &ddl->session->values;
+    bool always = ddl->has[MKB_MARIADB_DDL_RULES];
+
+    if (always ? copy_is_demanded : method != MKB_ALTER_BUILDS)
+        return;
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
+        const struct mkb_type *type = &table->schema->columns[i].type;
+        bool is_datetime = type->kind == MKB_TYPE_DATETIME;
+
+        if (table->rules[i].default_kind != MKB_DEFAULT_NOW)
+            continue;
+        values->used_zone |= is_datetime;
+        values->used_microseconds |= type->scale || (is_datetime && always);
+    }
+}

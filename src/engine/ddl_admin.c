@@ -1,0 +1,70 @@
+/* ANALYZE, OPTIMIZE and FLUSH. */
+#include "engine/alter.h"
+
+/* These statements report a missing table in their result, and do not fail. */
+static bool find_table(struct mkb_ddl *ddl, const struct mkb_object_name *name,
+                       struct mkb_table **table)
+{
+    struct mkb_full_name full;
+
+    if (!mkb_ddl_resolve(ddl, name, &full))
+        return false;
+    *table = mkb_catalog_table(ddl->catalog, &ddl->session->temporary, full.database, full.name);
+    return true;
+}
+
+bool mkb_ddl_maintain(struct mkb_ddl *ddl)
+{
+    const struct mkb_name_list_statement *statement = &ddl->statement->tables;
+    bool optimizes = ddl->statement->kind == MKB_STATEMENT_OPTIMIZE;
+
+    for (size_t i = 0; i < statement->names.count; i++) {
+        struct mkb_table *table;
+
+        if (!find_table(ddl, &statement->names.items[i], &table))
+            return false;
+        if (!table)
+            continue;
+        if (optimizes && table->schema->transactional) {
+            mkb_ddl_touch(ddl, table->schema->database);
+            mkb_alter_note_clock(ddl, table, MKB_ALTER_BUILDS, false);
+            table->row_versions = 0;
+        }
+        if (optimizes || ddl->has[MKB_ANALYZE_CLOSES_TABLE])
+            mkb_catalog_close_table(ddl->catalog, table);
+    }
+    return statement->local || mkb_ddl_log(ddl);
+}
+
+static bool flush_tables(struct mkb_ddl *ddl, const mkb_object_names *names)
+{
+    if (!names->count)
+        mkb_catalog_close_tables(ddl->catalog);
+    for (size_t i = 0; i < names->count; i++) {
+        struct mkb_table *table;
+
+        if (!find_table(ddl, &names->items[i], &table))
+            return false;
+        if (table)
+            mkb_catalog_close_table(ddl->catalog, table);
+    }
+    return true;
+}
+
+bool mkb_ddl_flush(struct mkb_ddl *ddl)
+{
+    const struct mkb_flush *flush = &ddl->statement->flush;
+    struct mkb_session *session = ddl->session;
+
+    if (flush->targets & MKB_FLUSH_TABLES && !flush_tables(ddl, &flush->tables))
+        return false;
+    if (flush->targets & (MKB_FLUSH_LOGS | MKB_FLUSH_BINARY_LOGS))
+        return !session->engine->logging ||
+               mkb_log_rotate(session->engine->log, session->running.time, ddl->err);
+    if (flush->targets & MKB_FLUSH_PRIVILEGES) {
+        /* MySQL reads the times of password changes back from its tables. */
+        session->values.used_zone = !ddl->has[MKB_MARIADB_DDL_RULES];
+        ddl->event.not_ddl = true;
+    }
+    return flush->local || flush->with_read_lock || mkb_ddl_log(ddl);
+}

@@ -1,0 +1,158 @@
+/* ALTER TABLE, CREATE INDEX and DROP INDEX. */
+#include "engine/alter.h"
+
+struct alteration {
+    struct mkb_ddl *ddl;
+    const struct mkb_alter_table *statement;
+    struct mkb_table *table;
+    const struct mkb_alter_action *on_partitions;
+    bool renames, redefines;
+    struct mkb_full_name new_name;
+};
+
+static bool survey(struct alteration *a)
+{
+    const struct mkb_alter_table *alter = a->statement;
+    const struct mkb_schema *schema = a->table->schema;
+
+    a->redefines = alter->partitioning.method;
+    for (size_t i = 0; i < alter->options.count; i++)
+        a->redefines |= strcmp(alter->options.items[i].name, "LOCK") != 0 &&
+                        (strcmp(alter->options.items[i].name, "ALGORITHM") != 0 ||
+                         mkb_slice_is(alter->options.items[i].value.text, "COPY"));
+    for (size_t i = 0; i < alter->actions.count; i++) {
+        const struct mkb_alter_action *action = &alter->actions.items[i];
+
+        if (action->kind >= MKB_ALTER_ADD_PARTITION) {
+            if (!a->table->partitioning.method)
+                return mkb_ddl_fail(a->ddl, action->offset, 1505, "the table has no partitions");
+            if (alter->actions.count > 1 && action->kind != MKB_ALTER_REMOVE_PARTITIONING)
+                return mkb_ddl_fail(a->ddl, action->offset, 1064,
+                                    "a change of partitions must stand alone");
+            a->on_partitions = action;
+        }
+        if (action->kind != MKB_ALTER_RENAME_TABLE) {
+            a->redefines |= action->kind != MKB_ALTER_ENABLE_KEYS;
+            continue;
+        }
+        if (!mkb_ddl_resolve(a->ddl, &action->new_table, &a->new_name))
+            return false;
+        a->renames = !mkb_slice_equal(a->new_name.name, schema->name) ||
+                     !mkb_slice_equal(a->new_name.database, schema->database);
+    }
+    return !a->renames || mkb_ddl_check_rename(a->ddl, a->table, &a->new_name);
+}
+
+/* Sets `*emptied` if the rows of some partitions go. */
+static bool alter_partitions(struct alteration *a, struct mkb_draft *draft, bool **emptied)
+{
+    struct mkb_ddl *ddl = a->ddl;
+    const struct mkb_alter_action *action = a->on_partitions;
+    const struct mkb_partitioning *old = &a->table->partitioning;
+    bool truncates = action && action->kind == MKB_ALTER_TRUNCATE_PARTITION;
+
+    if (!action)
+        return mkb_draft_partition(draft, &a->statement->partitioning);
+    if (!truncates && !mkb_draft_alter_partitions(draft, action))
+        return false;
+    if (!truncates && action->kind != MKB_ALTER_DROP_PARTITION)
+        return true;
+    *emptied = mkb_arena_new(ddl->scratch, bool, old->count, ddl->err);
+    return *emptied && mkb_partitions_choose(ddl, old, &action->names, 1735, *emptied);
+}
+
+/* Foreign keys name their parent's columns, and must follow a change of those names. */
+static bool rename_referred_columns(struct mkb_draft *draft, const struct mkb_foreign_key *old)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const mkb_foreign_keys *holders =
+        old->child == draft->old ? &draft->table.foreign_keys : &old->child->foreign_keys;
+    struct mkb_slice *names =
+        mkb_arena_new(&ddl->catalog->arena, struct mkb_slice, old->column_count, ddl->err);
+
+    for (size_t i = 0; names && i < holders->count; i++) {
+        if (holders->items[i]->created != old->created)
+            continue;
+        for (uint32_t j = 0; j < old->column_count; j++)
+            names[j] = mkb_draft_heir(draft, old->parent_columns[j])->column.name;
+        holders->items[i]->parent_column_names = names;
+    }
+    return names;
+}
+
+static bool install(struct mkb_draft *draft, struct mkb_table *table)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    struct mkb_temporary_tables *temporary = &ddl->session->temporary;
+
+    if (table->rows != draft->table.rows) {
+        mkb_store_free(table->rows);
+        table->rows = draft->table.rows;
+    }
+    for (size_t i = 0; i < table->references.count; i++) {
+        if (!rename_referred_columns(draft, table->references.items[i]))
+            return false;
+    }
+    mkb_catalog_detach(ddl->catalog, temporary, table);
+    draft->table.triggers = table->triggers;
+    *table = draft->table;
+    return mkb_catalog_attach(ddl->catalog, temporary, table, ddl->err);
+}
+
+static bool redefine(struct alteration *a)
+{
+    struct mkb_ddl *ddl = a->ddl;
+    struct mkb_table *table = a->table;
+    struct mkb_full_name name = {table->schema->database, table->schema->name};
+    const struct mkb_name *algorithm = mkb_ddl_option(&a->statement->options, "ALGORITHM");
+    enum mkb_alter_method method;
+    struct mkb_draft draft;
+    bool *emptied = NULL;
+
+    if (!mkb_draft_start(&draft, ddl, &name) || !mkb_draft_copy_columns(&draft, table))
+        return false;
+    draft.old = table;
+    draft.table.temporary = table->temporary;
+    if (table->has_auto_increment)
+        draft.table.next_auto_increment = table->next_auto_increment;
+    if (!mkb_draft_apply_options(&draft, &a->statement->options) || !mkb_alter_apply(&draft) ||
+        !alter_partitions(a, &draft, &emptied) || !mkb_draft_finish(&draft) ||
+        !mkb_alter_choose_method(&draft, &method) || !mkb_alter_rows(&draft, method, emptied))
+        return false;
+    if (!a->on_partitions)
+        mkb_alter_note_clock(ddl, &draft.table, method,
+                             algorithm && mkb_slice_is(algorithm->text, "COPY"));
+    return install(&draft, table);
+}
+
+bool mkb_ddl_alter_table(struct mkb_ddl *ddl)
+{
+    struct alteration a = {ddl};
+    struct mkb_ddl_event *event = &ddl->event;
+    bool does_something, truncates;
+
+    if (!mkb_ddl_keep_statement(ddl))
+        return false;
+    a.statement = &ddl->statement->alter_table;
+    a.table = mkb_session_table(ddl->session, &a.statement->table, ddl->err);
+    if (!a.table || !survey(&a))
+        return false;
+    does_something = a.redefines || a.statement->actions.count;
+    truncates = a.on_partitions && a.on_partitions->kind == MKB_ALTER_TRUNCATE_PARTITION;
+    if (!truncates)
+        mkb_ddl_touch(ddl, a.table->schema->database);
+    event->atomic = does_something && a.table->schema->transactional;
+    if ((a.redefines && !redefine(&a)) ||
+        (a.renames && !mkb_ddl_rename_table(ddl, a.table, &a.new_name)))
+        return false;
+    if (a.renames)
+        mkb_ddl_touch(ddl, a.new_name.database);
+    if (truncates)
+        ddl->session->values.used_zone = false;
+    mkb_catalog_close_table(ddl->catalog, a.table);
+    event->atomic &= a.table->schema->transactional;
+    event->recoverable = does_something && (!a.on_partitions ||
+                                            a.on_partitions->kind == MKB_ALTER_REMOVE_PARTITIONING);
+    event->defines_table = ddl->statement->kind == MKB_STATEMENT_ALTER_TABLE;
+    return a.table->temporary || mkb_ddl_log(ddl);
+}

@@ -1,0 +1,165 @@
+/* CREATE TABLE, from a list of columns or LIKE another. */
+#include "engine/draft.h"
+#include "engine/show_create.h"
+
+static bool draft_like(struct mkb_draft *draft, const struct mkb_table *model)
+{
+    return mkb_draft_copy_columns(draft, model) && mkb_draft_copy_keys(draft, model) &&
+           mkb_draft_copy_checks(draft, model);
+}
+
+static bool draft_declared(struct mkb_draft *draft, const struct mkb_table_def *def)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+
+    draft->schema->transactional =
+        (draft->table.temporary ? ddl->settings->default_tmp_storage_engine
+                                : ddl->settings->default_storage_engine) == MKB_DEFAULT_INNODB;
+    if (!mkb_draft_apply_options(draft, &def->options))
+        return false;
+    for (size_t i = 0; i < def->columns.count; i++) {
+        struct mkb_draft_column *column = mkb_list_add_in(ddl->scratch, &draft->columns, ddl->err);
+
+        if (!column || !mkb_draft_declare_column(draft, &def->columns.items[i], column))
+            return false;
+    }
+    for (size_t i = 0; i < def->keys.count; i++) {
+        if (!mkb_draft_add_key(draft, &def->keys.items[i]))
+            return false;
+    }
+    for (size_t i = 0; i < def->checks.count; i++) {
+        if (!mkb_draft_add_check(draft, &def->checks.items[i]))
+            return false;
+    }
+    for (size_t i = 0; i < def->columns.count; i++) {
+        if (!mkb_draft_guard_json(draft, &def->columns.items[i]))
+            return false;
+    }
+    return true;
+}
+
+static struct mkb_table *install(struct mkb_draft *draft)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    struct mkb_table *table = mkb_arena_new(&ddl->catalog->arena, struct mkb_table, 1, ddl->err);
+
+    if (!table)
+        return NULL;
+    *table = draft->table;
+    table->rows = mkb_store_new(table->schema, ddl->err);
+    if (!table->rows ||
+        !mkb_catalog_attach(ddl->catalog, &ddl->session->temporary, table, ddl->err))
+        return NULL;
+    return table;
+}
+
+/* A replica has no temporary tables, so a copy of one is logged in full. */
+static bool describe_copy(struct mkb_ddl *ddl, const struct mkb_table *table)
+{
+    struct mkb_show_create show = {
+        .session = ddl->session, .typed = &ddl->statement->create_table, .names_engine = true};
+
+    ddl->event.flags = MKB_DDL_THREAD_SPECIFIC;
+    ddl->event.recoverable = false;
+    return mkb_show_create_table(&ddl->text, table, &show, ddl->err);
+}
+
+static bool log_create(struct mkb_ddl *ddl, const struct mkb_full_name *name,
+                       const struct mkb_table *made, const struct mkb_table *model)
+{
+    const struct mkb_create_table *create = &ddl->statement->create_table;
+
+    if (create->temporary || (!made && (create->select || ddl->has[MKB_MARIADB_DDL_RULES])))
+        return true;
+    if (!model)
+        mkb_ddl_touch(ddl, name->database);
+    ddl->event.atomic = made && made->schema->transactional;
+    ddl->event.recoverable = true;
+    if (model && model->temporary && !made)
+        return true;
+    return (!model || !model->temporary || describe_copy(ddl, made)) && mkb_ddl_log(ddl);
+}
+
+/* Sets `*taken` if IF NOT EXISTS leaves nothing to do. OR REPLACE drops what is in the way. */
+static bool make_room(struct mkb_ddl *ddl, const struct mkb_full_name *name, bool *taken)
+{
+    const struct mkb_create_table *create = &ddl->statement->create_table;
+    struct mkb_table *table =
+        mkb_catalog_table(ddl->catalog, create->temporary ? &ddl->session->temporary : NULL,
+                          name->database, name->name);
+
+    if (table && table->temporary != create->temporary)
+        table = NULL;
+    if (table && create->or_replace) {
+        if (create->select)
+            return mkb_ddl_refuse(ddl, name->offset,
+                                  "CREATE OR REPLACE ... SELECT is not supported; drop the table");
+        if (!mkb_ddl_check_unreferenced(ddl, table, NULL))
+            return false;
+        mkb_ddl_discard(ddl, table);
+        ddl->event.flags = MKB_DDL_THREAD_SPECIFIC;
+        return true;
+    }
+    *taken =
+        table || (!create->temporary && mkb_catalog_view(ddl->catalog, name->database, name->name));
+    return !*taken || create->if_not_exists ||
+           mkb_ddl_fail(ddl, name->offset, 1050, "table '%.*s' already exists",
+                        MKB_SHOW(name->name));
+}
+
+static bool check_loggable(struct mkb_ddl *ddl, const struct mkb_draft *draft)
+{
+    const struct mkb_create_table *create = &ddl->statement->create_table;
+    bool atomic = ddl->has[MKB_CREATE_SELECT_IS_ATOMIC] && draft->schema->transactional;
+
+    if (!mkb_session_logs(ddl->session) || !(create->temporary || create->select))
+        return true;
+    if (!create->temporary && !atomic &&
+        ddl->session->engine->settings.enforce_gtid_consistency == MKB_GTID_CONSISTENCY_ON)
+        return mkb_fail_sql(ddl->err, 1786,
+                            "CREATE TABLE ... SELECT violates GTID consistency on this server; "
+                            "create the table, then INSERT ... SELECT");
+    if (ddl->settings->binlog_format != MKB_FORMAT_ROW)
+        return mkb_refuse(ddl->err, "%s is supported only with binlog_format ROW",
+                          create->temporary ? "a temporary table" : "CREATE TABLE ... SELECT");
+    if (atomic && !create->temporary && draft->foreign_keys.count)
+        return mkb_fail_sql(ddl->err, 3978, "CREATE TABLE ... SELECT can declare no foreign key");
+    return true;
+}
+
+bool mkb_ddl_create_table(struct mkb_ddl *ddl)
+{
+    const struct mkb_create_table *create;
+    const struct mkb_table *model = NULL;
+    struct mkb_insert insert = {0};
+    struct mkb_full_name name;
+    struct mkb_draft draft;
+    struct mkb_table *table;
+    bool taken = false;
+
+    if (!mkb_ddl_keep_statement(ddl))
+        return false;
+    create = &ddl->statement->create_table;
+    ddl->event.defines_table = true;
+    if (!mkb_ddl_resolve(ddl, &create->table, &name) || !mkb_draft_start(&draft, ddl, &name))
+        return false;
+    draft.table.temporary = create->temporary;
+    if (create->like.name.text.data &&
+        !(model = mkb_session_table(ddl->session, &create->like, ddl->err)))
+        return false;
+    if (!(model ? draft_like(&draft, model) : draft_declared(&draft, &create->def)) ||
+        !check_loggable(ddl, &draft) || !make_room(ddl, &name, &taken))
+        return false;
+    if (taken) {
+        ddl->session->values.used_zone = false;
+        return log_create(ddl, &name, NULL, model);
+    }
+    if ((create->select && !mkb_draft_add_selected(&draft, &insert)) ||
+        !mkb_draft_partition(&draft, &create->def.partitioning) || !mkb_draft_finish(&draft))
+        return false;
+    table = install(&draft);
+    if (!table)
+        return false;
+    return create->select ? mkb_ddl_fill_selected(ddl, table, &insert)
+                          : log_create(ddl, &name, table, model);
+}

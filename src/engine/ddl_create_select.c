@@ -1,0 +1,152 @@
+/* CREATE TABLE ... SELECT, which is logged as a CREATE TABLE in the server's words and as rows. */
+#include "engine/dml.h"
+#include "engine/draft.h"
+#include "engine/show_create.h"
+
+/* A copy keeps a column's type and default, and loses how its values were made. */
+static bool copy_column(struct mkb_draft *draft, const struct mkb_table *source, uint32_t index,
+                        struct mkb_draft_column *column)
+{
+    struct mkb_column_rules *rules = &column->rules;
+    bool loses_default = source->rules[index].generated ||
+                         (source->schema->columns[index].type.kind == MKB_TYPE_BIT &&
+                          draft->ddl->has[MKB_CREATE_SELECT_LOSES_BIT_DEFAULTS]);
+
+    column->column = source->schema->columns[index];
+    column->column.invisible = false;
+    *rules = source->rules[index];
+    if (loses_default && !mkb_draft_drop_default(draft, column))
+        return false;
+    if (rules->auto_increment || loses_default)
+        rules->default_kind = MKB_DEFAULT_FIELD;
+    rules->auto_increment = false;
+    rules->generated = NULL;
+    return true;
+}
+
+/* Selected columns come last, in their order. One that is declared too keeps its declaration. */
+static bool add_column(struct mkb_draft *draft, struct mkb_insert *insert, struct mkb_name name,
+                       const struct mkb_table *source, uint32_t index)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_draft_column *declared = mkb_draft_column(draft, name.text);
+    struct mkb_draft_column column = {.offset = name.offset};
+
+    if (declared && declared->def) {
+        size_t at = declared - draft->columns.items;
+
+        column = *declared;
+        if (source && !column.rules.comment.size && ddl->has[MKB_DATA_DICTIONARY])
+            column.rules.comment = source->rules[index].comment;
+        mkb_list_remove(&draft->columns, at);
+    } else if (!source) {
+        return mkb_ddl_refuse(ddl, name.offset,
+                              "the type of the computed column '%.*s' is not worked out; declare "
+                              "it before the SELECT",
+                              MKB_SHOW(name.text));
+    } else if (!copy_column(draft, source, index, &column)) {
+        return false;
+    }
+    column.column.name = name.text;
+    return mkb_list_push_in(ddl->scratch, &draft->columns, column, ddl->err) &&
+           mkb_list_push_in(ddl->scratch, &insert->columns, name, ddl->err);
+}
+
+static bool add_all(struct mkb_draft *draft, struct mkb_insert *insert,
+                    const struct mkb_table *source)
+{
+    if (!source)
+        return mkb_fail_sql(draft->ddl->err, 1096, "SELECT * needs a table");
+    for (uint32_t i = 0; i < source->schema->column_count; i++) {
+        const struct mkb_column *column = &source->schema->columns[i];
+        struct mkb_name name = {column->name, draft->ddl->statement->offset};
+
+        if (!column->invisible && !add_column(draft, insert, name, source, i))
+            return false;
+    }
+    return true;
+}
+
+static bool add_item(struct mkb_draft *draft, struct mkb_insert *insert,
+                     const struct mkb_select_item *item, const struct mkb_table *source)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_expr *expr = item->expr;
+    struct mkb_name name = {mkb_statement_part(ddl->statement, expr->span), expr->span.start};
+    uint32_t index = 0;
+
+    if (expr->kind != MKB_EXPR_COLUMN || !source) {
+        source = NULL;
+    } else {
+        name = expr->column->name;
+        if (!mkb_schema_need_column(source->schema, name.text, &index, ddl->err))
+            return mkb_error_at_offset(ddl->err, name.offset);
+    }
+    return add_column(draft, insert, item->alias.text.data ? item->alias : name, source, index);
+}
+
+bool mkb_draft_add_selected(struct mkb_draft *draft, struct mkb_insert *insert)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_create_table *create = &ddl->statement->create_table;
+    const struct mkb_object_name *from = &create->select->rows.from.table;
+    const struct mkb_table *source = NULL;
+
+    if (from->name.text.data && !(source = mkb_session_table(ddl->session, from, ddl->err)))
+        return false;
+    if (source && mkb_slice_equal(source->schema->name, draft->schema->name) &&
+        mkb_slice_equal(source->schema->database, draft->schema->database))
+        return mkb_ddl_refuse(ddl, from->name.offset,
+                              "a table cannot be filled from another of the same name");
+    *insert = (struct mkb_insert){
+        .replace = create->select_replace,
+        .ignore = create->select_ignore,
+        .into.table = create->table,
+        .has_columns = true,
+        .select = create->select,
+    };
+    for (size_t i = 0; i < create->select->items.count; i++) {
+        const struct mkb_select_item *item = &create->select->items.items[i];
+
+        if (!(item->expr ? add_item(draft, insert, item, source) : add_all(draft, insert, source)))
+            return false;
+    }
+    return true;
+}
+
+static bool log_in_transaction(struct mkb_ddl *ddl)
+{
+    struct mkb_log_query begin, create;
+
+    ddl->event.defines_table = false;
+    if (!mkb_ddl_query(ddl, &begin) ||
+        !mkb_arena_copy(ddl->scratch, begin.status, &begin.status, ddl->err))
+        return false;
+    ddl->event.defines_table = true;
+    return mkb_ddl_query(ddl, &create) &&
+           mkb_log_create_select(ddl->session->log, &begin, &create, ddl->err);
+}
+
+bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,
+                           const struct mkb_insert *insert)
+{
+    bool atomic = ddl->has[MKB_CREATE_SELECT_IS_ATOMIC] && table->schema->transactional;
+    bool logs = mkb_session_logs(ddl->session) && !table->temporary;
+    bool apart = !atomic && !ddl->has[MKB_MARIADB_DDL_RULES];
+    struct mkb_show_create show = {.session = ddl->session,
+                                   .typed = &ddl->statement->create_table,
+                                   .starts_transaction = atomic};
+
+    if (logs && !(mkb_show_create_table(&ddl->text, table, &show, ddl->err) &&
+                  (apart ? mkb_ddl_log(ddl) : log_in_transaction(ddl))))
+        return false;
+    if (mkb_insert_run(ddl->session, insert, ddl->err))
+        return true;
+    if (logs && apart && ddl->err->status == MKB_SQL_ERROR) {
+        ddl->err->status = MKB_UNSUPPORTED;
+        mkb_error_append(ddl->err, "; a CREATE TABLE ... SELECT that fails is not supported for "
+                                   "this server");
+    }
+    mkb_ddl_discard(ddl, table);
+    return false;
+}

@@ -1,0 +1,156 @@
+/* Starting and finishing a table's definition, and its options. */
+#include "engine/draft.h"
+
+#include "base/text.h"
+
+struct mkb_draft_column *mkb_draft_column(const struct mkb_draft *draft, struct mkb_slice name)
+{
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        if (mkb_same_name(draft->columns.items[i].column.name, name))
+            return &draft->columns.items[i];
+    }
+    return NULL;
+}
+
+struct mkb_draft_column *mkb_draft_heir(const struct mkb_draft *draft, uint32_t origin)
+{
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        if (draft->columns.items[i].kept && draft->columns.items[i].origin == origin)
+            return &draft->columns.items[i];
+    }
+    return NULL;
+}
+
+bool mkb_draft_start(struct mkb_draft *draft, struct mkb_ddl *ddl, const struct mkb_full_name *name)
+{
+    *draft = (struct mkb_draft){.ddl = ddl, .home = mkb_ddl_home(ddl, name)};
+    if (!draft->home)
+        return false;
+    draft->schema = mkb_arena_new(&ddl->catalog->arena, struct mkb_schema, 1, ddl->err);
+    if (!draft->schema)
+        return false;
+    *draft->schema = (struct mkb_schema){
+        .database = draft->home->name,
+        .name = name->name,
+        .transactional = true,
+        .pads_with_ones = ddl->has[MKB_NULL_BITMAP_PADS_WITH_ONES],
+    };
+    draft->table.schema = draft->schema;
+    draft->table.collation = draft->home->collation;
+    draft->table.next_auto_increment = 1;
+    return true;
+}
+
+bool mkb_draft_copy_columns(struct mkb_draft *draft, const struct mkb_table *table)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+
+    draft->schema->transactional = table->schema->transactional;
+    draft->table.collation = table->collation;
+    draft->table.partitioning = table->partitioning;
+    for (size_t i = 0; i < table->options.count; i++) {
+        if (!mkb_list_push_in(&ddl->catalog->arena, &draft->table.options, table->options.items[i],
+                              ddl->err))
+            return false;
+    }
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
+        struct mkb_draft_column column = {table->schema->columns[i], table->rules[i], .kept = true,
+                                          .origin = i, .offset = ddl->statement->offset};
+
+        if (!mkb_list_push_in(ddl->scratch, &draft->columns, column, ddl->err))
+            return false;
+    }
+    return true;
+}
+
+static bool is_among(struct mkb_slice word, const char *const *words)
+{
+    while (*words && !mkb_slice_is(word, *words))
+        words++;
+    return *words;
+}
+
+static bool choose_engine(struct mkb_draft *draft, const struct mkb_name *name)
+{
+    static const char *const others[] = {"MEMORY",    "HEAP",  "CSV",        "ARCHIVE",
+                                         "BLACKHOLE", "MERGE", "MRG_MYISAM", "FEDERATED",
+                                         "Aria",      NULL};
+    struct mkb_ddl *ddl = draft->ddl;
+
+    if (mkb_slice_is(name->text, "InnoDB") || mkb_slice_is(name->text, "MyISAM"))
+        draft->schema->transactional = mkb_slice_is(name->text, "InnoDB");
+    else if (is_among(name->text, others))
+        return mkb_ddl_refuse(ddl, name->offset,
+                              "the storage engine %.*s is not supported; use InnoDB or MyISAM",
+                              MKB_SHOW(name->text));
+    else if (ddl->settings->sql_mode & MKB_MODE_NO_ENGINE_SUBSTITUTION)
+        return mkb_ddl_fail(ddl, name->offset, 1286,
+                            "unknown storage engine '%.*s'; use InnoDB or MyISAM",
+                            MKB_SHOW(name->text));
+    return true;
+}
+
+static bool keep_option(struct mkb_draft *draft, const struct mkb_ddl_option *option)
+{
+    static const char *const consumed[] = {"ENGINE",    "CHARSET", "COLLATE", "AUTO_INCREMENT",
+                                           "ALGORITHM", "LOCK",    NULL};
+    mkb_ddl_options *kept = &draft->table.options;
+
+    if (is_among(mkb_slice_text(option->name), consumed))
+        return true;
+    for (size_t i = kept->count; i--;) {
+        if (strcmp(kept->items[i].name, option->name) == 0)
+            mkb_list_remove(kept, i);
+    }
+    return mkb_list_push_in(&draft->ddl->catalog->arena, kept, *option, draft->ddl->err);
+}
+
+bool mkb_draft_apply_options(struct mkb_draft *draft, const mkb_ddl_options *options)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_name *engine = mkb_ddl_option(options, "ENGINE");
+    const struct mkb_name *counter = mkb_ddl_option(options, "AUTO_INCREMENT");
+    uint64_t *next = &draft->table.next_auto_increment;
+
+    draft->table.collation =
+        mkb_ddl_collation(ddl, mkb_ddl_option(options, "CHARSET"),
+                          mkb_ddl_option(options, "COLLATE"), draft->table.collation);
+    if (!draft->table.collation || (engine && !choose_engine(draft, engine)))
+        return false;
+    if (counter && !mkb_parse_uint(counter->text, next))
+        *next = UINT64_MAX;
+    *next = MKB_MAX(*next, 1);
+    for (size_t i = 0; i < options->count; i++) {
+        if (!keep_option(draft, &options->items[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Keys come before this, since a primary key makes its columns NOT NULL. */
+static bool settle_columns(struct mkb_draft *draft)
+{
+    struct mkb_arena *arena = &draft->ddl->catalog->arena;
+    size_t count = draft->columns.count;
+    struct mkb_column *columns = mkb_arena_new(arena, struct mkb_column, count, draft->ddl->err);
+    struct mkb_column_rules *rules =
+        mkb_arena_new(arena, struct mkb_column_rules, count, draft->ddl->err);
+
+    if (!columns || !rules)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = draft->columns.items[i].column;
+        rules[i] = draft->columns.items[i].rules;
+    }
+    draft->schema->columns = columns;
+    draft->schema->column_count = count;
+    draft->table.rules = rules;
+    return true;
+}
+
+bool mkb_draft_finish(struct mkb_draft *draft)
+{
+    return mkb_draft_finish_columns(draft) && mkb_draft_finish_keys(draft) &&
+           settle_columns(draft) && mkb_draft_finish_checks(draft) &&
+           mkb_draft_finish_foreign_keys(draft) && mkb_draft_finish_partitions(draft);
+}

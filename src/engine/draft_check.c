@@ -1,0 +1,306 @@
+/* The expressions in a draft: CHECK constraints, generated columns and defaults. */
+#include "base/text.h"
+#include "engine/draft.h"
+
+bool mkb_constraint_name(struct mkb_ddl *ddl, struct mkb_slice table, const char *infix,
+                         uint64_t number, struct mkb_slice *name)
+{
+    uint8_t room[MKB_MOST_NAME_BYTES + 64];
+    struct mkb_buf text = mkb_buf_fixed(room, sizeof room);
+
+    mkb_put_slice(&text, table);
+    mkb_put_text(&text, infix);
+    mkb_put_uint(&text, number);
+    return mkb_arena_copy(&ddl->catalog->arena, mkb_buf_slice(&text), name, ddl->err);
+}
+
+bool mkb_constraint_number(struct mkb_slice name, struct mkb_slice table, const char *infix,
+                           uint64_t *number)
+{
+    size_t stem = table.size + strlen(infix);
+
+    return name.size > stem && mkb_slice_equal(mkb_slice_of(name.data, table.size), table) &&
+           memcmp(name.data + table.size, infix, stem - table.size) == 0 &&
+           mkb_parse_uint(mkb_slice_of(name.data + stem, name.size - stem), number);
+}
+
+const struct mkb_column_name *
+mkb_expr_find_column(const struct mkb_expr *expr,
+                     bool (*matches)(const void *context, const struct mkb_column_name *column),
+                     const void *context)
+{
+    const struct mkb_column_name *found = NULL;
+
+    if (expr && expr->kind == MKB_EXPR_COLUMN)
+        return matches(context, expr->column) ? expr->column : NULL;
+    for (size_t i = 0; expr && !found && i < expr->args.count; i++)
+        found = mkb_expr_find_column(expr->args.items[i], matches, context);
+    return found;
+}
+
+static bool is_named(const void *name, const struct mkb_column_name *column)
+{
+    return mkb_same_name(*(const struct mkb_slice *)name, column->name.text);
+}
+
+bool mkb_expr_reads(const struct mkb_expr *expr, struct mkb_slice column)
+{
+    return mkb_expr_find_column(expr, is_named, &column);
+}
+
+bool mkb_draft_add_check(struct mkb_draft *draft, const struct mkb_check_def *def)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    struct mkb_draft_check added = {
+        .check = {.name = def->constraint.text,
+                  .condition = def->expr,
+                  .literals = ddl->settings->character_set_client,
+                  .enforced = !def->not_enforced,
+                  .column = def->column.text},
+        .is_new = true,
+    };
+
+    if (!ddl->has[MKB_ENFORCES_CHECKS])
+        return true;
+    if (def->constraint.text.data && !mkb_ddl_check_name(ddl, &def->constraint, 1059))
+        return false;
+    return mkb_list_push_in(ddl->scratch, &draft->checks, added, ddl->err);
+}
+
+static bool is_unknown(const void *draft, const struct mkb_column_name *column)
+{
+    return !mkb_draft_column(draft, column->name.text);
+}
+
+static bool is_known(const void *draft, const struct mkb_column_name *column)
+{
+    return !is_unknown(draft, column);
+}
+
+static bool is_counter(const void *draft, const struct mkb_column_name *name)
+{
+    return mkb_draft_column(draft, name->name.text)->rules.auto_increment;
+}
+
+/* MariaDB's CHECK on a column is part of the column's definition, and goes with it. */
+static bool goes_with_column(const struct mkb_draft *draft, const struct mkb_table *table,
+                             const struct mkb_check *check)
+{
+    const struct mkb_draft_column *heir;
+    uint32_t origin;
+
+    if (!draft->ddl->has[MKB_MARIADB_DDL_RULES] ||
+        !mkb_schema_find_column(table->schema, check->column, &origin))
+        return false;
+    heir = mkb_draft_heir(draft, origin);
+    return !heir || heir->def;
+}
+
+bool mkb_draft_copy_checks(struct mkb_draft *draft, const struct mkb_table *table)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+
+    for (uint32_t i = 0; i < table->check_count; i++) {
+        struct mkb_draft_check copy = {.check = table->checks[i]};
+
+        if (goes_with_column(draft, table, &copy.check))
+            continue;
+        if (!draft->old && !ddl->has[MKB_MARIADB_DDL_RULES])
+            copy.check.name = (struct mkb_slice){0};
+        if (!mkb_list_push_in(ddl->scratch, &draft->checks, copy, ddl->err))
+            return false;
+    }
+    return true;
+}
+
+/* The first call or variable whose value is not settled by the row. */
+static const struct mkb_expr *find_unsteady(const struct mkb_expr *expr)
+{
+    static const char *const calls[] = {
+        "NOW",     "CURRENT_TIMESTAMP", "LOCALTIME",    "LOCALTIMESTAMP", "SYSDATE",
+        "CURDATE", "CURRENT_DATE",      "CURTIME",      "CURRENT_TIME",   "UTC_TIMESTAMP",
+        "RAND",    "CONNECTION_ID",     "CURRENT_USER", "LAST_INSERT_ID", "UUID",
+    };
+    const struct mkb_expr *found = expr->kind == MKB_EXPR_VARIABLE ? expr : NULL;
+
+    for (size_t i = 0; expr->kind == MKB_EXPR_CALL && i < MKB_COUNT(calls); i++) {
+        if (mkb_slice_is(expr->text, calls[i]))
+            return expr;
+    }
+    for (size_t i = 0; !found && i < expr->args.count; i++)
+        found = expr->args.items[i] ? find_unsteady(expr->args.items[i]) : NULL;
+    return found;
+}
+
+static bool need_columns(struct mkb_draft *draft, const struct mkb_expr *expr, bool is_new,
+                         int code)
+{
+    const struct mkb_column_name *unknown = mkb_expr_find_column(expr, is_unknown, draft);
+    struct mkb_ddl *ddl = draft->ddl;
+    uint32_t column;
+
+    if (!unknown)
+        return true;
+    if (!is_new)
+        return mkb_fail_sql(ddl->err, code,
+                            "an expression of the table still needs the column '%.*s'",
+                            MKB_SHOW(unknown->name.text));
+    mkb_schema_need_column(draft->schema, unknown->name.text, &column, ddl->err);
+    ddl->err->sql_code = code;
+    return mkb_error_at_offset(ddl->err, unknown->name.offset);
+}
+
+struct place {
+    const struct mkb_draft *draft;
+    const struct mkb_draft_column *column;
+};
+
+static bool is_computed_later(const void *context, const struct mkb_column_name *name)
+{
+    const struct place *place = context;
+    const struct mkb_draft_column *read = mkb_draft_column(place->draft, name->name.text);
+
+    return read >= place->column && read->rules.generated;
+}
+
+static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column *column)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_expr *generated = column->rules.generated, *unsteady;
+    bool is_new = column->def, lenient = ddl->has[MKB_MARIADB_DDL_RULES];
+
+    if (!need_columns(draft, column->rules.default_expression, is_new,
+                      is_new || lenient ? 1054 : 3770) ||
+        !need_columns(draft, generated, is_new, is_new || lenient ? 1054 : 3108))
+        return false;
+    if (!generated)
+        return true;
+    if (mkb_expr_find_column(generated, is_computed_later, &(struct place){draft, column}))
+        return mkb_ddl_fail(ddl, column->offset, mkb_ddl_code(ddl, 3107, 3107, 4029),
+                            "'%.*s' can only use generated columns that stand before it",
+                            MKB_SHOW(column->column.name));
+    if (mkb_expr_find_column(generated, is_counter, draft))
+        return mkb_ddl_fail(ddl, column->offset, mkb_ddl_code(ddl, 3109, 3109, 1901),
+                            "the generated column '%.*s' cannot use an AUTO_INCREMENT column",
+                            MKB_SHOW(column->column.name));
+    unsteady = find_unsteady(generated);
+    if (unsteady && lenient && !column->rules.stored)
+        return mkb_ddl_refuse(
+            ddl, unsteady->span.start,
+            "a virtual column that depends on more than its row is not supported");
+    return !unsteady || mkb_ddl_fail(ddl, unsteady->span.start, mkb_ddl_code(ddl, 3102, 3763, 1901),
+                                     "a generated column can depend on its row alone");
+}
+
+static bool name_is_taken(const struct mkb_draft *draft, const struct mkb_check *check,
+                          struct mkb_slice name)
+{
+    for (size_t i = 0; i < draft->checks.count; i++) {
+        const struct mkb_check *other = &draft->checks.items[i].check;
+
+        if (other != check && mkb_same_name(other->name, name))
+            return true;
+    }
+    return false;
+}
+
+static bool name_check(struct mkb_draft *draft, struct mkb_check *check, uint64_t *last)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+
+    if (!ddl->has[MKB_MARIADB_DDL_RULES])
+        return mkb_constraint_name(ddl, draft->schema->name, "_chk_", ++*last, &check->name);
+    if (check->column.data) {
+        check->name = check->column;
+        return true;
+    }
+    do {
+        if (!mkb_constraint_name(ddl, MKB_LITERAL("CONSTRAINT"), "_", ++*last, &check->name))
+            return false;
+    } while (name_is_taken(draft, check, check->name));
+    return true;
+}
+
+static bool is_other(const void *name, const struct mkb_column_name *column)
+{
+    return !is_named(name, column);
+}
+
+static bool check_condition(struct mkb_draft *draft, const struct mkb_draft_check *item)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_check *check = &item->check;
+    bool lenient = ddl->has[MKB_MARIADB_DDL_RULES];
+    uint32_t offset = item->is_new ? check->condition->span.start : ddl->statement->offset;
+    const struct mkb_table *holder =
+        mkb_database_get(draft->home, MKB_NAMES_OF_CHECKS, check->name);
+
+    if (name_is_taken(draft, check, check->name) ||
+        (holder && holder != draft->old && !lenient && !draft->table.temporary))
+        return mkb_ddl_fail(ddl, offset, lenient ? 1826 : 3822, "duplicate CHECK name '%.*s'",
+                            MKB_SHOW(check->name));
+    if (item->is_new && check->column.data && !lenient &&
+        mkb_expr_find_column(check->condition, is_other, &check->column))
+        return mkb_ddl_fail(ddl, offset, 3813, "a column's CHECK can use no other column");
+    if (!need_columns(draft, check->condition, item->is_new,
+                      lenient || (item->is_new && draft->old) ? 1054
+                      : item->is_new                          ? 3820
+                                                              : 3959))
+        return false;
+    if (mkb_expr_find_column(check->condition, is_counter, draft))
+        return mkb_ddl_fail(ddl, offset, lenient ? 1901 : 3818,
+                            "a CHECK cannot use an AUTO_INCREMENT column");
+    return !find_unsteady(check->condition) ||
+           mkb_ddl_fail(ddl, offset, lenient ? 1901 : 3814, "a CHECK can depend on its row alone");
+}
+
+/* A CHECK goes when the only column that it reads is dropped. */
+static bool lost_its_column(const struct mkb_draft *draft, const struct mkb_draft_check *item)
+{
+    const struct mkb_expr *condition = item->check.condition;
+    const struct mkb_column_name *gone = mkb_expr_find_column(condition, is_unknown, draft);
+    uint32_t origin;
+
+    return !item->is_new && gone && !mkb_expr_find_column(condition, is_known, draft) &&
+           mkb_schema_find_column(draft->old->schema, gone->name.text, &origin) &&
+           !mkb_draft_heir(draft, origin);
+}
+
+static bool check_key_expressions(struct mkb_draft *draft, const struct mkb_draft_index *key)
+{
+    for (size_t i = 0; i < key->part_count; i++) {
+        if (!need_columns(draft, key->parts[i].expr, key->is_new, key->is_new ? 1054 : 3837))
+            return false;
+    }
+    return true;
+}
+
+bool mkb_draft_finish_checks(struct mkb_draft *draft)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    struct mkb_check *checks =
+        mkb_arena_new(&ddl->catalog->arena, struct mkb_check, draft->checks.count, ddl->err);
+    uint64_t last = 0, number;
+    bool ok = checks;
+
+    for (size_t i = 0; ok && i < draft->columns.count; i++)
+        ok = check_column(draft, &draft->columns.items[i]);
+    for (size_t i = 0; ok && i < draft->indexes.count; i++)
+        ok = check_key_expressions(draft, &draft->indexes.items[i]);
+    for (size_t i = 0; draft->old && i < draft->old->check_count; i++) {
+        if (mkb_constraint_number(draft->old->checks[i].name, draft->schema->name, "_chk_",
+                                  &number))
+            last = MKB_MAX(last, number);
+    }
+    for (size_t i = 0; ok && i < draft->checks.count; i++) {
+        struct mkb_draft_check *item = &draft->checks.items[i];
+
+        if (lost_its_column(draft, item))
+            continue;
+        ok = (item->check.name.data || name_check(draft, &item->check, &last)) &&
+             check_condition(draft, item);
+        checks[draft->table.check_count++] = item->check;
+    }
+    draft->table.checks = checks;
+    return ok;
+}

@@ -1,0 +1,488 @@
+/* Columns of a draft: their types, their defaults and the limits on a row. */
+#include "dialect/charset.h"
+#include "engine/draft.h"
+
+enum {
+    MOST_ROW_BYTES = 65535,
+    MOST_INNODB_COLUMNS = 1017,
+    MOST_COLUMNS = 4096,
+    BLOB_POINTER_BYTES = 8,
+};
+
+static bool has_collation(const struct mkb_type *type)
+{
+    return type->kind >= MKB_TYPE_CHAR && type->kind <= MKB_TYPE_SET;
+}
+
+static bool is_stored_apart(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_BLOB || type->kind == MKB_TYPE_JSON ||
+           type->kind == MKB_TYPE_GEOMETRY || type->kind == MKB_TYPE_VECTOR;
+}
+
+static bool is_moment(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_DATETIME || type->kind == MKB_TYPE_TIMESTAMP;
+}
+
+/* Types */
+
+static bool check_member(struct mkb_ddl *ddl, const struct mkb_type *type, struct mkb_slice member,
+                         struct mkb_map *seen)
+{
+    struct mkb_buf key = {0};
+    struct mkb_map_entry *entry;
+
+    if (type->kind == MKB_TYPE_SET && type->collation->charset->keeps_ascii &&
+        memchr(member.data, ',', member.size))
+        return mkb_fail_sql(ddl->err, 1367, "a member of a SET can have no comma");
+    /* Where the collation's weights are not known, only the same bytes count as the same. */
+    if (!mkb_collation_sort_key(&key, type->collation, member, &(struct mkb_error){0})) {
+        key.size = 0;
+        mkb_put_slice(&key, member);
+    }
+    entry =
+        mkb_buf_check(&key, ddl->err) ? mkb_map_insert(seen, mkb_buf_slice(&key), ddl->err) : NULL;
+    mkb_buf_free(&key);
+    return entry &&
+           (!entry->number++ || !mkb_ddl_is_strict(ddl) ||
+            mkb_fail_sql(ddl->err, 1291, "the member '%.*s' is listed twice", MKB_SHOW(member)));
+}
+
+static bool check_members(struct mkb_ddl *ddl, const struct mkb_type *type)
+{
+    struct mkb_map seen = {0};
+    bool ok = true;
+
+    for (uint32_t i = 0; ok && i < type->member_count; i++)
+        ok = check_member(ddl, type, type->members[i], &seen);
+    mkb_map_free(&seen);
+    return ok;
+}
+
+static bool declare_members(struct mkb_ddl *ddl, const mkb_exprs *literals, struct mkb_type *type)
+{
+    struct mkb_arena *arena = &ddl->catalog->arena;
+    struct mkb_slice *members = mkb_arena_new(arena, struct mkb_slice, literals->count, ddl->err);
+
+    if (!members)
+        return false;
+    for (size_t i = 0; i < literals->count; i++) {
+        struct mkb_value typed, text;
+
+        if (!mkb_ddl_constant(ddl, literals->items[i], &typed) ||
+            !mkb_value_to_string(&ddl->session->values, &typed, type->collation, &text))
+            return false;
+        if (!mkb_collation_is_binary(type->collation))
+            text.bytes = mkb_charset_trim(type->collation->charset, text.bytes);
+        if (!mkb_arena_copy(arena, text.bytes, &members[i], ddl->err))
+            return false;
+    }
+    type->members = members;
+    type->member_count = literals->count;
+    return check_members(ddl, type);
+}
+
+static bool finish_type(struct mkb_ddl *ddl, struct mkb_type *type)
+{
+    struct mkb_type declared = *type;
+
+    if (mkb_type_finish(type, ddl->dialect, ddl->err))
+        return true;
+    if (declared.kind != MKB_TYPE_VARCHAR || mkb_ddl_is_strict(ddl) || !mkb_ddl_forgive(ddl, 1074))
+        return false;
+    *type = declared;
+    type->kind = MKB_TYPE_BLOB;
+    return mkb_type_finish(type, ddl->dialect, ddl->err);
+}
+
+static bool is_json_alias(const struct mkb_ddl *ddl, const struct mkb_type_def *def)
+{
+    return def->type.kind == MKB_TYPE_JSON && !ddl->has[MKB_JSON_IS_BINARY];
+}
+
+bool mkb_ddl_declare_type(struct mkb_ddl *ddl, const struct mkb_type_def *def,
+                          const struct mkb_collation *inherited, struct mkb_type *type)
+{
+    *type = def->type;
+    if (has_collation(type)) {
+        type->collation = mkb_ddl_collation(ddl, &def->charset, &def->collation, inherited);
+        if (!type->collation)
+            return false;
+        if (def->binary_collation && !def->collation.text.data)
+            type->collation = mkb_charset_bin(type->collation->charset);
+    } else if (is_json_alias(ddl, def)) {
+        *type = (struct mkb_type){MKB_TYPE_BLOB, .width = 4,
+                                  .collation = mkb_collation_by_id(MKB_UTF8MB4_BIN)};
+    }
+    type->old_temporal = (is_moment(type) || type->kind == MKB_TYPE_TIME) &&
+                         !ddl->session->engine->settings.mysql56_temporal_format;
+    ddl->event.declares_timestamp |= type->kind == MKB_TYPE_TIMESTAMP;
+    return ((!def->members.count || declare_members(ddl, &def->members, type)) &&
+            finish_type(ddl, type)) ||
+           mkb_error_at_offset(ddl->err, def->offset);
+}
+
+bool mkb_draft_guard_json(struct mkb_draft *draft, const struct mkb_column_def *def)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    struct guard {
+        struct mkb_expr call, argument, *arguments[1];
+        struct mkb_column_name column;
+    } * guard;
+
+    if (!is_json_alias(ddl, &def->type))
+        return true;
+    for (size_t i = 0; i < draft->checks.count; i++) {
+        if (draft->checks.items[i].is_new &&
+            mkb_same_name(draft->checks.items[i].check.column, def->name.text))
+            return true;
+    }
+    guard = mkb_arena_new(&ddl->catalog->arena, struct guard, 1, ddl->err);
+    if (!guard)
+        return false;
+    guard->column.name = def->name;
+    guard->argument = (struct mkb_expr){.kind = MKB_EXPR_COLUMN, .column = &guard->column};
+    guard->arguments[0] = &guard->argument;
+    guard->call = (struct mkb_expr){
+        .kind = MKB_EXPR_CALL, .text = MKB_LITERAL("json_valid"), .args = {guard->arguments, 1, 1}};
+    return mkb_draft_add_check(draft,
+                               &(struct mkb_check_def){.expr = &guard->call, .column = def->name});
+}
+
+/* Defaults */
+
+static bool fail_default(struct mkb_draft *draft, const struct mkb_draft_column *column)
+{
+    if (draft->ddl->err->status > MKB_OK && draft->ddl->err->status != MKB_SQL_ERROR)
+        return mkb_error_at_offset(draft->ddl->err, column->offset);
+    return mkb_ddl_fail(draft->ddl, column->offset, 1067,
+                        "invalid default value for '%.*s': it does not fit the column's type, or "
+                        "sql_mode forbids it",
+                        MKB_SHOW(column->column.name));
+}
+
+/* With no `value`, the implicit one. */
+static bool pack_default(struct mkb_draft *draft, struct mkb_draft_column *column,
+                         const struct mkb_value *value)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    struct mkb_value_context *values = &ddl->session->values;
+    const struct mkb_type *type = &column->column.type;
+    bool is_temporal = is_moment(type) || type->kind == MKB_TYPE_DATE, ok = true;
+    uint64_t sql_mode = values->sql_mode;
+    struct mkb_buf packed = {0};
+
+    /* Any loss is an error here, but a zero date is only a loss in strict mode. */
+    values->strict = true;
+    if (is_temporal && !mkb_ddl_is_strict(ddl) && !ddl->has[MKB_MARIADB_DDL_RULES])
+        values->sql_mode &= ~(MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE);
+    if (value)
+        ok = mkb_value_pack(values, type, value, &packed) || fail_default(draft, column);
+    else
+        mkb_type_pack_implicit(type, &packed);
+    values->strict = mkb_ddl_is_strict(ddl);
+    values->sql_mode = sql_mode;
+    ok = ok && mkb_buf_check(&packed, ddl->err) &&
+         mkb_arena_copy(&ddl->catalog->arena, mkb_buf_slice(&packed), &column->rules.default_field,
+                        ddl->err);
+    mkb_buf_free(&packed);
+    return ok;
+}
+
+bool mkb_draft_drop_default(struct mkb_draft *draft, struct mkb_draft_column *column)
+{
+    column->rules.default_kind = MKB_DEFAULT_NONE;
+    column->rules.default_expression = NULL;
+    column->rules.default_field = (struct mkb_slice){0};
+    return column->column.nullable || pack_default(draft, column, NULL);
+}
+
+/* Whether it is CURRENT_TIMESTAMP or a synonym; `*digits` is -1 if it has no argument. */
+static bool is_now(const struct mkb_expr *expr, int *digits)
+{
+    if (expr->kind != MKB_EXPR_CALL ||
+        !(mkb_slice_is(expr->text, "CURRENT_TIMESTAMP") || mkb_slice_is(expr->text, "NOW") ||
+          mkb_slice_is(expr->text, "LOCALTIME") || mkb_slice_is(expr->text, "LOCALTIMESTAMP")))
+        return false;
+    *digits = expr->args.count ? (int)MKB_MIN(expr->args.items[0]->number, 7) : -1;
+    return true;
+}
+
+static bool now_fits(const struct mkb_ddl *ddl, const struct mkb_type *type, int digits)
+{
+    if (ddl->has[MKB_MARIADB_DDL_RULES])
+        return is_moment(type) && (digits < 0 || digits >= type->scale);
+    return is_moment(type) && MKB_MAX(digits, 0) == type->scale;
+}
+
+static bool is_literal(const struct mkb_expr *expr)
+{
+    if (expr->kind == MKB_EXPR_OPERATOR && expr->op == MKB_OP_NEGATE)
+        expr = expr->args.items[0];
+    return expr->kind <= MKB_EXPR_TEMPORAL;
+}
+
+static bool set_literal_default(struct mkb_draft *draft, const struct mkb_expr *literal,
+                                struct mkb_draft_column *column)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    struct mkb_value value;
+
+    if (!mkb_ddl_constant(ddl, literal, &value))
+        return false;
+    if (value.kind != MKB_VALUE_NULL && is_stored_apart(&column->column.type) &&
+        !ddl->has[MKB_MARIADB_DDL_RULES]) {
+        if (mkb_ddl_is_strict(ddl) || value.kind != MKB_VALUE_STRING || value.bytes.size)
+            return mkb_ddl_fail(ddl, column->offset, 1101,
+                                "the BLOB, TEXT, geometry or JSON column '%.*s' cannot have a "
+                                "literal default",
+                                MKB_SHOW(column->column.name));
+        column->rules.default_kind = MKB_DEFAULT_FIELD;
+        return true;
+    }
+    if (value.kind == MKB_VALUE_NULL && column->rules.auto_increment)
+        return true;
+    if (value.kind == MKB_VALUE_NULL ? !column->column.nullable : column->rules.auto_increment)
+        return fail_default(draft, column);
+    column->rules.default_kind = MKB_DEFAULT_FIELD;
+    return value.kind == MKB_VALUE_NULL || pack_default(draft, column, &value);
+}
+
+bool mkb_draft_set_default(struct mkb_draft *draft, const struct mkb_column_def *def,
+                           struct mkb_draft_column *column)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_expr *expr = def->default_value;
+    bool lenient = ddl->has[MKB_MARIADB_DDL_RULES];
+    int digits;
+
+    if (!mkb_draft_drop_default(draft, column))
+        return false;
+    if (!def->default_in_parentheses || lenient) {
+        if (is_literal(expr))
+            return set_literal_default(draft, expr, column);
+        if (is_now(expr, &digits) && now_fits(ddl, &column->column.type, digits)) {
+            column->rules.default_kind = MKB_DEFAULT_NOW;
+            return true;
+        }
+        if (!lenient)
+            return fail_default(draft, column);
+    }
+    column->rules.default_kind = MKB_DEFAULT_EXPRESSION;
+    column->rules.default_expression = expr;
+    column->rules.literals = ddl->settings->character_set_client;
+    return !column->rules.auto_increment || fail_default(draft, column);
+}
+
+/* Packs the default again, as the column now is. */
+static bool restore_default(struct mkb_draft *draft, const struct mkb_type *old_type,
+                            struct mkb_draft_column *column)
+{
+    struct mkb_value_context *values = &draft->ddl->session->values;
+    struct mkb_value value;
+
+    if (!column->rules.default_field.data)
+        return true;
+    if (column->rules.default_kind != MKB_DEFAULT_FIELD)
+        return pack_default(draft, column, NULL);
+    return mkb_value_unpack(values, old_type, column->rules.default_field, &value) &&
+           pack_default(draft, column, &value);
+}
+
+/* Columns */
+
+static bool declare_attributes(struct mkb_draft *draft, const struct mkb_column_def *def,
+                               struct mkb_draft_column *column)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_type *type = &column->column.type;
+    int digits;
+
+    if (column->rules.auto_increment && type->kind != MKB_TYPE_INTEGER) {
+        if (type->kind == MKB_TYPE_FLOAT || type->kind == MKB_TYPE_DOUBLE)
+            return mkb_ddl_refuse(ddl, column->offset, "AUTO_INCREMENT needs an integer column");
+        return mkb_ddl_fail(ddl, column->offset, 1063, "AUTO_INCREMENT needs an integer column");
+    }
+    if (def->on_update && !(is_now(def->on_update, &digits) && now_fits(ddl, type, digits)))
+        return mkb_ddl_fail(ddl, column->offset, 1294,
+                            "ON UPDATE of '%.*s' needs a DATETIME or TIMESTAMP column with as many "
+                            "digits",
+                            MKB_SHOW(def->name.text));
+    if (def->generated && (def->default_value || def->on_update || def->auto_increment))
+        return mkb_ddl_fail(ddl, column->offset, mkb_ddl_code(ddl, 1221, 1221, 1064),
+                            "a generated column can have no DEFAULT, ON UPDATE or AUTO_INCREMENT");
+    if (def->default_value)
+        return mkb_draft_set_default(draft, def, column);
+    if (!mkb_draft_drop_default(draft, column))
+        return false;
+    if (column->column.nullable)
+        column->rules.default_kind = MKB_DEFAULT_FIELD;
+    return true;
+}
+
+bool mkb_draft_declare_column(struct mkb_draft *draft, const struct mkb_column_def *def,
+                              struct mkb_draft_column *column)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    bool counts = def->auto_increment;
+    bool old_timestamp = def->type.type.kind == MKB_TYPE_TIMESTAMP && !def->generated &&
+                         !ddl->settings->explicit_defaults_for_timestamp;
+
+    column->def = def;
+    column->offset = def->name.offset;
+    column->column = (struct mkb_column){
+        .name = def->name.text,
+        .nullable = !def->says_not_null && (def->says_null || !(counts || old_timestamp)),
+        .invisible = def->invisible,
+    };
+    column->rules = (struct mkb_column_rules){
+        .generated = def->generated,
+        .literals = ddl->settings->character_set_client,
+        .stored = def->stored,
+        .now_on_update = def->on_update != NULL,
+        .auto_increment = counts,
+        .explicit_collation = def->type.charset.text.data || def->type.collation.text.data ||
+                              def->type.binary_collation,
+        .has_srid = def->has_srid,
+        .srid = def->srid,
+        .comment = def->comment.text,
+    };
+    return mkb_ddl_check_name(ddl, &def->name, 1166) &&
+           mkb_ddl_declare_type(ddl, &def->type, draft->table.collation, &column->column.type) &&
+           declare_attributes(draft, def, column);
+}
+
+static bool convert_members(struct mkb_ddl *ddl, const struct mkb_type *old, struct mkb_type *type)
+{
+    struct mkb_arena *arena = &ddl->catalog->arena;
+    struct mkb_slice *members = mkb_arena_new(arena, struct mkb_slice, old->member_count, ddl->err);
+
+    for (uint32_t i = 0; members && i < old->member_count; i++) {
+        struct mkb_value text = {MKB_VALUE_STRING, .collation = old->collation,
+                                 .bytes = old->members[i]};
+        struct mkb_value converted;
+
+        if (!mkb_value_to_string(&ddl->session->values, &text, type->collation, &converted) ||
+            !mkb_arena_copy(arena, converted.bytes, &members[i], ddl->err))
+            return false;
+    }
+    type->members = members;
+    return members;
+}
+
+bool mkb_draft_convert_column(struct mkb_draft *draft, struct mkb_draft_column *column)
+{
+    struct mkb_type *type = &column->column.type, old = *type;
+
+    if (!mkb_type_is_text(type))
+        return true;
+    type->collation = draft->table.collation;
+    column->rules.explicit_collation = false;
+    if (type->kind == MKB_TYPE_BLOB && !column->def) {
+        /* A TEXT grows until it holds as many characters as before. */
+        type->length = MKB_MIN(old.max_bytes / old.collation->charset->max_bytes,
+                               UINT32_MAX / type->collation->charset->max_bytes);
+        type->has_length = true;
+        type->width = 0;
+    }
+    return (!old.member_count || convert_members(draft->ddl, &old, type)) &&
+           finish_type(draft->ddl, type) && restore_default(draft, &old, column);
+}
+
+/* With explicit_defaults_for_timestamp off, a NOT NULL TIMESTAMP always has a default. */
+static bool imply_timestamp_defaults(struct mkb_draft *draft)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    bool first = true;
+
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        struct mkb_draft_column *column = &draft->columns.items[i];
+        struct mkb_column_rules *rules = &column->rules;
+
+        if (column->column.type.kind != MKB_TYPE_TIMESTAMP)
+            continue;
+        if (rules->default_kind == MKB_DEFAULT_NONE && !column->column.nullable &&
+            !rules->generated) {
+            bool promoted = first && !rules->now_on_update;
+
+            rules->default_kind = promoted ? MKB_DEFAULT_NOW : MKB_DEFAULT_FIELD;
+            rules->now_on_update |= promoted;
+            if (!promoted && mkb_ddl_is_strict(ddl) &&
+                ddl->settings->sql_mode & MKB_MODE_NO_ZERO_DATE)
+                return fail_default(draft, column);
+        }
+        first = false;
+    }
+    return true;
+}
+
+static bool check_row_size(struct mkb_draft *draft)
+{
+    uint64_t bytes = 0, null_bits = 0;
+
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        const struct mkb_column *column = &draft->columns.items[i].column;
+        const struct mkb_type *type = &column->type;
+
+        null_bits += column->nullable;
+        if (is_stored_apart(type))
+            bytes += type->prefix_size + BLOB_POINTER_BYTES;
+        else if (type->prefix_size)
+            bytes += type->max_bytes + (type->kind == MKB_TYPE_VARCHAR ? type->prefix_size : 0);
+        else
+            bytes += type->fixed_size;
+    }
+    if (bytes + (null_bits + 7) / 8 > MOST_ROW_BYTES)
+        return mkb_fail_sql(draft->ddl->err, 1118,
+                            "a row could take %" PRIu64 " bytes, and the limit is 65535; change "
+                            "some columns to TEXT or BLOB",
+                            bytes + (null_bits + 7) / 8);
+    return true;
+}
+
+static bool check_count(struct mkb_draft *draft)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    size_t count = draft->columns.count, visible = 0;
+    size_t most = draft->schema->transactional ? MOST_INNODB_COLUMNS : MOST_COLUMNS;
+
+    if (!count)
+        return mkb_fail_sql(ddl->err, draft->old ? 1090 : 1113, "a table needs a column");
+    if (count > most)
+        return mkb_fail_sql(ddl->err,
+                            count > MOST_COLUMNS ? 1117 : mkb_ddl_code(ddl, 1117, 1117, 1005),
+                            "%zu columns are too many; the limit is %zu", count, most);
+    for (size_t i = 0; i < count; i++)
+        visible += !draft->columns.items[i].column.invisible;
+    return visible || mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, 4028, 4028, 1113),
+                                   "a table needs a visible column");
+}
+
+bool mkb_draft_finish_columns(struct mkb_draft *draft)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+
+    if (!check_count(draft))
+        return false;
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        struct mkb_draft_column *column = &draft->columns.items[i];
+        const struct mkb_type *type = &column->column.type;
+
+        if (mkb_draft_column(draft, column->column.name) != column)
+            return mkb_ddl_fail(ddl, column->offset, 1060, "duplicate column name '%.*s'",
+                                MKB_SHOW(column->column.name));
+        if (column->column.invisible && ddl->has[MKB_MARIADB_DDL_RULES] &&
+            column->rules.default_kind == MKB_DEFAULT_NONE && !column->column.nullable &&
+            !column->rules.auto_increment)
+            return mkb_ddl_fail(ddl, column->offset, 4108,
+                                "the invisible column '%.*s' needs a default",
+                                MKB_SHOW(column->column.name));
+        /* The server stores each default anew, under the present sql_mode and time zone. */
+        if (!column->def && (is_moment(type) || type->kind == MKB_TYPE_DATE) &&
+            !restore_default(draft, type, column))
+            return false;
+    }
+    return (ddl->settings->explicit_defaults_for_timestamp || imply_timestamp_defaults(draft)) &&
+           check_row_size(draft);
+}

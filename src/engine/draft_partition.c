@@ -1,0 +1,316 @@
+/* Partitions of a draft. */
+#include "engine/draft.h"
+
+enum {
+    MOST_PARTITIONS = 8192
+};
+
+typedef MKB_LIST(struct mkb_partition) partition_list;
+
+static bool add_value(struct mkb_draft *draft, const struct mkb_expr *expr,
+                      struct mkb_partition *partition, int64_t *values)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    struct mkb_partitioning *partitioning = &draft->table.partitioning;
+    struct mkb_value value;
+
+    if (!mkb_ddl_constant(ddl, expr, &value))
+        return false;
+    if (value.kind == MKB_VALUE_NULL) {
+        partition->takes_null = true;
+        return partitioning->method == MKB_PARTITION_LIST ||
+               mkb_ddl_fail(ddl, expr->span.start, 1566, "VALUES LESS THAN cannot be NULL");
+    }
+    if (value.kind != MKB_VALUE_INT && value.kind != MKB_VALUE_UINT)
+        return mkb_ddl_fail(ddl, expr->span.start, 1697, "a partition's value must be an integer");
+    if (partitioning->is_unsigned && value.kind == MKB_VALUE_INT && value.integer < 0)
+        return mkb_ddl_fail(ddl, expr->span.start, 1563, "an unsigned column has no such value");
+    values[partition->value_count++] = value.integer;
+    return true;
+}
+
+static bool add_declared(struct mkb_draft *draft, partition_list *list,
+                         const struct mkb_partition_def *def)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    enum mkb_partition_method method = draft->table.partitioning.method;
+    enum mkb_partition_method stated = def->is_list                            ? MKB_PARTITION_LIST
+                                       : def->is_maxvalue || def->values.count ? MKB_PARTITION_RANGE
+                                                                               : MKB_PARTITION_HASH;
+    int64_t *values = mkb_arena_new(&ddl->catalog->arena, int64_t, def->values.count, ddl->err);
+    struct mkb_partition partition = {def->name.text, values};
+
+    if (!values || !mkb_ddl_check_name(ddl, &def->name, 1567))
+        return false;
+    if (stated != method)
+        return mkb_ddl_fail(ddl, def->name.offset, stated == MKB_PARTITION_HASH ? 1479 : 1480,
+                            "RANGE partitions take VALUES LESS THAN, LIST partitions VALUES IN, "
+                            "and HASH partitions neither");
+    for (size_t i = 0; i < def->values.count; i++) {
+        if (!add_value(draft, def->values.items[i], &partition, values))
+            return false;
+    }
+    return mkb_list_push_in(&ddl->catalog->arena, list, partition, ddl->err);
+}
+
+/* Those that are declared or, if none is, `count` with the names p0, p1 ... */
+static bool add_partitions(struct mkb_draft *draft, partition_list *list,
+                           const mkb_partition_defs *defs, uint32_t count)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+
+    if (list->count + MKB_MAX(defs->count, count) > MOST_PARTITIONS)
+        return mkb_fail_sql(ddl->err, 1499, "a table can have %d partitions", MOST_PARTITIONS);
+    if (!defs->count && draft->table.partitioning.method != MKB_PARTITION_HASH)
+        return mkb_fail_sql(ddl->err, 1492, "RANGE and LIST partitions must each be declared");
+    for (size_t i = 0; i < defs->count; i++) {
+        if (!add_declared(draft, list, &defs->items[i]))
+            return false;
+    }
+    for (uint32_t i = 0; !defs->count && i < count; i++) {
+        struct mkb_partition partition = {0};
+
+        if (!mkb_constraint_name(ddl, MKB_LITERAL("p"), "", list->count, &partition.name) ||
+            !mkb_list_push_in(&ddl->catalog->arena, list, partition, ddl->err))
+            return false;
+    }
+    return true;
+}
+
+static void adopt(struct mkb_draft *draft, const partition_list *list)
+{
+    draft->table.partitioning.partitions = list->items;
+    draft->table.partitioning.count = list->count;
+}
+
+bool mkb_draft_partition(struct mkb_draft *draft, const struct mkb_partitioning_def *def)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_expr *by = def->by.count == 1 ? def->by.items[0] : NULL;
+    const struct mkb_draft_column *column =
+        by && by->kind == MKB_EXPR_COLUMN ? mkb_draft_column(draft, by->column->name.text) : NULL;
+    bool is_integer = column && column->column.type.kind == MKB_TYPE_INTEGER;
+    partition_list list = {0};
+
+    if (!def->method)
+        return true;
+    if (def->method == MKB_PARTITION_KEY || !by || (def->by_columns && !is_integer))
+        return mkb_ddl_refuse(ddl, def->offset,
+                              "only RANGE, LIST and HASH partitions on one integer value are "
+                              "supported");
+    if (column && !is_integer && column->column.type.kind != MKB_TYPE_YEAR)
+        return mkb_ddl_fail(ddl, by->span.start, 1659, "partitions need an integer, not '%.*s'",
+                            MKB_SHOW(column->column.name));
+    if (def->count && def->partitions.count && def->count != def->partitions.count)
+        return mkb_ddl_fail(ddl, def->offset, 1064,
+                            "PARTITIONS gives another number than the list");
+    draft->table.partitioning = (struct mkb_partitioning){
+        .method = def->method,
+        .linear = def->linear,
+        .by_columns = def->by_columns,
+        .counted = !def->partitions.count,
+        .expression = by,
+        .is_unsigned = is_integer && column->column.type.is_unsigned,
+    };
+    if (!add_partitions(draft, &list, &def->partitions, MKB_MAX(def->count, 1)))
+        return mkb_error_at_offset(ddl->err, def->offset);
+    adopt(draft, &list);
+    return true;
+}
+
+bool mkb_partitions_choose(struct mkb_ddl *ddl, const struct mkb_partitioning *partitioning,
+                           const mkb_names *names, int code, bool *chosen)
+{
+    memset(chosen, !names->count, partitioning->count);
+    for (size_t i = 0; i < names->count; i++) {
+        uint32_t at = 0;
+
+        while (at < partitioning->count &&
+               !mkb_same_name(partitioning->partitions[at].name, names->items[i].text))
+            at++;
+        if (at == partitioning->count)
+            return mkb_ddl_fail(ddl, names->items[i].offset, code, "unknown partition '%.*s'",
+                                MKB_SHOW(names->items[i].text));
+        chosen[at] = true;
+    }
+    return true;
+}
+
+/* New partitions must reach as far as those that they replace; the last may reach further. */
+static bool covers(const struct mkb_partitioning *old, uint32_t last,
+                   const struct mkb_partition *replacement)
+{
+    const struct mkb_partition *replaced = &old->partitions[last];
+
+    if (!replaced->value_count || !replacement->value_count)
+        return !replacement->value_count && last + 1 == old->count;
+    return replacement->values[0] == replaced->values[0] ||
+           (last + 1 == old->count &&
+            mkb_partition_value_less(old, replaced->values[0], replacement->values[0]));
+}
+
+static bool replace_chosen(struct mkb_draft *draft, const struct mkb_alter_action *action,
+                           const bool *chosen, partition_list *list)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_partitioning *old = &draft->table.partitioning;
+    bool replaces = action->kind == MKB_ALTER_REORGANIZE_PARTITION, replaced = false;
+
+    for (uint32_t i = 0; i < old->count; i++) {
+        if (!chosen[i]) {
+            if (!mkb_list_push_in(&ddl->catalog->arena, list, old->partitions[i], ddl->err))
+                return false;
+        } else if (replaces && (i + 1 == old->count || !chosen[i + 1])) {
+            if (replaced && old->method == MKB_PARTITION_RANGE)
+                return mkb_fail_sql(ddl->err, 1519, "the partitions must be neighbours");
+            if (!replaced && !add_partitions(draft, list, &action->partitions, 0))
+                return false;
+            if (old->method == MKB_PARTITION_RANGE &&
+                !covers(old, i, &list->items[list->count - 1]))
+                return mkb_fail_sql(ddl->err, 1520, "the new partitions must cover the same range");
+            replaced = true;
+        }
+    }
+    return true;
+}
+
+static bool choose_leaving(struct mkb_draft *draft, const struct mkb_alter_action *action,
+                           bool *chosen)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_partitioning *old = &draft->table.partitioning;
+    bool hashed = old->method == MKB_PARTITION_HASH;
+
+    if (action->kind == MKB_ALTER_ADD_PARTITION)
+        return true;
+    if (action->kind == MKB_ALTER_COALESCE_PARTITION) {
+        for (uint32_t i = 0; i < old->count; i++)
+            chosen[i] = old->count - i <= action->count;
+        return hashed || mkb_fail_sql(ddl->err, 1509, "COALESCE is for HASH partitions");
+    }
+    if (hashed && action->kind == MKB_ALTER_DROP_PARTITION)
+        return mkb_fail_sql(ddl->err, 1512, "DROP PARTITION is for RANGE and LIST partitions");
+    if (hashed)
+        return mkb_refuse(ddl->err, "REORGANIZE of HASH partitions is not supported");
+    return mkb_partitions_choose(ddl, old, &action->names, 1507, chosen);
+}
+
+bool mkb_draft_alter_partitions(struct mkb_draft *draft, const struct mkb_alter_action *action)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    bool *chosen = mkb_arena_new(ddl->scratch, bool, draft->table.partitioning.count, ddl->err);
+    partition_list list = {0};
+
+    if (action->kind == MKB_ALTER_REMOVE_PARTITIONING) {
+        draft->table.partitioning = (struct mkb_partitioning){0};
+        return chosen;
+    }
+    if (!chosen || !choose_leaving(draft, action, chosen) ||
+        !replace_chosen(draft, action, chosen, &list) ||
+        (action->kind == MKB_ALTER_ADD_PARTITION &&
+         !add_partitions(draft, &list, &action->partitions, action->count)))
+        return false;
+    adopt(draft, &list);
+    return list.count || mkb_fail_sql(ddl->err, 1508, "a table needs a partition; use DROP TABLE");
+}
+
+/* Whether a name or a value is new to `seen`. */
+static bool note(struct mkb_ddl *ddl, struct mkb_map *seen, struct mkb_slice key, bool *is_new)
+{
+    struct mkb_map_entry *entry = mkb_map_insert(seen, key, ddl->err);
+
+    *is_new = entry && !entry->number++;
+    return entry;
+}
+
+static bool check_partition(struct mkb_draft *draft, uint32_t position, struct mkb_map *names,
+                            struct mkb_map *values)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_partitioning *partitioning = &draft->table.partitioning;
+    const struct mkb_partition *partition = &partitioning->partitions[position];
+    struct mkb_folded_name room;
+    bool is_new;
+
+    if (!note(ddl, names, mkb_fold_name(partition->name, &room), &is_new))
+        return false;
+    if (!is_new)
+        return mkb_fail_sql(ddl->err, 1517, "duplicate partition name '%.*s'",
+                            MKB_SHOW(partition->name));
+    if (partitioning->method == MKB_PARTITION_RANGE && position) {
+        if (!partition[-1].value_count)
+            return mkb_fail_sql(ddl->err, 1481, "only the last partition can have MAXVALUE");
+        if (partition->value_count &&
+            !mkb_partition_value_less(partitioning, partition[-1].values[0], partition->values[0]))
+            return mkb_fail_sql(ddl->err, 1493, "the bound of '%.*s' is not above the one before",
+                                MKB_SHOW(partition->name));
+    }
+    for (uint32_t i = 0; is_new && i < partition->value_count; i++) {
+        if (!note(ddl, values, mkb_slice_of(&partition->values[i], sizeof(int64_t)), &is_new))
+            return false;
+    }
+    return is_new || mkb_fail_sql(ddl->err, 1495, "a value of partition '%.*s' is listed twice",
+                                  MKB_SHOW(partition->name));
+}
+
+static bool is_unknown(const void *draft, const struct mkb_column_name *column)
+{
+    return !mkb_draft_column(draft, column->name.text);
+}
+
+struct key_of {
+    const struct mkb_schema *schema;
+    const struct mkb_key *key;
+};
+
+static bool is_outside_key(const void *context, const struct mkb_column_name *column)
+{
+    const struct key_of *of = context;
+
+    for (uint32_t i = 0; i < of->key->part_count; i++) {
+        if (mkb_same_name(of->schema->columns[of->key->parts[i].column].name, column->name.text))
+            return false;
+    }
+    return true;
+}
+
+static bool check_table(struct mkb_draft *draft)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_schema *schema = draft->schema;
+    const struct mkb_expr *expression = draft->table.partitioning.expression;
+    const struct mkb_column_name *column = mkb_expr_find_column(expression, is_unknown, draft);
+
+    if (draft->table.temporary)
+        return mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, 1562, 1562, 1478),
+                            "a temporary table can have no partitions");
+    if (!schema->transactional && ddl->has[MKB_DATA_DICTIONARY])
+        return mkb_fail_sql(ddl->err, 1178, "MyISAM has no partitions in this version");
+    if (column) {
+        bool was_there = draft->old && draft->old->partitioning.expression == expression;
+
+        return mkb_fail_sql(ddl->err, was_there ? mkb_ddl_code(ddl, 1054, 3855, 1054) : 1054,
+                            "the partitions need the column '%.*s'", MKB_SHOW(column->name.text));
+    }
+    for (uint32_t i = 0; i < schema->key_count && schema->keys[i].unique; i++) {
+        column = mkb_expr_find_column(expression, is_outside_key,
+                                      &(struct key_of){schema, &schema->keys[i]});
+        if (column)
+            return mkb_fail_sql(ddl->err, 1503,
+                                "the key '%.*s' must include '%.*s', which chooses the partition",
+                                MKB_SHOW(schema->keys[i].name), MKB_SHOW(column->name.text));
+    }
+    return true;
+}
+
+bool mkb_draft_finish_partitions(struct mkb_draft *draft)
+{
+    struct mkb_map names = {0}, values = {0};
+    bool ok = true;
+
+    for (uint32_t i = 0; ok && i < draft->table.partitioning.count; i++)
+        ok = check_partition(draft, i, &names, &values);
+    mkb_map_free(&names);
+    mkb_map_free(&values);
+    return ok && (!draft->table.partitioning.method || check_table(draft));
+}

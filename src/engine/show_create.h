@@ -1,0 +1,31 @@
+/* Tables, names and strings in the server's own words. */
+#ifndef MKB_ENGINE_SHOW_CREATE_H
+#define MKB_ENGINE_SHOW_CREATE_H
+
+#include "engine/session.h"
+
+struct mkb_show_create {
+    struct mkb_session *session; /* in a running statement */
+    /* For the log: this statement made the table, and only the options that it gave are shown. */
+    const struct mkb_create_table *typed;
+    bool names_engine; /* even if `typed` does not */
+    bool starts_transaction;
+};
+
+/* What SHOW CREATE TABLE gives. Refuses a table with a part whose wording is not known. */
+bool mkb_show_create_table(struct mkb_buf *out, const struct mkb_table *table,
+                           const struct mkb_show_create *show, struct mkb_error *err);
+
+/* An expression of a table's definition. The same holds. */
+bool mkb_show_expression(struct mkb_buf *out, const struct mkb_session *session,
+                         const struct mkb_expr *expr, const struct mkb_collation *literals,
+                         struct mkb_error *err);
+
+/* In backticks, or under ANSI_QUOTES in double quotes. */
+void mkb_put_sql_name(struct mkb_buf *out, const struct mkb_settings *settings,
+                      struct mkb_slice name);
+
+/* A string literal. A quote in it becomes `quote`: the server writes '' or \' by turns. */
+void mkb_put_sql_string(struct mkb_buf *out, struct mkb_slice text, const char *quote);
+
+#endif
