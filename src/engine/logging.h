@@ -39,12 +39,6 @@ bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query
 struct mkb_log_table *mkb_table_opened(struct mkb_engine *engine, struct mkb_table *table,
                                        struct mkb_error *err);
 
-/* A table that a statement may change, and how: a bit for each enum mkb_log_operation. */
-struct mkb_target {
-    struct mkb_table *table;
-    unsigned operations;
-};
-
 /* Logs BEGIN if it is due, and the table maps. Only for a session that logs, once a statement. */
 bool mkb_statement_map_all(struct mkb_session *session, const struct mkb_target *targets,
                            size_t count, struct mkb_error *err);

@@ -12,7 +12,7 @@ struct mkb_row_formulas {
     bool has_generated;
 };
 
-/* It lives in the session's arena, and needs mkb_row_builder_close as well. */
+/* It lives in the arena of session->values, and needs mkb_row_builder_close as well. */
 struct mkb_row_builder {
     struct mkb_session *session;
     const struct mkb_table *table; /* need not be in the catalog */
@@ -50,6 +50,9 @@ bool mkb_row_builder_check(struct mkb_row_builder *builder);
 /* The row's image, which holds until the next call, and its partition (or error 1526). */
 bool mkb_row_builder_finish(struct mkb_row_builder *builder, struct mkb_slice *image,
                             uint32_t *partition);
+
+/* Error 1364, for a column that has no default. */
+bool mkb_fail_no_default(const struct mkb_schema *schema, uint32_t column, struct mkb_error *err);
 
 /* Hands `used_zone` and `used_microseconds` on to the session. */
 void mkb_row_builder_report(const struct mkb_row_builder *builder);

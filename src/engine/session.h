@@ -16,19 +16,22 @@ struct mkb_table_hold {
     struct mkb_table *table;
     struct mkb_slice alias; /* LOCK TABLES */
     bool writes;
-    bool every_row; /* a scan has locked all rows and the gaps between them */
+    bool every_row; /* a scan has locked all its rows */
+    bool ranges;    /* it has locked gaps, or rows that it only passed; which ones is not kept */
 };
 typedef MKB_LIST(struct mkb_table_hold) mkb_table_holds;
 
 struct mkb_engine {
     const struct mkb_dialect *dialect;
-    struct mkb_settings settings; /* the global values */
+    struct mkb_settings settings;   /* the global values */
+    struct mkb_settings configured; /* those that a restart brings back */
     struct mkb_catalog catalog;
     struct mkb_log *log;
     mkb_cancel_flag cancel;
     struct mkb_slice database; /* of new sessions */
     bool logging;              /* the set-up phase is over */
 
+    int64_t clock; /* the last time that the caller named */
     uint64_t next_query_id;
     uint32_t next_thread_id;
     MKB_LIST(struct mkb_session *) sessions;
@@ -45,9 +48,16 @@ struct mkb_reservation {
     uint64_t first, count;
 };
 
+/* A table that a statement uses, and a bit for each enum mkb_log_operation that it may do there. */
+struct mkb_target {
+    struct mkb_table *table;
+    unsigned operations;
+    bool by_trigger, by_foreign_key;
+};
+
 /* What only statement format needs to know of a statement. */
 struct mkb_statement_text_log {
-    bool due;
+    bool transactional;
     bool has_insert_id, has_last_insert_id;
     uint64_t insert_id, last_insert_id;
     MKB_LIST(struct mkb_slice) databases;
@@ -56,20 +66,23 @@ struct mkb_statement_text_log {
 /* The statement that a session is running. */
 struct mkb_running {
     const struct mkb_statement *statement; /* NULL for a generated one */
+    struct mkb_slice text;
     const struct mkb_result_sink *results;
     const struct mkb_pins *pins; /* NULL if there are none */
     int64_t time;                /* its start, or what SET TIMESTAMP says */
     int64_t start, now;          /* by the scenario's clock; `now` moves on to its end */
     uint64_t query_id;
     size_t undo_mark;
-    bool skipped;      /* its GTID has been executed already */
-    bool by_text;      /* it is logged in statement format */
-    bool mapped;       /* its table maps are in the log */
-    bool shows_update; /* BEGIN gets the status variable of an UPDATE */
-    bool uses_transactional, uses_temporary;
-    bool writes_transactional, writes_plain; /* it may change such tables */
-    bool changed_plain;                      /* it did change one that cannot roll back */
-    uint64_t first_generated_id;
+    bool expects_wait, has_waited;
+    bool scanned_ranges; /* it locks more than the rows that it names by a unique key */
+    bool skipped;        /* its GTID has been executed already */
+    bool by_text;        /* it is logged in statement format */
+    bool mapped;         /* its table maps are in the log */
+    bool shows_update;   /* BEGIN gets the status variable of an UPDATE */
+    bool uses_temporary, fired_trigger;
+    bool uses_parent;   /* one of its tables is the parent of a foreign key */
+    bool changed_plain; /* it did change one that cannot roll back */
+    uint64_t first_generated_id, logged_rows;
 };
 
 enum mkb_wait_kind {
@@ -83,6 +96,13 @@ struct mkb_wait {
     enum mkb_wait_kind kind;
     const struct mkb_table *table;
     struct mkb_transaction *holder; /* NULL once it has let go */
+};
+
+enum mkb_status_variant {
+    MKB_STATUS_OF_UPDATE = 1,
+    MKB_STATUS_WITH_ZONE = 2,
+    MKB_STATUS_OF_PARENT = 4,
+    MKB_STATUS_VARIANTS = 8
 };
 
 struct mkb_session {
@@ -114,21 +134,36 @@ struct mkb_session {
 
     struct mkb_running running;
     struct mkb_pins pins;
+    MKB_LIST(struct mkb_target) targets; /* in the order of their table maps */
     struct mkb_statement_text_log text_log;
     MKB_LIST(struct mkb_reservation) reservations;
     size_t reservations_used;
     struct mkb_undo plain_undo; /* for tables without transactions */
     /* For the running statement: its time, sql_mode and error, with `arena` as the arena. */
     struct mkb_value_context values;
-    struct mkb_arena arena; /* emptied when the statement ends */
+    struct mkb_arena arena; /* emptied when the next statement starts */
 
-    /* Encoded status variables: the usual ones, those of an UPDATE, and any others. */
-    struct mkb_buf usual_status[2], status;
+    /* Encoded status variables. The usual ones are kept until a SET, by mkb_status_variant. */
+    struct mkb_buf usual_status[MKB_STATUS_VARIANTS], status;
 };
+
+static inline bool mkb_engine_goes_on(const struct mkb_engine *engine, struct mkb_error *err)
+{
+    return !engine->cancel || !*engine->cancel || mkb_fail(err, MKB_INTERRUPTED, "interrupted");
+}
 
 static inline bool mkb_session_logs(const struct mkb_session *session)
 {
     return session->engine->logging && session->settings.sql_log_bin;
+}
+
+/* Whether the running statement takes a value that must be adjusted as an error. */
+static inline bool mkb_session_is_strict(const struct mkb_session *session, bool ignore)
+{
+    uint64_t mode = session->values.sql_mode;
+
+    return !ignore && ((mode & MKB_MODE_STRICT_ALL_TABLES) ||
+                       ((mode & MKB_MODE_STRICT_TRANS_TABLES) && !session->running.changed_plain));
 }
 
 /* Ready to bind and evaluate expressions in the running statement, with no sources yet. */

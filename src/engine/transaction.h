@@ -23,7 +23,6 @@ struct mkb_transaction {
     bool begun;                  /* by BEGIN or XA START */
     bool active;                 /* begun, or it has used a table with transactions */
     bool read_only, waited, used_temporary;
-    bool wrote_transactional, wrote_plain;
     enum mkb_isolation isolation;
     uint64_t xid;
 
@@ -42,6 +41,18 @@ struct mkb_transaction {
 
 struct mkb_transaction *mkb_transaction_new(struct mkb_session *session, struct mkb_error *err);
 void mkb_transaction_free(struct mkb_transaction *transaction);
+
+/* Every transaction, begun or not: the sessions', then the detached ones. */
+static inline size_t mkb_transaction_count(const struct mkb_engine *engine)
+{
+    return engine->sessions.count + engine->detached.count;
+}
+
+static inline struct mkb_transaction *mkb_transaction_at(const struct mkb_engine *engine, size_t i)
+{
+    return i < engine->sessions.count ? engine->sessions.items[i]->transaction
+                                      : engine->detached.items[i - engine->sessions.count];
+}
 
 /* Whether the session's statements wait for a COMMIT. */
 static inline bool mkb_session_holds_changes(const struct mkb_session *session)
@@ -67,9 +78,14 @@ bool mkb_implicit_commit(struct mkb_session *session, struct mkb_error *err);
 void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *transaction,
                          bool commits);
 
-/* BEGIN, COMMIT, ROLLBACK and the statements on savepoints; and XA. */
+/* Marks the transaction as begun, with the characteristics that SET TRANSACTION left for it. */
+void mkb_transaction_activate(struct mkb_session *session);
+
+/* BEGIN, COMMIT and ROLLBACK; the statements on savepoints; XA. */
 bool mkb_transaction_run(struct mkb_session *session, const struct mkb_statement *statement,
                          struct mkb_error *err);
+bool mkb_savepoint_run(struct mkb_session *session, const struct mkb_statement *statement,
+                       struct mkb_error *err);
 bool mkb_xa_run(struct mkb_session *session, const struct mkb_xa_statement *xa,
                 struct mkb_error *err);
 
@@ -96,6 +112,10 @@ bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, boo
 /* After a failure `err` is only replaced by a worse one, and the result is false. */
 bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeeded,
                          struct mkb_error *err);
+
+/* Takes back what the running statement has changed, where that can be done. */
+bool mkb_statement_undo_changes(struct mkb_session *session, bool keep_locks,
+                                struct mkb_error *err);
 
 static inline struct mkb_undo *mkb_statement_undo(struct mkb_session *session,
                                                   const struct mkb_table *table)

@@ -1,0 +1,230 @@
+#include "engine/assignments.h"
+
+bool mkb_fail_generated(const struct mkb_writer *writer, uint32_t column)
+{
+    const struct mkb_schema *schema = writer->table->schema;
+    const struct mkb_session *session = writer->dml.session;
+    bool mariadb = session->dialect->has[MKB_ERRORS_ARE_MARIADBS];
+
+    if (mariadb && !mkb_session_is_strict(session, writer->ignore))
+        return mkb_refuse(writer->dml.err, "give the generated column '%.*s' DEFAULT, not a value",
+                          MKB_SHOW(schema->columns[column].name));
+    return mkb_fail_sql(writer->dml.err, mariadb ? 1906 : 3105,
+                        "The value specified for generated column '%.*s' in table '%.*s' is not "
+                        "allowed",
+                        MKB_SHOW(schema->columns[column].name), MKB_SHOW(schema->name));
+}
+
+static bool bind_item(struct mkb_set_list *list, const struct mkb_assignment *assignment,
+                      const struct mkb_scope *scope, struct mkb_bound_assignment *item)
+{
+    struct mkb_scope target = {.values = scope->values};
+    uint32_t source;
+
+    target.sources[MKB_SOURCE_TARGET] = scope->sources[MKB_SOURCE_TARGET];
+    if (!mkb_scope_find_column(&target, &assignment->column, &source, &item->column))
+        return false;
+    mkb_set_bit(list->named, item->column);
+    if (assignment->value->kind == MKB_EXPR_DEFAULT)
+        return true;
+    if (list->writer->table->rules[item->column].generated) {
+        (void)mkb_fail_generated(list->writer, item->column);
+        return mkb_error_at_offset(scope->values->err, assignment->value->span.start);
+    }
+    item->value = mkb_expr_bind(scope, assignment->value);
+    return item->value;
+}
+
+static bool reads_any(const struct mkb_bound *bound, const uint8_t *columns)
+{
+    for (size_t i = 0; i < bound->arg_count; i++) {
+        if (reads_any(bound->args[i], columns))
+            return true;
+    }
+    return bound->kind == MKB_BOUND_COLUMN && mkb_bit(columns, bound->column);
+}
+
+static void mark_written(struct mkb_set_list *list)
+{
+    const struct mkb_table *table = list->writer->table;
+    uint32_t count = table->schema->column_count;
+
+    memcpy(list->written, list->named, (count + 7) / 8);
+    mkb_triggers_mark_assigned(table, MKB_TRIGGER_UPDATE, list->written);
+    for (uint32_t i = 0; i < count; i++) {
+        if (table->rules[i].now_on_update)
+            mkb_set_bit(list->written, i);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (table->rules[i].generated &&
+            reads_any(list->writer->row.formulas.columns[i], list->written))
+            mkb_set_bit(list->written, i);
+    }
+}
+
+static bool is_only_edited(const struct mkb_set_list *list, uint32_t column)
+{
+    if (list->writer->table->schema->columns[column].type.kind != MKB_TYPE_JSON)
+        return false;
+    for (size_t i = 0; i < list->count; i++) {
+        const struct mkb_bound_assignment *item = &list->items[i];
+
+        if (item->column == column && !item->value)
+            return false;
+    }
+    return true;
+}
+
+static bool plan_json(struct mkb_set_list *list, struct mkb_arena *arena, struct mkb_error *err)
+{
+    uint32_t count = list->writer->table->schema->column_count;
+
+    for (size_t i = 0; i < list->count; i++) {
+        struct mkb_bound_assignment *item = &list->items[i];
+
+        if (!is_only_edited(list, item->column))
+            continue;
+        if (!list->json &&
+            !((list->differences = mkb_arena_new(arena, struct mkb_slice, count, err)) &&
+              (list->json = mkb_arena_new(arena, struct mkb_json_update, count, err))))
+            return false;
+        item->json = &list->json[item->column];
+    }
+    return true;
+}
+
+bool mkb_set_list_open(struct mkb_set_list *list, struct mkb_writer *writer,
+                       const mkb_assignments *assignments, const struct mkb_scope *scope,
+                       bool by_upsert)
+{
+    struct mkb_arena *arena = scope->values->arena;
+    struct mkb_error *err = writer->dml.err;
+    size_t bitmap_size = (writer->table->schema->column_count + 7) / 8;
+
+    *list = (struct mkb_set_list){.writer = writer,
+                                  .count = assignments->count,
+                                  .by_upsert = by_upsert,
+                                  .named = mkb_arena_new(arena, uint8_t, 2 * bitmap_size, err)};
+    list->items = mkb_arena_new(arena, struct mkb_bound_assignment, list->count, err);
+    if (!list->named || !list->items)
+        return false;
+    list->written = list->named + bitmap_size;
+    for (size_t i = 0; i < list->count; i++) {
+        if (!bind_item(list, &assignments->items[i], scope, &list->items[i]))
+            return false;
+    }
+    mark_written(list);
+    return by_upsert || !writer->dml.session->dialect->has[MKB_JSON_EDITS_IN_PLACE] ||
+           plan_json(list, arena, err);
+}
+
+void mkb_set_list_close(struct mkb_set_list *list)
+{
+    for (uint32_t i = 0; list->json && i < list->writer->table->schema->column_count; i++)
+        mkb_buf_free(&list->json[i].diffs);
+}
+
+static void begin_json(struct mkb_set_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        struct mkb_json_update *json = list->items[i].json;
+
+        if (json) {
+            json->in_place = true;
+            json->partial = list->writer->dml.session->settings.binlog_row_value_options;
+            json->diffs.size = 0;
+        }
+    }
+}
+
+static bool end_json(struct mkb_set_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        struct mkb_json_update *json = list->items[i].json;
+        struct mkb_slice *differences = &list->differences[list->items[i].column];
+
+        if (!json)
+            continue;
+        if (!mkb_buf_check(&json->diffs, list->writer->dml.err))
+            return false;
+        *differences = !json->partial     ? (struct mkb_slice){0}
+                       : json->diffs.size ? mkb_buf_slice(&json->diffs)
+                                          : MKB_LITERAL("");
+    }
+    list->writer->detail.json_differences = list->differences;
+    return true;
+}
+
+static bool assign(struct mkb_set_list *list, const struct mkb_bound_assignment *item)
+{
+    struct mkb_writer *writer = list->writer;
+    struct mkb_eval *eval = &writer->row.eval;
+    struct mkb_value value;
+    bool evaluated;
+
+    /* Otherwise each assignment sees those before it. */
+    if (writer->row.values.sql_mode & MKB_MODE_SIMULTANEOUS_ASSIGNMENT)
+        eval->rows[MKB_SOURCE_TARGET] = writer->old;
+    evaluated = !item->value ||
+                (item->json ? mkb_refuse(writer->dml.err, "updates of JSON are not supported")
+                            : mkb_expr_eval(eval, item->value, &value));
+    eval->rows[MKB_SOURCE_TARGET] = writer->row.fields;
+    if (evaluated && mkb_writer_assign(writer, item->column, item->value ? &value : NULL) &&
+        ((writer->triggers & mkb_trigger_bit(MKB_TRIGGER_UPDATE, true)) ||
+         mkb_writer_settle_null(writer, item->column, list->by_upsert && writer->single_row)))
+        return true;
+    return item->value && mkb_error_at_offset(writer->dml.err, item->value->expr->span.start);
+}
+
+static bool stamp(struct mkb_set_list *list)
+{
+    struct mkb_writer *writer = list->writer;
+    bool stamped = false;
+
+    for (uint32_t i = 0; i < writer->table->schema->column_count; i++) {
+        if (!writer->table->rules[i].now_on_update || mkb_bit(list->named, i))
+            continue;
+        if (!mkb_row_builder_set_now(&writer->row, i))
+            return false;
+        stamped = true;
+    }
+    return !stamped || mkb_row_builder_generate(&writer->row);
+}
+
+static bool build_row(struct mkb_set_list *list)
+{
+    struct mkb_writer *writer = list->writer;
+
+    memcpy(writer->row.fields, writer->old,
+           writer->table->schema->column_count * sizeof *writer->old);
+    if (list->json)
+        begin_json(list);
+    for (size_t i = 0; i < list->count; i++) {
+        if (!assign(list, &list->items[i]))
+            return false;
+    }
+    if (!mkb_row_builder_generate(&writer->row) || (list->json && !end_json(list)))
+        return false;
+    return !(writer->triggers & mkb_trigger_bit(MKB_TRIGGER_UPDATE, true)) ||
+           (mkb_triggers_run(writer, MKB_TRIGGER_UPDATE, true) &&
+            mkb_writer_settle_nulls(writer, false, false) &&
+            mkb_row_builder_generate(&writer->row));
+}
+
+bool mkb_set_list_apply(struct mkb_set_list *list, const struct mkb_found *row)
+{
+    struct mkb_writer *writer = list->writer;
+    struct mkb_table *table = writer->table;
+
+    if (!build_row(list))
+        return false;
+    if (mkb_writer_differs(writer)) {
+        if (!stamp(list))
+            return false;
+        if (!mkb_row_builder_check(&writer->row) || !mkb_writer_update(writer, row))
+            return mkb_writer_skips(writer);
+        if (table->has_auto_increment && mkb_bit(list->written, table->auto_increment_column))
+            mkb_auto_increment_updated(&writer->ids, &writer->row, table, list->by_upsert);
+    }
+    return mkb_writer_fire(writer, MKB_TRIGGER_UPDATE, false);
+}

@@ -1,0 +1,37 @@
+/* The SET list of an UPDATE or an upsert, and the change of one row that it makes. */
+#ifndef MKB_ENGINE_ASSIGNMENTS_H
+#define MKB_ENGINE_ASSIGNMENTS_H
+
+#include "engine/writer.h"
+#include "types/json_edit.h"
+
+struct mkb_bound_assignment {
+    uint32_t column;
+    const struct mkb_bound *value; /* NULL for DEFAULT */
+    struct mkb_json_update *json;  /* if the column is only ever assigned edits of itself */
+};
+
+struct mkb_set_list {
+    struct mkb_writer *writer;
+    struct mkb_bound_assignment *items;
+    size_t count;
+    bool by_upsert;
+    uint8_t *named;                /* the columns that the statement or its triggers assign */
+    uint8_t *written;              /* and those that follow by themselves */
+    struct mkb_json_update *json;  /* by column; NULL unless one is edited */
+    struct mkb_slice *differences; /* by column */
+};
+
+/* `scope` has the writer's table as MKB_SOURCE_TARGET. A zeroed list can be closed. */
+bool mkb_set_list_open(struct mkb_set_list *list, struct mkb_writer *writer,
+                       const mkb_assignments *assignments, const struct mkb_scope *scope,
+                       bool by_upsert);
+void mkb_set_list_close(struct mkb_set_list *list);
+
+/* Updates the locked row whose fields are in writer->old, with its triggers. */
+bool mkb_set_list_apply(struct mkb_set_list *list, const struct mkb_found *row);
+
+/* Error 3105, for a value that is given to a generated column. */
+bool mkb_fail_generated(const struct mkb_writer *writer, uint32_t column);
+
+#endif

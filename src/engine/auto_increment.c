@@ -1,0 +1,235 @@
+#include "engine/auto_increment.h"
+
+enum {
+    LONGEST_RUN = 65535,
+    RUNS_THAT_DOUBLE = 16,
+};
+
+static const struct mkb_type *type_of(const struct mkb_table *table)
+{
+    return &table->schema->columns[table->auto_increment_column].type;
+}
+
+static uint64_t largest_value(const struct mkb_type *type)
+{
+    return UINT64_MAX >> (64 - 8 * type->width + !type->is_unsigned);
+}
+
+/* Negative values do not move the counter, so they count as 0. */
+static uint64_t value_of(const struct mkb_table *table, const struct mkb_slice *fields)
+{
+    struct mkb_slice field = fields[table->auto_increment_column];
+    uint64_t value = field.data ? mkb_load_le(field.data, field.size) : 0;
+
+    return value > largest_value(type_of(table)) ? 0 : value;
+}
+
+/* The first value after `value` that the session's step and offset allow. */
+static uint64_t value_after(const struct mkb_settings *settings, uint64_t value)
+{
+    uint64_t step = settings->auto_increment_increment, offset = settings->auto_increment_offset;
+    uint64_t next = step == 1 ? value + 1 : (value + step - offset) / step * step + offset;
+
+    return next <= value ? UINT64_MAX : next;
+}
+
+/* Where InnoDB puts its counter when it hands out `count` values from `value` on. */
+static uint64_t counter_after(const struct mkb_settings *settings, const struct mkb_table *table,
+                              uint64_t value, uint64_t count)
+{
+    uint64_t step = settings->auto_increment_increment, offset = settings->auto_increment_offset;
+    uint64_t block = count * step, largest = largest_value(type_of(table));
+
+    if (offset > block)
+        offset = 0;
+    if (value >= largest || largest - value < offset || largest - value - offset <= block)
+        return largest;
+    return (value > offset ? value - offset : offset - value) / step * step + block + offset;
+}
+
+static bool reserves(const struct mkb_session *session, const struct mkb_table *table)
+{
+    return table->schema->transactional && session->engine->settings.innodb_autoinc_lock_mode != 0;
+}
+
+static void raise_counter(struct mkb_table *table, uint64_t counter)
+{
+    table->next_auto_increment = MKB_MAX(table->next_auto_increment, counter);
+}
+
+static void pass_value(const struct mkb_session *session, struct mkb_table *table, uint64_t value)
+{
+    if (table->schema->transactional && table->partitioning.method == MKB_PARTITION_NONE)
+        raise_counter(table, counter_after(&session->settings, table, value, 1));
+    else
+        raise_counter(table, value + (value < UINT64_MAX));
+}
+
+static struct mkb_reservation reserve(struct mkb_auto_increment *ids,
+                                      const struct mkb_session *session, struct mkb_table *table)
+{
+    const struct mkb_settings *settings = &session->settings;
+    uint64_t from = MKB_MAX(table->next_auto_increment, 1);
+    uint64_t count = ids->runs < RUNS_THAT_DOUBLE ? UINT64_C(1) << ids->runs : LONGEST_RUN;
+
+    if (!reserves(session, table))
+        return (struct mkb_reservation){table, value_after(settings, from - 1), 1};
+    if (table->partitioning.method != MKB_PARTITION_NONE) {
+        count = !ids->runs && ids->expected_rows ? ids->expected_rows : count;
+        raise_counter(table, from + count * settings->auto_increment_increment);
+        return (struct mkb_reservation){table, value_after(settings, from - 1), count};
+    }
+    if (ids->rows_left) {
+        count = ids->rows_left;
+        from = ids->next;
+    } else {
+        count = !ids->runs && ids->expected_rows ? ids->expected_rows : count;
+        from = MKB_MAX(from, ids->next);
+    }
+    raise_counter(table, counter_after(settings, table, from, count));
+    return (struct mkb_reservation){table, value_after(settings, from - 1), count};
+}
+
+static bool take_run(struct mkb_auto_increment *ids, struct mkb_session *session,
+                     struct mkb_table *table, struct mkb_error *err)
+{
+    size_t used = session->reservations_used;
+    bool again = used < session->reservations.count;
+    struct mkb_reservation run;
+
+    if (again && session->reservations.items[used].table == table) {
+        run = session->reservations.items[session->reservations_used++];
+    } else {
+        run = session->insert_id
+                  ? (struct mkb_reservation){table, session->insert_id,
+                                             MKB_MAX(ids->expected_rows, LONGEST_RUN)}
+                  : reserve(ids, session, table);
+        session->insert_id = 0;
+        session->reservations.count = session->reservations_used++;
+        if (!mkb_list_push(&session->reservations, run, err))
+            return false;
+    }
+    ids->next = run.first;
+    if (__builtin_add_overflow(run.first, run.count * session->settings.auto_increment_increment,
+                               &ids->limit))
+        ids->limit = UINT64_MAX;
+    ids->rows_left = run.count;
+    ids->runs++;
+    return true;
+}
+
+static bool starts_a_key(const struct mkb_table *table)
+{
+    for (uint32_t i = 0; i < table->schema->key_count; i++) {
+        if (table->schema->keys[i].parts[0].column == table->auto_increment_column)
+            return true;
+    }
+    return false;
+}
+
+static bool is_given(const struct mkb_row_builder *row, struct mkb_slice field)
+{
+    return field.data && (mkb_load_le(field.data, field.size) ||
+                          (row->values.sql_mode & MKB_MODE_NO_AUTO_VALUE_ON_ZERO));
+}
+
+static void pass_in_run(struct mkb_auto_increment *ids, const struct mkb_session *session,
+                        uint64_t value)
+{
+    if (ids->next && value >= ids->next)
+        ids->next = value_after(&session->settings, value);
+}
+
+bool mkb_auto_increment_assign(struct mkb_auto_increment *ids, struct mkb_row_builder *row,
+                               struct mkb_table *table)
+{
+    struct mkb_session *session = row->session;
+    struct mkb_error *err = row->values.err;
+    struct mkb_value value = {.kind = MKB_VALUE_UINT};
+
+    if (type_of(table)->kind != MKB_TYPE_INTEGER)
+        return mkb_refuse(err, "AUTO_INCREMENT is supported only on an integer column");
+    ids->before_row = ids->next;
+    ids->generated = 0;
+    if (is_given(row, row->fields[table->auto_increment_column])) {
+        pass_in_run(ids, session, value_of(table, row->fields));
+        return true;
+    }
+    if (!ids->runs && !starts_a_key(table))
+        return mkb_refuse(err, "AUTO_INCREMENT on a later part of a key is not supported");
+    if (ids->next >= ids->limit && !take_run(ids, session, table, err))
+        return false;
+    if (ids->next > largest_value(type_of(table)) || ids->next == UINT64_MAX)
+        return mkb_refuse(err,
+                          "%.*s has run out of AUTO_INCREMENT values; use a wider integer type",
+                          MKB_SHOW(table->schema->name));
+    value.natural = ids->generated = ids->next;
+    ids->next = value_after(&session->settings, ids->next);
+    if (!session->text_log.has_insert_id) {
+        session->text_log.has_insert_id = true;
+        session->text_log.insert_id = ids->generated;
+    }
+    return mkb_row_builder_set(row, table->auto_increment_column, &value);
+}
+
+void mkb_auto_increment_tried(struct mkb_auto_increment *ids, const struct mkb_row_builder *row,
+                              struct mkb_table *table, bool counts)
+{
+    uint64_t value = value_of(table, row->fields);
+
+    ids->rows_left -= ids->rows_left > 0;
+    if (counts && value && (value >= table->next_auto_increment))
+        pass_value(row->session, table, value);
+}
+
+void mkb_auto_increment_give_back(struct mkb_auto_increment *ids)
+{
+    ids->next = ids->before_row ? ids->before_row : ids->generated;
+    ids->generated = 0;
+}
+
+void mkb_auto_increment_updated(struct mkb_auto_increment *ids, const struct mkb_row_builder *row,
+                                struct mkb_table *table, bool by_upsert)
+{
+    uint64_t value = type_of(table)->kind == MKB_TYPE_INTEGER ? value_of(table, row->fields) : 0;
+
+    pass_in_run(ids, row->session, value);
+    if (value && (by_upsert || !table->schema->transactional ||
+                  row->session->dialect->has[MKB_AUTO_INCREMENT_PERSISTS]))
+        pass_value(row->session, table, value);
+}
+
+/* Only a partitioned table takes back the rest of a run. */
+void mkb_auto_increment_end(const struct mkb_auto_increment *ids, struct mkb_table *table)
+{
+    if (table->partitioning.method != MKB_PARTITION_NONE && ids->next &&
+        ids->next < table->next_auto_increment && ids->limit >= table->next_auto_increment)
+        table->next_auto_increment = ids->next;
+}
+
+bool mkb_auto_increment_restart(const struct mkb_dialect *dialect, struct mkb_table *table,
+                                struct mkb_error *err)
+{
+    struct mkb_slice *fields;
+    struct mkb_scan *scan;
+    struct mkb_found *row;
+    uint64_t largest = 0;
+    bool read;
+
+    if (!table->has_auto_increment || !table->schema->transactional ||
+        type_of(table)->kind != MKB_TYPE_INTEGER || dialect->has[MKB_AUTO_INCREMENT_PERSISTS])
+        return true;
+    fields = calloc(table->schema->column_count, sizeof *fields);
+    if (!fields)
+        return mkb_fail_memory(err);
+    scan = mkb_scan_open(table->rows, &(struct mkb_range){0}, err);
+    while ((read = scan && mkb_scan_next(scan, &row, err)) && row) {
+        mkb_row_split(table->schema, row->image, fields);
+        largest = MKB_MAX(largest, value_of(table, fields));
+    }
+    if (scan)
+        mkb_scan_close(scan);
+    free(fields);
+    table->next_auto_increment = largest + (largest < largest_value(type_of(table)));
+    return read;
+}

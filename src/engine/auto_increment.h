@@ -1,0 +1,41 @@
+/*
+ * AUTO_INCREMENT values. InnoDB hands a statement a run of them at a time, and what the statement
+ * leaves unused is lost; the gaps in a real table come from the exact sizes of those runs.
+ */
+#ifndef MKB_ENGINE_AUTO_INCREMENT_H
+#define MKB_ENGINE_AUTO_INCREMENT_H
+
+#include "engine/row_builder.h"
+
+/* One statement's state for one table. Start it zeroed, but for `expected_rows`. */
+struct mkb_auto_increment {
+    uint64_t expected_rows; /* 0 if not known, as in INSERT ... SELECT */
+    uint64_t next, limit;   /* the run in hand */
+    uint64_t rows_left;     /* of those for which it was taken */
+    unsigned runs;
+    uint64_t before_row; /* `next`, as the present row found it */
+    uint64_t generated;  /* for the present row; 0 if it gave its own value */
+};
+
+/* Gives the row a value unless it has one. */
+bool mkb_auto_increment_assign(struct mkb_auto_increment *ids, struct mkb_row_builder *row,
+                               struct mkb_table *table);
+
+/* After each try to insert the row. With `counts`, the table's counter passes the row's value. */
+void mkb_auto_increment_tried(struct mkb_auto_increment *ids, const struct mkb_row_builder *row,
+                              struct mkb_table *table, bool counts);
+
+/* The row was ignored or became an update, so its value goes to the next. */
+void mkb_auto_increment_give_back(struct mkb_auto_increment *ids);
+
+/* A row was updated, by an upsert or not, with an assignment to the column. */
+void mkb_auto_increment_updated(struct mkb_auto_increment *ids, const struct mkb_row_builder *row,
+                                struct mkb_table *table, bool by_upsert);
+
+void mkb_auto_increment_end(const struct mkb_auto_increment *ids, struct mkb_table *table);
+
+/* Where the counter is not kept on disk, it starts again after the largest value. */
+bool mkb_auto_increment_restart(const struct mkb_dialect *dialect, struct mkb_table *table,
+                                struct mkb_error *err);
+
+#endif

@@ -1,0 +1,201 @@
+/* What comes before the rows of a statement: its tables, its format, and whether it may run. */
+#include "engine/dml.h"
+
+#include "engine/locks.h"
+#include "engine/targets.h"
+#include "engine/writer.h"
+
+/* What the statement's targets are, as far as logging cares. */
+struct writes {
+    bool transactional, plain;
+    bool trigger_generates_ids;
+    bool uses_temporary;
+};
+
+static struct writes writes_of(const struct mkb_session *session)
+{
+    struct writes writes = {0};
+
+    for (size_t i = 0; i < session->targets.count; i++) {
+        const struct mkb_target *target = &session->targets.items[i];
+        const struct mkb_table *table = target->table;
+
+        writes.uses_temporary |= table->temporary;
+        if (!target->operations || table->temporary)
+            continue;
+        writes.transactional |= table->schema->transactional;
+        writes.plain |= !table->schema->transactional;
+        writes.trigger_generates_ids |= target->by_trigger && table->has_auto_increment;
+    }
+    return writes;
+}
+
+static bool is_unsafe_insert(const struct mkb_insert *insert, const struct mkb_table *table)
+{
+    uint32_t unique_keys = 0;
+
+    for (uint32_t i = 0; i < table->schema->key_count; i++)
+        unique_keys += table->schema->keys[i].unique;
+    if (insert->on_duplicate.count && unique_keys > 1)
+        return true;
+    return insert->select &&
+           (insert->ignore || insert->replace || insert->on_duplicate.count ||
+            insert->select->rows.has_limit ||
+            (table->has_auto_increment && insert->select->rows.from.table.name.text.data));
+}
+
+/* Whether a replica could get another result from the text, so that MIXED logs rows. */
+static bool is_unsafe(const struct mkb_statement *statement, const struct mkb_table *table)
+{
+    if (statement->kind == MKB_STATEMENT_INSERT)
+        return is_unsafe_insert(&statement->insert, table);
+    return statement->modify.rows.has_limit ||
+           (statement->kind == MKB_STATEMENT_UPDATE && statement->modify.ignore);
+}
+
+static bool list_databases(struct mkb_session *session, struct mkb_error *err)
+{
+    struct mkb_statement_text_log *text_log = &session->text_log;
+
+    text_log->databases.count = 0;
+    for (size_t i = 0; i < session->targets.count; i++) {
+        struct mkb_slice name = session->targets.items[i].table->schema->database;
+        struct mkb_slice *names = text_log->databases.items;
+        size_t at = 0;
+
+        while (at < text_log->databases.count && mkb_slice_compare(names[at], name) > 0)
+            at++;
+        if (at < text_log->databases.count && mkb_slice_equal(names[at], name))
+            continue;
+        if (!mkb_list_add(&text_log->databases, err))
+            return false;
+        names = text_log->databases.items;
+        memmove(names + at + 1, names + at, (text_log->databases.count - 1 - at) * sizeof *names);
+        names[at] = name;
+    }
+    return true;
+}
+
+static bool choose_format(struct mkb_session *session, const struct writes *writes,
+                          struct mkb_error *err)
+{
+    const struct mkb_statement *statement = session->running.statement;
+    bool mixed = session->settings.binlog_format == MKB_FORMAT_MIXED;
+    bool needs_rows =
+        writes->transactional && session->transaction->isolation < MKB_REPEATABLE_READ;
+
+    if (writes->uses_temporary ||
+        (writes->plain && (writes->transactional || !mkb_log_needs_begin(session->log, true))))
+        return mkb_refuse(err, "temporary tables, and MyISAM changes "
+                               "among InnoDB ones are supported only with binlog_format ROW");
+    if (mixed && session->targets.items[0].table->triggers.count &&
+        !writes->trigger_generates_ids && !needs_rows && session->targets.count > 1)
+        return mkb_refuse(err, "a trigger that uses other tables is not supported with "
+                               "binlog_format MIXED; use ROW or STATEMENT");
+    if (mixed && (needs_rows || writes->trigger_generates_ids ||
+                  is_unsafe(statement, session->targets.items[0].table)))
+        return true;
+    if (needs_rows)
+        return mkb_fail_sql(err, 1665,
+                            "Cannot execute statement: InnoDB is limited to row-logging when the "
+                            "isolation level is READ COMMITTED or READ UNCOMMITTED");
+    session->running.by_text = true;
+    session->text_log.transactional = writes->transactional;
+    session->text_log.has_insert_id = session->text_log.has_last_insert_id = false;
+    return list_databases(session, err);
+}
+
+static bool admit_writes(struct mkb_session *session, struct mkb_error *err)
+{
+    const struct mkb_settings *server = &session->engine->settings;
+    struct writes writes;
+
+    if (!mkb_session_logs(session))
+        return true;
+    writes = writes_of(session);
+    if (writes.plain && (writes.transactional || !mkb_log_needs_begin(session->log, true)) &&
+        (server->enforce_gtid_consistency == MKB_GTID_CONSISTENCY_ON ||
+         server->gtid_mode == MKB_GTID_MODE_ON))
+        return mkb_fail_sql(err, 1785,
+                            "Statement violates GTID consistency: a MyISAM table cannot be changed "
+                            "with or after an InnoDB one; set gtid_mode and "
+                            "enforce_gtid_consistency to OFF");
+    return session->settings.binlog_format == MKB_FORMAT_ROW ||
+           session->running.statement->kind == MKB_STATEMENT_CREATE_TABLE ||
+           choose_format(session, &writes, err);
+}
+
+static bool find_table(struct mkb_session *session, const struct mkb_table_ref *ref, bool writes,
+                       struct mkb_table **table, struct mkb_error *err)
+{
+    *table = ref ? mkb_session_table(session, &ref->table, err) : NULL;
+    return !ref ||
+           (*table && (mkb_check_own_table_locks(session, *table, ref->alias.text, writes, err) ||
+                       mkb_error_at_offset(err, ref->table.name.offset)));
+}
+
+static bool open_tables(struct mkb_session *session, const struct mkb_statement *statement,
+                        struct mkb_error *err)
+{
+    unsigned operations = 0;
+    const struct mkb_table_ref *target_name = mkb_statement_target(statement, &operations);
+    bool locks = !target_name && statement->select.lock == MKB_SELECT_FOR_UPDATE;
+    struct mkb_table *target, *source;
+
+    session->targets.count = 0;
+    if (!find_table(session, target_name, true, &target, err) ||
+        !find_table(session, mkb_statement_source(statement), locks, &source, err))
+        return false;
+    if ((target || source) && session->transaction->xa_state > MKB_XA_ACTIVE)
+        return mkb_xa_fail_state(session->transaction, err);
+    if (target)
+        return mkb_targets_open(session, target, operations, source, err) &&
+               admit_writes(session, err);
+    return !source || (mkb_list_push(&session->targets, ((struct mkb_target){source}), err) &&
+                       mkb_statement_use(session, source, locks, err));
+}
+
+static bool run(const struct mkb_dml *dml, const struct mkb_statement *statement)
+{
+    switch (statement->kind) {
+    case MKB_STATEMENT_INSERT:
+        return mkb_dml_insert(dml, &statement->insert);
+    case MKB_STATEMENT_UPDATE:
+        return mkb_dml_update(dml, &statement->modify);
+    case MKB_STATEMENT_DELETE:
+        return mkb_dml_delete(dml, &statement->modify);
+    default:
+        return mkb_dml_select(dml, &statement->select);
+    }
+}
+
+/* Where a gap is the obstacle is not known, so the statement waits with none of its rows. */
+static bool pass_range_locks(struct mkb_session *session, struct mkb_error *err)
+{
+    for (size_t i = 0; i < session->targets.count; i++) {
+        if (!mkb_pass_range_locks(session, session->targets.items[i].table, err)) {
+            mkb_undo_rollback(&session->transaction->undo, session->running.undo_mark, false);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool mkb_dml_run(struct mkb_session *session, const struct mkb_statement *statement,
+                 struct mkb_error *err)
+{
+    struct mkb_dml dml = {session, err};
+    const struct mkb_running *running = &session->running;
+
+    return open_tables(session, statement, err) && run(&dml, statement) &&
+           (!running->expects_wait || running->has_waited || pass_range_locks(session, err));
+}
+
+bool mkb_insert_run(struct mkb_session *session, const struct mkb_insert *insert,
+                    struct mkb_error *err)
+{
+    struct mkb_dml dml = {session, err};
+    struct mkb_statement statement = {.kind = MKB_STATEMENT_INSERT, .insert = *insert};
+
+    return open_tables(session, &statement, err) && run(&dml, &statement);
+}

@@ -1,0 +1,388 @@
+#include "engine/finder.h"
+
+#include "engine/locks.h"
+
+bool mkb_finder_open(struct mkb_finder *finder, const struct mkb_dml *dml, struct mkb_table *table,
+                     const struct mkb_row_choice *choice, enum mkb_dml_source source)
+{
+    struct mkb_session *session = dml->session;
+    struct mkb_arena *arena = session->values.arena;
+
+    *finder = (struct mkb_finder){.dml = *dml,
+                                  .table = table,
+                                  .choice = choice,
+                                  .scope = mkb_dml_scope(dml),
+                                  .source = source,
+                                  .values = session->values,
+                                  .eval = mkb_session_eval(session),
+                                  .order_count = choice->order.count,
+                                  .to_skip = choice->skip,
+                                  .left = choice->has_limit ? choice->limit : UINT64_MAX};
+    finder->values.arena = &finder->scratch;
+    finder->eval.values = &finder->values;
+    mkb_dml_lend_rows(dml, &finder->eval);
+    if (choice->order.count &&
+        !(finder->order = mkb_arena_new(arena, struct mkb_ordering, choice->order.count, dml->err)))
+        return false;
+    if (!table)
+        return true;
+    finder->scope.sources[source] =
+        (struct mkb_source){.schema = table->schema, .alias = choice->from.alias.text};
+    finder->fields = mkb_arena_new(arena, struct mkb_slice, table->schema->column_count, dml->err);
+    finder->eval.rows[source] = finder->fields;
+    return finder->fields &&
+           mkb_name_partitions(dml, table, &choice->from.partitions, &finder->partitions);
+}
+
+static void report(const struct mkb_finder *finder)
+{
+    finder->dml.session->values.used_zone |= finder->values.used_zone;
+    finder->dml.session->values.used_microseconds |= finder->values.used_microseconds;
+}
+
+static void close_scan(struct mkb_finder *finder)
+{
+    if (finder->scan)
+        mkb_scan_close(finder->scan);
+    finder->scan = NULL;
+}
+
+void mkb_finder_close(struct mkb_finder *finder)
+{
+    if (finder->dml.session)
+        report(finder);
+    close_scan(finder);
+    mkb_list_free(&finder->candidates);
+    mkb_arena_free(&finder->scratch);
+    mkb_arena_free(&finder->kept);
+    mkb_buf_free(&finder->key);
+}
+
+static bool matches(struct mkb_finder *finder, const struct mkb_found *row, bool *match)
+{
+    *match = !finder->partitions || mkb_bit(finder->partitions, row->partition);
+    if (!*match)
+        return true;
+    mkb_row_split(finder->table->schema, row->image, finder->fields);
+    if (!finder->where)
+        return true;
+    mkb_arena_reset(&finder->scratch);
+    return mkb_expr_test(&finder->eval, finder->where, match);
+}
+
+static bool clustered_key(struct mkb_finder *finder)
+{
+    const struct mkb_schema *schema = finder->table->schema;
+    bool has_null;
+
+    finder->key.size = 0;
+    return mkb_row_sort_key(&finder->key, schema, schema->keys, finder->fields, &has_null,
+                            finder->dml.err) &&
+           mkb_buf_check(&finder->key, finder->dml.err);
+}
+
+/* Whether another's row matched before that transaction changed it. Its fields are split. */
+static bool matched_when_committed(struct mkb_finder *finder, bool *match)
+{
+    struct mkb_range range = {.committed = true};
+    struct mkb_found *row;
+    struct mkb_scan *scan;
+    bool read;
+
+    if (finder->table->schema->clustered) {
+        if (!clustered_key(finder))
+            return false;
+        range.key = finder->table->schema->keys;
+        range.low = range.high = mkb_buf_slice(&finder->key);
+    }
+    scan = mkb_scan_open(finder->table->rows, &range, finder->dml.err);
+    if (!scan)
+        return false;
+    while ((read = mkb_scan_next(scan, &row, finder->dml.err)) && row) {
+        if (mkb_row_is_anothers(finder->dml.session, row) &&
+            (!(read = matches(finder, row, match)) || *match))
+            break;
+    }
+    mkb_scan_close(scan);
+    return read;
+}
+
+/* Tests a row that the scan has come to, and waits for it where a server would. */
+static bool consider(struct mkb_finder *finder, struct mkb_found *row, bool *chosen)
+{
+    struct mkb_session *session = finder->dml.session;
+    bool barred = finder->lock != MKB_SELECT_NO_LOCK && mkb_row_is_anothers(session, row);
+
+    *chosen = false;
+    if (row->deleted && !barred)
+        return true;
+    if (!matches(finder, row, chosen))
+        return false;
+    if (!barred) {
+        /* A lookup by a unique key keeps its lock, whatever the rest of the condition says. */
+        return *chosen || !finder->locks_all || !finder->plan.points ||
+               finder->lock != MKB_SELECT_FOR_UPDATE ||
+               mkb_lock_row(session, finder->table, row, finder->dml.err);
+    }
+    if (!*chosen && !finder->locks_all && !matched_when_committed(finder, chosen))
+        return false;
+    return !(*chosen || finder->locks_all) ||
+           mkb_wait_for(session, MKB_WAIT_ROW, finder->table, row->owner->holder, finder->dml.err);
+}
+
+static bool next_match(struct mkb_finder *finder, struct mkb_found **row)
+{
+    struct mkb_error *err = finder->dml.err;
+    bool chosen = false;
+
+    while (!chosen) {
+        *row = NULL;
+        if (!finder->scan) {
+            if (finder->next_range == finder->plan.count)
+                return true;
+            finder->scan =
+                mkb_scan_open(finder->table->rows, &finder->plan.ranges[finder->next_range++], err);
+        }
+        if (!finder->scan || !mkb_scan_next(finder->scan, row, err) ||
+            !mkb_engine_goes_on(finder->dml.session->engine, err))
+            return false;
+        if (!*row)
+            close_scan(finder);
+        else if (!consider(finder, *row, &chosen))
+            return false;
+    }
+    return true;
+}
+
+static bool lock(struct mkb_finder *finder, struct mkb_found *row)
+{
+    struct mkb_session *session = finder->dml.session;
+
+    if (finder->lock == MKB_SELECT_FOR_UPDATE)
+        return mkb_lock_row(session, finder->table, row, finder->dml.err);
+    return finder->lock == MKB_SELECT_NO_LOCK ||
+           mkb_share_row(session, finder->table, row, finder->dml.err);
+}
+
+static bool keep_candidate(struct mkb_finder *finder, const struct mkb_found *row)
+{
+    const struct mkb_schema *schema = finder->table->schema;
+    struct mkb_error *err = finder->dml.err;
+    struct mkb_candidate *candidate = mkb_list_add(&finder->candidates, err);
+    bool kept = true;
+
+    if (!candidate)
+        return false;
+    candidate->row = *row;
+    candidate->serial = finder->candidates.count;
+    if (!mkb_arena_copy(&finder->kept, row->image, &candidate->row.image, err))
+        return false;
+    if (!finder->in_table_order && schema->clustered &&
+        !(clustered_key(finder) &&
+          mkb_arena_copy(&finder->kept, mkb_buf_slice(&finder->key), &candidate->place, err)))
+        return false;
+    if (!finder->order_count)
+        return true;
+    candidate->values = mkb_arena_new(&finder->kept, struct mkb_value, finder->order_count, err);
+    mkb_row_split(schema, candidate->row.image, finder->fields);
+    finder->values.arena = &finder->kept;
+    for (size_t i = 0; candidate->values && kept && i < finder->order_count; i++)
+        kept = mkb_expr_eval(&finder->eval, finder->order[i].value, &candidate->values[i]);
+    finder->values.arena = &finder->scratch;
+    return candidate->values && kept;
+}
+
+/* A comparison that fails leaves its error, and from then on all rows are equal. */
+static int compare_candidates(const void *left, const void *right, void *context)
+{
+    const struct mkb_candidate *a = left, *b = right;
+    struct mkb_finder *finder = context;
+    int order = 0;
+
+    for (size_t i = 0; !order && !finder->dml.err->status && i < finder->order_count; i++) {
+        mkb_arena_reset(&finder->scratch);
+        if (mkb_value_order(&finder->values, &a->values[i], &b->values[i], &order) &&
+            finder->order[i].descending)
+            order = -order;
+    }
+    if (!order)
+        order = (a->row.partition > b->row.partition) - (a->row.partition < b->row.partition);
+    if (!order)
+        order = mkb_slice_compare(a->place, b->place);
+    return order ? order : (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+static bool find_ahead(struct mkb_finder *finder)
+{
+    bool sorts = finder->order_count || !finder->in_table_order;
+    uint64_t wanted = finder->left + MKB_MIN(finder->to_skip, UINT64_MAX - finder->left);
+    struct mkb_found *row;
+
+    while (sorts || finder->candidates.count < wanted) {
+        if (!next_match(finder, &row))
+            return false;
+        if (!row)
+            break;
+        if (!keep_candidate(finder, row))
+            return false;
+    }
+    close_scan(finder);
+    if (sorts && finder->candidates.count > 1)
+        qsort_r(finder->candidates.items, finder->candidates.count, sizeof(struct mkb_candidate),
+                compare_candidates, finder);
+    finder->candidates.count = MKB_MIN(finder->candidates.count, wanted);
+    for (size_t i = 0; !finder->dml.err->status && i < finder->candidates.count; i++) {
+        if (!lock(finder, &finder->candidates.items[i].row))
+            return false;
+    }
+    return !finder->dml.err->status;
+}
+
+/* Whether the table's own order is the one asked for. */
+static bool is_sorted_already(const struct mkb_finder *finder)
+{
+    const struct mkb_schema *schema = finder->table->schema;
+
+    if (!schema->clustered || finder->table->partitioning.method != MKB_PARTITION_NONE ||
+        finder->order_count > schema->keys[0].part_count)
+        return false;
+    for (size_t i = 0; i < finder->order_count; i++) {
+        const struct mkb_bound *value = finder->order[i].value;
+        const struct mkb_key_part *part = &schema->keys[0].parts[i];
+
+        if (value->kind != MKB_BOUND_COLUMN || value->source != finder->source ||
+            value->column != part->column || part->prefix ||
+            finder->order[i].descending != part->descending)
+            return false;
+    }
+    return true;
+}
+
+static bool is_in_table_order(const struct mkb_finder *finder)
+{
+    const struct mkb_schema *schema = finder->table->schema;
+    const struct mkb_key_plan *plan = &finder->plan;
+    bool partitioned = finder->table->partitioning.method != MKB_PARTITION_NONE;
+
+    return !plan->ranges->key || (plan->count == 1 && plan->points) ||
+           (schema->clustered && plan->ranges->key == schema->keys && !partitioned);
+}
+
+static bool plan_locks(struct mkb_finder *finder)
+{
+    struct mkb_session *session = finder->dml.session;
+    const struct mkb_table *table = finder->table;
+    bool repeatable = session->transaction->isolation >= MKB_REPEATABLE_READ;
+    bool scans_all = finder->plan.no_key_can && !finder->choice->has_limit &&
+                     table->partitioning.method == MKB_PARTITION_NONE;
+
+    if (finder->lock == MKB_SELECT_NO_LOCK || !table->schema->transactional) {
+        bool committed = table->schema->transactional && !table->temporary &&
+                         session->transaction->isolation != MKB_READ_UNCOMMITTED;
+
+        for (size_t i = 0; i < finder->plan.count; i++) {
+            finder->plan.ranges[i].committed = committed && !session->transaction->undo.count;
+        }
+        return true;
+    }
+    finder->locks_all = repeatable && (scans_all || finder->plan.points);
+    return finder->plan.points ||
+           mkb_lock_ranges(session, finder->table,
+                           finder->locks_all && finder->lock == MKB_SELECT_FOR_UPDATE,
+                           finder->dml.err);
+}
+
+bool mkb_finder_start(struct mkb_finder *finder, bool strict)
+{
+    const struct mkb_row_choice *choice = finder->choice;
+
+    finder->values.strict = strict;
+    if (choice->where && !(finder->where = mkb_expr_bind(&finder->scope, choice->where)))
+        return false;
+    for (size_t i = 0; i < finder->order_count; i++) {
+        struct mkb_ordering *ordering = &finder->order[i];
+
+        ordering->descending = choice->order.items[i].descending;
+        if (!ordering->value &&
+            !(ordering->value = mkb_expr_bind(&finder->scope, choice->order.items[i].expr)))
+            return false;
+    }
+    if (!finder->table || !finder->left)
+        return true;
+    if (!mkb_key_plan_make(&finder->plan, finder->table, finder->where, finder->source,
+                           &finder->eval, finder->scope.values->arena, finder->dml.err) ||
+        !plan_locks(finder))
+        return false;
+    if (is_sorted_already(finder))
+        finder->order_count = 0;
+    finder->in_table_order = is_in_table_order(finder);
+    finder->ahead |= finder->order_count || !finder->in_table_order;
+    return !finder->ahead || find_ahead(finder);
+}
+
+/* A cascade may have changed or deleted a locked row since it was found. */
+static struct mkb_found *next_candidate(struct mkb_finder *finder)
+{
+    while (finder->next_candidate < finder->candidates.count) {
+        finder->row = finder->candidates.items[finder->next_candidate++].row;
+        if (finder->lock == MKB_SELECT_FOR_UPDATE)
+            finder->row = mkb_record_read(finder->row.record);
+        if (!finder->row.deleted) {
+            mkb_row_split(finder->table->schema, finder->row.image, finder->fields);
+            return &finder->row;
+        }
+    }
+    return NULL;
+}
+
+static bool next_scanned(struct mkb_finder *finder, struct mkb_found **row)
+{
+    const uint8_t *image;
+
+    if (!next_match(finder, row))
+        return false;
+    if (!*row)
+        return true;
+    image = (*row)->image.data;
+    if (!lock(finder, *row))
+        return false;
+    finder->row = finder->lock == MKB_SELECT_FOR_UPDATE ? mkb_record_read((*row)->record) : **row;
+    if (finder->row.image.data != image)
+        mkb_row_split(finder->table->schema, finder->row.image, finder->fields);
+    *row = &finder->row;
+    return true;
+}
+
+/* With no table there is one row, of no columns. */
+static bool next_of_nothing(struct mkb_finder *finder, struct mkb_found **row)
+{
+    bool match = !finder->next_range++;
+
+    if (match && finder->where && !mkb_expr_test(&finder->eval, finder->where, &match))
+        return false;
+    *row = match ? &finder->row : NULL;
+    return true;
+}
+
+bool mkb_finder_next(struct mkb_finder *finder, struct mkb_found **row)
+{
+    *row = NULL;
+    while (finder->left) {
+        if (finder->table && finder->ahead)
+            *row = next_candidate(finder);
+        else if (!(finder->table ? next_scanned : next_of_nothing)(finder, row))
+            return false;
+        if (!*row || !finder->to_skip)
+            break;
+        finder->to_skip--;
+    }
+    if (*row) {
+        finder->left--;
+        finder->found++;
+    } else if (finder->plan.points && finder->lock && finder->found < finder->plan.count) {
+        /* A value that is not there leaves a lock on its gap. */
+        return mkb_lock_ranges(finder->dml.session, finder->table, false, finder->dml.err);
+    }
+    report(finder);
+    return true;
+}

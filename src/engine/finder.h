@@ -1,0 +1,61 @@
+/* The rows that WHERE, ORDER BY and LIMIT choose, one after another, with their locks. */
+#ifndef MKB_ENGINE_FINDER_H
+#define MKB_ENGINE_FINDER_H
+
+#include "engine/key_plan.h"
+#include "engine/writer.h"
+
+struct mkb_ordering {
+    const struct mkb_bound *value;
+    bool descending;
+};
+
+/* A row that has been found ahead of its turn. */
+struct mkb_candidate {
+    struct mkb_found row;
+    struct mkb_value *values; /* of the orderings */
+    struct mkb_slice place;   /* its clustered key, if the scan is not in that order */
+    size_t serial;
+};
+
+struct mkb_finder {
+    struct mkb_dml dml;
+    struct mkb_table *table;
+    const struct mkb_row_choice *choice;
+    struct mkb_scope scope; /* with the table as `source` */
+    uint32_t source;
+    struct mkb_slice *fields; /* of the row that was given last */
+
+    /* The caller may set these between mkb_finder_open and mkb_finder_start. */
+    enum mkb_select_lock lock;
+    bool ahead; /* the caller changes what the scan goes by, so all rows are found first */
+    struct mkb_ordering *order; /* one for each of the choice's; those left NULL are bound */
+
+    struct mkb_value_context values;
+    struct mkb_eval eval;
+    const struct mkb_bound *where;
+    uint8_t *partitions; /* a bit for each that is named; NULL for all */
+    struct mkb_key_plan plan;
+    size_t order_count, next_range;
+    bool in_table_order, locks_all;
+    struct mkb_scan *scan;
+    struct mkb_found row;
+    uint64_t to_skip, left, found;
+    MKB_LIST(struct mkb_candidate) candidates;
+    size_t next_candidate;
+    struct mkb_arena scratch, kept;
+    struct mkb_buf key;
+};
+
+/* A zeroed finder, or one that failed to open, can be closed. It must not move while open. */
+bool mkb_finder_open(struct mkb_finder *finder, const struct mkb_dml *dml, struct mkb_table *table,
+                     const struct mkb_row_choice *choice, enum mkb_dml_source source);
+void mkb_finder_close(struct mkb_finder *finder);
+
+/* Binds the clauses and plans the scan. */
+bool mkb_finder_start(struct mkb_finder *finder, bool strict);
+
+/* Sets `*row` to NULL at the end. */
+bool mkb_finder_next(struct mkb_finder *finder, struct mkb_found **row);
+
+#endif

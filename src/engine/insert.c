@@ -1,0 +1,445 @@
+/* INSERT, REPLACE and ON DUPLICATE KEY UPDATE, of values or of selected rows. */
+#include "engine/assignments.h"
+#include "engine/locks.h"
+#include "engine/select.h"
+
+struct insertion {
+    const struct mkb_insert *insert;
+    struct mkb_writer writer;
+    struct mkb_selection selection;
+    struct mkb_set_list on_duplicate;
+    struct mkb_scope scope; /* of the values */
+
+    uint32_t *columns; /* those that are given, in the statement's order */
+    size_t count;
+    uint8_t *given, *written;
+    const uint8_t *logged;                /* what a MINIMAL image has; NULL for all */
+    struct mkb_slice *defaults, *offered; /* whole rows */
+    bool computes_defaults;               /* some column that is not given has no literal one */
+};
+
+static bool list_columns(struct insertion *work)
+{
+    const struct mkb_insert *insert = work->insert;
+    const struct mkb_schema *schema = work->writer.table->schema;
+    struct mkb_error *err = work->writer.dml.err;
+
+    if (!insert->columns.count && (insert->select || insert->rows.items[0].count)) {
+        for (uint32_t i = 0; i < schema->column_count; i++) {
+            if (!schema->columns[i].invisible) {
+                work->columns[work->count++] = i;
+                mkb_set_bit(work->given, i);
+            }
+        }
+    }
+    for (size_t i = 0; i < insert->columns.count; i++) {
+        const struct mkb_name *name = &insert->columns.items[i];
+        uint32_t column;
+
+        if (!mkb_schema_need_column(schema, name->text, &column, err))
+            return mkb_error_at_offset(err, name->offset);
+        if (mkb_bit(work->given, column)) {
+            (void)mkb_fail_sql(err, 1110, "Column '%.*s' specified twice", MKB_SHOW(name->text));
+            return mkb_error_at_offset(err, name->offset);
+        }
+        work->columns[work->count++] = column;
+        mkb_set_bit(work->given, column);
+    }
+    return true;
+}
+
+static bool fail_count(const struct insertion *work, size_t row, size_t count)
+{
+    return mkb_fail_sql(work->writer.dml.err, 1136,
+                        "Column count doesn't match value count at row %zu: %zu values for %zu "
+                        "columns",
+                        row + 1, count, work->count);
+}
+
+/* `expr` is NULL for a selected value. */
+static bool check_generated(const struct insertion *work, size_t index, const struct mkb_expr *expr)
+{
+    const struct mkb_writer *writer = &work->writer;
+
+    if (!writer->table->rules[work->columns[index]].generated ||
+        (expr && expr->kind == MKB_EXPR_DEFAULT) ||
+        (expr && expr->kind == MKB_EXPR_NULL &&
+         writer->dml.session->dialect->has[MKB_GENERATED_COLUMNS_TAKE_NULL]))
+        return true;
+    (void)mkb_fail_generated(writer, work->columns[index]);
+    return expr && mkb_error_at_offset(writer->dml.err, expr->span.start);
+}
+
+/* What a server finds wrong before it writes the first row. */
+static bool check_rows(struct insertion *work)
+{
+    const struct mkb_insert *insert = work->insert;
+    bool has_generated = work->writer.row.formulas.has_generated;
+
+    for (size_t i = 0; i < insert->rows.count; i++) {
+        const mkb_exprs *row = &insert->rows.items[i];
+
+        if (row->count != work->count) {
+            (void)fail_count(work, i, row->count);
+            return row->count &&
+                   mkb_error_at_offset(work->writer.dml.err, row->items[0]->span.start);
+        }
+        for (size_t k = 0; has_generated && k < row->count; k++) {
+            if (!check_generated(work, k, row->items[k]))
+                return false;
+        }
+    }
+    if (insert->select && work->selection.outputs.count != work->count)
+        return fail_count(work, 0, work->selection.outputs.count);
+    for (size_t k = 0; insert->select && k < work->count; k++) {
+        if (!check_generated(work, k, NULL))
+            return false;
+    }
+    return true;
+}
+
+static bool plan_defaults(struct insertion *work)
+{
+    struct mkb_writer *writer = &work->writer;
+    const struct mkb_table *table = writer->table;
+
+    mkb_triggers_mark_assigned(table, MKB_TRIGGER_INSERT, work->written);
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
+        const struct mkb_column_rules *rules = &table->rules[i];
+        bool given = mkb_bit(work->given, i), computed = rules->default_kind > MKB_DEFAULT_FIELD;
+
+        work->defaults[i] = rules->auto_increment ? (struct mkb_slice){0} : rules->default_field;
+        work->computes_defaults |= computed && !given;
+        if (given || computed || rules->generated || rules->auto_increment)
+            mkb_set_bit(work->written, i);
+        if (!mkb_bit(work->written, i) && rules->default_kind == MKB_DEFAULT_NONE &&
+            table->schema->columns[i].type.kind != MKB_TYPE_ENUM &&
+            mkb_session_is_strict(writer->dml.session, writer->ignore))
+            return mkb_fail_no_default(table->schema, i, writer->dml.err);
+    }
+    work->logged = work->insert->columns.count || !work->count ? work->written : NULL;
+    return true;
+}
+
+/* The table's columns under the names of `VALUES (...) AS new (a, b)`. */
+static const struct mkb_schema *rename_offered(struct insertion *work, struct mkb_arena *arena)
+{
+    const mkb_names *names = &work->insert->row_alias_columns;
+    const struct mkb_schema *schema = work->writer.table->schema;
+    struct mkb_error *err = work->writer.dml.err;
+    struct mkb_schema *renamed = mkb_arena_new(arena, struct mkb_schema, 1, err);
+    struct mkb_column *columns = mkb_arena_new(arena, struct mkb_column, schema->column_count, err);
+
+    if (!renamed || !columns)
+        return NULL;
+    if (names->count != work->count) {
+        (void)mkb_fail_sql(err, 1353, "The row's alias has %zu columns for %zu values",
+                           names->count, work->count);
+        return NULL;
+    }
+    for (size_t i = 0; i < work->count; i++) {
+        columns[work->columns[i]] = schema->columns[work->columns[i]];
+        columns[work->columns[i]].name = names->items[i].text;
+    }
+    *renamed = *schema;
+    renamed->columns = columns;
+    return renamed;
+}
+
+static bool open_on_duplicate(struct insertion *work, struct mkb_arena *arena)
+{
+    const struct mkb_insert *insert = work->insert;
+    struct mkb_writer *writer = &work->writer;
+    struct mkb_scope scope = work->scope;
+    struct mkb_source *offered = &scope.sources[MKB_SOURCE_OFFERED];
+
+    scope.values = &writer->dml.session->values;
+    *offered = (struct mkb_source){
+        .schema =
+            insert->row_alias_columns.count ? rename_offered(work, arena) : writer->table->schema,
+        .alias = insert->row_alias.text.data ? insert->row_alias.text : MKB_LITERAL(""),
+        .needs_qualifier = !insert->row_alias_columns.count,
+        .is_offered_row = true};
+    scope.sources[MKB_SOURCE_SELECTED] = work->selection.finder.scope.sources[MKB_SOURCE_SELECTED];
+    writer->row.eval.rows[MKB_SOURCE_SELECTED] = work->selection.finder.fields;
+    writer->row.eval.rows[MKB_SOURCE_OFFERED] = work->offered;
+    return offered->schema &&
+           mkb_set_list_open(&work->on_duplicate, writer, &insert->on_duplicate, &scope, true);
+}
+
+static bool open_insertion(struct insertion *work, const struct mkb_dml *dml)
+{
+    const struct mkb_insert *insert = work->insert;
+    struct mkb_table *table = mkb_dml_table(dml, &insert->into, true);
+    struct mkb_writer *writer = &work->writer;
+    struct mkb_arena *arena = dml->session->values.arena;
+    uint32_t count = table ? table->schema->column_count : 0;
+
+    if (!table || !mkb_writer_open(writer, dml, table, insert->ignore) ||
+        !mkb_name_partitions(dml, table, &insert->into.partitions, &writer->partitions) ||
+        !(work->columns = mkb_arena_new(arena, uint32_t, count, dml->err)) ||
+        !(work->given = mkb_arena_new(arena, uint8_t, 2 * (count / 8 + 1), dml->err)) ||
+        !(work->defaults = mkb_arena_new(arena, struct mkb_slice, 2 * count, dml->err)))
+        return false;
+    work->written = work->given + count / 8 + 1;
+    work->offered = work->defaults + count;
+    work->scope = mkb_dml_scope(dml);
+    work->scope.values = &writer->row.values;
+    work->scope.sources[MKB_SOURCE_TARGET].schema = table->schema;
+    writer->single_row = insert->rows.count == 1;
+    writer->ids.expected_rows = insert->rows.count;
+    return list_columns(work) &&
+           (!insert->select || mkb_selection_open(&work->selection, dml, insert->select)) &&
+           check_rows(work) && (!insert->on_duplicate.count || open_on_duplicate(work, arena)) &&
+           plan_defaults(work);
+}
+
+static bool begin_row(struct insertion *work)
+{
+    memcpy(work->writer.row.fields, work->defaults,
+           work->writer.table->schema->column_count * sizeof *work->defaults);
+    return mkb_writer_next(&work->writer);
+}
+
+static bool has_before_trigger(const struct mkb_writer *writer)
+{
+    return writer->triggers & mkb_trigger_bit(MKB_TRIGGER_INSERT, true);
+}
+
+/* `value` is NULL for DEFAULT. */
+static bool give(struct mkb_writer *writer, uint32_t column, const struct mkb_value *value)
+{
+    if (!value && writer->table->rules[column].auto_increment)
+        return true;
+    if (!mkb_writer_assign(writer, column, value))
+        return false;
+    return writer->row.fields[column].data || writer->table->rules[column].auto_increment ||
+           has_before_trigger(writer) || mkb_writer_settle_null(writer, column, writer->single_row);
+}
+
+static bool run_before_triggers(struct mkb_writer *writer)
+{
+    const struct mkb_table *table = writer->table;
+    uint32_t id = table->auto_increment_column;
+    /* A trigger sees 0 for a value that has yet to be generated. */
+    bool pending = table->has_auto_increment && !writer->row.fields[id].data;
+    const uint8_t *zero;
+
+    if (pending && !mkb_row_builder_set_implicit(&writer->row, id))
+        return false;
+    zero = writer->row.fields[id].data;
+    if (!mkb_triggers_run(writer, MKB_TRIGGER_INSERT, true))
+        return false;
+    if (pending && writer->row.fields[id].data == zero)
+        writer->row.fields[id] = (struct mkb_slice){0};
+    return mkb_writer_settle_nulls(writer, true, writer->single_row) &&
+           mkb_row_builder_generate(&writer->row);
+}
+
+static bool complete_row(struct insertion *work)
+{
+    struct mkb_writer *writer = &work->writer;
+    const struct mkb_table *table = writer->table;
+
+    for (uint32_t i = 0; work->computes_defaults && i < table->schema->column_count; i++) {
+        if (table->rules[i].default_kind > MKB_DEFAULT_FIELD && !mkb_bit(work->given, i) &&
+            !give(writer, i, NULL))
+            return false;
+    }
+    return mkb_row_builder_generate(&writer->row) &&
+           (!has_before_trigger(writer) || run_before_triggers(writer));
+}
+
+/* Locks the row that is in the way, and makes it the writer's old row. */
+static bool take_clash(struct mkb_writer *writer, struct mkb_found *row)
+{
+    if (!mkb_lock_row(writer->dml.session, writer->table, row, writer->dml.err))
+        return false;
+    *row = mkb_record_read(row->record);
+    mkb_row_split(writer->table->schema, row->image, writer->old);
+    writer->detail.assigned = NULL;
+    return true;
+}
+
+static bool upsert(struct insertion *work, struct mkb_found *row)
+{
+    struct mkb_writer *writer = &work->writer;
+
+    memcpy(work->offered, writer->row.fields,
+           writer->table->schema->column_count * sizeof *work->offered);
+    mkb_auto_increment_give_back(&writer->ids);
+    return take_clash(writer, row) && mkb_set_list_apply(&work->on_duplicate, row);
+}
+
+/* On the last unique key nothing else can be in the way, so the row is updated in place. */
+static bool replaces_by_update(const struct mkb_writer *writer, const struct mkb_key *clash)
+{
+    const struct mkb_schema *schema = writer->table->schema;
+    unsigned on_delete =
+        mkb_trigger_bit(MKB_TRIGGER_DELETE, true) | mkb_trigger_bit(MKB_TRIGGER_DELETE, false);
+
+    for (const struct mkb_key *key = clash + 1; key < schema->keys + schema->key_count; key++) {
+        if (key->unique)
+            return false;
+    }
+    return !writer->table->references.count && !(writer->triggers & on_delete);
+}
+
+/* Clears `written->clash` once the row is in. */
+static bool replace(struct mkb_writer *writer, struct mkb_written *written)
+{
+    if (writer->ids.generated &&
+        written->clash->parts[0].column == writer->table->auto_increment_column)
+        return mkb_writer_fail_duplicate(writer, written->clash);
+    if (!take_clash(writer, &written->row))
+        return false;
+    if (replaces_by_update(writer, written->clash)) {
+        written->clash = NULL;
+        return !mkb_writer_differs(writer) || mkb_writer_update(writer, &written->row);
+    }
+    return mkb_writer_fire(writer, MKB_TRIGGER_DELETE, true) &&
+           mkb_writer_delete(writer, &written->row) &&
+           mkb_writer_fire(writer, MKB_TRIGGER_DELETE, false);
+}
+
+static bool try_insert(struct insertion *work, struct mkb_written *written)
+{
+    struct mkb_writer *writer = &work->writer;
+    bool tried = mkb_writer_insert(writer, written);
+    bool counts_duplicate = work->insert->replace || work->insert->select;
+
+    if (writer->table->has_auto_increment)
+        mkb_auto_increment_tried(
+            &writer->ids, &writer->row, writer->table,
+            tried &&
+                (!written->clash || (counts_duplicate && writer->table->schema->transactional)));
+    return tried;
+}
+
+static void note_generated_id(const struct mkb_writer *writer)
+{
+    struct mkb_session *session = writer->dml.session;
+
+    if (!session->running.first_generated_id)
+        session->running.first_generated_id = writer->ids.generated;
+}
+
+static bool skip_row(struct mkb_writer *writer)
+{
+    mkb_auto_increment_give_back(&writer->ids);
+    return mkb_writer_skips(writer);
+}
+
+static bool write_row(struct insertion *work)
+{
+    struct mkb_writer *writer = &work->writer;
+    struct mkb_written written;
+
+    if (!complete_row(work))
+        return false;
+    if (!mkb_row_builder_check(&writer->row))
+        return mkb_writer_skips(writer);
+    if (writer->table->has_auto_increment &&
+        !mkb_auto_increment_assign(&writer->ids, &writer->row, writer->table))
+        return false;
+    writer->detail.assigned = work->logged;
+    do {
+        if (!try_insert(work, &written))
+            return skip_row(writer);
+        if (written.clash && work->insert->on_duplicate.count)
+            return upsert(work, &written.row);
+        if (written.clash && !work->insert->replace)
+            return mkb_writer_fail_duplicate(writer, written.clash) || skip_row(writer);
+        if (written.clash && !replace(writer, &written))
+            return false;
+    } while (written.clash);
+    note_generated_id(writer);
+    return mkb_writer_fire(writer, MKB_TRIGGER_INSERT, false);
+}
+
+static bool insert_values(struct insertion *work, const mkb_exprs *row)
+{
+    struct mkb_writer *writer = &work->writer;
+    struct mkb_error *err = writer->dml.err;
+
+    if (!begin_row(work))
+        return false;
+    for (size_t i = 0; i < row->count; i++) {
+        const struct mkb_expr *expr = row->items[i];
+        bool has_value = expr->kind != MKB_EXPR_DEFAULT;
+        struct mkb_value value;
+
+        if ((has_value && !mkb_expr_value(&work->scope, &writer->row.eval, expr, &value)) ||
+            !give(writer, work->columns[i], has_value ? &value : NULL))
+            return mkb_error_at_offset(err, expr->span.start);
+    }
+    return write_row(work) || (row->count && mkb_error_at_offset(err, row->items[0]->span.start));
+}
+
+static bool is_literal(const struct mkb_expr *expr)
+{
+    if (expr->kind == MKB_EXPR_OPERATOR && expr->op == MKB_OP_NEGATE)
+        expr = expr->args.items[0];
+    return expr->kind < MKB_EXPR_COLUMN || expr->kind == MKB_EXPR_DEFAULT;
+}
+
+/* A server resolves every row before it writes one. */
+static bool resolve_later_rows(struct insertion *work)
+{
+    const struct mkb_insert *insert = work->insert;
+
+    for (size_t i = 1; i < insert->rows.count; i++) {
+        mkb_row_builder_next(&work->writer.row);
+        for (size_t k = 0; k < work->count; k++) {
+            const struct mkb_expr *expr = insert->rows.items[i].items[k];
+
+            if (!is_literal(expr) && !mkb_expr_bind(&work->scope, expr))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool insert_selected(struct insertion *work)
+{
+    struct mkb_writer *writer = &work->writer;
+    struct mkb_finder *finder = &work->selection.finder;
+    struct mkb_session *session = writer->dml.session;
+    bool found, done;
+
+    if (work->insert->select->distinct)
+        return mkb_refuse(writer->dml.err, "DISTINCT is not supported where the result is used");
+    writer->source = finder->table;
+    finder->ahead = finder->table == writer->table;
+    if (!finder->lock && session->transaction->isolation >= MKB_REPEATABLE_READ)
+        finder->lock = MKB_SELECT_FOR_SHARE;
+    if (!mkb_finder_start(finder, mkb_session_is_strict(session, writer->ignore)))
+        return false;
+    while ((done = mkb_selection_next(&work->selection, &found)) && found) {
+        writer->row.values.used_zone |= finder->values.used_zone;
+        writer->row.values.used_microseconds |= finder->values.used_microseconds;
+        if (!begin_row(work))
+            return false;
+        for (size_t i = 0; i < work->count; i++) {
+            if (!give(writer, work->columns[i], &work->selection.values[i]))
+                return false;
+        }
+        if (!write_row(work))
+            return false;
+    }
+    return done;
+}
+
+bool mkb_dml_insert(const struct mkb_dml *dml, const struct mkb_insert *insert)
+{
+    struct insertion work = {.insert = insert};
+    bool done = open_insertion(&work, dml);
+
+    done = done && (insert->select ? insert_selected(&work) : resolve_later_rows(&work));
+    for (size_t i = 0; done && i < insert->rows.count; i++)
+        done = insert_values(&work, &insert->rows.items[i]);
+    mkb_set_list_close(&work.on_duplicate);
+    mkb_selection_close(&work.selection);
+    mkb_writer_close(&work.writer);
+    return done;
+}

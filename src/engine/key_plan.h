@@ -1,0 +1,19 @@
+/* Which parts of a key hold all the rows that a condition can be true of. */
+#ifndef MKB_ENGINE_KEY_PLAN_H
+#define MKB_ENGINE_KEY_PLAN_H
+
+#include "engine/session.h"
+
+struct mkb_key_plan {
+    struct mkb_range *ranges; /* in order; a zeroed one is the whole table */
+    size_t count;
+    bool points;     /* each is one value of a unique key */
+    bool no_key_can; /* the condition names no column that starts a key, so a server scans too */
+};
+
+/* `where` may be NULL. What it takes from rows other than `source` is read through `eval` now. */
+bool mkb_key_plan_make(struct mkb_key_plan *plan, const struct mkb_table *table,
+                       const struct mkb_bound *where, uint32_t source, const struct mkb_eval *eval,
+                       struct mkb_arena *arena, struct mkb_error *err);
+
+#endif

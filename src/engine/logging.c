@@ -1,0 +1,293 @@
+#include "engine/logging.h"
+
+#include "binlog/query.h"
+#include "dialect/charset.h"
+#include "engine/transaction.h"
+
+enum {
+    MICROSECONDS = 1000000,
+    THREAD_SPECIFIC = 4, /* in an event's header */
+    MAP_EXACT_BIT_LENGTHS = 1,
+    MAP_OF_PARENT = 2,
+    MOST_DATABASES = 16,
+};
+
+static uint32_t options_of(const struct mkb_session *session)
+{
+    const struct mkb_settings *settings = &session->settings;
+    bool shows_defaults = session->dialect->has[MKB_OPTIONS_HAVE_EXPLICIT_DEFAULTS];
+
+    return (settings->sql_auto_is_null ? MKB_OPTION_AUTO_IS_NULL : 0) |
+           (settings->check_constraint_checks ? 0 : MKB_OPTION_NO_CHECK_CONSTRAINTS) |
+           (settings->foreign_key_checks ? 0 : MKB_OPTION_NO_FOREIGN_KEY_CHECKS) |
+           (settings->unique_checks ? 0 : MKB_OPTION_NO_UNIQUE_CHECKS) |
+           (shows_defaults && settings->explicit_defaults_for_timestamp
+                ? MKB_OPTION_EXPLICIT_DEFAULTS
+                : 0);
+}
+
+static void describe_session(struct mkb_query_status *status, const struct mkb_session *session)
+{
+    const struct mkb_settings *settings = &session->settings;
+    const bool *has = session->dialect->has;
+
+    mkb_status_set(status, MKB_STATUS_OPTIONS, options_of(session));
+    mkb_status_set(status, MKB_STATUS_SQL_MODE, settings->sql_mode);
+    mkb_status_set_text(status, MKB_STATUS_CATALOG, MKB_LITERAL("std"));
+    if (settings->auto_increment_increment != 1 || settings->auto_increment_offset != 1)
+        mkb_status_set(status, MKB_STATUS_AUTO_INCREMENT,
+                       settings->auto_increment_increment | settings->auto_increment_offset << 16);
+    mkb_status_set(status, MKB_STATUS_CHARSETS,
+                   settings->character_set_client->id |
+                       (uint64_t)settings->collation_connection->id << 16 |
+                       (uint64_t)settings->collation_server->id << 32);
+    if (session->values.used_zone)
+        mkb_status_set_text(status, MKB_STATUS_TIME_ZONE, mkb_slice_text(session->zone.name));
+    if (session->values.used_microseconds)
+        mkb_status_set(status,
+                       has[MKB_STATUS_HAS_MARIA_CODES] ? MKB_STATUS_MARIA_MICROSECONDS
+                                                       : MKB_STATUS_MICROSECONDS,
+                       (uint64_t)(session->running.time % MICROSECONDS));
+    if (has[MKB_STATUS_HAS_UTF8MB4_COLLATION])
+        mkb_status_set(status, MKB_STATUS_UTF8MB4_COLLATION,
+                       settings->default_collation_for_utf8mb4->id);
+}
+
+static void describe_databases(struct mkb_query_status *status,
+                               const struct mkb_query_extras *extras, struct mkb_buf *names)
+{
+    if (extras->too_many_databases || extras->database_count > MOST_DATABASES) {
+        mkb_status_set(status, MKB_STATUS_DATABASES, MKB_TOO_MANY_DATABASES);
+    } else if (extras->database_count) {
+        for (size_t i = 0; i < extras->database_count; i++) {
+            mkb_put_slice(names, extras->databases[i]);
+            mkb_put_byte(names, 0);
+        }
+        mkb_status_set(status, MKB_STATUS_DATABASES, extras->database_count);
+        status->text[MKB_STATUS_DATABASES] = mkb_buf_slice(names);
+    }
+}
+
+static bool encode_status(struct mkb_buf *out, const struct mkb_session *session,
+                          const struct mkb_query_extras *extras, struct mkb_error *err)
+{
+    const struct mkb_settings *settings = &session->settings;
+    const bool *has = session->dialect->has;
+    struct mkb_query_status status = {0};
+    struct mkb_buf names = {0};
+    bool encoded;
+
+    describe_session(&status, session);
+    if (extras->is_update && has[MKB_STATUS_MARKS_UPDATE])
+        mkb_status_set(&status, MKB_STATUS_UPDATED_TABLES, 1);
+    if (extras->has_invoker) {
+        mkb_status_set_text(&status, MKB_STATUS_INVOKER, MKB_LITERAL("root"));
+        status.invoker_host = MKB_LITERAL("localhost");
+    }
+    if (has[MKB_STATUS_LISTS_DATABASES])
+        describe_databases(&status, extras, &names);
+    if (extras->has_explicit_defaults && !has[MKB_STATUS_HAS_MARIA_CODES])
+        mkb_status_set(&status, MKB_STATUS_EXPLICIT_DEFAULTS,
+                       settings->explicit_defaults_for_timestamp);
+    if (extras->has_xid && has[MKB_STATUS_HAS_DDL_XID])
+        mkb_status_set(&status,
+                       has[MKB_STATUS_HAS_MARIA_CODES] ? MKB_STATUS_MARIA_XID : MKB_STATUS_DDL_XID,
+                       session->running.query_id);
+    if (extras->has_require_primary_key && has[MKB_STATUS_HAS_REQUIRE_PRIMARY_KEY])
+        mkb_status_set(&status, MKB_STATUS_REQUIRE_PRIMARY_KEY, settings->sql_require_primary_key);
+    if (extras->has_table_encryption && has[MKB_STATUS_HAS_TABLE_ENCRYPTION])
+        mkb_status_set(&status, MKB_STATUS_DEFAULT_TABLE_ENCRYPTION,
+                       settings->default_table_encryption);
+    out->size = 0;
+    mkb_query_status_encode(out, &status);
+    encoded = mkb_buf_check(&names, err) && mkb_buf_check(out, err);
+    mkb_buf_free(&names);
+    return encoded;
+}
+
+static void fill_query(const struct mkb_session *session, const struct mkb_buf *status,
+                       struct mkb_log_query *query)
+{
+    const struct mkb_running *running = &session->running;
+
+    *query = (struct mkb_log_query){.time = running->time,
+                                    .thread_id = session->thread_id,
+                                    .database = session->database,
+                                    .status = mkb_buf_slice(status),
+                                    .text = running->text};
+    if (running->pins && running->pins->has[MKB_PIN_EXEC_TIME])
+        query->exec_time = (uint32_t)running->pins->value[MKB_PIN_EXEC_TIME];
+    else if (running->now > running->start)
+        query->exec_time = (uint32_t)(running->now / MICROSECONDS - running->start / MICROSECONDS);
+}
+
+bool mkb_session_query(struct mkb_session *session, const struct mkb_query_extras *extras,
+                       struct mkb_log_query *query, struct mkb_error *err)
+{
+    static const struct mkb_query_extras none;
+
+    if (!encode_status(&session->status, session, extras ? extras : &none, err))
+        return false;
+    fill_query(session, &session->status, query);
+    return true;
+}
+
+/* The running statement as its BEGIN, its COMMIT and in statement format its own event show it. */
+static bool dml_query(struct mkb_session *session, struct mkb_log_query *query,
+                      struct mkb_error *err)
+{
+    const struct mkb_running *running = &session->running;
+    bool usual = !(session->values.used_microseconds || running->by_text || running->fired_trigger);
+    unsigned variant = (running->shows_update ? MKB_STATUS_OF_UPDATE : 0) |
+                       (session->values.used_zone ? MKB_STATUS_WITH_ZONE : 0) |
+                       (running->uses_parent ? MKB_STATUS_OF_PARENT : 0);
+    struct mkb_buf *status = usual ? &session->usual_status[variant] : &session->status;
+
+    if (!usual || !status->size) {
+        struct mkb_query_extras extras = {
+            .is_update = running->shows_update,
+            .too_many_databases = running->uses_parent,
+            .databases = session->text_log.databases.items,
+            .database_count = running->by_text ? session->text_log.databases.count : 0};
+
+        if (!encode_status(status, session, &extras, err))
+            return false;
+    }
+    fill_query(session, status, query);
+    query->flags = running->uses_temporary ? THREAD_SPECIFIC : 0;
+    return true;
+}
+
+bool mkb_session_log_ddl(struct mkb_session *session, const struct mkb_log_query *query,
+                         bool not_ddl, struct mkb_error *err)
+{
+    struct mkb_log_ddl ddl = {.query = query, .now = session->running.now, .not_ddl = not_ddl};
+
+    return !mkb_session_logs(session) || mkb_log_ddl(session->log, &ddl, err);
+}
+
+bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query *query,
+                               struct mkb_log_commit *commit, struct mkb_error *err)
+{
+    const struct mkb_transaction *transaction = session->transaction;
+
+    *commit = (struct mkb_log_commit){.query = query,
+                                      .now = session->running.now,
+                                      .xid = transaction->xid,
+                                      .waited = transaction->waited,
+                                      .not_transactional = transaction->used_temporary};
+    return dml_query(session, query, err);
+}
+
+static bool describe_reference(struct mkb_arena *arena, const struct mkb_foreign_key *key,
+                               struct mkb_log_reference *reference, struct mkb_error *err)
+{
+    struct mkb_key_part *parts = mkb_arena_new(arena, struct mkb_key_part, key->column_count, err);
+
+    if (!parts)
+        return false;
+    for (uint32_t i = 0; i < key->column_count; i++)
+        parts[i].column = key->columns[i];
+    *reference = (struct mkb_log_reference){
+        .columns = {.name = key->name, .parts = parts, .part_count = key->column_count},
+        .parent_database = key->parent->schema->database,
+        .parent_table = key->parent->schema->name,
+        .parent_key = key->parent->schema->keys[key->parent_key].name};
+    return true;
+}
+
+struct mkb_log_table *mkb_table_opened(struct mkb_engine *engine, struct mkb_table *table,
+                                       struct mkb_error *err)
+{
+    struct mkb_arena *arena = &engine->catalog.arena;
+    struct mkb_log_table_definition definition;
+    struct mkb_log_reference *references;
+    size_t count = 0;
+
+    if (table->opened)
+        return table->opened;
+    references = mkb_arena_new(arena, struct mkb_log_reference, table->foreign_keys.count + 1, err);
+    if (!references)
+        return NULL;
+    for (size_t i = 0; i < table->foreign_keys.count; i++) {
+        const struct mkb_foreign_key *key = table->foreign_keys.items[i];
+
+        if (key->parent && !describe_reference(arena, key, &references[count++], err))
+            return NULL;
+    }
+    definition = (struct mkb_log_table_definition){.schema = table->schema,
+                                                   .is_parent = table->references.count > 0,
+                                                   .references = references,
+                                                   .reference_count = count};
+    return table->opened = mkb_log_open_table(engine->log, &definition, err);
+}
+
+static bool begin_rows(struct mkb_session *session, struct mkb_log_map *maps, size_t count,
+                       struct mkb_error *err)
+{
+    struct mkb_running *running = &session->running;
+    bool flags_parent = running->uses_parent && session->dialect->has[MKB_MAP_FLAGS_PARENTS];
+    struct mkb_log_query query;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!maps[i].table)
+            return false;
+        maps[i].flags = MAP_EXACT_BIT_LENGTHS | (flags_parent ? MAP_OF_PARENT : 0);
+    }
+    if (running->pins && running->pins->has[MKB_PIN_TABLE_ID])
+        mkb_log_pin_table_id(session->engine->log, maps[0].table,
+                             running->pins->value[MKB_PIN_TABLE_ID]);
+    if (!session->transaction->xid)
+        session->transaction->xid = running->query_id;
+    running->mapped = true;
+    return dml_query(session, &query, err) &&
+           mkb_log_begin_rows(session->log, &query, maps, count, err);
+}
+
+bool mkb_statement_map_all(struct mkb_session *session, const struct mkb_target *targets,
+                           size_t count, struct mkb_error *err)
+{
+    struct mkb_log_map *maps = mkb_arena_new(&session->arena, struct mkb_log_map, count, err);
+    size_t mapped = 0;
+
+    if (!maps)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (targets[i].operations && !targets[i].table->temporary)
+            maps[mapped++].table = mkb_table_opened(session->engine, targets[i].table, err);
+    }
+    return begin_rows(session, maps, mapped, err);
+}
+
+bool mkb_statement_map(struct mkb_session *session, struct mkb_table *table,
+                       enum mkb_log_operation operation, struct mkb_error *err)
+{
+    struct mkb_log_map map = {.table = mkb_table_opened(session->engine, table, err)};
+
+    session->running.shows_update = operation == MKB_LOG_UPDATE;
+    session->running.uses_parent |= session->dialect->has[MKB_CASCADES_ARE_LOGGED] &&
+                                    operation != MKB_LOG_DELETE && table->foreign_keys.count &&
+                                    session->settings.foreign_key_checks;
+    return begin_rows(session, &map, 1, err);
+}
+
+bool mkb_statement_log_text(struct mkb_session *session, int error_code, struct mkb_error *err)
+{
+    const struct mkb_statement_text_log *text_log = &session->text_log;
+    struct mkb_log_query begin, query;
+    struct mkb_log_statement statement = {.begin = &begin,
+                                          .query = &query,
+                                          .transactional = text_log->transactional,
+                                          .has_last_insert_id = text_log->has_last_insert_id,
+                                          .last_insert_id = text_log->last_insert_id,
+                                          .has_insert_id = text_log->has_insert_id,
+                                          .insert_id = text_log->insert_id};
+
+    if (!dml_query(session, &begin, err))
+        return false;
+    query = begin;
+    query.error_code = (uint16_t)error_code;
+    if (!session->transaction->xid)
+        session->transaction->xid = session->running.query_id;
+    return mkb_log_statement(session->log, &statement, err);
+}

@@ -1,0 +1,101 @@
+/* UPDATE and DELETE. */
+#include "engine/assignments.h"
+#include "engine/finder.h"
+
+struct modification {
+    struct mkb_writer writer;
+    struct mkb_finder finder;
+    struct mkb_set_list set;
+};
+
+static bool open_modification(struct modification *work, const struct mkb_dml *dml,
+                              const struct mkb_modify *modify)
+{
+    struct mkb_table *table = mkb_dml_table(dml, &modify->rows.from, true);
+
+    if (!table || !mkb_writer_open(&work->writer, dml, table, modify->ignore) ||
+        !mkb_finder_open(&work->finder, dml, table, &modify->rows, MKB_SOURCE_TARGET))
+        return false;
+    work->finder.lock = MKB_SELECT_FOR_UPDATE;
+    work->writer.old = work->finder.fields;
+    work->writer.partitions = work->finder.partitions;
+    return true;
+}
+
+static bool close_modification(struct modification *work, bool done)
+{
+    mkb_set_list_close(&work->set);
+    mkb_finder_close(&work->finder);
+    mkb_writer_close(&work->writer);
+    return done;
+}
+
+/* A row whose key changes could come up again later in the scan. */
+static bool may_move_rows(const struct mkb_table *table, const uint8_t *written)
+{
+    for (uint32_t i = 0; i < table->schema->key_count; i++) {
+        const struct mkb_key *key = &table->schema->keys[i];
+
+        for (uint32_t part = 0; part < key->part_count; part++) {
+            if (mkb_bit(written, key->parts[part].column))
+                return true;
+        }
+    }
+    return table->partitioning.method != MKB_PARTITION_NONE;
+}
+
+static bool update_rows(struct modification *work, const struct mkb_modify *update)
+{
+    struct mkb_writer *writer = &work->writer;
+    struct mkb_session *session = writer->dml.session;
+    struct mkb_found *row;
+    bool done;
+
+    if (!mkb_set_list_open(&work->set, writer, &update->assignments, &work->finder.scope, false))
+        return false;
+    writer->detail.assigned = work->set.written;
+    session->running.shows_update = true;
+    work->finder.ahead = may_move_rows(writer->table, work->set.written);
+    if (!mkb_finder_start(&work->finder, mkb_session_is_strict(session, update->ignore)))
+        return false;
+    while ((done = mkb_finder_next(&work->finder, &row)) && row) {
+        if (!mkb_writer_next(writer) || !mkb_set_list_apply(&work->set, row))
+            return false;
+    }
+    return done;
+}
+
+bool mkb_dml_update(const struct mkb_dml *dml, const struct mkb_modify *update)
+{
+    struct modification work = {0};
+
+    return close_modification(&work,
+                              open_modification(&work, dml, update) && update_rows(&work, update));
+}
+
+static bool delete_rows(struct modification *work)
+{
+    struct mkb_writer *writer = &work->writer;
+    const struct mkb_session *session = writer->dml.session;
+    struct mkb_found *row;
+    bool done;
+
+    if (!mkb_finder_start(&work->finder, session->dialect->has[MKB_DELETE_IS_STRICT] &&
+                                             mkb_session_is_strict(session, writer->ignore)))
+        return false;
+    while ((done = mkb_finder_next(&work->finder, &row)) && row) {
+        if (!mkb_writer_next(writer) || !mkb_writer_fire(writer, MKB_TRIGGER_DELETE, true))
+            return false;
+        if (mkb_writer_delete(writer, row) ? !mkb_writer_fire(writer, MKB_TRIGGER_DELETE, false)
+                                           : !mkb_writer_skips(writer))
+            return false;
+    }
+    return done;
+}
+
+bool mkb_dml_delete(const struct mkb_dml *dml, const struct mkb_modify *deletion)
+{
+    struct modification work = {0};
+
+    return close_modification(&work, open_modification(&work, dml, deletion) && delete_rows(&work));
+}

@@ -1,0 +1,322 @@
+/* Foreign keys at work: a child needs its parent, and a parent's change reaches its children. */
+#include "engine/locks.h"
+#include "engine/targets.h"
+#include "engine/writer.h"
+
+enum {
+    DEEPEST_CASCADE = 15
+};
+
+/* The rows of one table whose key starts with the values that a row of another has. */
+struct lookup {
+    struct mkb_table *table;
+    const struct mkb_key *key;
+    struct mkb_buf sort_key;
+    struct mkb_scan *scan; /* NULL if there can be no such row */
+};
+
+/* The field as a column of type `to` holds it; with no data if it does not fit. */
+static bool convert(struct mkb_writer *writer, const struct mkb_type *to,
+                    const struct mkb_type *from, struct mkb_slice field, struct mkb_slice *result)
+{
+    struct mkb_value_context values = writer->row.values;
+    struct mkb_buf *packed = &writer->row.packed;
+    struct mkb_value value;
+    bool converted;
+
+    *result = field;
+    if (!field.data || (to->code == from->code && to->max_bytes == from->max_bytes &&
+                        to->prefix_size == from->prefix_size))
+        return true;
+    values.strict = true;
+    converted = mkb_value_unpack(&values, from, field, &value) &&
+                mkb_value_pack(&values, to, &value, packed) && mkb_buf_check(packed, values.err) &&
+                mkb_arena_copy(values.arena, mkb_buf_slice(packed), result, values.err);
+    packed->size = 0;
+    if (converted || values.err->status != MKB_SQL_ERROR)
+        return converted;
+    *values.err = (struct mkb_error){0};
+    *result = (struct mkb_slice){0};
+    return true;
+}
+
+/* `columns` of `fields`, a row of the writer's table, are looked for. */
+static bool open_lookup(struct lookup *lookup, struct mkb_writer *writer,
+                        const struct mkb_slice *fields, const uint32_t *columns, uint32_t count)
+{
+    const struct mkb_schema *schema = lookup->table->schema;
+    struct mkb_error *err = writer->dml.err;
+    struct mkb_key start = *lookup->key;
+    struct mkb_slice *wanted =
+        mkb_arena_new(&writer->row.scratch, struct mkb_slice, schema->column_count, err);
+    struct mkb_range range = {.key = lookup->key};
+    bool has_null = false;
+
+    start.part_count = count;
+    for (uint32_t i = 0; wanted && i < count; i++) {
+        uint32_t column = start.parts[i].column;
+
+        if (!convert(writer, &schema->columns[column].type,
+                     &writer->table->schema->columns[columns[i]].type, fields[columns[i]],
+                     &wanted[column]))
+            return false;
+        if (!wanted[column].data)
+            return true;
+    }
+    if (!wanted || !mkb_row_sort_key(&lookup->sort_key, schema, &start, wanted, &has_null, err) ||
+        !mkb_buf_check(&lookup->sort_key, err))
+        return false;
+    range.low = range.high = mkb_buf_slice(&lookup->sort_key);
+    lookup->scan = mkb_scan_open(lookup->table->rows, &range, err);
+    return lookup->scan;
+}
+
+/* The next row that is there, or that another transaction may yet bring back; or NULL. */
+static bool next_row(struct lookup *lookup, const struct mkb_dml *dml, struct mkb_found **row)
+{
+    *row = NULL;
+    while (lookup->scan) {
+        if (!mkb_scan_next(lookup->scan, row, dml->err))
+            return false;
+        if (!*row || !(*row)->deleted || mkb_row_is_anothers(dml->session, *row))
+            break;
+    }
+    return true;
+}
+
+static void close_lookup(struct lookup *lookup)
+{
+    if (lookup->scan)
+        mkb_scan_close(lookup->scan);
+    mkb_buf_free(&lookup->sort_key);
+}
+
+/* A lock on a secondary key's entry does not stand in the way of changes to other columns. */
+static bool share_found(struct lookup *lookup, const struct mkb_dml *dml,
+                        const struct mkb_found *row)
+{
+    struct mkb_range range = {lookup->key, mkb_buf_slice(&lookup->sort_key),
+                              mkb_buf_slice(&lookup->sort_key), .committed = true};
+    struct mkb_found *committed = NULL;
+    struct mkb_scan *scan;
+    bool read;
+
+    if ((lookup->table->schema->clustered && lookup->key == lookup->table->schema->keys) ||
+        row->deleted)
+        return mkb_share_row(dml->session, lookup->table, row, dml->err);
+    if (!mkb_row_is_anothers(dml->session, row))
+        return true;
+    scan = mkb_scan_open(lookup->table->rows, &range, dml->err);
+    if (!scan)
+        return false;
+    read = mkb_scan_next(scan, &committed, dml->err);
+    mkb_scan_close(scan);
+    return read && (committed || mkb_share_row(dml->session, lookup->table, row, dml->err));
+}
+
+static bool fail_constraint(const struct mkb_foreign_key *key, int code, struct mkb_error *err)
+{
+    return mkb_fail_sql(err, code, "Cannot %s row: the foreign key '%.*s' of %.*s, to %.*s, fails",
+                        code == 1452 ? "add or update a child" : "delete or update a parent",
+                        MKB_SHOW(key->name), MKB_SHOW(key->child->schema->name),
+                        MKB_SHOW(key->parent_name));
+}
+
+static bool changes_column(const struct mkb_writer *writer, uint32_t column)
+{
+    return !mkb_fields_equal(writer->old[column], writer->row.fields[column]);
+}
+
+static bool changes_key(const struct mkb_writer *writer, const struct mkb_key *key)
+{
+    for (uint32_t i = 0; i < key->part_count; i++) {
+        if (changes_column(writer, key->parts[i].column))
+            return true;
+    }
+    return false;
+}
+
+static bool changes_columns(const struct mkb_writer *writer, const uint32_t *columns,
+                            uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (changes_column(writer, columns[i]))
+            return true;
+    }
+    return false;
+}
+
+/* InnoDB looks for the parent whenever it writes the entry of the child's key anew. */
+static bool needs_parent(const struct mkb_writer *writer, const struct mkb_foreign_key *key)
+{
+    const struct mkb_schema *schema = writer->table->schema;
+
+    for (uint32_t i = 0; i < key->column_count; i++) {
+        if (!writer->row.fields[key->columns[i]].data)
+            return false;
+    }
+    if (!writer->updating || key == writer->through)
+        return !writer->updating;
+    if (writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED])
+        return changes_columns(writer, key->columns, key->column_count);
+    return changes_key(writer, &schema->keys[key->child_key]) ||
+           (schema->clustered && changes_key(writer, schema->keys));
+}
+
+static bool check_parent(struct mkb_writer *writer, const struct mkb_foreign_key *key)
+{
+    struct lookup lookup = {key->parent, &key->parent->schema->keys[key->parent_key]};
+    struct mkb_found *row;
+    bool found =
+        open_lookup(&lookup, writer, writer->row.fields, key->columns, key->column_count) &&
+        next_row(&lookup, &writer->dml, &row) &&
+        (row ? share_found(&lookup, &writer->dml, row)
+             : fail_constraint(key, 1452, writer->dml.err));
+
+    close_lookup(&lookup);
+    return found;
+}
+
+bool mkb_check_parents(struct mkb_writer *writer, uint32_t last_key)
+{
+    const struct mkb_table *table = writer->table;
+
+    if (!writer->dml.session->settings.foreign_key_checks)
+        return true;
+    for (size_t i = 0; i < table->foreign_keys.count; i++) {
+        const struct mkb_foreign_key *key = table->foreign_keys.items[i];
+
+        if (key->child_key <= last_key && needs_parent(writer, key) &&
+            !(key->parent ? check_parent(writer, key)
+                          : fail_constraint(key, 1452, writer->dml.err)))
+            return false;
+    }
+    return true;
+}
+
+/* The child's new values: the parent's, or NULL. */
+static bool follow_parent(struct mkb_writer *child, struct mkb_writer *parent, bool sets_null)
+{
+    const struct mkb_foreign_key *key = child->through;
+    const struct mkb_schema *schema = child->table->schema;
+
+    memcpy(child->row.fields, child->old, schema->column_count * sizeof *child->old);
+    for (uint32_t i = 0; i < key->column_count; i++) {
+        const struct mkb_column *column = &schema->columns[key->columns[i]];
+        struct mkb_slice *field = &child->row.fields[key->columns[i]];
+        struct mkb_slice wanted = {0};
+
+        if (!sets_null)
+            wanted = parent->row.fields[key->parent_columns[i]];
+        if (!convert(child, &column->type,
+                     &parent->table->schema->columns[key->parent_columns[i]].type, wanted, field))
+            return false;
+        if (!field->data && (wanted.data || !column->nullable))
+            return fail_constraint(key, 1451, child->dml.err);
+    }
+    return mkb_row_builder_generate(&child->row);
+}
+
+static bool admit_cascade(const struct mkb_writer *parent, const struct mkb_foreign_key *key,
+                          bool updates)
+{
+    const struct mkb_dialect *dialect = parent->dml.session->dialect;
+    unsigned depth = 0;
+
+    for (const struct mkb_writer *each = parent; each; each = each->cause, depth++) {
+        /* Lest it go round for ever, an update may not come back to a table that it updated. */
+        if (updates && each->updating && each->table == key->child)
+            return fail_constraint(key, 1451, parent->dml.err);
+    }
+    return depth < DEEPEST_CASCADE ||
+           mkb_fail_sql(parent->dml.err, dialect->has[MKB_ERRORS_ARE_MARIADBS] ? 1296 : 3008,
+                        "Foreign key cascade delete/update exceeds max depth of %d",
+                        DEEPEST_CASCADE);
+}
+
+static bool cascade_rows(struct mkb_writer *child, struct mkb_writer *parent, struct lookup *lookup,
+                         struct mkb_found *row, enum mkb_reference_action action)
+{
+    const struct mkb_dml *dml = &parent->dml;
+    bool updates = parent->updating || action == MKB_REFERENCE_SET_NULL;
+
+    if (!admit_cascade(parent, child->through, updates))
+        return false;
+    while (row) {
+        struct mkb_found locked;
+
+        if (!mkb_writer_next(child) || !mkb_lock_row(dml->session, child->table, row, dml->err))
+            return false;
+        locked = mkb_record_read(row->record);
+        mkb_row_split(child->table->schema, locked.image, child->old);
+        if (updates ? !follow_parent(child, parent, action == MKB_REFERENCE_SET_NULL) ||
+                          !mkb_writer_update(child, &locked)
+                    : !mkb_writer_delete(child, &locked))
+            return false;
+        if (!next_row(lookup, dml, &row))
+            return false;
+    }
+    return true;
+}
+
+static bool cascade(struct mkb_writer *parent, const struct mkb_foreign_key *key,
+                    struct lookup *lookup, struct mkb_found *row, enum mkb_reference_action action)
+{
+    struct mkb_session *session = parent->dml.session;
+    struct mkb_arena *arena = session->values.arena;
+    struct mkb_writer child;
+    uint8_t *assigned;
+    bool done;
+
+    /* What the child's writer binds is not needed past the parent's row. */
+    session->values.arena = &parent->row.scratch;
+    done = mkb_writer_open(&child, &parent->dml, key->child, false) &&
+           (assigned = mkb_arena_new(session->values.arena, uint8_t,
+                                     (key->child->schema->column_count + 7) / 8, parent->dml.err));
+    if (done) {
+        for (uint32_t i = 0; i < key->column_count; i++)
+            mkb_set_bit(assigned, key->columns[i]);
+        child.cause = parent;
+        child.through = key;
+        child.detail.assigned = assigned;
+        child.detail.without_foreign_key_checks = true;
+        done = mkb_statement_use(session, key->child, true, parent->dml.err) &&
+               cascade_rows(&child, parent, lookup, row, action);
+    }
+    mkb_writer_close(&child);
+    session->values.arena = arena;
+    return done;
+}
+
+static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key *key)
+{
+    enum mkb_reference_action action = writer->updating ? key->on_update : key->on_delete;
+    struct lookup lookup = {key->child, &key->child->schema->keys[key->child_key]};
+    struct mkb_found *row = NULL;
+    bool done = open_lookup(&lookup, writer, writer->old, key->parent_columns, key->column_count) &&
+                next_row(&lookup, &writer->dml, &row);
+
+    if (done && row)
+        done = mkb_action_cascades(action) ? cascade(writer, key, &lookup, row, action)
+                                           : share_found(&lookup, &writer->dml, row) &&
+                                                 fail_constraint(key, 1451, writer->dml.err);
+    close_lookup(&lookup);
+    return done;
+}
+
+bool mkb_act_on_children(struct mkb_writer *writer)
+{
+    const struct mkb_table *table = writer->table;
+
+    if (!writer->dml.session->settings.foreign_key_checks)
+        return true;
+    for (size_t i = 0; i < table->references.count; i++) {
+        const struct mkb_foreign_key *key = table->references.items[i];
+
+        if ((!writer->updating ||
+             changes_columns(writer, key->parent_columns, key->column_count)) &&
+            !act_on_child(writer, key))
+            return false;
+    }
+    return true;
+}

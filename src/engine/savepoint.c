@@ -1,0 +1,98 @@
+/* SAVEPOINT, ROLLBACK TO and RELEASE SAVEPOINT. */
+#include "engine/locks.h"
+#include "engine/logging.h"
+
+/* The entry of a name in any letter case, whose number is 0 while it names no savepoint. */
+static struct mkb_map_entry *entry_of(struct mkb_session *session, struct mkb_slice name,
+                                      struct mkb_error *err)
+{
+    uint8_t *folded = mkb_arena_new(&session->arena, uint8_t, name.size + 1, err);
+
+    if (!folded)
+        return NULL;
+    for (size_t i = 0; i < name.size; i++)
+        folded[i] = mkb_lower(name.data[i]);
+    return mkb_map_insert(&session->transaction->savepoint_names, mkb_slice_of(folded, name.size),
+                          err);
+}
+
+static void keep_savepoints(struct mkb_transaction *transaction, size_t count)
+{
+    while (transaction->savepoints.count > count) {
+        size_t name = transaction->savepoints.items[--transaction->savepoints.count].name;
+
+        if (name != SIZE_MAX)
+            transaction->savepoint_names.entries.items[name].number = 0;
+    }
+}
+
+/* The server writes the statement anew, with the name quoted. */
+static bool tell_log(struct mkb_session *session, struct mkb_slice name, bool rolls_back,
+                     struct mkb_log_mark *mark, struct mkb_error *err)
+{
+    uint8_t quote = session->settings.sql_mode & MKB_MODE_ANSI_QUOTES ? '"' : '`';
+    struct mkb_buf text = {0};
+    struct mkb_log_query query;
+    bool logged;
+
+    if (!mkb_session_logs(session))
+        return true;
+    mkb_put_text(&text, rolls_back ? "ROLLBACK TO " : "SAVEPOINT ");
+    mkb_put_byte(&text, quote);
+    for (size_t i = 0; i < name.size; i++)
+        mkb_put_repeat(&text, name.data[i], name.data[i] == quote ? 2 : 1);
+    mkb_put_byte(&text, quote);
+    logged = mkb_buf_check(&text, err) && mkb_session_query(session, NULL, &query, err);
+    query.text = mkb_buf_slice(&text);
+    logged = logged && (rolls_back ? mkb_log_rollback_to(session->log, &query, mark, err)
+                                   : mkb_log_savepoint(session->log, &query, mark, err));
+    mkb_buf_free(&text);
+    return logged;
+}
+
+static bool add_savepoint(struct mkb_session *session, struct mkb_slice name,
+                          struct mkb_map_entry *entry, struct mkb_error *err)
+{
+    struct mkb_transaction *transaction = session->transaction;
+    struct mkb_savepoint *savepoint = mkb_list_add(&transaction->savepoints, err);
+
+    if (!savepoint)
+        return false;
+    if (entry->number)
+        transaction->savepoints.items[entry->number - 1].name = SIZE_MAX;
+    entry->number = transaction->savepoints.count;
+    savepoint->name = (size_t)(entry - transaction->savepoint_names.entries.items);
+    savepoint->undo_mark = transaction->undo.count;
+    return tell_log(session, name, false, &savepoint->log_mark, err);
+}
+
+bool mkb_savepoint_run(struct mkb_session *session, const struct mkb_statement *statement,
+                       struct mkb_error *err)
+{
+    struct mkb_transaction *transaction = session->transaction;
+    const struct mkb_name *name = &statement->transaction.savepoint;
+    struct mkb_map_entry *entry = entry_of(session, name->text, err);
+    struct mkb_savepoint *savepoint;
+
+    if (!entry)
+        return false;
+    if (transaction->xa_state > MKB_XA_ACTIVE)
+        return mkb_xa_fail_state(transaction, err);
+    if (statement->kind == MKB_STATEMENT_SAVEPOINT)
+        return !mkb_session_holds_changes(session) ||
+               add_savepoint(session, name->text, entry, err);
+    if (!entry->number) {
+        (void)mkb_fail_sql(err, 1305, "SAVEPOINT %.*s does not exist", MKB_SHOW(name->text));
+        return mkb_error_at_offset(err, name->offset);
+    }
+    if (statement->kind == MKB_STATEMENT_RELEASE_SAVEPOINT) {
+        keep_savepoints(transaction, entry->number - 1);
+        return true;
+    }
+    keep_savepoints(transaction, entry->number);
+    savepoint = &transaction->savepoints.items[entry->number - 1];
+    /* InnoDB keeps the locks, unless the savepoint is from before it knew of the transaction. */
+    mkb_undo_rollback(&transaction->undo, savepoint->undo_mark, savepoint->undo_mark > 0);
+    mkb_wake_waiters(session->engine, transaction);
+    return tell_log(session, name->text, true, &savepoint->log_mark, err);
+}

@@ -1,0 +1,209 @@
+/* The course of a parsed statement: what may run, when it acts, and running again after a wait. */
+#include "engine/dml.h"
+#include "engine/locks.h"
+
+static bool is_dml(const struct mkb_statement *statement)
+{
+    return statement->kind >= MKB_STATEMENT_SELECT && statement->kind <= MKB_STATEMENT_DELETE;
+}
+
+static bool commits_implicitly(const struct mkb_session *session,
+                               const struct mkb_statement *statement)
+{
+    switch (statement->kind) {
+    case MKB_STATEMENT_LOCK_TABLES:
+        return true;
+    case MKB_STATEMENT_UNLOCK_TABLES:
+        return session->locked_tables.count > 0;
+    case MKB_STATEMENT_CREATE_TABLE:
+        return !statement->create_table.temporary;
+    case MKB_STATEMENT_DROP_TABLE:
+        return !statement->tables.temporary;
+    default:
+        return statement->kind > MKB_STATEMENT_USE;
+    }
+}
+
+/* Those that cannot be logged, to which GTID_NEXT does not apply. */
+static bool is_innocent(const struct mkb_statement *statement)
+{
+    return statement->kind == MKB_STATEMENT_EMPTY || statement->kind == MKB_STATEMENT_SET ||
+           statement->kind == MKB_STATEMENT_SELECT || statement->kind == MKB_STATEMENT_USE;
+}
+
+static bool admit_gtid(struct mkb_session *session, const struct mkb_statement *statement,
+                       struct mkb_error *err)
+{
+    enum mkb_log_gtid_state state = mkb_log_gtid_state(session->log);
+    enum mkb_statement_kind kind = statement->kind;
+
+    if (state == MKB_LOG_GTID_AUTOMATIC || is_innocent(statement))
+        return true;
+    if (state == MKB_LOG_GTID_SPENT)
+        return mkb_fail_sql(err, 1837,
+                            "When @@SESSION.GTID_NEXT is set to a GTID, you must explicitly set it "
+                            "to a different value after a COMMIT or ROLLBACK");
+    if (session->transaction->active &&
+        (kind == MKB_STATEMENT_BEGIN || commits_implicitly(session, statement)))
+        return mkb_fail_sql(err, 1778,
+                            "Cannot execute statements with implicit commit inside a transaction "
+                            "when @@SESSION.GTID_NEXT == 'UUID:NUMBER'");
+    session->running.skipped = state == MKB_LOG_GTID_SKIPPED && kind != MKB_STATEMENT_BEGIN &&
+                               kind != MKB_STATEMENT_COMMIT && kind != MKB_STATEMENT_ROLLBACK;
+    return true;
+}
+
+/* What a statement does at its start. */
+static bool begin_work(struct mkb_session *session, struct mkb_error *err)
+{
+    const struct mkb_statement *statement = session->running.statement;
+
+    if (session->running.skipped)
+        return true;
+    if (is_dml(statement))
+        return mkb_dml_run(session, statement, err);
+    if (!commits_implicitly(session, statement))
+        return true;
+    if (!mkb_implicit_commit(session, err))
+        return false;
+    if (statement->kind <= MKB_STATEMENT_LOCK_TABLES)
+        mkb_unlock_tables(session);
+    return mkb_pass_metadata_locks(session, statement, err);
+}
+
+static bool run_ddl(struct mkb_session *session, const struct mkb_statement *statement,
+                    struct mkb_error *err)
+{
+    bool commits = commits_implicitly(session, statement);
+    bool autocommit = session->settings.autocommit;
+    bool done;
+
+    /* CREATE TABLE ... SELECT has rows, which commit or roll back with it whatever autocommit is.
+     */
+    session->settings.autocommit |= commits;
+    done = mkb_ddl_run(session, statement, err);
+    done = mkb_statement_close(session, session->running.now, done, err);
+    session->settings.autocommit = autocommit;
+    return done;
+}
+
+static bool act(struct mkb_session *session, const struct mkb_statement *statement,
+                struct mkb_error *err)
+{
+    switch (statement->kind) {
+    case MKB_STATEMENT_LOCK_TABLES:
+        return mkb_lock_tables(session, &statement->lock_tables, err);
+    case MKB_STATEMENT_BEGIN:
+    case MKB_STATEMENT_COMMIT:
+    case MKB_STATEMENT_ROLLBACK:
+        return mkb_transaction_run(session, statement, err);
+    case MKB_STATEMENT_SAVEPOINT:
+    case MKB_STATEMENT_ROLLBACK_TO:
+    case MKB_STATEMENT_RELEASE_SAVEPOINT:
+        return mkb_savepoint_run(session, statement, err);
+    case MKB_STATEMENT_XA:
+        return mkb_xa_run(session, &statement->xa, err);
+    case MKB_STATEMENT_SET:
+        return mkb_set_run(session, statement, err);
+    default:
+        return true;
+    }
+}
+
+/* What a statement does at its end. */
+static bool end_work(struct mkb_session *session, struct mkb_error *err)
+{
+    const struct mkb_statement *statement = session->running.statement;
+    int64_t now = session->running.now;
+
+    if (session->running.skipped)
+        return !commits_implicitly(session, statement) || mkb_transaction_commit(session, err);
+    if (statement->kind < MKB_STATEMENT_USE)
+        return mkb_statement_close(session, now, act(session, statement, err), err);
+    /* A transaction may have come to the table while the statement was taking its time. */
+    if (now > session->running.start && !mkb_pass_metadata_locks(session, statement, err))
+        return false;
+    return run_ddl(session, statement, err);
+}
+
+static bool conclude(struct mkb_session *session, bool succeeded, struct mkb_error *err)
+{
+    const struct mkb_statement *statement = session->running.statement;
+
+    for (size_t i = 0; statement->kind == MKB_STATEMENT_SET && i < MKB_STATUS_VARIANTS; i++)
+        session->usual_status[i].size = 0;
+    if (session->running.has_waited)
+        mkb_wake_waiters(session->engine, session->transaction);
+    session->running.statement = NULL;
+    return succeeded || mkb_error_at_offset(err, statement->offset);
+}
+
+/* After the work at a statement's start, which ended as `done` says. */
+static bool settle(struct mkb_session *session, bool done, struct mkb_error *err)
+{
+    if (mkb_session_is_blocked(session)) {
+        *err = (struct mkb_error){0};
+        return true;
+    }
+    mkb_stop_waiting(session);
+    if (done)
+        return true;
+    (void)mkb_statement_close(session, session->running.now, false, err);
+    return conclude(session, false, err);
+}
+
+static void apply_pins(struct mkb_session *session, const struct mkb_pins *pins)
+{
+    struct mkb_engine *engine = session->engine;
+
+    session->pins = *pins;
+    session->running.pins = &session->pins;
+    if (pins->has[MKB_PIN_THREAD_ID]) {
+        session->thread_id = (uint32_t)pins->value[MKB_PIN_THREAD_ID];
+        engine->next_thread_id = session->thread_id + 1;
+    }
+    if (pins->has[MKB_PIN_XID]) {
+        session->running.query_id = pins->value[MKB_PIN_XID];
+        engine->next_query_id = session->running.query_id + 1;
+        if (session->transaction->xid)
+            session->transaction->xid = session->running.query_id;
+    }
+}
+
+bool mkb_session_start(struct mkb_session *session, const struct mkb_request *request,
+                       struct mkb_error *err)
+{
+    struct mkb_running *running = &session->running;
+
+    if (running->statement)
+        return mkb_fail(err, MKB_INVALID, "session '%.*s' is still running its last statement",
+                        MKB_SHOW(session->name));
+    mkb_statement_open(session, request->start, err);
+    running->statement = request->statement;
+    running->text = request->statement->text;
+    running->results = request->results;
+    running->expects_wait = request->expects_wait;
+    apply_pins(session, &request->pins);
+    return settle(session, admit_gtid(session, request->statement, err) && begin_work(session, err),
+                  err);
+}
+
+/* The rows that it had changed stayed locked, so starting again gives what going on would. */
+bool mkb_session_resume(struct mkb_session *session, struct mkb_error *err)
+{
+    session->wait = (struct mkb_wait){0};
+    session->values.err = err;
+    session->running.now = session->engine->clock;
+    session->running.first_generated_id = 0;
+    session->reservations_used = 0;
+    session->values.used_zone = session->values.used_microseconds = false;
+    return settle(session,
+                  mkb_statement_undo_changes(session, true, err) && begin_work(session, err), err);
+}
+
+bool mkb_session_finish(struct mkb_session *session, int64_t now, struct mkb_error *err)
+{
+    session->values.err = err;
+    session->engine->clock = session->running.now = now;
+    return conclude(session, end_work(session, err), err);
+}

@@ -1,0 +1,293 @@
+#include "engine/writer.h"
+
+#include "engine/locks.h"
+#include "engine/logging.h"
+
+bool mkb_name_partitions(const struct mkb_dml *dml, const struct mkb_table *table,
+                         const mkb_names *names, uint8_t **named)
+{
+    const struct mkb_partitioning *partitioning = &table->partitioning;
+
+    if (!names->count)
+        return true;
+    if (partitioning->method == MKB_PARTITION_NONE)
+        return mkb_fail_sql(dml->err, 1747, "PARTITION () clause on non partitioned table");
+    *named =
+        mkb_arena_new(dml->session->values.arena, uint8_t, partitioning->count / 8 + 1, dml->err);
+    for (size_t i = 0; *named && i < names->count; i++) {
+        uint32_t position = 0;
+
+        while (position < partitioning->count &&
+               !mkb_same_name(partitioning->partitions[position].name, names->items[i].text))
+            position++;
+        if (position == partitioning->count) {
+            (void)mkb_fail_sql(dml->err, 1735, "Unknown partition '%.*s'",
+                               MKB_SHOW(names->items[i].text));
+            return mkb_error_at_offset(dml->err, names->items[i].offset);
+        }
+        mkb_set_bit(*named, position);
+    }
+    return *named;
+}
+
+bool mkb_writer_open(struct mkb_writer *writer, const struct mkb_dml *dml, struct mkb_table *table,
+                     bool ignore)
+{
+    struct mkb_session *session = dml->session;
+
+    *writer = (struct mkb_writer){.dml = *dml, .table = table, .ignore = ignore};
+    writer->detail.partitioned = table->partitioning.method != MKB_PARTITION_NONE;
+    for (size_t i = 0; i < table->triggers.count; i++)
+        writer->triggers |=
+            mkb_trigger_bit(table->triggers.items[i].event, table->triggers.items[i].before);
+    if (!mkb_row_builder_open(&writer->row, session, table, dml->err))
+        return false;
+    mkb_dml_lend_rows(dml, &writer->row.eval);
+    writer->old = mkb_arena_new(session->values.arena, struct mkb_slice,
+                                table->schema->column_count, dml->err);
+    return writer->old;
+}
+
+void mkb_writer_close(struct mkb_writer *writer)
+{
+    if (writer->table)
+        mkb_auto_increment_end(&writer->ids, writer->table);
+    mkb_row_builder_close(&writer->row);
+}
+
+bool mkb_writer_next(struct mkb_writer *writer)
+{
+    const struct mkb_session *session = writer->dml.session;
+
+    mkb_row_builder_next(&writer->row);
+    writer->row.values.strict = mkb_session_is_strict(session, writer->ignore);
+    return mkb_engine_goes_on(session->engine, writer->dml.err);
+}
+
+bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct mkb_value *value)
+{
+    const struct mkb_column_rules *rules = &writer->table->rules[column];
+
+    if (value)
+        return mkb_row_builder_set(&writer->row, column, value);
+    if (rules->generated)
+        return true;
+    if (rules->default_kind == MKB_DEFAULT_NONE && !rules->auto_increment &&
+        writer->row.values.strict &&
+        writer->table->schema->columns[column].type.kind != MKB_TYPE_ENUM)
+        return mkb_fail_no_default(writer->table->schema, column, writer->dml.err);
+    return mkb_row_builder_set_default(&writer->row, column);
+}
+
+bool mkb_writer_settle_null(struct mkb_writer *writer, uint32_t column, bool insists)
+{
+    const struct mkb_session *session = writer->dml.session;
+    const struct mkb_column *definition = &writer->table->schema->columns[column];
+    enum mkb_type_kind kind = definition->type.kind;
+
+    if (definition->nullable || writer->row.fields[column].data ||
+        writer->table->rules[column].generated)
+        return true;
+    if (kind == MKB_TYPE_TIMESTAMP && (!session->settings.explicit_defaults_for_timestamp ||
+                                       session->dialect->has[MKB_NULL_TIMESTAMP_IS_ALWAYS_NOW]))
+        return mkb_row_builder_set_now(&writer->row, column);
+    if (writer->row.values.strict || (insists && !writer->ignore) || kind == MKB_TYPE_GEOMETRY)
+        return mkb_fail_sql(writer->dml.err, 1048, "Column '%.*s' cannot be null",
+                            MKB_SHOW(definition->name));
+    return mkb_row_builder_set_implicit(&writer->row, column);
+}
+
+bool mkb_writer_settle_nulls(struct mkb_writer *writer, bool inserting, bool insists)
+{
+    const struct mkb_table *table = writer->table;
+
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
+        if (!writer->row.fields[i].data && !(inserting && table->rules[i].auto_increment) &&
+            !mkb_writer_settle_null(writer, i, insists))
+            return false;
+    }
+    return true;
+}
+
+bool mkb_writer_differs(const struct mkb_writer *writer)
+{
+    for (uint32_t i = 0; i < writer->table->schema->column_count; i++) {
+        if (!mkb_fields_equal(writer->old[i], writer->row.fields[i]))
+            return true;
+    }
+    return false;
+}
+
+bool mkb_writer_fail_duplicate(struct mkb_writer *writer, const struct mkb_key *key)
+{
+    const struct mkb_schema *schema = writer->table->schema;
+    struct mkb_error *err = writer->dml.err;
+    struct mkb_buf entry = {0};
+    bool printed = true;
+
+    for (uint32_t i = 0; printed && i < key->part_count; i++) {
+        uint32_t column = key->parts[i].column;
+        enum mkb_text_form form;
+
+        mkb_put_text(&entry, i ? "-" : "");
+        printed = mkb_field_print(&entry, &schema->columns[column].type, writer->row.fields[column],
+                                  &form, err);
+    }
+    if (printed && mkb_buf_check(&entry, err))
+        (void)mkb_fail_sql(
+            err, writer->cause ? 1761 : 1062, "Duplicate entry '%.*s' for key '%.*s.%.*s'",
+            MKB_SHOW(mkb_buf_slice(&entry)), MKB_SHOW(schema->name), MKB_SHOW(key->name));
+    mkb_buf_free(&entry);
+    return false;
+}
+
+bool mkb_writer_skips(struct mkb_writer *writer)
+{
+    static const int ignorable[] = {1062, 1451, 1452, 1526, 1748, 1761, 3819, 4025};
+    struct mkb_error *err = writer->dml.err;
+
+    for (size_t i = 0; writer->ignore && i < MKB_COUNT(ignorable); i++) {
+        if (err->status == MKB_SQL_ERROR && err->sql_code == ignorable[i]) {
+            *err = (struct mkb_error){0};
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operation,
+                       struct mkb_slice before, struct mkb_slice after)
+{
+    struct mkb_session *session = writer->dml.session;
+    struct mkb_error *err = writer->dml.err;
+    struct mkb_log_change change;
+
+    session->running.changed_plain |= !writer->table->schema->transactional;
+    if (!mkb_session_logs(session) || session->running.by_text || writer->table->temporary ||
+        (writer->cause && !session->dialect->has[MKB_CASCADES_ARE_LOGGED]))
+        return true;
+    if (!session->running.mapped) {
+        bool checks = session->settings.foreign_key_checks, mapped;
+
+        for (const struct mkb_writer *each = writer; each; each = each->cause)
+            mkb_row_builder_report(&each->row);
+        session->settings.foreign_key_checks &= !writer->cause;
+        mapped =
+            mkb_statement_map_all(session, session->targets.items, session->targets.count, err);
+        session->settings.foreign_key_checks = checks;
+        if (!mapped)
+            return false;
+    }
+    change = (struct mkb_log_change){.table = mkb_table_opened(session->engine, writer->table, err),
+                                     .operation = operation,
+                                     .before.bytes = before,
+                                     .after.bytes = after,
+                                     .detail = &writer->detail};
+    session->running.logged_rows++;
+    return change.table && mkb_log_row(session->log, &change, err);
+}
+
+/* Where the changes for one row begin, with those that it causes. */
+struct row_mark {
+    struct mkb_undo *undo;
+    size_t count;
+    uint64_t logged_rows;
+};
+
+static struct row_mark mark_row(struct mkb_writer *writer)
+{
+    struct mkb_session *session = writer->dml.session;
+    struct mkb_undo *undo = mkb_statement_undo(session, writer->table);
+
+    return (struct row_mark){undo, undo->count, session->running.logged_rows};
+}
+
+static bool take_back(struct mkb_writer *writer, const struct row_mark *mark)
+{
+    struct mkb_error *err = writer->dml.err;
+
+    mkb_undo_rollback(mark->undo, mark->count, true);
+    if (writer->ignore && err->status == MKB_SQL_ERROR &&
+        writer->dml.session->running.logged_rows != mark->logged_rows)
+        return mkb_refuse(err, "IGNORE of a row whose cascade has been logged in part is not "
+                               "supported; leave IGNORE out");
+    return false;
+}
+
+static bool finish_row(struct mkb_writer *writer, struct mkb_slice *image, uint32_t *partition)
+{
+    return mkb_row_builder_finish(&writer->row, image, partition) &&
+           (!writer->partitions || mkb_bit(writer->partitions, *partition) ||
+            mkb_fail_sql(writer->dml.err, 1748,
+                         "Found a row not matching the given partition set"));
+}
+
+/* A row of another open transaction is not a duplicate until that commits. */
+static bool pass_clash(struct mkb_writer *writer, const struct mkb_written *written)
+{
+    return !mkb_row_is_anothers(writer->dml.session, &written->row) ||
+           mkb_wait_for(writer->dml.session, MKB_WAIT_ROW, writer->table,
+                        written->row.owner->holder, writer->dml.err);
+}
+
+/* InnoDB goes key by key, so a missing parent shows before a duplicate on a later key. */
+static bool check_written(struct mkb_writer *writer, const struct mkb_written *written)
+{
+    const struct mkb_table *table = writer->table;
+    bool by_key = written->clash && !writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED];
+
+    return (!table->foreign_keys.count ||
+            mkb_check_parents(writer, by_key ? (uint32_t)(written->clash - table->schema->keys)
+                                             : UINT32_MAX)) &&
+           (!written->clash || pass_clash(writer, written));
+}
+
+bool mkb_writer_insert(struct mkb_writer *writer, struct mkb_written *written)
+{
+    struct row_mark mark = mark_row(writer);
+    struct mkb_slice image;
+    uint32_t partition;
+
+    writer->updating = false;
+    if (!finish_row(writer, &image, &partition) ||
+        !mkb_store_insert(writer->table->rows, mark.undo, image, partition, written,
+                          writer->dml.err))
+        return false;
+    if (!check_written(writer, written))
+        return take_back(writer, &mark);
+    writer->detail.partition = (uint16_t)partition;
+    return written->clash || log_change(writer, MKB_LOG_INSERT, (struct mkb_slice){0}, image);
+}
+
+bool mkb_writer_update(struct mkb_writer *writer, const struct mkb_found *row)
+{
+    struct row_mark mark = mark_row(writer);
+    struct mkb_written written;
+    struct mkb_slice image;
+    uint32_t partition;
+
+    writer->updating = true;
+    if (!finish_row(writer, &image, &partition))
+        return false;
+    if ((writer->table->references.count && !mkb_act_on_children(writer)) ||
+        !mkb_store_update(writer->table->rows, mark.undo, row->record, image, partition, &written,
+                          writer->dml.err) ||
+        !check_written(writer, &written) ||
+        (written.clash && !mkb_writer_fail_duplicate(writer, written.clash)))
+        return take_back(writer, &mark);
+    writer->detail.source_partition = (uint16_t)row->partition;
+    writer->detail.partition = (uint16_t)partition;
+    return log_change(writer, MKB_LOG_UPDATE, row->image, image);
+}
+
+bool mkb_writer_delete(struct mkb_writer *writer, const struct mkb_found *row)
+{
+    struct row_mark mark = mark_row(writer);
+
+    writer->updating = false;
+    if (!mkb_store_delete(writer->table->rows, mark.undo, row->record, writer->dml.err) ||
+        (writer->table->references.count && !mkb_act_on_children(writer)))
+        return take_back(writer, &mark);
+    writer->detail.partition = (uint16_t)row->partition;
+    return log_change(writer, MKB_LOG_DELETE, row->image, (struct mkb_slice){0});
+}

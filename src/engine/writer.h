@@ -1,0 +1,132 @@
+/*
+ * Changing one table's rows for one statement: the store, foreign keys, triggers and the log. The
+ * statement's targets must be open.
+ */
+#ifndef MKB_ENGINE_WRITER_H
+#define MKB_ENGINE_WRITER_H
+
+#include "engine/auto_increment.h"
+
+/* The rows that the expressions of DML can name. */
+enum mkb_dml_source {
+    MKB_SOURCE_TARGET,
+    MKB_SOURCE_SELECTED,
+    MKB_SOURCE_OFFERED,
+    MKB_SOURCE_NEW,
+    MKB_SOURCE_OLD,
+};
+
+/* Where a statement runs: at the top, or in a trigger that `caller` is firing. */
+struct mkb_dml {
+    struct mkb_session *session;
+    struct mkb_error *err;
+    struct mkb_writer *caller;
+    const struct mkb_trigger *trigger;
+};
+
+struct mkb_writer {
+    struct mkb_dml dml;
+    struct mkb_table *table;
+    struct mkb_table *source;   /* of INSERT ... SELECT, which triggers may not change either */
+    struct mkb_row_builder row; /* the new row */
+    struct mkb_slice *old;      /* the fields of the row that is being updated or deleted */
+    bool ignore, single_row;    /* the second: an INSERT of one row of values */
+    unsigned triggers;          /* mkb_trigger_bit of each kind that the table has */
+    uint8_t *partitions;        /* those that may take rows; NULL for all */
+    struct mkb_auto_increment ids;
+    struct mkb_log_row_detail detail;
+
+    /* For the writer of a cascade: the writer whose row causes it, and through which key. */
+    const struct mkb_writer *cause;
+    const struct mkb_foreign_key *through;
+    bool updating; /* the present change is an update */
+};
+
+/* A zeroed writer, or one that failed to open, can be closed. It must not move while open. */
+bool mkb_writer_open(struct mkb_writer *writer, const struct mkb_dml *dml, struct mkb_table *table,
+                     bool ignore);
+void mkb_writer_close(struct mkb_writer *writer);
+
+/* Starts on a row. Fails once the build is cancelled. */
+bool mkb_writer_next(struct mkb_writer *writer);
+
+/*
+ * Gives a column the value, or with none its DEFAULT. A NULL for a NOT NULL column is left for
+ * mkb_writer_settle_nulls, since a BEFORE trigger may yet replace it.
+ */
+bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct mkb_value *value);
+
+/* `insists`: it is an error even outside strict mode, as in an INSERT of one row. */
+bool mkb_writer_settle_null(struct mkb_writer *writer, uint32_t column, bool insists);
+bool mkb_writer_settle_nulls(struct mkb_writer *writer, bool inserting, bool insists);
+
+/*
+ * These make one change and log it, and fire no trigger. One that fails has changed nothing. An
+ * insert reports a duplicate in `written`; the others take a locked row whose fields are in `old`.
+ */
+bool mkb_writer_insert(struct mkb_writer *writer, struct mkb_written *written);
+bool mkb_writer_update(struct mkb_writer *writer, const struct mkb_found *row);
+bool mkb_writer_delete(struct mkb_writer *writer, const struct mkb_found *row);
+
+/* Whether the new row differs from `old`. */
+bool mkb_writer_differs(const struct mkb_writer *writer);
+
+/* Error 1062, for the new row. */
+bool mkb_writer_fail_duplicate(struct mkb_writer *writer, const struct mkb_key *key);
+
+/* After a failure: if IGNORE lets the statement go on without the row, clears it and is true. */
+bool mkb_writer_skips(struct mkb_writer *writer);
+
+/* Triggers */
+
+static inline unsigned mkb_trigger_bit(enum mkb_trigger_event event, bool before)
+{
+    return 1U << (2 * event + before);
+}
+
+bool mkb_triggers_run(struct mkb_writer *writer, enum mkb_trigger_event event, bool before);
+
+static inline bool mkb_writer_fire(struct mkb_writer *writer, enum mkb_trigger_event event,
+                                   bool before)
+{
+    return !(writer->triggers & mkb_trigger_bit(event, before)) ||
+           mkb_triggers_run(writer, event, before);
+}
+
+/* Sets the bits of the columns that the table's BEFORE triggers assign. */
+void mkb_triggers_mark_assigned(const struct mkb_table *table, enum mkb_trigger_event event,
+                                uint8_t *assigned);
+
+/* A scope with NEW and OLD where there are such rows, and those rows for an evaluation. */
+struct mkb_scope mkb_dml_scope(const struct mkb_dml *dml);
+void mkb_dml_lend_rows(const struct mkb_dml *dml, struct mkb_eval *eval);
+
+/* The table that a statement names. One that it `changes` must not be in use by a caller. */
+struct mkb_table *mkb_dml_table(const struct mkb_dml *dml, const struct mkb_table_ref *ref,
+                                bool changes);
+
+/* Makes a bitmap of the partitions in a PARTITION clause, or with none leaves `*named` alone. */
+bool mkb_name_partitions(const struct mkb_dml *dml, const struct mkb_table *table,
+                         const mkb_names *names, uint8_t **named);
+
+/* Foreign keys */
+
+/* Error 1452 unless the new row has its parents. Keys after `last_key` are not looked at. */
+bool mkb_check_parents(struct mkb_writer *writer, uint32_t last_key);
+
+/* Does to the children of `old` what their keys say, now that it is deleted or being updated. */
+bool mkb_act_on_children(struct mkb_writer *writer);
+
+/* Statements */
+
+bool mkb_dml_insert(const struct mkb_dml *dml, const struct mkb_insert *insert);
+bool mkb_dml_update(const struct mkb_dml *dml, const struct mkb_modify *update);
+bool mkb_dml_delete(const struct mkb_dml *dml, const struct mkb_modify *deletion);
+bool mkb_dml_select(const struct mkb_dml *dml, const struct mkb_select *select);
+
+static inline bool mkb_fields_equal(struct mkb_slice a, struct mkb_slice b)
+{
+    return !a.data == !b.data && mkb_slice_equal(a, b);
+}
+
+#endif

@@ -1,0 +1,176 @@
+/* XA transactions: their states, and prepared ones that have left their session. */
+#include "engine/locks.h"
+#include "engine/logging.h"
+
+enum {
+    MOST_ID_BYTES = 64
+};
+
+bool mkb_xa_fail_state(const struct mkb_transaction *transaction, struct mkb_error *err)
+{
+    static const char *const states[] = {"NON-EXISTING", "ACTIVE", "IDLE", "PREPARED"};
+
+    return mkb_fail_sql(err, 1399,
+                        "XAER_RMFAIL: The command cannot be executed when global transaction is in "
+                        "the %s state",
+                        states[transaction->xa_state]);
+}
+
+static bool fail_unknown(struct mkb_error *err)
+{
+    return mkb_fail_sql(err, 1397, "XAER_NOTA: Unknown XID");
+}
+
+static bool has_id(const struct mkb_transaction *transaction, const struct mkb_log_xa *id)
+{
+    const struct mkb_log_xa *own = &transaction->xa;
+
+    return transaction->xa_state != MKB_XA_NONE && own->format == id->format &&
+           own->gtrid_size == id->gtrid_size && own->bqual_size == id->bqual_size &&
+           memcmp(own->data, id->data, (size_t)id->gtrid_size + id->bqual_size) == 0;
+}
+
+bool mkb_xa_detach(struct mkb_session *session, struct mkb_error *err)
+{
+    struct mkb_transaction *fresh = mkb_transaction_new(session, err);
+
+    if (!fresh || !mkb_list_push(&session->engine->detached, session->transaction, err)) {
+        mkb_transaction_free(fresh);
+        return false;
+    }
+    session->transaction->session = NULL;
+    session->plain_undo.holder = session->transaction = fresh;
+    session->running.undo_mark = 0;
+    return true;
+}
+
+static bool start(struct mkb_session *session, const struct mkb_log_xa *id, struct mkb_error *err)
+{
+    struct mkb_transaction *transaction = session->transaction;
+
+    if (transaction->xa_state != MKB_XA_NONE)
+        return mkb_xa_fail_state(transaction, err);
+    if (transaction->active || session->locked_tables.count)
+        return mkb_fail_sql(err, 1400,
+                            "XAER_OUTSIDE: Some work is done outside global transaction");
+    for (size_t i = 0; i < mkb_transaction_count(session->engine); i++) {
+        if (has_id(mkb_transaction_at(session->engine, i), id))
+            return mkb_fail_sql(err, 1440, "XAER_DUPID: The XID already exists");
+    }
+    if (!mkb_transaction_begin(session, err))
+        return false;
+    transaction->xa_state = MKB_XA_ACTIVE;
+    transaction->xa = *id;
+    transaction->xa_logged = false;
+    if (mkb_session_logs(session))
+        mkb_log_xa_start(session->log, id);
+    return true;
+}
+
+static bool expect_state(const struct mkb_transaction *transaction, enum mkb_xa_state state,
+                         const struct mkb_log_xa *id, struct mkb_error *err)
+{
+    if (transaction->xa_state != state)
+        return mkb_xa_fail_state(transaction, err);
+    return has_id(transaction, id) || fail_unknown(err);
+}
+
+static bool prepare(struct mkb_session *session, bool one_phase, struct mkb_error *err)
+{
+    struct mkb_transaction *transaction = session->transaction;
+    struct mkb_log_query query;
+    struct mkb_log_commit commit;
+
+    if (mkb_session_logs(session) &&
+        !(mkb_session_commit_record(session, &query, &commit, err) &&
+          mkb_log_xa_prepare(session->log, &commit, one_phase, &transaction->xa_logged, err)))
+        return false;
+    if (one_phase) {
+        mkb_transaction_end(session->engine, transaction, true);
+        return true;
+    }
+    transaction->xa_state = MKB_XA_PREPARED;
+    return !session->settings.xa_detach_on_prepare || mkb_xa_detach(session, err);
+}
+
+static bool finish_prepared(struct mkb_session *session, struct mkb_transaction *transaction,
+                            const struct mkb_xa_statement *xa, struct mkb_error *err)
+{
+    bool commits = xa->verb == MKB_XA_COMMIT;
+    struct mkb_log_query query;
+    struct mkb_log_commit commit;
+
+    if (xa->one_phase)
+        return mkb_refuse(err, "ONE PHASE does not apply to a prepared transaction; leave it out");
+    if (transaction->xa_logged && mkb_session_logs(session) &&
+        !(mkb_session_commit_record(session, &query, &commit, err) &&
+          mkb_log_xa_finish(session->log, &commit, &transaction->xa, commits, err)))
+        return false;
+    mkb_transaction_end(session->engine, transaction, commits);
+    return true;
+}
+
+static bool finish_detached(struct mkb_session *session, const struct mkb_xa_statement *xa,
+                            const struct mkb_log_xa *id, struct mkb_error *err)
+{
+    struct mkb_engine *engine = session->engine;
+
+    if (session->transaction->active)
+        return mkb_xa_fail_state(session->transaction, err);
+    for (size_t i = 0; i < engine->detached.count; i++) {
+        struct mkb_transaction *transaction = engine->detached.items[i];
+
+        if (!has_id(transaction, id))
+            continue;
+        if (!finish_prepared(session, transaction, xa, err))
+            return false;
+        mkb_list_remove(&engine->detached, i);
+        mkb_transaction_free(transaction);
+        return true;
+    }
+    return fail_unknown(err);
+}
+
+static bool finish(struct mkb_session *session, const struct mkb_xa_statement *xa,
+                   const struct mkb_log_xa *id, struct mkb_error *err)
+{
+    struct mkb_transaction *transaction = session->transaction;
+
+    if (!has_id(transaction, id))
+        return finish_detached(session, xa, id, err);
+    if (transaction->xa_state == MKB_XA_PREPARED)
+        return finish_prepared(session, transaction, xa, err);
+    if (transaction->xa_state == MKB_XA_IDLE && xa->verb == MKB_XA_ROLLBACK)
+        return mkb_transaction_rollback(session, err);
+    if (transaction->xa_state == MKB_XA_IDLE && xa->one_phase)
+        return prepare(session, true, err);
+    return mkb_xa_fail_state(transaction, err);
+}
+
+bool mkb_xa_run(struct mkb_session *session, const struct mkb_xa_statement *xa,
+                struct mkb_error *err)
+{
+    struct mkb_log_xa id = {.format = (int64_t)xa->format,
+                            .gtrid_size = (uint8_t)xa->gtrid.size,
+                            .bqual_size = (uint8_t)xa->bqual.size};
+    struct mkb_buf data = mkb_buf_fixed(id.data, sizeof id.data);
+
+    if (xa->gtrid.size > MOST_ID_BYTES || xa->bqual.size > MOST_ID_BYTES)
+        return mkb_fail_sql(err, 1064, "each part of an XA id has at most 64 bytes");
+    mkb_put_slice(&data, xa->gtrid);
+    mkb_put_slice(&data, xa->bqual);
+    switch (xa->verb) {
+    case MKB_XA_START:
+        return start(session, &id, err);
+    case MKB_XA_END:
+        if (!expect_state(session->transaction, MKB_XA_ACTIVE, &id, err))
+            return false;
+        session->transaction->xa_state = MKB_XA_IDLE;
+        return true;
+    case MKB_XA_PREPARE:
+        return expect_state(session->transaction, MKB_XA_IDLE, &id, err) &&
+               prepare(session, false, err);
+    default:
+        return finish(session, xa, &id, err);
+    }
+}
