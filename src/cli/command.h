@@ -40,6 +40,7 @@ struct cli_args {
     char **program; /* NULL-terminated; NULL if none was given */
     struct cli_given *given;
     size_t given_count;
+    const char **values; /* room for cli_values */
     mkb_cancel_flag cancel;
     int exit_status; /* for a command that succeeds and passes on another program's status */
 };
@@ -47,7 +48,7 @@ struct cli_args {
 extern const struct cli_command *const cli_commands[];
 extern const size_t cli_command_count;
 
-/* `argv[0]` is the command's name. Free `args->given` afterwards. */
+/* `argv[0]` is the command's name. Free `args->given` and `args->values` afterwards. */
 bool cli_parse(struct cli_args *args, int argc, char **argv, struct mkb_error *err);
 
 bool cli_flag(const struct cli_args *args, const char *name);
@@ -57,6 +58,9 @@ const char *cli_value(const struct cli_args *args, const char *name);
 
 /* Each value of a repeated option in turn; start `*position` at 0. */
 const char *cli_next_value(const struct cli_args *args, const char *name, size_t *position);
+
+/* All values of a repeated option, until the next call. */
+const char *const *cli_values(const struct cli_args *args, const char *name, size_t *count);
 
 bool cli_required(const struct cli_args *args, const char *name, const char **value,
                   struct mkb_error *err);

@@ -63,6 +63,7 @@ static int run_command(const struct cli_command *command, int argc, char **argv)
         ok = command->run(&args, &err);
     }
     free(args.given);
+    free(args.values);
     fflush(stdout);
     /* Dying of the signal tells a shell that a loop around us is to stop too. */
     if (!ok && caught_signal)

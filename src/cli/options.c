@@ -101,7 +101,8 @@ bool cli_parse(struct cli_args *args, int argc, char **argv, struct mkb_error *e
         }
     }
     args->given = calloc(most_given + 1, sizeof *args->given);
-    if (!args->given) {
+    args->values = calloc(most_given + 1, sizeof *args->values);
+    if (!args->given || !args->values) {
         *err = (struct mkb_error){.status = MKB_NO_MEMORY, .message = "out of memory"};
         return false;
     }
@@ -129,6 +130,15 @@ const char *cli_next_value(const struct cli_args *args, const char *name, size_t
             return given->value;
     }
     return NULL;
+}
+
+const char *const *cli_values(const struct cli_args *args, const char *name, size_t *count)
+{
+    size_t position = 0;
+
+    for (*count = 0; (args->values[*count] = cli_next_value(args, name, &position));)
+        ++*count;
+    return args->values;
 }
 
 static const struct cli_given *last_given(const struct cli_args *args, const char *name)
