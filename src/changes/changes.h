@@ -24,6 +24,9 @@ struct mkb_change_source {
     uint64_t position;     /* of the rows event, or of the payload event that holds it */
     uint64_t resume;       /* of the transaction's first event */
     uint32_t timestamp;    /* of the rows event */
+    /* For Maxwell's format only. */
+    bool has_xid, commits; /* `commits`: the next row is the transaction's last */
+    uint64_t xid;
 };
 
 struct mkb_change_image {

@@ -1,5 +1,7 @@
-#include "types/address.h"
-
+/*
+ * MariaDB's UUID, INET6 and INET4. A field is BINARY(16) or BINARY(4) without its trailing zeros. A
+ * value is the text that a SELECT shows.
+ */
 #include <arpa/inet.h>
 
 #include "base/text.h"
@@ -120,21 +122,6 @@ static void put_key(struct mkb_buf *out, const struct mkb_type *type, const uint
     }
     for (size_t i = 1; i < sizeof part_starts; i++)
         mkb_put_bytes(out, bytes + part_starts[i], part_starts[i - 1] - part_starts[i]);
-}
-
-bool mkb_address_compare(struct mkb_value_context *context, const struct mkb_value *a,
-                         const struct mkb_value *b, int *order)
-{
-    const struct mkb_type *type = mkb_value_is_address(a) ? a->origin : b->origin;
-    uint8_t left[MOST_BYTES], right[MOST_BYTES], room[2 * MOST_BYTES + 1];
-    struct mkb_buf keys = mkb_buf_fixed(room, sizeof room);
-
-    if (!read_value(context, type, a, left) || !read_value(context, type, b, right))
-        return false;
-    put_key(&keys, type, left);
-    put_key(&keys, type, right);
-    *order = memcmp(room, room + keys.size / 2, keys.size / 2);
-    return true;
 }
 
 static void put_inet4(struct mkb_buf *out, const uint8_t *bytes)

@@ -80,6 +80,13 @@ bool mkb_interval_unit_has_time(const struct mkb_interval_unit *unit)
     return unit->last > DAYS;
 }
 
+uint8_t mkb_interval_unit_scale(const struct mkb_interval_unit *unit, uint8_t count_scale)
+{
+    return unit->last == MICROS     ? MKB_MAX_FRACTION_DIGITS
+           : unit->first == SECONDS ? count_scale
+                                    : 0;
+}
+
 /* '1 2:30': numbers between any other characters. Those that are left out are the first ones. */
 static void parse_parts(struct mkb_slice text, const struct mkb_interval_unit *unit,
                         struct span *span)
@@ -113,7 +120,7 @@ static bool read_span(struct mkb_value_context *context, const struct mkb_value 
 {
     struct mkb_value plain;
 
-    *span = (struct span){.scale = unit->last == MICROS ? MKB_MAX_FRACTION_DIGITS : 0};
+    *span = (struct span){.scale = mkb_interval_unit_scale(unit, 0)};
     if (unit->first != unit->last) {
         if (!mkb_value_to_string(context, amount, mkb_collation_by_id(MKB_UTF8MB4_BIN), &plain))
             return false;

@@ -1,6 +1,5 @@
 /* Checking a binary document, and printing it as the server does, in one walk. */
-#include <openssl/evp.h>
-
+#include "base/base64.h"
 #include "base/text.h"
 #include "types/decimal.h"
 #include "types/json_binary.h"
@@ -44,22 +43,6 @@ bool mkb_json_opaque_value(const struct mkb_json_item *item, struct mkb_decimal 
     return mkb_temporal_in_range(&value->temporal, value->kind);
 }
 
-static void print_base64(struct mkb_buf *out, struct mkb_slice bytes)
-{
-    enum {
-        BYTES_PER_LINE = 57
-    };
-    uint8_t line[BYTES_PER_LINE / 3 * 4 + 1];
-
-    for (size_t done = 0; done < bytes.size; done += BYTES_PER_LINE) {
-        int size = EVP_EncodeBlock(line, bytes.data + done,
-                                   (int)MKB_MIN(bytes.size - done, BYTES_PER_LINE));
-
-        mkb_put_text(out, done ? "\\n" : "");
-        mkb_put_bytes(out, line, (size_t)size);
-    }
-}
-
 static bool walk_opaque(struct mkb_buf *out, const struct mkb_json_item *item)
 {
     struct mkb_decimal room;
@@ -76,7 +59,7 @@ static bool walk_opaque(struct mkb_buf *out, const struct mkb_json_item *item)
     mkb_put_byte(out, '"');
     if (value.kind == MKB_VALUE_STRING) {
         mkb_put_format(out, "base64:type%u:", item->field_code);
-        print_base64(out, value.bytes);
+        mkb_put_base64(out, value.bytes, "\\n");
     } else {
         mkb_temporal_print(out, &value);
     }

@@ -85,6 +85,9 @@ const struct mkb_interval_unit *mkb_interval_unit_find(struct mkb_slice name);
 /* Whether the unit has hours or less, so that adding it to a DATE gives a DATETIME. */
 bool mkb_interval_unit_has_time(const struct mkb_interval_unit *unit);
 
+/* The digits of a second that an interval has, if its count has `count_scale`. */
+uint8_t mkb_interval_unit_scale(const struct mkb_interval_unit *unit, uint8_t count_scale);
+
 /* `value` + INTERVAL `amount` `unit`, or minus. Either may be NULL, and so may the result. */
 bool mkb_temporal_add(struct mkb_value_context *context, const struct mkb_value *value,
                       const struct mkb_value *amount, const struct mkb_interval_unit *unit,
