@@ -1,4 +1,5 @@
 /* SAVEPOINT, ROLLBACK TO and RELEASE SAVEPOINT. */
+#include "engine/catalog_edit.h"
 #include "engine/locks.h"
 #include "engine/logging.h"
 
@@ -6,14 +7,9 @@
 static struct mkb_map_entry *entry_of(struct mkb_session *session, struct mkb_slice name,
                                       struct mkb_error *err)
 {
-    uint8_t *folded = mkb_arena_new(&session->arena, uint8_t, name.size + 1, err);
+    struct mkb_folded_name room;
 
-    if (!folded)
-        return NULL;
-    for (size_t i = 0; i < name.size; i++)
-        folded[i] = mkb_lower(name.data[i]);
-    return mkb_map_insert(&session->transaction->savepoint_names, mkb_slice_of(folded, name.size),
-                          err);
+    return mkb_map_insert(&session->transaction->savepoint_names, mkb_fold_name(name, &room), err);
 }
 
 static void keep_savepoints(struct mkb_transaction *transaction, size_t count)
