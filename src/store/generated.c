@@ -83,15 +83,27 @@ bool mkb_generated_find(struct mkb_store *store, uint32_t key, struct mkb_slice 
     return true;
 }
 
-static struct mkb_record *adopt(struct mkb_store *store, uint64_t serial, struct mkb_buf *key,
-                                struct mkb_buf *image, struct mkb_error *err)
+/* Leaves the row in `store->image`, and its key as a record in `store->probe_key`. */
+static bool render_record(struct mkb_store *store, uint64_t serial, struct mkb_error *err)
 {
-    struct mkb_record *record = NULL;
+    store->probe_key.size = 0;
+    return mkb_generated_image(store, serial, &store->image, err) &&
+           mkb_generated_record_key(store, serial, mkb_buf_slice(&store->image), &store->probe_key,
+                                    err);
+}
 
-    key->size = 0;
-    if (mkb_generated_image(store, serial, image, err) &&
-        mkb_generated_record_key(store, serial, mkb_buf_slice(image), key, err))
-        record = mkb_record_add(store, mkb_buf_slice(key), mkb_buf_slice(image), err);
+static struct mkb_record *add_as_record(struct mkb_store *store, uint64_t serial,
+                                        struct mkb_store *to, struct mkb_error *err)
+{
+    if (!render_record(store, serial, err))
+        return NULL;
+    return mkb_record_add(to, mkb_buf_slice(&store->probe_key), mkb_buf_slice(&store->image), err);
+}
+
+static struct mkb_record *adopt(struct mkb_store *store, uint64_t serial, struct mkb_error *err)
+{
+    struct mkb_record *record = add_as_record(store, serial, store, err);
+
     if (record && !mkb_serials_remove(&store->generated.serials, serial, err)) {
         mkb_record_remove(store, record);
         return NULL;
@@ -102,18 +114,13 @@ static struct mkb_record *adopt(struct mkb_store *store, uint64_t serial, struct
 struct mkb_record *mkb_generated_adopt(struct mkb_store *store, uint64_t serial,
                                        struct mkb_error *err)
 {
-    struct mkb_buf *key = &store->probe_key;
-
     if (mkb_serials_is_live(&store->generated.serials, serial))
-        return adopt(store, serial, key, &store->image, err);
-
+        return adopt(store, serial, err);
     /* It was adopted after it was found. */
-    key->size = 0;
-    if (!mkb_generated_image(store, serial, &store->image, err) ||
-        !mkb_generated_record_key(store, serial, mkb_buf_slice(&store->image), key, err))
+    if (!render_record(store, serial, err))
         return NULL;
 
-    struct mkb_tree_key *found = mkb_tree_find(&store->records, mkb_buf_slice(key));
+    struct mkb_tree_key *found = mkb_tree_find(&store->records, mkb_buf_slice(&store->probe_key));
 
     if (!found)
         mkb_fail(err, MKB_INVALID, "a generated row is gone before it is locked");
@@ -125,7 +132,27 @@ bool mkb_store_adopt_all(struct mkb_store *store, struct mkb_error *err)
     struct mkb_serials *serials = &store->generated.serials;
 
     while (mkb_serials_live(serials)) {
-        if (!adopt(store, mkb_serials_select(serials, 0), &store->probe_key, &store->image, err))
+        if (!adopt(store, mkb_serials_select(serials, 0), err))
+            return false;
+    }
+    return true;
+}
+
+bool mkb_store_copy_committed(struct mkb_store *store, struct mkb_store *copy,
+                              struct mkb_error *err)
+{
+    const struct mkb_serials *serials = &store->generated.serials;
+
+    for (uint64_t rank = 0; rank < store->records.count; rank++) {
+        struct mkb_tree_key *key = mkb_tree_at(&store->records, rank);
+        struct mkb_slice image;
+
+        if (mkb_record_committed_image(mkb_record_of(key), &image) &&
+            !mkb_record_add(copy, mkb_tree_key_slice(key), image, err))
+            return false;
+    }
+    for (uint64_t rank = 0; rank < mkb_serials_live(serials); rank++) {
+        if (!add_as_record(store, mkb_serials_select(serials, rank), copy, err))
             return false;
     }
     return true;

@@ -26,7 +26,7 @@ static void release_entry(struct mkb_tree_key *key)
     free(entry_of(key));
 }
 
-void mkb_index_free(struct mkb_index *index)
+void mkb_index_free(struct mkb_secondary *index)
 {
     mkb_tree_free(&index->entries, release_entry);
     index->built = false;
@@ -84,7 +84,7 @@ static void remove_entries(struct mkb_store *store, uint32_t end, struct mkb_rec
                            struct mkb_slice image)
 {
     for (uint32_t key = 0; key < end; key++) {
-        struct mkb_index *index = &store->indexes[key];
+        struct mkb_secondary *index = &store->indexes[key];
         struct mkb_error ignored;
 
         if (!index->built)
@@ -137,7 +137,7 @@ static bool add_all_images(struct mkb_store *store, uint32_t key, struct mkb_rec
 
 bool mkb_index_build(struct mkb_store *store, uint32_t key, struct mkb_error *err)
 {
-    struct mkb_index *index = &store->indexes[key];
+    struct mkb_secondary *index = &store->indexes[key];
     struct mkb_tree_cursor cursor;
 
     if (index->built)

@@ -61,7 +61,7 @@ struct mkb_undo_entry {
  * A secondary index has an entry for every image that a record has or could be rolled back to. Its
  * key is the image's sort key and then the record's key.
  */
-struct mkb_index {
+struct mkb_secondary {
     struct mkb_tree entries;
     bool built;
 };
@@ -69,7 +69,7 @@ struct mkb_index {
 struct mkb_store {
     const struct mkb_schema *schema;
     struct mkb_tree records;
-    struct mkb_index *indexes; /* one for each key; that of a clustered key is never built */
+    struct mkb_secondary *indexes; /* one for each key; that of a clustered key is never built */
     struct mkb_generated generated;
     uint64_t live_records;
     uint64_t insertions; /* orders the records of a table with no clustered key */
@@ -114,7 +114,7 @@ bool mkb_indexes_add(struct mkb_store *store, struct mkb_record *record, struct 
                      struct mkb_error *err);
 void mkb_indexes_remove(struct mkb_store *store, struct mkb_record *record, struct mkb_slice image);
 bool mkb_index_build(struct mkb_store *store, uint32_t key, struct mkb_error *err);
-void mkb_index_free(struct mkb_index *index);
+void mkb_index_free(struct mkb_secondary *index);
 struct mkb_record *mkb_index_record(struct mkb_tree_key *entry);
 /* Whether an entry is that of `image`, and not of another that its record has had. */
 bool mkb_index_entry_is_of(struct mkb_store *store, uint32_t key, const struct mkb_tree_key *entry,
@@ -144,6 +144,10 @@ bool mkb_generated_find(struct mkb_store *store, uint32_t key, struct mkb_slice 
                         struct mkb_found *row, struct mkb_error *err);
 struct mkb_record *mkb_generated_adopt(struct mkb_store *store, uint64_t serial,
                                        struct mkb_error *err);
+
+/* Adds all committed rows, generated ones too, to an empty store of the same schema. */
+bool mkb_store_copy_committed(struct mkb_store *store, struct mkb_store *copy,
+                              struct mkb_error *err);
 
 /* write.c */
 

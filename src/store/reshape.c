@@ -133,10 +133,10 @@ static void move_records(struct reshape *reshape)
     fresh->live_records = old->live_records;
     old->records = (struct mkb_tree){0};
     for (uint32_t key = 0; key < fresh->schema->key_count; key++) {
-        struct mkb_index *index = &old->indexes[old_key_of(reshape, key)];
+        struct mkb_secondary *index = &old->indexes[old_key_of(reshape, key)];
 
         fresh->indexes[key] = *index;
-        *index = (struct mkb_index){0};
+        *index = (struct mkb_secondary){0};
     }
 }
 

@@ -5,6 +5,7 @@
 
 struct mkb_scan {
     struct mkb_store *store;
+    struct mkb_store *copy; /* which `store` is, if the scan has had to make one */
     struct mkb_range range;
     uint32_t key;
     bool secondary;
@@ -71,9 +72,12 @@ static bool start_generated(struct mkb_scan *scan, struct mkb_error *err)
     scan->serial = UINT64_MAX;
     if (!mkb_serials_live(&store->generated.serials))
         return true;
-    if (!finds_generated_in_order(scan))
+    if (finds_generated_in_order(scan))
+        return mkb_generated_search(store, scan->key, scan->range.low, &scan->serial, err);
+    if (!store->generated.pinned)
         return mkb_store_adopt_all(store, err);
-    return mkb_generated_search(store, scan->key, scan->range.low, &scan->serial, err);
+    scan->store = scan->copy = mkb_store_new(store->schema, err);
+    return scan->copy && mkb_store_copy_committed(store, scan->copy, err);
 }
 
 struct mkb_scan *mkb_scan_open(struct mkb_store *store, const struct mkb_range *range,
@@ -101,6 +105,7 @@ void mkb_scan_close(struct mkb_scan *scan)
 {
     if (!scan)
         return;
+    mkb_store_free(scan->copy);
     mkb_buf_free(&scan->place);
     mkb_buf_free(&scan->image);
     mkb_buf_free(&scan->image_key);
@@ -193,16 +198,16 @@ static bool take_stored(struct mkb_scan *scan, bool *visible, struct mkb_error *
 
     scan->next_stored = mkb_tree_next(tree_of(scan), &scan->cursor);
     *row = mkb_record_read(record);
-    *visible = !scan->range.committed || mkb_record_committed_image(record, &row->image);
+    *visible = true;
+    if (scan->range.committed && row->owner && row->owner != scan->range.reader) {
+        *visible = mkb_record_committed_image(record, &row->image);
+        row->deleted = false;
+    }
     if (scan->secondary && row->owner &&
         !mkb_index_entry_is_of(scan->store, scan->key, key, row->image, &has_key, err))
         return false;
-    if (scan->range.committed) {
-        *visible &= has_key;
-        row->deleted = false;
-    } else {
-        row->deleted |= !has_key;
-    }
+    row->deleted |= !has_key;
+    *visible &= !scan->range.committed || !row->deleted;
     return pass(scan, mkb_tree_key_slice(key), err);
 }
 

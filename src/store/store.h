@@ -99,6 +99,7 @@ struct mkb_range {
      */
     struct mkb_slice low, high;
     bool committed; /* each row as it was last committed, and none that is `deleted` */
+    const struct mkb_undo *reader; /* with `committed`: its own changes show. May be NULL */
 };
 
 /* Rows may be changed while a scan is open: it goes on after the key that it gave last. */

@@ -125,23 +125,49 @@ static bool check_key(struct write *write, uint32_t key, struct mkb_error *err)
     return true;
 }
 
+/* Whether the write brings a value of this key that the row did not have. */
+static bool needs_check(const struct write *write, const struct mkb_key *key)
+{
+    const struct mkb_store *store = write->store;
+
+    if (!key->unique || !write->self)
+        return key->unique;
+    mkb_row_split(store->schema, mkb_record_image(write->self), store->probe_fields);
+    for (uint32_t i = 0; i < key->part_count; i++) {
+        uint32_t column = key->parts[i].column;
+
+        if (!mkb_slice_equal(store->fields[column], store->probe_fields[column]))
+            return true;
+    }
+    return false;
+}
+
+static struct mkb_record *record_with_key(const struct write *write)
+{
+    if (write->self &&
+        mkb_slice_equal(mkb_tree_key_slice(mkb_record_key(write->self)), record_key(write)))
+        return write->self;
+
+    struct mkb_tree_key *same = mkb_tree_find(&write->store->records, record_key(write));
+
+    return same ? mkb_record_of(same) : NULL;
+}
+
 static bool check_keys(struct write *write, struct mkb_error *err)
 {
     struct mkb_store *store = write->store;
     const struct mkb_schema *schema = store->schema;
 
-    for (uint32_t key = 0; key < schema->key_count; key++) {
-        if (schema->keys[key].unique && !store->generated.ordered[key] &&
+    for (uint32_t key = 0; key < schema->key_count && mkb_serials_live(&store->generated.serials);
+         key++) {
+        if (!store->generated.ordered[key] && needs_check(write, &schema->keys[key]) &&
             !mkb_store_adopt_all(store, err))
             return false;
     }
-
-    struct mkb_tree_key *same = mkb_tree_find(&store->records, record_key(write));
-
-    write->previous = same ? mkb_record_of(same) : NULL;
+    write->previous = record_with_key(write);
     *write->written = (struct mkb_written){0};
     for (uint32_t key = 0; key < schema->key_count && !write->written->clash; key++) {
-        if (schema->keys[key].unique && !check_key(write, key, err))
+        if (needs_check(write, &schema->keys[key]) && !check_key(write, key, err))
             return false;
     }
     return true;
