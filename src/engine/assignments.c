@@ -1,5 +1,7 @@
 #include "engine/assignments.h"
 
+#include "engine/function_json.h"
+
 bool mkb_fail_generated(const struct mkb_writer *writer, uint32_t column)
 {
     const struct mkb_schema *schema = writer->table->schema;
@@ -69,7 +71,8 @@ static bool is_only_edited(const struct mkb_set_list *list, uint32_t column)
     for (size_t i = 0; i < list->count; i++) {
         const struct mkb_bound_assignment *item = &list->items[i];
 
-        if (item->column == column && !item->value)
+        if (item->column == column &&
+            !(item->value && mkb_expr_edits_json(item->value, MKB_SOURCE_TARGET, column)))
             return false;
     }
     return true;
@@ -166,7 +169,7 @@ static bool assign(struct mkb_set_list *list, const struct mkb_bound_assignment 
     if (writer->row.values.sql_mode & MKB_MODE_SIMULTANEOUS_ASSIGNMENT)
         eval->rows[MKB_SOURCE_TARGET] = writer->old;
     evaluated = !item->value ||
-                (item->json ? mkb_refuse(writer->dml.err, "updates of JSON are not supported")
+                (item->json ? mkb_expr_eval_json_update(eval, item->value, item->json, &value)
                             : mkb_expr_eval(eval, item->value, &value));
     eval->rows[MKB_SOURCE_TARGET] = writer->row.fields;
     if (evaluated && mkb_writer_assign(writer, item->column, item->value ? &value : NULL) &&
