@@ -170,6 +170,9 @@ bool mkb_ddl_query(struct mkb_ddl *ddl, struct mkb_log_query *query)
         .has_table_encryption = event->inherits_encryption,
     };
 
+    if (ddl->text.size && !ddl->settings->sql_quote_show_create && mkb_session_logs(ddl->session))
+        return mkb_refuse(ddl->err, "the server rewrites this statement, and how it does with "
+                                    "sql_quote_show_create off is not known; turn that on");
     if (!mkb_buf_check(&ddl->text, ddl->err) ||
         !mkb_session_query(ddl->session, &extras, query, ddl->err))
         return false;

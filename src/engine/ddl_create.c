@@ -56,9 +56,9 @@ static struct mkb_table *install(struct mkb_draft *draft)
 /* A replica has no temporary tables, so a copy of one is logged in full. */
 static bool describe_copy(struct mkb_ddl *ddl, const struct mkb_table *table)
 {
-    struct mkb_show_create show = {
-        .session = ddl->session, .typed = &ddl->statement->create_table, .names_engine = true};
+    struct mkb_show_create show = mkb_ddl_show_create(ddl);
 
+    show.names_engine = true;
     ddl->event.flags = MKB_DDL_THREAD_SPECIFIC;
     ddl->event.recoverable = false;
     return mkb_show_create_table(&ddl->text, table, &show, ddl->err);

@@ -133,10 +133,9 @@ bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,
     bool atomic = ddl->has[MKB_CREATE_SELECT_IS_ATOMIC] && table->schema->transactional;
     bool logs = mkb_session_logs(ddl->session) && !table->temporary;
     bool apart = !atomic && !ddl->has[MKB_MARIADB_DDL_RULES];
-    struct mkb_show_create show = {.session = ddl->session,
-                                   .typed = &ddl->statement->create_table,
-                                   .starts_transaction = atomic};
+    struct mkb_show_create show = mkb_ddl_show_create(ddl);
 
+    show.starts_transaction = atomic;
     if (logs && !(mkb_show_create_table(&ddl->text, table, &show, ddl->err) &&
                   (apart ? mkb_ddl_log(ddl) : log_in_transaction(ddl))))
         return false;

@@ -7,6 +7,7 @@
 #define MKB_ENGINE_DRAFT_H
 
 #include "engine/ddl_context.h"
+#include "engine/show_create.h"
 
 struct mkb_draft_column {
     struct mkb_column column;
@@ -120,6 +121,13 @@ bool mkb_draft_finish_partitions(struct mkb_draft *draft);
 /* Sets `chosen` for the partitions that are named; for all if none is. */
 bool mkb_partitions_choose(struct mkb_ddl *ddl, const struct mkb_partitioning *partitioning,
                            const mkb_names *names, int code, bool *chosen);
+
+/* How the table of a CREATE TABLE is shown in the log. */
+static inline struct mkb_show_create mkb_ddl_show_create(struct mkb_ddl *ddl)
+{
+    return (struct mkb_show_create){ddl->settings, &ddl->session->values, ddl->session->database,
+                                    &ddl->statement->create_table};
+}
 
 /* CREATE TABLE ... SELECT: joins the query's columns to the declared ones, and later fills them. */
 bool mkb_draft_add_selected(struct mkb_draft *draft, struct mkb_insert *insert);

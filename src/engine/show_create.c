@@ -16,7 +16,7 @@ struct printer {
 
 static void put_name(const struct printer *p, struct mkb_slice name)
 {
-    mkb_put_sql_name(p->out, &p->show->session->settings, name);
+    mkb_put_sql_name(p->out, p->show->settings, name);
 }
 
 static void put_comment(const struct printer *p, const char *lead, struct mkb_slice comment)
@@ -40,7 +40,7 @@ static bool put_expression(const struct printer *p, const char *lead, const stru
                            const struct mkb_collation *literals, const char *tail)
 {
     mkb_put_text(p->out, lead);
-    if (!mkb_show_expression(p->out, p->show->session, expr, literals, p->err))
+    if (!mkb_show_expression(p->out, p->show, expr, literals, p->err))
         return false;
     mkb_put_text(p->out, tail);
     return true;
@@ -95,7 +95,7 @@ static void put_bits(const struct printer *p, uint64_t bits)
 static bool put_literal(const struct printer *p, const struct mkb_type *type,
                         struct mkb_slice field)
 {
-    struct mkb_value_context *values = &p->show->session->values;
+    struct mkb_value_context *values = p->show->values;
     struct mkb_value value, text;
 
     if (!mkb_value_unpack(values, type, field, &value))
@@ -272,7 +272,7 @@ static bool put_constraints(const struct printer *p)
     const struct mkb_table *table = p->table;
     size_t keys = table->foreign_keys.count;
     const void **sorted =
-        mkb_arena_new(&p->show->session->arena, const void *, keys + table->check_count, p->err);
+        mkb_arena_new(p->show->values->arena, const void *, keys + table->check_count, p->err);
 
     if (!sorted)
         return false;
@@ -409,7 +409,7 @@ static bool put_partitioning(const struct printer *p)
 bool mkb_show_create_table(struct mkb_buf *out, const struct mkb_table *table,
                            const struct mkb_show_create *show, struct mkb_error *err)
 {
-    const struct mkb_dialect *dialect = show->session->dialect;
+    const struct mkb_dialect *dialect = show->values->dialect;
     const struct mkb_schema *schema = table->schema;
     struct printer p = {out,
                         table,
@@ -424,7 +424,7 @@ bool mkb_show_create_table(struct mkb_buf *out, const struct mkb_table *table,
                    show->typed && show->typed->or_replace ? "OR REPLACE " : "",
                    table->temporary ? "TEMPORARY " : "",
                    show->typed && show->typed->if_not_exists ? "IF NOT EXISTS " : "");
-    if (show->typed && !mkb_slice_equal(schema->database, show->session->database)) {
+    if (show->typed && !mkb_slice_equal(schema->database, show->database)) {
         put_name(&p, schema->database);
         mkb_put_byte(out, '.');
     }

@@ -36,7 +36,7 @@ void mkb_put_sql_string(struct mkb_buf *out, struct mkb_slice text, const char *
 
 struct printer {
     struct mkb_buf *out;
-    const struct mkb_session *session;
+    const struct mkb_show_create *show;
     const struct mkb_collation *literals;
     bool sparing; /* MariaDB writes only the parentheses that are needed */
     struct mkb_error *err;
@@ -118,13 +118,13 @@ static bool print(const struct printer *p, const struct mkb_expr *expr, int leas
     case MKB_EXPR_STRING:
         if (expr->charset || !mkb_is_ascii(expr->text))
             return refuse(p);
-        if (p->session->dialect->has[MKB_DATA_DICTIONARY])
+        if (p->show->values->dialect->has[MKB_DATA_DICTIONARY])
             mkb_put_format(p->out, "_%s",
-                           mkb_charset_name(p->session->dialect, p->literals->charset));
+                           mkb_charset_name(p->show->values->dialect, p->literals->charset));
         mkb_put_sql_string(p->out, expr->text, "\\'");
         return true;
     case MKB_EXPR_COLUMN:
-        mkb_put_sql_name(p->out, &p->session->settings, expr->column->name.text);
+        mkb_put_sql_name(p->out, p->show->settings, expr->column->name.text);
         return true;
     case MKB_EXPR_OPERATOR:
         return print_infix(p, expr, least_precedence);
@@ -135,11 +135,11 @@ static bool print(const struct printer *p, const struct mkb_expr *expr, int leas
     }
 }
 
-bool mkb_show_expression(struct mkb_buf *out, const struct mkb_session *session,
+bool mkb_show_expression(struct mkb_buf *out, const struct mkb_show_create *show,
                          const struct mkb_expr *expr, const struct mkb_collation *literals,
                          struct mkb_error *err)
 {
-    struct printer p = {out, session, literals, session->dialect->has[MKB_MARIADB_SHOW_CREATE],
+    struct printer p = {out, show, literals, show->values->dialect->has[MKB_MARIADB_SHOW_CREATE],
                         err};
 
     return print(&p, expr, 0);
