@@ -1,0 +1,196 @@
+/* changes.jsonl: each block of the log becomes lines on the worker that made it. */
+#include "base/text.h"
+#include "base/uuid.h"
+#include "binlog/row_walk.h"
+#include "build/expect.h"
+#include "types/temporal.h"
+
+/* A block can go back and forth between tables, so each of the last few keeps its writer. */
+enum {
+    WRITER_COUNT = 16
+};
+
+struct block_writer {
+    struct mkb_change_writer writers[WRITER_COUNT];
+    size_t next_writer;
+    struct mkb_slice *fields; /* for two images */
+    size_t field_count;
+    struct mkb_buf gtid;
+    uint8_t partial[MKB_MAX_COLUMNS / 8];
+};
+
+static void print_gtid(struct mkb_buf *out, const struct mkb_log_gtid *gtid)
+{
+    if (gtid->kind == MKB_LOG_GTID_ANONYMOUS)
+        return;
+    if (gtid->kind == MKB_LOG_GTID_DOMAIN) {
+        mkb_put_uint(out, gtid->domain);
+        mkb_put_byte(out, '-');
+        mkb_put_uint(out, gtid->server_id);
+        mkb_put_byte(out, '-');
+    } else {
+        mkb_put_uuid(out, gtid->uuid);
+        mkb_put_text(out, gtid->tag[0] ? ":" : "");
+        mkb_put_text(out, gtid->tag);
+        mkb_put_byte(out, ':');
+    }
+    mkb_put_uint(out, gtid->number);
+}
+
+static struct mkb_change_writer *writer_for(struct block_writer *block,
+                                            const struct mkb_schema *schema, struct mkb_error *err)
+{
+    struct mkb_change_writer *writer;
+
+    for (writer = block->writers; writer < block->writers + WRITER_COUNT; writer++) {
+        if (writer->schema == schema)
+            return writer;
+    }
+    if (block->field_count < 2 * (size_t)schema->column_count) {
+        free(block->fields);
+        block->field_count = 2 * (size_t)schema->column_count;
+        block->fields = calloc(block->field_count, sizeof *block->fields);
+        if (!block->fields) {
+            mkb_fail_memory(err);
+            return NULL;
+        }
+    }
+    writer = &block->writers[block->next_writer++ % WRITER_COUNT];
+    return mkb_changes_set_table(writer, schema, err) ? writer : NULL;
+}
+
+static struct mkb_change_image split_image(const struct mkb_schema *schema, struct mkb_cursor in,
+                                           const uint8_t *columns, struct mkb_slice *fields)
+{
+    const uint8_t *nulls;
+    size_t held = columns ? 0 : schema->column_count;
+
+    for (uint32_t i = 0; columns && i < schema->column_count; i++)
+        held += mkb_bit(columns, i);
+    nulls = mkb_take(&in, mkb_bitmap_size(held)).data;
+    held = 0;
+    for (uint32_t i = 0; i < schema->column_count; i++) {
+        bool has_value = (!columns || mkb_bit(columns, i)) && !mkb_bit(nulls, held++);
+
+        fields[i] =
+            has_value ? mkb_type_take(&schema->columns[i].type, &in) : (struct mkb_slice){0};
+    }
+    return (struct mkb_change_image){.fields = fields, .present = columns};
+}
+
+/* Takes an after image's options, whose bitmap counts only JSON columns. */
+static const uint8_t *take_partial_columns(struct block_writer *block,
+                                           const struct mkb_schema *schema, struct mkb_cursor *in)
+{
+    size_t json_count = 0;
+
+    if (!(mkb_take_packed(in) & MKB_ROW_OPTION_PARTIAL_JSON))
+        return NULL;
+    memset(block->partial, 0, mkb_bitmap_size(schema->column_count));
+    for (uint32_t i = 0; i < schema->column_count; i++) {
+        if (schema->columns[i].type.kind == MKB_TYPE_JSON && mkb_bit(in->at, json_count++))
+            mkb_set_bit(block->partial, i);
+    }
+    mkb_take(in, mkb_bitmap_size(json_count));
+    return block->partial;
+}
+
+static bool put_row(struct block_writer *block, struct mkb_change_writer *writer,
+                    const struct mkb_log_entry *entry, struct mkb_buf *out, struct mkb_error *err)
+{
+    const struct mkb_schema *schema = entry->schema;
+    struct mkb_change_image before, after;
+
+    if (entry->operation != MKB_LOG_INSERT)
+        before =
+            split_image(schema, mkb_cursor_of(entry->before), entry->before_columns, block->fields);
+    if (entry->operation != MKB_LOG_DELETE) {
+        struct mkb_cursor in = mkb_cursor_of(entry->after);
+        const uint8_t *partial =
+            entry->partial_json ? take_partial_columns(block, schema, &in) : NULL;
+
+        after = split_image(schema, in, entry->after_columns, block->fields + schema->column_count);
+        after.partial = partial;
+    }
+    return mkb_changes_put(writer, out, &before, &after, err);
+}
+
+static bool put_part(struct block_writer *block, const char *file, const struct mkb_log_part *part,
+                     struct mkb_buf *out, struct mkb_error *err)
+{
+    static const enum mkb_change_op ops[] = {[MKB_LOG_INSERT] = MKB_CHANGE_INSERT,
+                                             [MKB_LOG_UPDATE] = MKB_CHANGE_UPDATE,
+                                             [MKB_LOG_DELETE] = MKB_CHANGE_DELETE};
+    struct mkb_change_source source = {.file = mkb_slice_text(file),
+                                       .resume = part->transaction.start,
+                                       .has_xid = part->transaction.has_xid,
+                                       .xid = part->transaction.xid};
+    const struct mkb_log_entry *end = part->entries + part->entry_count, *previous = NULL;
+    struct mkb_change_writer *writer = NULL;
+
+    block->gtid.size = 0;
+    print_gtid(&block->gtid, &part->transaction.gtid);
+    source.gtid = mkb_buf_slice(&block->gtid);
+    while (end > part->entries && !end[-1].schema)
+        end--;
+    for (const struct mkb_log_entry *entry = part->entries; entry < end; entry++) {
+        if (!entry->schema)
+            continue;
+        source.commits =
+            block->writers->format == MKB_CHANGES_MAXWELL && part->last && entry + 1 == end;
+        if (!previous || source.commits || entry->position != previous->position ||
+            entry->time != previous->time || entry->schema != previous->schema ||
+            entry->operation != previous->operation) {
+            source.op = ops[entry->operation];
+            source.position = entry->position;
+            source.timestamp = (uint32_t)(entry->time / MKB_MICROS_PER_SECOND);
+            writer = writer_for(block, entry->schema, err);
+            if (!writer || !mkb_changes_set_source(writer, &source, err))
+                return false;
+        }
+        if (!put_row(block, writer, entry, out, err))
+            return false;
+        previous = entry;
+    }
+    return mkb_buf_check(&block->gtid, err);
+}
+
+static bool prepare(void *context, const struct mkb_log_block *block, struct mkb_buf *out,
+                    struct mkb_error *err)
+{
+    const struct mkb_expect *expect = context;
+    struct block_writer writer = {0};
+    bool ok = true;
+
+    for (size_t i = 0; i < WRITER_COUNT; i++)
+        writer.writers[i].format = expect->format;
+    for (size_t i = 0; ok && i < block->part_count; i++)
+        ok = !block->parts[i].entry_count ||
+             put_part(&writer, block->file, &block->parts[i], out, err);
+    for (size_t i = 0; i < WRITER_COUNT; i++)
+        mkb_changes_free(&writer.writers[i]);
+    free(writer.fields);
+    mkb_buf_free(&writer.gtid);
+    return ok;
+}
+
+bool mkb_expect_write(struct mkb_expect *expect, struct mkb_slice lines, struct mkb_error *err)
+{
+    uint64_t offset = expect->written;
+
+    expect->written += lines.size;
+    return !lines.size || expect->sink->write(expect->sink->context, offset, lines, err);
+}
+
+static bool deliver(void *context, const struct mkb_log_block *block, struct mkb_slice prepared,
+                    struct mkb_error *err)
+{
+    (void)block;
+    return mkb_expect_write(context, prepared, err);
+}
+
+bool mkb_expect_start(struct mkb_expect *expect, struct mkb_log_tap *tap, struct mkb_error *err)
+{
+    *tap = (struct mkb_log_tap){expect, prepare, deliver};
+    return expect->sink->open(expect->sink->context, "changes.jsonl", err);
+}
