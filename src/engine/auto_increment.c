@@ -59,7 +59,10 @@ static void raise_counter(struct mkb_table *table, uint64_t counter)
 
 static void pass_value(const struct mkb_session *session, struct mkb_table *table, uint64_t value)
 {
-    if (table->schema->transactional && table->partitioning.method == MKB_PARTITION_NONE)
+    bool stops_at_end = !session->dialect->has[MKB_ERRORS_ARE_MARIADBS];
+
+    if (table->schema->transactional && table->partitioning.method == MKB_PARTITION_NONE &&
+        (stops_at_end || value < largest_value(type_of(table))))
         raise_counter(table, counter_after(&session->settings, table, value, 1));
     else
         raise_counter(table, value + (value < UINT64_MAX));
@@ -159,6 +162,9 @@ bool mkb_auto_increment_assign(struct mkb_auto_increment *ids, struct mkb_row_bu
         return mkb_refuse(err, "AUTO_INCREMENT on a later part of a key is not supported");
     if (ids->next >= ids->limit && !take_run(ids, session, table, err))
         return false;
+    if (ids->next > largest_value(type_of(table)) && session->dialect->has[MKB_ERRORS_ARE_MARIADBS])
+        return mkb_fail_sql(err, 167, "%.*s has run out of AUTO_INCREMENT values",
+                            MKB_SHOW(table->schema->name));
     if (ids->next > largest_value(type_of(table)) || ids->next == UINT64_MAX)
         return mkb_refuse(err,
                           "%.*s has run out of AUTO_INCREMENT values; use a wider integer type",

@@ -143,14 +143,20 @@ static bool open_tables(struct mkb_session *session, const struct mkb_statement 
     struct mkb_table *target, *source;
 
     session->targets.count = 0;
+    session->running.changes_rows = target_name;
     if (!find_table(session, target_name, true, &target, err) ||
         !find_table(session, mkb_statement_source(statement), locks, &source, err))
         return false;
+    if (source && source == target && session->locked_tables.count && !source->temporary &&
+        mkb_slice_equal(mkb_statement_source(statement)->alias.text, target_name->alias.text))
+        return mkb_fail_sql(err, 1100, "Table '%.*s' was not locked a second time, under an alias",
+                            MKB_SHOW(source->schema->name));
     if ((target || source) && session->transaction->xa_state > MKB_XA_ACTIVE)
         return mkb_xa_fail_state(session->transaction, err);
     if (target)
         return mkb_targets_open(session, target, operations, source, err) &&
-               admit_writes(session, err);
+               admit_writes(session, err) &&
+               (!session->locked_tables.count || mkb_targets_of_locks(session, err));
     return !source || (mkb_list_push(&session->targets, ((struct mkb_target){source}), err) &&
                        mkb_statement_use(session, source, locks, err));
 }

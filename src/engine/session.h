@@ -73,6 +73,7 @@ struct mkb_running {
     int64_t start, now;          /* by the scenario's clock; `now` moves on to its end */
     uint64_t query_id;
     size_t undo_mark;
+    bool changes_rows; /* it is an INSERT, UPDATE or DELETE */
     bool expects_wait, has_waited;
     bool scanned_ranges; /* it locks more than the rows that it names by a unique key */
     bool skipped;        /* its GTID has been executed already */

@@ -36,20 +36,20 @@ static bool admit_gtid(struct mkb_session *session, const struct mkb_statement *
 {
     enum mkb_log_gtid_state state = mkb_log_gtid_state(session->log);
     enum mkb_statement_kind kind = statement->kind;
+    bool delimits = kind >= MKB_STATEMENT_BEGIN && kind <= MKB_STATEMENT_ROLLBACK;
 
     if (state == MKB_LOG_GTID_AUTOMATIC || is_innocent(statement))
         return true;
-    if (state == MKB_LOG_GTID_SPENT)
+    if (state == MKB_LOG_GTID_SPENT && !delimits)
         return mkb_fail_sql(err, 1837,
                             "When @@SESSION.GTID_NEXT is set to a GTID, you must explicitly set it "
                             "to a different value after a COMMIT or ROLLBACK");
-    if (session->transaction->active &&
+    if (state != MKB_LOG_GTID_SPENT && session->transaction->active &&
         (kind == MKB_STATEMENT_BEGIN || commits_implicitly(session, statement)))
         return mkb_fail_sql(err, 1778,
                             "Cannot execute statements with implicit commit inside a transaction "
                             "when @@SESSION.GTID_NEXT == 'UUID:NUMBER'");
-    session->running.skipped = state == MKB_LOG_GTID_SKIPPED && kind != MKB_STATEMENT_BEGIN &&
-                               kind != MKB_STATEMENT_COMMIT && kind != MKB_STATEMENT_ROLLBACK;
+    session->running.skipped = state == MKB_LOG_GTID_SKIPPED && !delimits;
     return true;
 }
 

@@ -90,12 +90,30 @@ static struct mkb_table *find_table(const struct mkb_session *session,
                              database_of(session, name), name->name.text);
 }
 
+/* DDL locks a table again after it has changed it, which shows in the order of table maps. */
+static void lock_last(mkb_table_holds *holds, const struct mkb_table *table)
+{
+    const struct mkb_table_hold *found = mkb_find_hold(holds, table);
+    struct mkb_table_hold hold;
+    size_t at;
+
+    if (!found)
+        return;
+    hold = *found;
+    at = (size_t)(found - holds->items);
+    mkb_list_remove(holds, at);
+    holds->items[holds->count++] = hold;
+}
+
 /* A table that is missing is for the statement itself to report. */
 static bool pass_for_ddl(struct mkb_session *session, const struct mkb_object_name *name,
                          struct mkb_error *err)
 {
     const struct mkb_table *table = find_table(session, name);
 
+    if (session->running.statement->kind != MKB_STATEMENT_TRUNCATE ||
+        session->dialect->has[MKB_TRUNCATE_LOCKS_TABLE_ANEW])
+        lock_last(&session->locked_tables, table);
     return !table || (mkb_check_own_table_locks(session, table, (struct mkb_slice){0}, true, err) &&
                       pass_users(session, table, true, err));
 }
@@ -153,6 +171,9 @@ bool mkb_pass_metadata_locks(struct mkb_session *session, const struct mkb_state
             passed = pass_for_ddl(session, &statement->tables.names.items[i], err);
         return passed;
     case MKB_STATEMENT_CREATE_TABLE:
+        if (session->locked_tables.count && !find_table(session, &statement->create_table.table))
+            return mkb_fail_sql(err, 1100, "Table '%.*s' was not locked with LOCK TABLES",
+                                MKB_SHOW(statement->create_table.table.name.text));
         return !statement->create_table.or_replace ||
                pass_for_ddl(session, &statement->create_table.table, err);
     case MKB_STATEMENT_DROP_DATABASE:

@@ -246,6 +246,23 @@ static bool collect(struct collector *collector)
     return true;
 }
 
+bool mkb_targets_of_locks(struct mkb_session *session, struct mkb_error *err)
+{
+    struct collector collector = {session, err};
+    bool collected = true;
+
+    session->targets.count = 0;
+    for (size_t i = 0; collected && i < session->locked_tables.count; i++) {
+        const struct mkb_table_hold *hold = &session->locked_tables.items[i];
+        struct mkb_target target = {hold->table, hold->writes ? INSERTS | UPDATES | DELETES : 0};
+
+        collected = !hold->table->rows || mkb_list_push(&session->targets, target, err);
+    }
+    collected = collected && collect(&collector);
+    mkb_map_free(&collector.triggers);
+    return collected;
+}
+
 bool mkb_targets_open(struct mkb_session *session, struct mkb_table *table, unsigned operations,
                       struct mkb_table *source, struct mkb_error *err)
 {

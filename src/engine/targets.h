@@ -11,6 +11,10 @@
 bool mkb_targets_open(struct mkb_session *session, struct mkb_table *table, unsigned operations,
                       struct mkb_table *source, struct mkb_error *err);
 
+/* Under LOCK TABLES a statement maps all that is locked for writing. This makes those the targets.
+ */
+bool mkb_targets_of_locks(struct mkb_session *session, struct mkb_error *err);
+
 /* The table that INSERT, UPDATE or DELETE changes, and how; and the one that it reads, or NULL. */
 const struct mkb_table_ref *mkb_statement_target(const struct mkb_statement *statement,
                                                  unsigned *operations);

@@ -219,7 +219,8 @@ static void close_failed(struct mkb_session *session, struct mkb_error *err)
     mkb_undo_commit(&session->plain_undo);
     mkb_wake_waiters(session->engine, session->transaction);
     if (closed && !mkb_session_holds_changes(session))
-        closed = end_with_log(session, false, session->transaction->active, &worse);
+        closed = end_with_log(
+            session, false, session->transaction->active || session->running.changes_rows, &worse);
     if (!closed)
         *err = worse;
 }

@@ -21,6 +21,11 @@ static bool fail_unknown(struct mkb_error *err)
     return mkb_fail_sql(err, 1397, "XAER_NOTA: Unknown XID");
 }
 
+static bool fail_outside(struct mkb_error *err)
+{
+    return mkb_fail_sql(err, 1400, "XAER_OUTSIDE: Some work is done outside global transaction");
+}
+
 static bool has_id(const struct mkb_transaction *transaction, const struct mkb_log_xa *id)
 {
     const struct mkb_log_xa *own = &transaction->xa;
@@ -51,8 +56,7 @@ static bool start(struct mkb_session *session, const struct mkb_log_xa *id, stru
     if (transaction->xa_state != MKB_XA_NONE)
         return mkb_xa_fail_state(transaction, err);
     if (transaction->active || session->locked_tables.count)
-        return mkb_fail_sql(err, 1400,
-                            "XAER_OUTSIDE: Some work is done outside global transaction");
+        return fail_outside(err);
     for (size_t i = 0; i < mkb_transaction_count(session->engine); i++) {
         if (has_id(mkb_transaction_at(session->engine, i), id))
             return mkb_fail_sql(err, 1440, "XAER_DUPID: The XID already exists");
@@ -115,8 +119,12 @@ static bool finish_detached(struct mkb_session *session, const struct mkb_xa_sta
 {
     struct mkb_engine *engine = session->engine;
 
-    if (session->transaction->active)
+    if (session->transaction->active && session->dialect->has[MKB_ERRORS_ARE_MARIADBS])
+        return fail_outside(err);
+    if (session->transaction->active && session->dialect->has[MKB_XA_FINISH_NEEDS_IDLE_SESSION])
         return mkb_xa_fail_state(session->transaction, err);
+    if (session->transaction->active)
+        return fail_unknown(err);
     for (size_t i = 0; i < engine->detached.count; i++) {
         struct mkb_transaction *transaction = engine->detached.items[i];
 
