@@ -37,33 +37,6 @@ static bool bind_item(struct mkb_set_list *list, const struct mkb_assignment *as
     return item->value;
 }
 
-static bool reads_any(const struct mkb_bound *bound, const uint8_t *columns)
-{
-    for (size_t i = 0; i < bound->arg_count; i++) {
-        if (reads_any(bound->args[i], columns))
-            return true;
-    }
-    return bound->kind == MKB_BOUND_COLUMN && mkb_bit(columns, bound->column);
-}
-
-static void mark_written(struct mkb_set_list *list)
-{
-    const struct mkb_table *table = list->writer->table;
-    uint32_t count = table->schema->column_count;
-
-    memcpy(list->written, list->named, (count + 7) / 8);
-    mkb_triggers_mark_assigned(table, MKB_TRIGGER_UPDATE, list->written);
-    for (uint32_t i = 0; i < count; i++) {
-        if (table->rules[i].now_on_update)
-            mkb_set_bit(list->written, i);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        if (table->rules[i].generated &&
-            reads_any(list->writer->row.formulas.columns[i], list->written))
-            mkb_set_bit(list->written, i);
-    }
-}
-
 static bool is_only_edited(const struct mkb_set_list *list, uint32_t column)
 {
     if (list->writer->table->schema->columns[column].type.kind != MKB_TYPE_JSON)
@@ -116,7 +89,8 @@ bool mkb_set_list_open(struct mkb_set_list *list, struct mkb_writer *writer,
         if (!bind_item(list, &assignments->items[i], scope, &list->items[i]))
             return false;
     }
-    mark_written(list);
+    memcpy(list->written, list->named, bitmap_size);
+    mkb_writer_mark_written(writer, list->written);
     return by_upsert || !writer->dml.session->dialect->has[MKB_JSON_EDITS_IN_PLACE] ||
            plan_json(list, arena, err);
 }

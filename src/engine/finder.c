@@ -281,7 +281,8 @@ static bool plan_locks(struct mkb_finder *finder)
                          session->transaction->isolation != MKB_READ_UNCOMMITTED;
 
         for (size_t i = 0; i < finder->plan.count; i++) {
-            finder->plan.ranges[i].committed = committed && !session->transaction->undo.count;
+            finder->plan.ranges[i].committed = committed;
+            finder->plan.ranges[i].reader = &session->transaction->undo;
         }
         return true;
     }

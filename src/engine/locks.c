@@ -66,6 +66,7 @@ bool mkb_wait_for(struct mkb_session *session, enum mkb_wait_kind kind,
     char memory[512];
     struct mkb_buf text = mkb_buf_fixed(memory, sizeof memory);
 
+    session->running.met_lock = true;
     if (closes_circle(session, holder))
         return fail_deadlock(session, &wait, err);
     describe(&text, &wait);

@@ -75,6 +75,7 @@ struct mkb_running {
     size_t undo_mark;
     bool changes_rows; /* it is an INSERT, UPDATE or DELETE */
     bool expects_wait, has_waited;
+    bool met_lock;       /* tells a generated statement why it failed */
     bool scanned_ranges; /* it locks more than the rows that it names by a unique key */
     bool skipped;        /* its GTID has been executed already */
     bool by_text;        /* it is logged in statement format */

@@ -109,6 +109,31 @@ bool mkb_writer_settle_nulls(struct mkb_writer *writer, bool inserting, bool ins
     return true;
 }
 
+static bool reads_any(const struct mkb_bound *bound, const uint8_t *columns)
+{
+    for (size_t i = 0; i < bound->arg_count; i++) {
+        if (reads_any(bound->args[i], columns))
+            return true;
+    }
+    return bound->kind == MKB_BOUND_COLUMN && mkb_bit(columns, bound->column);
+}
+
+void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written)
+{
+    const struct mkb_table *table = writer->table;
+    uint32_t count = table->schema->column_count;
+
+    mkb_triggers_mark_assigned(table, MKB_TRIGGER_UPDATE, written);
+    for (uint32_t i = 0; i < count; i++) {
+        if (table->rules[i].now_on_update)
+            mkb_set_bit(written, i);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (table->rules[i].generated && reads_any(writer->row.formulas.columns[i], written))
+            mkb_set_bit(written, i);
+    }
+}
+
 bool mkb_writer_differs(const struct mkb_writer *writer)
 {
     for (uint32_t i = 0; i < writer->table->schema->column_count; i++) {

@@ -68,6 +68,10 @@ bool mkb_writer_insert(struct mkb_writer *writer, struct mkb_written *written);
 bool mkb_writer_update(struct mkb_writer *writer, const struct mkb_found *row);
 bool mkb_writer_delete(struct mkb_writer *writer, const struct mkb_found *row);
 
+/* To the columns that an update names, adds those that follow: by triggers, ON UPDATE, generation.
+ */
+void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written);
+
 /* Whether the new row differs from `old`. */
 bool mkb_writer_differs(const struct mkb_writer *writer);
 
