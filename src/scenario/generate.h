@@ -11,7 +11,18 @@ extern const char *const mkb_generate_mix_keys[];
 extern const char *const mkb_generate_statement_keys[];
 extern const char *const mkb_generate_value_keys[];
 
-/* Reads the value of a `generate` key and runs that workload. */
+/* A workload that the value of a `generate` key describes, as workload/workload.h runs it. */
+struct mkb_generate;
+
+/* `node` and `context` must outlive it. */
+struct mkb_generate *mkb_generate_start(const struct mkb_yaml *node,
+                                        struct mkb_workload_context *context,
+                                        struct mkb_error *err);
+bool mkb_generate_advance(struct mkb_generate *generate, uint64_t commits, bool *finished,
+                          struct mkb_error *err);
+void mkb_generate_free(struct mkb_generate *generate);
+
+/* All three at once. */
 bool mkb_generate_run(const struct mkb_yaml *node, struct mkb_workload_context *context,
                       struct mkb_error *err);
 

@@ -89,15 +89,28 @@ struct mkb_workload_context {
     struct mkb_session *session; /* idle; the first of the workload's, and the model of the rest */
     uint64_t seed;
     uint64_t step; /* differs between the workloads of a scenario */
-    int64_t time;  /* of the start, in microseconds since 1970; afterwards, of the end */
+    int64_t time;  /* of the start, in microseconds since 1970; then, as far as it has come */
     mkb_cancel_flag cancel;
     void (*progress)(void *context, uint64_t done, uint64_t total); /* may be NULL */
     void *progress_context;
     const void *culprit; /* after a failure: an `origin`, or NULL */
 };
 
-/* After a failure the log can only be abandoned and the engine freed. */
-bool mkb_workload_run(const struct mkb_workload *workload, struct mkb_workload_context *context,
-                      struct mkb_error *err);
+struct mkb_workload_run;
+
+/* `workload` and `context` must outlive the run. */
+struct mkb_workload_run *mkb_workload_start(const struct mkb_workload *workload,
+                                            struct mkb_workload_context *context,
+                                            struct mkb_error *err);
+
+/*
+ * Goes on for `commits` more transactions, or to the end. Until the next call the tables may be
+ * read by scans of `committed` rows, and in no other way; where it pauses changes no byte.
+ */
+bool mkb_workload_advance(struct mkb_workload_run *run, uint64_t commits, bool *finished,
+                          struct mkb_error *err);
+
+/* One that has not finished abandons the log, so free it before the log and the engine. */
+void mkb_workload_free(struct mkb_workload_run *run);
 
 #endif
