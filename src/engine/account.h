@@ -20,8 +20,9 @@ struct mkb_account {
 /* The catalog's record for this name, which need not exist. NULL on failure. */
 struct mkb_account *mkb_account_named(struct mkb_ddl *ddl, const struct mkb_account_name *name);
 
-/* Appends 'user'@'host' to the text. */
-void mkb_account_put(struct mkb_ddl *ddl, const struct mkb_account *account);
+/* Appends 'user'@'host' and how it is identified. Sets `*plugin` to what the account will have. */
+bool mkb_account_put_definition(struct mkb_ddl *ddl, const struct mkb_account *account,
+                                const struct mkb_account_def *def, const char **plugin);
 
 /* Logs a change of the server's own tables. */
 bool mkb_account_log(struct mkb_ddl *ddl);

@@ -204,8 +204,8 @@ static bool check_demands(struct mkb_draft *draft, enum mkb_alter_method method)
     struct mkb_ddl *ddl = draft->ddl;
     bool instant = says(draft, "ALGORITHM", "INSTANT");
 
-    if (instant && !ddl->has[MKB_APPENDS_COLUMNS_INSTANTLY])
-        return mkb_fail_sql(ddl->err, 1800, "this version has no ALGORITHM=INSTANT");
+    if (says(draft, "ALGORITHM", "COPY") && says(draft, "LOCK", "NONE"))
+        return mkb_fail_sql(ddl->err, 1846, "ALGORITHM=COPY needs at least LOCK=SHARED");
     /* MariaDB avoids a copy in more cases than are worked out here. */
     if (ddl->has[MKB_MARIADB_DDL_RULES])
         return true;

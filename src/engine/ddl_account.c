@@ -47,7 +47,7 @@ struct mkb_account *mkb_account_named(struct mkb_ddl *ddl, const struct mkb_acco
     return account;
 }
 
-void mkb_account_put(struct mkb_ddl *ddl, const struct mkb_account *account)
+static void put_name(struct mkb_ddl *ddl, const struct mkb_account *account)
 {
     mkb_put_sql_string(&ddl->text, account->user, "\\'");
     mkb_put_byte(&ddl->text, '@');
@@ -132,14 +132,13 @@ static bool put_secret(struct mkb_ddl *ddl, const char *plugin, const struct mkb
                           plugin);
 }
 
-/* Sets `*plugin` to what the account will have. */
-static bool put_definition(struct mkb_ddl *ddl, const struct mkb_account *account,
-                           const struct mkb_account_def *def, const char **plugin)
+bool mkb_account_put_definition(struct mkb_ddl *ddl, const struct mkb_account *account,
+                                const struct mkb_account_def *def, const char **plugin)
 {
     const char *usual = ddl->session->engine->settings.default_authentication_plugin;
     bool creates = ddl->statement->kind == MKB_STATEMENT_CREATE_ACCOUNT;
 
-    mkb_account_put(ddl, account);
+    put_name(ddl, account);
     *plugin = account->plugin;
     if (def->plugin.text.data)
         *plugin = find_plugin(ddl, def->plugin.text);
@@ -190,12 +189,33 @@ static bool rename_accounts(struct mkb_ddl *ddl, const struct change *changes)
     return mkb_account_log(ddl);
 }
 
+static void put_options(struct mkb_buf *text, const struct mkb_account_options *options)
+{
+    const char *lead = " WITH";
+
+    if (options->require)
+        mkb_put_format(text, " %s", options->require);
+    for (size_t i = 0; i < MKB_ACCOUNT_LIMIT_COUNT; i++) {
+        if (!options->limits[i].name)
+            continue;
+        mkb_put_format(text, "%s %s %" PRIu64, lead, options->limits[i].name,
+                       options->limits[i].value);
+        lead = "";
+    }
+    if (options->expiry)
+        mkb_put_format(text, " %s", options->expiry);
+    if (options->expiry_days)
+        mkb_put_format(text, " %" PRIu64 " DAY", options->expiry_days);
+    if (options->lock)
+        mkb_put_format(text, " %s", options->lock);
+}
+
 static bool prepare_changes(struct mkb_ddl *ddl, struct change *changes)
 {
     const struct mkb_account_statement *statement = &ddl->statement->account;
     bool creates = ddl->statement->kind == MKB_STATEMENT_CREATE_ACCOUNT;
-    bool defines =
-        !statement->is_role && (creates || ddl->statement->kind == MKB_STATEMENT_ALTER_ACCOUNT);
+    bool defines = !statement->is_role && !statement->sets_default_roles &&
+                   (creates || ddl->statement->kind == MKB_STATEMENT_ALTER_ACCOUNT);
 
     if (defines)
         mkb_put_format(&ddl->text, "%s USER %s", creates ? "CREATE" : "ALTER",
@@ -210,11 +230,10 @@ static bool prepare_changes(struct mkb_ddl *ddl, struct change *changes)
             return fail_operation(ddl, def, account);
         ddl->event.has_invoker |= !def->name.user.text.data;
         mkb_put_text(&ddl->text, defines && i ? "," : "");
-        if (defines && !put_definition(ddl, account, def, &changes[i].plugin))
+        if (defines && !mkb_account_put_definition(ddl, account, def, &changes[i].plugin))
             return false;
     }
-    mkb_put_text(&ddl->text, statement->says_lock ? " ACCOUNT LOCK" : "");
-    mkb_put_text(&ddl->text, statement->says_unlock ? " ACCOUNT UNLOCK" : "");
+    put_options(&ddl->text, &statement->options);
     return true;
 }
 
@@ -241,7 +260,8 @@ bool mkb_ddl_account(struct mkb_ddl *ddl)
         if (account->exists == creates)
             continue;
         changed = true;
-        account->plugin = changes[i].plugin;
+        if (changes[i].plugin)
+            account->plugin = changes[i].plugin;
         account->exists = verb != MKB_STATEMENT_DROP_ACCOUNT;
         if (!account->exists)
             account->held.count = 0;

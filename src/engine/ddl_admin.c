@@ -30,7 +30,8 @@ bool mkb_ddl_maintain(struct mkb_ddl *ddl)
             mkb_alter_note_clock(ddl, table, MKB_ALTER_BUILDS, false);
             table->row_versions = 0;
         }
-        if (optimizes || ddl->has[MKB_ANALYZE_CLOSES_TABLE])
+        if (optimizes || (statement->repairs && !table->schema->transactional) ||
+            ddl->has[MKB_ANALYZE_CLOSES_TABLE])
             mkb_catalog_close_table(ddl->catalog, table);
     }
     return statement->local || mkb_ddl_log(ddl);

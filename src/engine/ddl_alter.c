@@ -10,6 +10,25 @@ struct alteration {
     struct mkb_full_name new_name;
 };
 
+static bool check_demands(struct mkb_ddl *ddl, const mkb_ddl_options *options)
+{
+    const struct mkb_name *algorithm = mkb_ddl_option(options, "ALGORITHM");
+    const struct mkb_name *lock = mkb_ddl_option(options, "LOCK");
+    const char *const algorithms[] = {"DEFAULT",
+                                      "COPY",
+                                      "INPLACE",
+                                      ddl->has[MKB_APPENDS_COLUMNS_INSTANTLY] ? "INSTANT" : NULL,
+                                      ddl->has[MKB_MARIADB_DDL_RULES] ? "NOCOPY" : NULL,
+                                      NULL};
+    static const char *const locks[] = {"DEFAULT", "NONE", "SHARED", "EXCLUSIVE", NULL};
+
+    if (algorithm && !mkb_ddl_is_among(algorithm->text, algorithms))
+        return mkb_ddl_fail(ddl, algorithm->offset, 1800, "this version has no ALGORITHM '%.*s'",
+                            MKB_SHOW(algorithm->text));
+    return !lock || mkb_ddl_is_among(lock->text, locks) ||
+           mkb_ddl_fail(ddl, lock->offset, 1801, "LOCK is DEFAULT, NONE, SHARED or EXCLUSIVE");
+}
+
 static bool survey(struct alteration *a)
 {
     const struct mkb_alter_table *alter = a->statement;
@@ -135,7 +154,9 @@ bool mkb_ddl_alter_table(struct mkb_ddl *ddl)
         return false;
     a.statement = &ddl->statement->alter_table;
     a.table = mkb_session_table(ddl->session, &a.statement->table, ddl->err);
-    if (!a.table || !survey(&a))
+    if (!a.table)
+        return a.statement->if_exists && mkb_ddl_forgive(ddl, 1146);
+    if (!check_demands(ddl, &a.statement->options) || !survey(&a))
         return false;
     does_something = a.redefines || a.statement->actions.count;
     truncates = a.on_partitions && a.on_partitions->kind == MKB_ALTER_TRUNCATE_PARTITION;

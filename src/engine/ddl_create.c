@@ -38,6 +38,52 @@ static bool draft_declared(struct mkb_draft *draft, const struct mkb_table_def *
     return true;
 }
 
+/* sql_generate_invisible_primary_key */
+static bool generate_primary_key(struct mkb_draft *draft)
+{
+    static const struct mkb_column_def column = {
+        .name.text = {(const uint8_t *)"my_row_id", 9},
+        .type.type = {MKB_TYPE_INTEGER, .width = 8, .is_unsigned = true},
+        .auto_increment = true,
+        .invisible = true,
+    };
+    struct mkb_ddl *ddl = draft->ddl;
+    struct key {
+        struct mkb_key_def def;
+        struct mkb_key_part_def part;
+    } *key = mkb_arena_new(&ddl->catalog->arena, struct key, 1, ddl->err);
+    struct mkb_draft_column *columns;
+
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        if (draft->columns.items[i].rules.auto_increment)
+            return mkb_fail_sql(ddl->err, 4109,
+                                "a generated primary key must be the only AUTO_INCREMENT column");
+    }
+    if (mkb_draft_column(draft, column.name.text))
+        return mkb_fail_sql(ddl->err, 4108, "the generated primary key needs the name my_row_id");
+    if (!key || !mkb_list_add_in(ddl->scratch, &draft->columns, ddl->err))
+        return false;
+    columns = draft->columns.items;
+    memmove(columns + 1, columns, (draft->columns.count - 1) * sizeof *columns);
+    key->part.column = column.name;
+    key->def = (struct mkb_key_def){MKB_KEY_PRIMARY, .parts = {&key->part, 1, 1}};
+    draft->generates_primary_key = true;
+    return mkb_draft_declare_column(draft, &column, columns) && mkb_draft_add_key(draft, &key->def);
+}
+
+static bool complete(struct mkb_draft *draft, struct mkb_insert *insert)
+{
+    const struct mkb_create_table *create = &draft->ddl->statement->create_table;
+
+    if (create->select && !mkb_draft_add_selected(draft, insert))
+        return false;
+    if (draft->ddl->settings->sql_generate_invisible_primary_key && draft->schema->transactional &&
+        !create->like.name.text.data && !mkb_draft_index(draft, MKB_LITERAL("PRIMARY")) &&
+        !generate_primary_key(draft))
+        return false;
+    return mkb_draft_partition(draft, &create->def.partitioning) && mkb_draft_finish(draft);
+}
+
 static struct mkb_table *install(struct mkb_draft *draft)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -53,15 +99,14 @@ static struct mkb_table *install(struct mkb_draft *draft)
     return table;
 }
 
-/* A replica has no temporary tables, so a copy of one is logged in full. */
-static bool describe_copy(struct mkb_ddl *ddl, const struct mkb_table *table)
+/* Logs the table in full, where a replica could not make the same one from the typed text. */
+static bool describe(struct mkb_ddl *ddl, const struct mkb_table *table, bool names_engine)
 {
     struct mkb_show_create show = mkb_ddl_show_create(ddl);
 
-    show.names_engine = true;
-    ddl->event.flags = MKB_DDL_THREAD_SPECIFIC;
-    ddl->event.recoverable = false;
-    return mkb_show_create_table(&ddl->text, table, &show, ddl->err);
+    show.names_engine = names_engine;
+    return table->temporary || !mkb_session_logs(ddl->session) ||
+           mkb_show_create_table(&ddl->text, table, &show, ddl->err);
 }
 
 static bool log_create(struct mkb_ddl *ddl, const struct mkb_full_name *name,
@@ -75,9 +120,11 @@ static bool log_create(struct mkb_ddl *ddl, const struct mkb_full_name *name,
         mkb_ddl_touch(ddl, name->database);
     ddl->event.atomic = made && made->schema->transactional;
     ddl->event.recoverable = true;
-    if (model && model->temporary && !made)
-        return true;
-    return (!model || !model->temporary || describe_copy(ddl, made)) && mkb_ddl_log(ddl);
+    if (!model || !model->temporary)
+        return mkb_ddl_log(ddl);
+    ddl->event.flags = MKB_DDL_THREAD_SPECIFIC;
+    ddl->event.recoverable = false;
+    return !made || (describe(ddl, made, true) && mkb_ddl_log(ddl));
 }
 
 /* Sets `*taken` if IF NOT EXISTS leaves nothing to do. OR REPLACE drops what is in the way. */
@@ -154,12 +201,12 @@ bool mkb_ddl_create_table(struct mkb_ddl *ddl)
         ddl->session->values.used_zone = false;
         return log_create(ddl, &name, NULL, model);
     }
-    if ((create->select && !mkb_draft_add_selected(&draft, &insert)) ||
-        !mkb_draft_partition(&draft, &create->def.partitioning) || !mkb_draft_finish(&draft))
-        return false;
-    table = install(&draft);
+    table = complete(&draft, &insert) ? install(&draft) : NULL;
     if (!table)
         return false;
-    return create->select ? mkb_ddl_fill_selected(ddl, table, &insert)
-                          : log_create(ddl, &name, table, model);
+    if (create->select)
+        return mkb_ddl_fill_selected(ddl, table, &insert);
+    if (draft.generates_primary_key && !describe(ddl, table, false))
+        return false;
+    return log_create(ddl, &name, table, model);
 }

@@ -190,9 +190,10 @@ static struct mkb_held_privileges *find_held(const struct grant *g, struct mkb_a
     return NULL;
 }
 
-static bool check_account(const struct grant *g, const struct mkb_account_name *name)
+static bool check_account(const struct grant *g, const struct mkb_account_def *def)
 {
     struct mkb_ddl *ddl = g->ddl;
+    const struct mkb_account_name *name = &def->name;
     struct mkb_account *account = mkb_account_named(ddl, name);
     const struct mkb_held_privileges *held = account ? find_held(g, account) : NULL;
     bool is_root = account && mkb_slice_is(account->user, "root");
@@ -202,10 +203,9 @@ static bool check_account(const struct grant *g, const struct mkb_account_name *
         return false;
     if (!account->exists) {
         if (!g->revokes && !ddl->has[MKB_DATA_DICTIONARY] &&
-            !(ddl->settings->sql_mode & MKB_MODE_NO_AUTO_CREATE_USER))
-            return mkb_ddl_refuse(ddl, name->offset,
-                                  "a GRANT that creates its account is not supported; use CREATE "
-                                  "USER first");
+            (def->password || def->hash || def->plugin.text.data ||
+             !(ddl->settings->sql_mode & MKB_MODE_NO_AUTO_CREATE_USER)))
+            return true;
         code = g->def->roles.count ? mkb_ddl_code(ddl, 0, 3523, 1133)
                : !g->revokes       ? mkb_ddl_code(ddl, 1133, 1410, 1133)
                : g->def->has_level ? code
@@ -339,14 +339,15 @@ bool mkb_ddl_grant(struct mkb_ddl *ddl)
     if (rewrites)
         put_head(&g);
     for (size_t i = 0; i < def->accounts.count; i++) {
-        struct mkb_account *account = mkb_account_named(ddl, &def->accounts.items[i]);
+        struct mkb_account *account = mkb_account_named(ddl, &def->accounts.items[i].name);
 
         if (!account || !change_account(&g, account))
             return false;
-        if (rewrites) {
-            mkb_put_text(&ddl->text, i ? "," : "");
-            mkb_account_put(ddl, account);
-        }
+        account->exists = true;
+        mkb_put_text(&ddl->text, rewrites && i ? "," : "");
+        if (rewrites &&
+            !mkb_account_put_definition(ddl, account, &def->accounts.items[i], &account->plugin))
+            return false;
     }
     if (rewrites && (def->with_option || g.named & GRANT_OPTION))
         mkb_put_text(&ddl->text, " WITH GRANT OPTION");

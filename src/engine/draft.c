@@ -63,7 +63,7 @@ bool mkb_draft_copy_columns(struct mkb_draft *draft, const struct mkb_table *tab
     return true;
 }
 
-static bool is_among(struct mkb_slice word, const char *const *words)
+bool mkb_ddl_is_among(struct mkb_slice word, const char *const *words)
 {
     while (*words && !mkb_slice_is(word, *words))
         words++;
@@ -79,7 +79,7 @@ static bool choose_engine(struct mkb_draft *draft, const struct mkb_name *name)
 
     if (mkb_slice_is(name->text, "InnoDB") || mkb_slice_is(name->text, "MyISAM"))
         draft->schema->transactional = mkb_slice_is(name->text, "InnoDB");
-    else if (is_among(name->text, others))
+    else if (mkb_ddl_is_among(name->text, others))
         return mkb_ddl_refuse(ddl, name->offset,
                               "the storage engine %.*s is not supported; use InnoDB or MyISAM",
                               MKB_SHOW(name->text));
@@ -96,7 +96,7 @@ static bool keep_option(struct mkb_draft *draft, const struct mkb_ddl_option *op
                                            "ALGORITHM", "LOCK",    NULL};
     mkb_ddl_options *kept = &draft->table.options;
 
-    if (is_among(mkb_slice_text(option->name), consumed))
+    if (mkb_ddl_is_among(mkb_slice_text(option->name), consumed))
         return true;
     for (size_t i = kept->count; i--;) {
         if (strcmp(kept->items[i].name, option->name) == 0)

@@ -46,6 +46,7 @@ struct mkb_draft {
     MKB_LIST(struct mkb_draft_index) indexes;
     MKB_LIST(struct mkb_draft_foreign_key) foreign_keys;
     MKB_LIST(struct mkb_draft_check) checks;
+    bool generates_primary_key;
 
     /* The result. It has no rows, and the lists above fill the rest when the draft is finished. */
     struct mkb_table table;
@@ -61,6 +62,9 @@ bool mkb_draft_copy_columns(struct mkb_draft *draft, const struct mkb_table *tab
 bool mkb_draft_copy_keys(struct mkb_draft *draft, const struct mkb_table *table);
 bool mkb_draft_copy_checks(struct mkb_draft *draft, const struct mkb_table *table);
 bool mkb_draft_copy_foreign_keys(struct mkb_draft *draft, const struct mkb_table *table);
+
+/* Whether it is one of a NULL-terminated list, in any letter case. */
+bool mkb_ddl_is_among(struct mkb_slice word, const char *const *words);
 
 bool mkb_draft_apply_options(struct mkb_draft *draft, const mkb_ddl_options *options);
 bool mkb_draft_finish(struct mkb_draft *draft);

@@ -409,11 +409,6 @@ static bool check_primary_key(struct mkb_draft *draft)
                             "a primary key cannot be invisible");
     if (draft->schema->key_count && draft->schema->keys[0].primary)
         return true;
-    if (ddl->settings->sql_generate_invisible_primary_key && !draft->old &&
-        draft->schema->transactional)
-        return mkb_refuse(ddl->err,
-                          "sql_generate_invisible_primary_key is not supported; declare "
-                          "my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY");
     return !ddl->settings->sql_require_primary_key ||
            mkb_fail_sql(ddl->err, 3750, "sql_require_primary_key forbids a table without one");
 }

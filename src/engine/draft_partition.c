@@ -7,6 +7,39 @@ enum {
 
 typedef MKB_LIST(struct mkb_partition) partition_list;
 
+/* Dates are partitioned by the number that `date + 0` gives, which is in their order. */
+static const struct mkb_expr *as_number(struct mkb_ddl *ddl, const struct mkb_expr *date)
+{
+    struct sum {
+        struct mkb_expr sum, date, zero, *operands[2];
+    } *tree = mkb_arena_new(&ddl->catalog->arena, struct sum, 1, ddl->err);
+
+    if (!tree)
+        return NULL;
+    *tree = (struct sum){
+        .sum = {MKB_EXPR_OPERATOR, MKB_OP_ADD, .span = date->span, .args = {tree->operands, 2, 2}},
+        .date = *date,
+        .zero = {MKB_EXPR_INTEGER},
+        .operands = {&tree->date, &tree->zero},
+    };
+    return &tree->sum;
+}
+
+static bool read_date(struct mkb_draft *draft, struct mkb_value *value)
+{
+    struct mkb_value_context *values = &draft->ddl->session->values;
+    const struct mkb_expr *column = draft->table.partitioning.expression->args.items[0];
+    const struct mkb_type *type = &mkb_draft_column(draft, column->column->name.text)->column.type;
+    uint8_t room[16];
+    struct mkb_buf packed = mkb_buf_fixed(room, sizeof room);
+    struct mkb_value date;
+
+    if (value->kind != MKB_VALUE_STRING || !mkb_value_pack(values, type, value, &packed))
+        return mkb_fail_sql(draft->ddl->err, 1654, "a partition's value must be a date in quotes");
+    return mkb_value_unpack(values, type, mkb_buf_slice(&packed), &date) &&
+           mkb_value_to_integer(values, &date, value);
+}
+
 static bool add_value(struct mkb_draft *draft, const struct mkb_expr *expr,
                       struct mkb_partition *partition, int64_t *values)
 {
@@ -21,6 +54,9 @@ static bool add_value(struct mkb_draft *draft, const struct mkb_expr *expr,
         return partitioning->method == MKB_PARTITION_LIST ||
                mkb_ddl_fail(ddl, expr->span.start, 1566, "VALUES LESS THAN cannot be NULL");
     }
+    if (partitioning->by_columns && partitioning->expression->kind != MKB_EXPR_COLUMN &&
+        !read_date(draft, &value))
+        return mkb_error_at_offset(ddl->err, expr->span.start);
     if (value.kind != MKB_VALUE_INT && value.kind != MKB_VALUE_UINT)
         return mkb_ddl_fail(ddl, expr->span.start, 1697, "a partition's value must be an integer");
     if (partitioning->is_unsigned && value.kind == MKB_VALUE_INT && value.integer < 0)
@@ -90,15 +126,20 @@ bool mkb_draft_partition(struct mkb_draft *draft, const struct mkb_partitioning_
     const struct mkb_draft_column *column =
         by && by->kind == MKB_EXPR_COLUMN ? mkb_draft_column(draft, by->column->name.text) : NULL;
     bool is_integer = column && column->column.type.kind == MKB_TYPE_INTEGER;
+    bool is_date = column && def->by_columns && !column->column.type.scale &&
+                   (column->column.type.kind == MKB_TYPE_DATE ||
+                    column->column.type.kind == MKB_TYPE_DATETIME);
     partition_list list = {0};
 
     if (!def->method)
         return true;
-    if (def->method == MKB_PARTITION_KEY || !by || (def->by_columns && !is_integer))
-        return mkb_ddl_refuse(ddl, def->offset,
-                              "only RANGE, LIST and HASH partitions on one integer value are "
-                              "supported");
-    if (column && !is_integer && column->column.type.kind != MKB_TYPE_YEAR)
+    if (def->method == MKB_PARTITION_KEY || !by || (def->by_columns && !is_integer && !is_date))
+        return mkb_ddl_refuse(
+            ddl, def->offset,
+            "only RANGE, LIST and HASH partitions on one integer or date are supported");
+    if (is_date && !(by = as_number(ddl, by)))
+        return false;
+    if (column && !is_integer && !is_date && column->column.type.kind != MKB_TYPE_YEAR)
         return mkb_ddl_fail(ddl, by->span.start, 1659, "partitions need an integer, not '%.*s'",
                             MKB_SHOW(column->column.name));
     if (def->count && def->partitions.count && def->count != def->partitions.count)

@@ -211,7 +211,9 @@ static bool put_key(const struct printer *p, const struct mkb_index *index)
         put_upper(p, index->def->algorithm.text);
     }
     put_comment(p, " COMMENT ", index->def->comment.text);
-    mkb_put_text(p->out, index->invisible ? " /*!80000 INVISIBLE */" : "");
+    mkb_put_text(p->out, !index->invisible ? ""
+                         : p->mariadb      ? " IGNORED"
+                                           : " /*!80000 INVISIBLE */");
     return true;
 }
 

@@ -172,6 +172,7 @@ struct mkb_alter_action {
 /* Also CREATE INDEX and DROP INDEX, as one action. */
 struct mkb_alter_table {
     struct mkb_object_name table;
+    bool if_exists;
     MKB_LIST(struct mkb_alter_action) actions;
     mkb_ddl_options options; /* ALGORITHM and LOCK too */
     struct mkb_partitioning_def partitioning;
@@ -188,6 +189,7 @@ struct mkb_database_statement {
 struct mkb_name_list_statement {
     mkb_object_names names;
     bool if_exists, temporary;
+    bool repairs;                  /* REPAIR, which counts as ANALYZE */
     bool local;                    /* LOCAL, NO_WRITE_TO_BINLOG */
     struct mkb_span first_comment; /* one that stands right after DROP TABLE */
 };

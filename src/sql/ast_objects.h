@@ -84,13 +84,29 @@ struct mkb_account_def {
     const struct mkb_expr *hash;     /* AS '...', or MariaDB's BY PASSWORD '...' */
     const struct mkb_expr *password; /* BY '...' */
 };
+typedef MKB_LIST(struct mkb_account_def) mkb_account_defs;
+
+enum {
+    MKB_ACCOUNT_LIMIT_COUNT = 4
+};
+
+/* Keywords are in upper case, and NULL if they were left out. */
+struct mkb_account_options {
+    const char *require, *expiry, *lock;
+    uint64_t expiry_days; /* after PASSWORD EXPIRE INTERVAL */
+    struct {
+        const char *name;
+        uint64_t value;
+    } limits[MKB_ACCOUNT_LIMIT_COUNT]; /* in the order in which the server prints them */
+};
 
 /* CREATE, ALTER and DROP of users and roles; RENAME USER has the accounts in pairs. */
 struct mkb_account_statement {
     bool is_role;
     bool conditional;
-    MKB_LIST(struct mkb_account_def) accounts;
-    bool says_lock, says_unlock;
+    mkb_account_defs accounts;
+    struct mkb_account_options options;
+    bool sets_default_roles; /* SET DEFAULT ROLE, which counts as ALTER USER */
 };
 
 struct mkb_privilege {
@@ -106,7 +122,7 @@ struct mkb_grant {
     const char *level_kind;       /* TABLE, FUNCTION, PROCEDURE or NULL */
     struct mkb_object_name level; /* a star is a name left out */
     bool all_databases;           /* two stars */
-    mkb_account_names accounts;
+    mkb_account_defs accounts;
     bool with_option; /* GRANT OPTION or ADMIN OPTION */
 };
 
@@ -115,7 +131,7 @@ enum mkb_flush_target {
     MKB_FLUSH_BINARY_LOGS = 1 << 1,
     MKB_FLUSH_PRIVILEGES = 1 << 2,
     MKB_FLUSH_TABLES = 1 << 3,
-    MKB_FLUSH_STATUS = 1 << 4,
+    MKB_FLUSH_OTHER = 1 << 4, /* which is logged, and changes nothing that is modelled */
 };
 
 struct mkb_flush {

@@ -166,8 +166,8 @@ mkb_statement_rule mkb_rule_begin, mkb_rule_start_transaction, mkb_rule_end_tran
     mkb_rule_savepoint, mkb_rule_xa, mkb_rule_lock_tables, mkb_rule_set;
 mkb_statement_rule mkb_rule_database, mkb_rule_create_table, mkb_rule_alter_table,
     mkb_rule_create_index, mkb_rule_drop_index, mkb_rule_drop_table, mkb_rule_rename_table,
-    mkb_rule_truncate, mkb_rule_maintain_tables;
+    mkb_rule_truncate, mkb_rule_repair_tables, mkb_rule_maintain_tables;
 mkb_statement_rule mkb_rule_define_object, mkb_rule_drop_object;
-mkb_statement_rule mkb_rule_account, mkb_rule_grant, mkb_rule_flush;
+mkb_statement_rule mkb_rule_default_roles, mkb_rule_account, mkb_rule_grant, mkb_rule_flush;
 
 #endif

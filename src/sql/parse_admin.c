@@ -27,11 +27,86 @@ static void parse_identification(struct mkb_parser *p, struct mkb_account_def *a
 {
     if (mkb_accept(p, "WITH|VIA"))
         account->plugin = mkb_parse_any_name(p, "a plugin's name");
+    if (mkb_at(p, "BY PASSWORD"))
+        mkb_needs(p, MKB_SYNTAX_GRANT_IDENTIFIES, "BY PASSWORD; use WITH plugin AS");
+    if (account->plugin.text.data && mkb_at(p, "BY"))
+        mkb_needs(p, MKB_REWRITES_ACCOUNT_STATEMENTS, "BY after a plugin's name");
     mkb_reject(p, "BY RANDOM|USING PASSWORD|AS PASSWORD", "this way to give a password");
     if (mkb_accept(p, account->plugin.text.data ? "AS|USING" : "BY PASSWORD"))
         account->hash = mkb_parse_string(p);
     else if (account->plugin.text.data ? mkb_accept(p, "BY") : mkb_expect(p, "BY"))
         account->password = mkb_parse_string(p);
+}
+
+static struct mkb_account_def parse_account(struct mkb_parser *p, bool may_identify)
+{
+    struct mkb_account_def account = {.name = mkb_parse_account_name(p)};
+
+    if (may_identify && mkb_accept(p, "IDENTIFIED"))
+        parse_identification(p, &account);
+    return account;
+}
+
+static bool accept_limit(struct mkb_parser *p, struct mkb_account_options *options)
+{
+    static const char *const names[MKB_ACCOUNT_LIMIT_COUNT] = {
+        "MAX_QUERIES_PER_HOUR", "MAX_UPDATES_PER_HOUR", "MAX_CONNECTIONS_PER_HOUR",
+        "MAX_USER_CONNECTIONS"};
+
+    for (size_t i = 0; i < MKB_COUNT(names); i++) {
+        if (mkb_accept(p, names[i])) {
+            options->limits[i].name = names[i];
+            options->limits[i].value = mkb_parse_number(p, INT32_MAX);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void parse_account_options(struct mkb_parser *p, struct mkb_account_options *options)
+{
+    options->require = mkb_accept_one(
+        p, (const char *const[]){"REQUIRE NONE", "REQUIRE SSL", "REQUIRE X509", NULL});
+    if (mkb_accept(p, "WITH")) {
+        while (accept_limit(p, options))
+            continue;
+    }
+    for (;;) {
+        if (mkb_at(p, "ACCOUNT LOCK|ACCOUNT UNLOCK")) {
+            options->lock =
+                mkb_accept_one(p, (const char *const[]){"ACCOUNT LOCK", "ACCOUNT UNLOCK", NULL});
+        } else if (mkb_accept(p, "PASSWORD EXPIRE INTERVAL")) {
+            options->expiry = "PASSWORD EXPIRE INTERVAL";
+            options->expiry_days = mkb_parse_number(p, UINT16_MAX);
+            mkb_expect(p, "DAY");
+        } else if (mkb_at(p, "PASSWORD EXPIRE")) {
+            options->expiry = mkb_accept_one(p, (const char *const[]){"PASSWORD EXPIRE DEFAULT",
+                                                                      "PASSWORD EXPIRE NEVER",
+                                                                      "PASSWORD EXPIRE", NULL});
+            options->expiry_days = 0;
+        } else {
+            break;
+        }
+    }
+    if (mkb_token(p)->kind == MKB_TOKEN_WORD)
+        mkb_unsupported(p, "this option of an account");
+}
+
+void mkb_rule_default_roles(struct mkb_parser *p, struct mkb_statement *statement)
+{
+    mkb_account_names roles = {0};
+
+    statement->account.sets_default_roles = true;
+    if (!mkb_parser_has(p, MKB_SYNTAX_DEFAULT_ROLES))
+        mkb_unsupported(p, "SET DEFAULT ROLE for this server");
+    if (!mkb_accept(p, "ALL|NONE"))
+        parse_account_names(p, &roles);
+    mkb_expect(p, "TO");
+    do {
+        struct mkb_account_def account = parse_account(p, false);
+
+        mkb_parser_push(p, &statement->account.accounts, account);
+    } while (mkb_accept_symbol(p, ','));
 }
 
 void mkb_rule_account(struct mkb_parser *p, struct mkb_statement *statement)
@@ -47,17 +122,13 @@ void mkb_rule_account(struct mkb_parser *p, struct mkb_statement *statement)
     bool defines = !change->is_role && (creates || statement->kind == MKB_STATEMENT_ALTER_ACCOUNT);
 
     do {
-        struct mkb_account_def account = {.name = mkb_parse_account_name(p)};
+        struct mkb_account_def account = parse_account(p, defines);
 
-        if (defines && mkb_accept(p, "IDENTIFIED"))
-            parse_identification(p, &account);
         mkb_parser_push(p, &change->accounts, account);
     } while (renames && change->accounts.count % 2 ? mkb_expect(p, "TO")
                                                    : mkb_accept_symbol(p, ','));
-    change->says_lock = defines && mkb_accept(p, "ACCOUNT LOCK");
-    change->says_unlock = defines && mkb_accept(p, "ACCOUNT UNLOCK");
-    if (defines && mkb_token(p)->kind == MKB_TOKEN_WORD)
-        mkb_unsupported(p, "this option of an account");
+    if (defines)
+        parse_account_options(p, &change->options);
 }
 
 static struct mkb_name parse_privilege_name(struct mkb_parser *p)
@@ -138,10 +209,16 @@ void mkb_rule_grant(struct mkb_parser *p, struct mkb_statement *statement)
         parse_account_names(p, &grant->roles);
     }
     mkb_expect(p, revokes ? "FROM" : "TO");
-    parse_account_names(p, &grant->accounts);
+    do {
+        struct mkb_account_def account = parse_account(p, !revokes);
+
+        if (account.plugin.text.data || account.hash || account.password)
+            mkb_needs(p, MKB_SYNTAX_GRANT_IDENTIFIES, "IDENTIFIED in GRANT; use CREATE USER");
+        mkb_parser_push(p, &grant->accounts, account);
+    } while (mkb_accept_symbol(p, ','));
     grant->with_option =
         !revokes && mkb_accept(p, grant->roles.count ? "WITH ADMIN OPTION" : "WITH GRANT OPTION");
-    mkb_reject(p, "IDENTIFIED|REQUIRE|WITH|AS|IGNORE", "this option of GRANT or REVOKE");
+    mkb_reject(p, "REQUIRE|WITH|AS|IGNORE", "this option of GRANT or REVOKE");
 }
 
 void mkb_rule_flush(struct mkb_parser *p, struct mkb_statement *statement)
@@ -158,15 +235,20 @@ void mkb_rule_flush(struct mkb_parser *p, struct mkb_statement *statement)
         return;
     }
     do {
-        unsigned target = mkb_accept(p, "LOGS")          ? MKB_FLUSH_LOGS
-                          : mkb_accept(p, "BINARY LOGS") ? MKB_FLUSH_BINARY_LOGS
-                          : mkb_accept(p, "PRIVILEGES")  ? MKB_FLUSH_PRIVILEGES
-                          : mkb_accept(p, "STATUS")      ? MKB_FLUSH_STATUS
-                                                         : 0;
+        unsigned target =
+            mkb_accept(p, "LOGS")          ? MKB_FLUSH_LOGS
+            : mkb_accept(p, "BINARY LOGS") ? MKB_FLUSH_BINARY_LOGS
+            : mkb_accept(p, "PRIVILEGES")  ? MKB_FLUSH_PRIVILEGES
+            : mkb_accept(p, "STATUS|USER_RESOURCES|ENGINE LOGS|ERROR LOGS|GENERAL LOGS|SLOW LOGS")
+                ? MKB_FLUSH_OTHER
+                : 0;
 
+        if (!target && mkb_at(p, "HOSTS") && mkb_needs(p, MKB_SYNTAX_FLUSH_HOSTS, "FLUSH HOSTS")) {
+            mkb_advance(p);
+            target = MKB_FLUSH_OTHER;
+        }
         if (!target)
-            mkb_unsupported(
-                p, "FLUSH of anything but LOGS, BINARY LOGS, TABLES, PRIVILEGES or STATUS");
+            mkb_unsupported(p, "this kind of FLUSH");
         flush->targets |= target;
     } while (mkb_accept_symbol(p, ','));
 }

@@ -96,15 +96,22 @@ static void parse_drop(struct mkb_parser *p, struct mkb_alter_action *action)
 
 static void parse_alter_part(struct mkb_parser *p, struct mkb_alter_action *action)
 {
-    if (mkb_at(p, "INDEX|CHECK|CONSTRAINT")) {
-        bool is_key = mkb_at(p, "INDEX");
-
-        mkb_needs(p, is_key ? MKB_SYNTAX_INVISIBLE_KEY : MKB_SYNTAX_ENFORCED_CHECK, "this ALTER");
+    if (mkb_accept(p, "INDEX|KEY")) {
+        action->kind = MKB_ALTER_KEY_VISIBILITY;
+        action->name = mkb_parse_name(p, "an index name");
+        action->on = mkb_at(p, "VISIBLE|NOT");
+        mkb_needs(p, mkb_at(p, "IGNORED|NOT") ? MKB_SYNTAX_IGNORED_KEY : MKB_SYNTAX_INVISIBLE_KEY,
+                  "this ALTER INDEX");
+        mkb_expect(p, "VISIBLE|INVISIBLE|IGNORED|NOT IGNORED");
+        return;
+    }
+    if (mkb_at(p, "CHECK|CONSTRAINT")) {
+        mkb_needs(p, MKB_SYNTAX_ENFORCED_CHECK, "this ALTER");
         mkb_advance(p);
-        action->kind = is_key ? MKB_ALTER_KEY_VISIBILITY : MKB_ALTER_ENFORCE_CHECK;
+        action->kind = MKB_ALTER_ENFORCE_CHECK;
         action->name = mkb_parse_name(p, "a name");
-        action->on = mkb_at(p, "VISIBLE|ENFORCED");
-        mkb_expect(p, is_key ? "VISIBLE|INVISIBLE" : "ENFORCED|NOT ENFORCED");
+        action->on = mkb_at(p, "ENFORCED");
+        mkb_expect(p, "ENFORCED|NOT ENFORCED");
         return;
     }
     mkb_accept(p, "COLUMN");
@@ -207,6 +214,10 @@ static void parse_action(struct mkb_parser *p, struct mkb_alter_table *alter)
         parse_add(p, alter, action);
     } else if (mkb_at(p, "MODIFY|CHANGE")) {
         parse_change(p, alter, action);
+    } else if (mkb_at(p, "WITH VALIDATION|WITHOUT VALIDATION")) {
+        mkb_needs(p, MKB_SYNTAX_VALIDATION, "VALIDATION");
+        mkb_advance(p);
+        mkb_advance(p);
     } else if (mkb_accept_option(p, &alter->options)) {
         while (mkb_accept_option(p, &alter->options))
             continue;
@@ -220,7 +231,12 @@ void mkb_rule_alter_table(struct mkb_parser *p, struct mkb_statement *statement)
 {
     struct mkb_alter_table *alter = &statement->alter_table;
 
+    mkb_accept_condition(p, "ONLINE");
+    mkb_expect(p, "TABLE");
+    alter->if_exists = mkb_accept_condition(p, "IF EXISTS");
     alter->table = mkb_parse_object_name(p, "a table name");
+    if (!mkb_accept_condition(p, "NOWAIT") && mkb_accept_condition(p, "WAIT"))
+        mkb_parse_number(p, INT32_MAX);
     if (!mkb_at_statement_end(p) && !mkb_at(p, "PARTITION BY")) {
         do
             parse_action(p, alter);
@@ -243,6 +259,8 @@ void mkb_rule_create_index(struct mkb_parser *p, struct mkb_statement *statement
     struct mkb_alter_action action = {.kind = MKB_ALTER_ADD_KEY, .offset = mkb_here(p)};
     struct mkb_key_def *key = &action.key;
 
+    bool replaces = mkb_accept_condition(p, "OR REPLACE");
+
     key->offset = action.offset;
     key->kind = mkb_accept(p, "UNIQUE")     ? MKB_KEY_UNIQUE
                 : mkb_accept(p, "FULLTEXT") ? MKB_KEY_FULLTEXT
@@ -251,6 +269,10 @@ void mkb_rule_create_index(struct mkb_parser *p, struct mkb_statement *statement
     mkb_expect(p, "INDEX");
     action.conditional = mkb_accept_condition(p, "IF NOT EXISTS");
     key->name = mkb_parse_name(p, "an index name");
+    if (replaces)
+        mkb_parser_push(p, &statement->alter_table.actions,
+                        ((struct mkb_alter_action){MKB_ALTER_DROP_KEY, action.offset, key->name,
+                                                   .conditional = true}));
     mkb_parse_key_options(p, key);
     mkb_expect(p, "ON");
     statement->alter_table.table = mkb_parse_object_name(p, "a table name");

@@ -22,6 +22,7 @@ static const char *const plain_options[] = {
     "MIN_ROWS",
     "PACK_KEYS",
     "PAGE_CHECKSUM",
+    "PAGE_COMPRESSED",
     "READ ONLY",
     "SECONDARY_ENGINE",
     "STATS_AUTO_RECALC",
@@ -42,6 +43,8 @@ static const char *accept_option_name(struct mkb_parser *p)
         return "COLLATE";
     if (mkb_accept(p, "DEFAULT ENCRYPTION|ENCRYPTION"))
         return "ENCRYPTION";
+    if (mkb_at(p, "PAGE_CHECKSUM|TRANSACTIONAL|PAGE_COMPRESSED"))
+        mkb_needs(p, MKB_SYNTAX_MARIADB_TABLE_OPTIONS, "this option");
     return mkb_accept_one(p, plain_options);
 }
 
@@ -52,6 +55,9 @@ bool mkb_accept_option(struct mkb_parser *p, mkb_ddl_options *options)
     if (!option.name)
         return false;
     mkb_accept_symbol(p, '=');
+    if (strcmp(option.name, "ROW_FORMAT") == 0 &&
+        !mkb_at(p, "DEFAULT|DYNAMIC|FIXED|COMPRESSED|REDUNDANT|COMPACT|PAGE"))
+        mkb_expected(p, "DEFAULT, DYNAMIC, FIXED, COMPRESSED, REDUNDANT or COMPACT");
     option.value = mkb_parse_any_name(p, "the option's value");
     mkb_parser_push(p, options, option);
     return !p->failed;
@@ -132,7 +138,7 @@ void mkb_rule_create_table(struct mkb_parser *p, struct mkb_statement *statement
     }
     if (enclosed && !mkb_at(p, "( SELECT"))
         mkb_parse_table_elements(p, &create->def);
-    while (mkb_accept_option(p, &create->def.options))
+    while (!mkb_at(p, "ALGORITHM|LOCK") && mkb_accept_option(p, &create->def.options))
         mkb_accept_symbol(p, ',');
     mkb_reject(p, "WITH SYSTEM VERSIONING", "system versioning");
     if (mkb_at(p, "PARTITION"))
@@ -192,10 +198,34 @@ void mkb_rule_truncate(struct mkb_parser *p, struct mkb_statement *statement)
     push_table_name(p, statement);
 }
 
-void mkb_rule_maintain_tables(struct mkb_parser *p, struct mkb_statement *statement)
+static void parse_maintained(struct mkb_parser *p, struct mkb_statement *statement)
 {
     statement->tables.local = mkb_accept(p, "LOCAL|NO_WRITE_TO_BINLOG");
     mkb_expect(p, "TABLE|TABLES");
     mkb_parse_object_names(p, &statement->tables.names, "a table name");
-    mkb_reject(p, "UPDATE|DROP|PERSISTENT", "work on histograms");
+}
+
+void mkb_rule_maintain_tables(struct mkb_parser *p, struct mkb_statement *statement)
+{
+    mkb_names columns = {0};
+
+    parse_maintained(p, statement);
+    mkb_reject(p, "PERSISTENT", "PERSISTENT FOR");
+    if (statement->kind != MKB_STATEMENT_ANALYZE || !mkb_at(p, "UPDATE|DROP"))
+        return;
+    mkb_needs(p, MKB_SYNTAX_HISTOGRAMS, "histograms");
+    mkb_expect(p, "UPDATE HISTOGRAM ON|DROP HISTOGRAM ON");
+    mkb_parse_names(p, &columns, "a column name");
+    if (mkb_accept(p, "WITH")) {
+        mkb_parse_number(p, 1024);
+        mkb_expect(p, "BUCKETS");
+    }
+}
+
+void mkb_rule_repair_tables(struct mkb_parser *p, struct mkb_statement *statement)
+{
+    statement->tables.repairs = true;
+    parse_maintained(p, statement);
+    while (mkb_accept(p, "QUICK|EXTENDED"))
+        continue;
 }

@@ -20,6 +20,10 @@ void mkb_parse_key_parts(struct mkb_parser *p, struct mkb_key_def *key)
             part.column = mkb_parse_name(p, "a column name");
             if (mkb_accept_symbol(p, '(')) {
                 part.prefix = (uint32_t)mkb_parse_number(p, INT32_MAX);
+                if (!part.prefix && !p->failed) {
+                    mkb_fail_sql(p->lexer.err, 1391, "a key's prefix length cannot be 0");
+                    mkb_parser_stop(p, part.column.offset);
+                }
                 mkb_expect(p, ")");
             }
         }
@@ -41,6 +45,10 @@ void mkb_parse_key_options(struct mkb_parser *p, struct mkb_key_def *key)
         } else if (mkb_at(p, "VISIBLE|INVISIBLE")) {
             mkb_needs(p, MKB_SYNTAX_INVISIBLE_KEY, "invisible keys");
             key->invisible = mkb_at(p, "INVISIBLE");
+            mkb_advance(p);
+        } else if (mkb_at(p, "IGNORED|NOT IGNORED")) {
+            mkb_needs(p, MKB_SYNTAX_IGNORED_KEY, "ignored keys");
+            key->invisible = !mkb_accept(p, "NOT");
             mkb_advance(p);
         } else {
             return;

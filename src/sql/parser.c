@@ -13,6 +13,7 @@ static const struct opening {
     {"DELETE", NULL, MKB_STATEMENT_DELETE, mkb_rule_delete},
     {"BEGIN", NULL, MKB_STATEMENT_BEGIN, mkb_rule_begin},
     {"COMMIT", NULL, MKB_STATEMENT_COMMIT, mkb_rule_end_transaction},
+    {"SET DEFAULT ROLE", NULL, MKB_STATEMENT_ALTER_ACCOUNT, mkb_rule_default_roles},
     {"SET", NULL, MKB_STATEMENT_SET, mkb_rule_set},
     {"SELECT", NULL, MKB_STATEMENT_SELECT, mkb_rule_select},
     {"REPLACE", NULL, MKB_STATEMENT_INSERT, mkb_rule_replace},
@@ -27,10 +28,11 @@ static const struct opening {
     {"CREATE", "TABLE|TEMPORARY|OR REPLACE TABLE|OR REPLACE TEMPORARY", MKB_STATEMENT_CREATE_TABLE,
      mkb_rule_create_table},
     {"CREATE DATABASE|CREATE SCHEMA", NULL, MKB_STATEMENT_CREATE_DATABASE, mkb_rule_database},
-    {"CREATE", "INDEX|UNIQUE|FULLTEXT|SPATIAL", MKB_STATEMENT_CREATE_INDEX, mkb_rule_create_index},
+    {"CREATE", "INDEX|UNIQUE|FULLTEXT|SPATIAL|OR REPLACE INDEX|OR REPLACE UNIQUE",
+     MKB_STATEMENT_CREATE_INDEX, mkb_rule_create_index},
     {"CREATE", "USER|ROLE", MKB_STATEMENT_CREATE_ACCOUNT, mkb_rule_account},
     {"CREATE", NULL, MKB_STATEMENT_CREATE_OBJECT, mkb_rule_define_object},
-    {"ALTER TABLE", NULL, MKB_STATEMENT_ALTER_TABLE, mkb_rule_alter_table},
+    {"ALTER", "TABLE|ONLINE", MKB_STATEMENT_ALTER_TABLE, mkb_rule_alter_table},
     {"ALTER DATABASE|ALTER SCHEMA", NULL, MKB_STATEMENT_ALTER_DATABASE, mkb_rule_database},
     {"ALTER", "USER", MKB_STATEMENT_ALTER_ACCOUNT, mkb_rule_account},
     {"ALTER", NULL, MKB_STATEMENT_ALTER_OBJECT, mkb_rule_define_object},
@@ -43,6 +45,7 @@ static const struct opening {
     {"RENAME", "USER", MKB_STATEMENT_RENAME_ACCOUNT, mkb_rule_account},
     {"TRUNCATE", NULL, MKB_STATEMENT_TRUNCATE, mkb_rule_truncate},
     {"ANALYZE", NULL, MKB_STATEMENT_ANALYZE, mkb_rule_maintain_tables},
+    {"REPAIR", NULL, MKB_STATEMENT_ANALYZE, mkb_rule_repair_tables},
     {"OPTIMIZE", NULL, MKB_STATEMENT_OPTIMIZE, mkb_rule_maintain_tables},
     {"GRANT", NULL, MKB_STATEMENT_GRANT, mkb_rule_grant},
     {"REVOKE", NULL, MKB_STATEMENT_REVOKE, mkb_rule_grant},
@@ -51,7 +54,7 @@ static const struct opening {
 
 static const char unsupported_verbs[] =
     "BINLOG|CACHE|CALL|CHANGE|CHECK|CHECKSUM|DEALLOCATE|DESC|DESCRIBE|DO|EXECUTE|EXPLAIN|HANDLER|"
-    "IMPORT|INSTALL|KILL|LOAD|LOCK|PREPARE|PURGE|REPAIR|RESET|RESTART|SHOW|SHUTDOWN|SIGNAL|START|"
+    "IMPORT|INSTALL|KILL|LOAD|LOCK|PREPARE|PURGE|RESET|RESTART|SHOW|SHUTDOWN|SIGNAL|START|"
     "STOP|TABLE|UNINSTALL|UNLOCK|VALUES|WITH|(";
 
 static void fail_unknown_statement(struct mkb_parser *p)
