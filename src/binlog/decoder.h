@@ -12,7 +12,6 @@ struct mkb_type;
 
 enum mkb_shown_as {
     MKB_AS_NUMBER,
-    MKB_AS_SIGNED,
     MKB_AS_FLAGS,
     MKB_AS_TEXT,
     MKB_AS_BYTES,
@@ -29,7 +28,7 @@ struct mkb_event_field {
     const char *name;
     enum mkb_shown_as shown_as;
     struct mkb_slice bytes; /* where it is stored; empty for what is derived from other fields */
-    uint64_t number;
+    uint64_t number;        /* of a column: 1 if it holds JSON changes and not a document */
     struct mkb_slice text;
     const struct mkb_type *type;
 };

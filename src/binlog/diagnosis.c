@@ -41,13 +41,6 @@ bool mkb_diagnose_magic(struct mkb_slice start, struct mkb_error *err)
     return mkb_fail(err, MKB_CORRUPT, "this is not a binary log: %s", cause);
 }
 
-static const char *name_of(const struct mkb_header *header)
-{
-    const char *name = mkb_event_type_name(header->type);
-
-    return name ? name : "unknown";
-}
-
 bool mkb_diagnose_frame(struct mkb_slice bytes, uint64_t bytes_left,
                         const struct mkb_log_file *file, struct mkb_error *err)
 {
@@ -65,11 +58,11 @@ bool mkb_diagnose_frame(struct mkb_slice bytes, uint64_t bytes_left,
     header = mkb_header_load(bytes.data);
     if (header.size <= bytes_left)
         return mkb_fail(err, MKB_CORRUPT, "%s event: a size of %" PRIu32 " bytes is impossible",
-                        name_of(&header), header.size);
+                        mkb_event_type_name(header.type), header.size);
     return mkb_fail(err, MKB_CORRUPT,
                     "%s event of %" PRIu32 " bytes has only %" PRIu64
                     ": its size is wrong, or the file is cut%s",
-                    name_of(&header), header.size, bytes_left, why);
+                    mkb_event_type_name(header.type), header.size, bytes_left, why);
 }
 
 bool mkb_diagnose_checksum(struct mkb_slice event, struct mkb_error *err)
@@ -83,7 +76,8 @@ bool mkb_diagnose_checksum(struct mkb_slice event, struct mkb_error *err)
         return mkb_fail(err, MKB_CORRUPT, "another log starts here: two files were joined");
     return mkb_fail(err, MKB_CORRUPT,
                     "%s event: its checksum is %08" PRIx64 ", but its bytes give %08" PRIx32 "%s",
-                    name_of(&header), mkb_load_le(event.data + event.size - MKB_CHECKSUM_SIZE, 4),
+                    mkb_event_type_name(header.type),
+                    mkb_load_le(event.data + event.size - MKB_CHECKSUM_SIZE, 4),
                     mkb_event_checksum(event.data, event.size),
                     is_text_copy ? "; the file was copied in text mode, so copy it again as binary"
                                  : "");

@@ -1,14 +1,19 @@
 #include "binlog/event.h"
 
-const char *mkb_event_type_name(uint8_t type)
-{
-    static const char *const names[256] = {
+static const char *const names[256] = {
 #define EVENT(NAME, number, name, body) [number] = (name),
 #include "binlog/events.def"
 #undef EVENT
-    };
+};
 
+bool mkb_event_type_is_known(uint8_t type)
+{
     return names[type];
+}
+
+const char *mkb_event_type_name(uint8_t type)
+{
+    return names[type] ? names[type] : "Unknown";
 }
 
 uint32_t mkb_format_checksum(const uint8_t *event, size_t size)

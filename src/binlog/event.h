@@ -52,7 +52,9 @@ struct mkb_header {
     uint16_t flags;
 };
 
-/* "Table_map"; NULL for a type that is not known. */
+bool mkb_event_type_is_known(uint8_t type);
+
+/* "Table_map"; or "Unknown". */
 const char *mkb_event_type_name(uint8_t type);
 
 static inline uint8_t *mkb_store_slice(uint8_t *at, struct mkb_slice bytes)

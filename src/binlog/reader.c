@@ -109,6 +109,7 @@ static bool start_file(struct mkb_reader *reader, const char *path, struct mkb_e
     reader->file.name = (const char *)mkb_file_name_of(mkb_slice_text(path)).data;
     reader->file.index = reader->files_opened++;
     reader->file.is_last = reader->files_opened == reader->files.paths.count;
+    reader->file.is_indexed = reader->files.index;
     reader->file.in_use = false;
     reader->has_format = reader->has_checksums = reader->in_payload = false;
     if (!mkb_input_want(input, ENOUGH_TO_DIAGNOSE, err))
@@ -394,12 +395,10 @@ bool mkb_event_rows(const struct mkb_event *event, struct mkb_row_walk *walk, st
 
 bool mkb_error_at_event(struct mkb_error *err, const struct mkb_event *event)
 {
-    const char *name = mkb_event_type_name(event->header.type);
-
     if (err->file[0] || err->status == MKB_NO_MEMORY)
         return false;
     if (err->status == MKB_CORRUPT)
-        mkb_fail(err, MKB_CORRUPT, "%s event%s: %s", name ? name : "unknown",
+        mkb_fail(err, MKB_CORRUPT, "%s event%s: %s", mkb_event_type_name(event->header.type),
                  event->in_payload ? " in this payload" : "", err->message);
     mkb_error_at_offset(err, event->offset);
     return mkb_error_in_file(err, event->file->path);

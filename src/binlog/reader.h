@@ -19,7 +19,7 @@ struct mkb_log_file {
     const char *path; /* for messages */
     const char *name; /* without the folder */
     size_t index;     /* among the log's files */
-    bool is_last;
+    bool is_last, is_indexed;
     bool in_use, is_relay_log;
     struct mkb_format format; /* the latest: a relay log has its source's too */
     struct mkb_dialect dialect;

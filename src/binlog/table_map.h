@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "binlog/decoder.h"
+#include "dialect/settings.h"
 #include "types/schema.h"
 
 /* The body of a table map or a rows event starts with the table id, then 2 bytes of flags. */
@@ -17,13 +18,6 @@ enum mkb_table_map_flag {
     MKB_MAP_REFERENCED = 0x2,        /* by a foreign key */
     MKB_MAP_GENERATED_KEY = 0x4,
     MKB_MAP_HAS_TRIGGERS = 0x4000, /* MariaDB */
-};
-
-/* binlog_row_metadata; a version that lacks the setting has NONE. */
-enum mkb_row_metadata {
-    MKB_METADATA_NONE,
-    MKB_METADATA_MINIMAL,
-    MKB_METADATA_FULL,
 };
 
 /* The tags of optional metadata. */

@@ -150,13 +150,13 @@ static void put_primary_key(struct map_writer *writer)
 
 static void put_optional_metadata(struct map_writer *writer, enum mkb_row_metadata metadata)
 {
-    if (metadata == MKB_METADATA_NONE)
+    if (metadata == MKB_ROW_METADATA_NONE)
         return;
     put_field(writer, MKB_META_SIGNS);
     put_charsets(writer, MKB_META_DEFAULT_CHARSET, MKB_META_CHARSETS);
     put_field(writer, MKB_META_GEOMETRY_TYPES);
     put_field(writer, MKB_META_DIMENSIONS);
-    if (metadata == MKB_METADATA_MINIMAL)
+    if (metadata == MKB_ROW_METADATA_MINIMAL)
         return;
     put_field(writer, MKB_META_NAMES);
     put_charsets(writer, MKB_META_DEFAULT_MEMBER_CHARSET, MKB_META_MEMBER_CHARSETS);
