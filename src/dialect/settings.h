@@ -153,6 +153,7 @@ struct mkb_setting_value {
     uint64_t number;
     bool negative; /* `number` is then the magnitude */
     struct mkb_slice text;
+    bool is_switch; /* on reading: SHOW VARIABLES prints the number as ON or OFF */
 };
 
 /*

@@ -309,7 +309,9 @@ void mkb_setting_load(const struct mkb_setting *setting, const struct mkb_settin
     const struct mkb_collation *const *collation = field;
     size_t start = scratch->size;
 
-    *value = (struct mkb_setting_value){.kind = MKB_SETTING_NUMBER};
+    *value = (struct mkb_setting_value){.kind = MKB_SETTING_NUMBER,
+                                        .is_switch = setting->type == MKB_AS_SWITCH ||
+                                                     setting->type == MKB_AS_BASE_NAME};
     switch (setting->type) {
     case MKB_AS_BASE_NAME:
         value->number = 1;

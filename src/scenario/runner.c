@@ -138,9 +138,15 @@ static bool wait_until_idle(struct mkb_runner *runner, const struct mkb_actor *a
         MKB_SHOW(step->session), mkb_moment_print(actor->ends_at, time));
 }
 
+/* Whether the step before `next` has more to do. */
+static bool in_mid_step(const struct mkb_runner *runner)
+{
+    return runner->script || runner->generation;
+}
+
 static int64_t start_of(const struct mkb_runner *runner, const struct mkb_step *step)
 {
-    if (step->kind->takes_no_time)
+    if (step->kind->takes_no_time || runner->generation)
         return runner->now;
     if (runner->script || step->starts == MKB_STARTS_NEXT)
         return runner->last_start + (mkb_runner_in_setup(runner) ? 0 : SECOND);
@@ -165,7 +171,7 @@ static bool run_step(struct mkb_runner *runner, const struct mkb_step *step, str
         return mkb_fail(err, MKB_INVALID,
                         "the clock would pass 2106-02-07, the last day that an event can show");
     runner->last_start = runner->now;
-    if (!runner->script) {
+    if (!in_mid_step(runner)) {
         runner->next++;
         mkb_runner_tell(runner, (struct mkb_happening){.kind = MKB_STEP_STARTS,
                                                        .step = step,
@@ -187,7 +193,7 @@ static bool blame_step(const struct mkb_step *step, struct mkb_error *err)
 
 bool mkb_runner_done(const struct mkb_runner *runner)
 {
-    return !runner->script && runner->next == runner->steps->count;
+    return !in_mid_step(runner) && runner->next == runner->steps->count;
 }
 
 bool mkb_runner_step(struct mkb_runner *runner, struct mkb_error *err)
@@ -196,7 +202,7 @@ bool mkb_runner_step(struct mkb_runner *runner, struct mkb_error *err)
 
     if (!run_step(runner, step, err))
         return blame_step(step, err);
-    if (!runner->script)
+    if (!in_mid_step(runner))
         mkb_runner_progress(runner, runner->next, runner->steps->count);
     return true;
 }
@@ -210,7 +216,7 @@ static bool check_at_rest(const struct mkb_runner *runner, struct mkb_error *err
             return mkb_actor_fail_blocked(actor, "waits to the end for",
                                           "add a step that ends that transaction", err) ||
                    blame_step(actor->step, err);
-        if (mkb_runner_in_setup(runner) && actor->session->transaction->wrote_transactional) {
+        if (mkb_runner_in_setup(runner) && actor->session->transaction->undo.count) {
             mkb_fail(err, MKB_INVALID,
                      "'setup' leaves a transaction of session '%.*s' open; end it with COMMIT",
                      MKB_SHOW(actor->session->name));
@@ -307,6 +313,8 @@ void mkb_runner_free(struct mkb_runner *runner)
 {
     if (!runner)
         return;
+    if (runner->generation)
+        mkb_generate_free(runner->generation);
     /* The log's workers may still be reading the engine's tables, and its sessions are the log's.
      */
     if (runner->log)
@@ -323,7 +331,7 @@ void mkb_runner_free(struct mkb_runner *runner)
 
 const struct mkb_step *mkb_runner_next_step(const struct mkb_runner *runner)
 {
-    return &runner->steps->items[runner->next - (runner->script != NULL)];
+    return &runner->steps->items[runner->next - in_mid_step(runner)];
 }
 
 int64_t mkb_runner_now(const struct mkb_runner *runner)

@@ -33,6 +33,7 @@ struct mkb_happening {
 struct mkb_run_options {
     /* The runner fills in what the scenario says. This observer hears of caches and commits. */
     struct mkb_log_options log;
+    uint64_t commits_per_step; /* of a workload, in one mkb_runner_step; 0 for all */
     void *context;
     void (*observe)(void *context, const struct mkb_happening *happening); /* may be NULL */
     /* How far `steps` have got, in millionths. Called often. May be NULL. */
@@ -51,7 +52,8 @@ bool mkb_runner_done(const struct mkb_runner *runner);
 /* Until it is done. A `mark` step has the kind mkb_mark_step, and its name in `value->text`. */
 const struct mkb_step *mkb_runner_next_step(const struct mkb_runner *runner);
 
-/* Runs the next step, or the next statement of a script, and whatever ends before it starts. */
+/* Runs the next step, or the next part of a script or a workload, and whatever ends before it
+ * starts. */
 bool mkb_runner_step(struct mkb_runner *runner, struct mkb_error *err);
 
 /* Runs the steps that are left and lets their statements end, but keeps the last file open. */

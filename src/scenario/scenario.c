@@ -127,7 +127,7 @@ static bool read_yaml(struct mkb_scenario *scenario, const struct mkb_scenario_i
                              "end in .sql");
     if (!mkb_yaml_fields(root, "a scenario", mkb_scenario_keys, values, err))
         return false;
-    if (!values[STEPS])
+    if (!values[STEPS] && !values[SERVE])
         return mkb_yaml_fail(root, err, "the scenario has no 'steps'");
     scenario->serve = values[SERVE];
     scenario->is_json =

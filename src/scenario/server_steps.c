@@ -77,29 +77,40 @@ const struct mkb_step_kind mkb_mark_step = {
     .compile = compile_mark,
 };
 
+/* Called again and again, as long as it leaves a workload paused. */
 static bool run_generate(struct mkb_runner *runner, struct mkb_actor *actor,
                          const struct mkb_step *step, struct mkb_error *err)
 {
-    struct mkb_workload_context context = {
-        .session = actor->session,
-        .seed = runner->scenario->seed,
-        .step = runner->workloads_run++,
-        .time = runner->now,
-        .cancel = runner->options.log.cancel,
-        .progress = mkb_runner_progress,
-        .progress_context = runner,
-    };
+    uint64_t commits = runner->options.commits_per_step;
+    bool finished = false;
     char time[32];
 
-    if (!mkb_generate_run(step->value, &context, err))
+    if (!runner->generation) {
+        runner->workload = (struct mkb_workload_context){
+            .session = actor->session,
+            .seed = runner->scenario->seed,
+            .step = runner->workloads_run++,
+            .time = runner->now,
+            .cancel = runner->options.log.cancel,
+            .progress = mkb_runner_progress,
+            .progress_context = runner,
+        };
+        runner->generation = mkb_generate_start(step->value, &runner->workload, err);
+    }
+    if (!runner->generation ||
+        !mkb_generate_advance(runner->generation, commits ? commits : UINT64_MAX, &finished, err))
         return false;
-    if (runner->endings.count && runner->endings.items[0].time < context.time)
+    if (runner->endings.count && runner->endings.items[0].time <= runner->workload.time)
         return mkb_refuse(err,
                           "a step with 'takes' would end during this workload, at %s UTC; let it "
                           "end before or after",
                           mkb_moment_print(runner->endings.items[0].time, time));
     if (!mkb_runner_in_setup(runner))
-        runner->now = runner->last_start = context.time;
+        runner->now = runner->last_start = runner->workload.time;
+    if (finished) {
+        mkb_generate_free(runner->generation);
+        runner->generation = NULL;
+    }
     return true;
 }
 

@@ -3,6 +3,7 @@
 #define MKB_SCENARIO_STAGE_H
 
 #include "base/map.h"
+#include "scenario/generate.h"
 #include "scenario/runner.h"
 #include "scenario/script.h"
 
@@ -44,8 +45,10 @@ struct mkb_runner {
     struct mkb_map actors;               /* by name */
     MKB_LIST(struct mkb_ending) endings; /* a heap, with the earliest first */
     uint64_t endings_made;
-    struct mkb_script *script;    /* while the step before `next` is reading one */
-    struct mkb_slice script_text; /* its next statement */
+    struct mkb_script *script;       /* while the step before `next` is reading one */
+    struct mkb_slice script_text;    /* its next statement */
+    struct mkb_generate *generation; /* while that step is a workload that has paused */
+    struct mkb_workload_context workload;
     uint64_t transactions_before_tear;
 };
 

@@ -1,0 +1,69 @@
+/*
+ * Output that appears whole or not at all. Files are written aside and moved into place by a
+ * commit, so a failure, a full disk or a signal leaves the earlier output as it was. Nothing is
+ * synced.
+ */
+#ifndef MKB_BASE_STAGING_H
+#define MKB_BASE_STAGING_H
+
+#include "base/error.h"
+
+/* Writes all of `bytes` at the descriptor's position. `name` is for messages. */
+bool mkb_write(int fd, struct mkb_slice bytes, const char *name, struct mkb_error *err);
+
+/* Closes `*fd` unless it is -1, and makes it -1. A write can still fail here. */
+bool mkb_close(int *fd, const char *name, struct mkb_error *err);
+
+/*
+ * The files of a directory. A commit replaces all that the last commit put there, which the hidden
+ * file .mkbinlog lists, and never any other. A server's data directory is refused.
+ */
+struct mkb_staging;
+
+/* Makes the directory if it is missing. With no `directory` the files are only ever temporary. */
+struct mkb_staging *mkb_staging_open(const char *directory, struct mkb_error *err);
+
+/* Drops what has not been committed, and the directories that were made for it. */
+void mkb_staging_free(struct mkb_staging *staging);
+
+/* For a caller with a list of its own: no .mkbinlog is written, and it names the earlier files. */
+void mkb_staging_keep_no_list(struct mkb_staging *staging);
+bool mkb_staging_adopt(struct mkb_staging *staging, struct mkb_slice name, struct mkb_error *err);
+
+/* Fails if a file that is not ours has this name. Creating one checks that too. */
+bool mkb_staging_check(const struct mkb_staging *staging, const char *name, struct mkb_error *err);
+
+/* A descriptor for the caller to close, or -1. `name` is relative, and may have folders in it. */
+int mkb_staging_create(struct mkb_staging *staging, const char *name, struct mkb_error *err);
+int mkb_staging_reopen(const struct mkb_staging *staging, const char *name, struct mkb_error *err);
+
+bool mkb_staging_put(struct mkb_staging *staging, const char *name, struct mkb_slice bytes,
+                     struct mkb_error *err);
+
+/* The directory in which the files are until the commit, and the nth one's name or NULL. */
+const char *mkb_staging_path(const struct mkb_staging *staging);
+const char *mkb_staging_name(const struct mkb_staging *staging, size_t index);
+bool mkb_staging_has(const struct mkb_staging *staging, const char *name);
+
+/* Where a file will be, for messages. */
+struct mkb_path {
+    char text[4096];
+};
+struct mkb_path mkb_staging_final_path(const struct mkb_staging *staging, const char *name);
+
+bool mkb_staging_commit(struct mkb_staging *staging, struct mkb_error *err);
+
+/* One file, which replaces whatever has its name. "-", a pipe or a device is written directly. */
+struct mkb_staged_file {
+    int fd;
+    const char *name; /* for messages */
+    char *path, *aside;
+};
+
+bool mkb_staged_file_open(struct mkb_staged_file *file, const char *path, struct mkb_error *err);
+bool mkb_staged_file_commit(struct mkb_staged_file *file, struct mkb_error *err);
+
+/* After any mkb_staged_file_open. Drops the file unless it was committed. */
+void mkb_staged_file_close(struct mkb_staged_file *file);
+
+#endif
