@@ -1,6 +1,8 @@
 #include "log/cache.h"
 
-#include <sys/types.h>
+#include <unistd.h>
+
+#include "base/file.h"
 
 enum {
     MEMORY_LIMIT = 1 << 20
@@ -18,9 +20,9 @@ static bool fail_spill(struct mkb_error *err, const char *action)
 
 void mkb_cache_drop_stored(struct mkb_cache *cache)
 {
-    if (cache->file)
-        (void)fclose(cache->file);
-    cache->file = NULL;
+    if (cache->has_file)
+        close(cache->file);
+    cache->has_file = false;
     cache->memory.size = cache->spilled = cache->stored_size = cache->stored_events = 0;
 }
 
@@ -33,13 +35,12 @@ void mkb_cache_free(struct mkb_cache *cache)
 
 static bool spill(struct mkb_cache *cache, struct mkb_error *err)
 {
-    if (!cache->file)
-        cache->file = tmpfile();
-    if (!cache->file)
-        return fail_spill(err, "create");
-    if (fseeko(cache->file, (off_t)cache->spilled, SEEK_SET) != 0 ||
-        fwrite(cache->memory.data, cache->memory.size, 1, cache->file) != 1 ||
-        fflush(cache->file) != 0)
+    if (!cache->has_file)
+        cache->file = mkb_open_temporary(err);
+    cache->has_file = cache->file >= 0;
+    if (!cache->has_file)
+        return false;
+    if (!mkb_write_at(cache->file, cache->spilled, mkb_buf_slice(&cache->memory)))
         return fail_spill(err, "write");
     cache->spilled += cache->memory.size;
     cache->memory.size = 0;
@@ -71,8 +72,7 @@ static bool read_stored(struct mkb_cache *cache, uint64_t *offset, void *to, siz
         return true;
     if (*offset >= cache->spilled)
         memcpy(to, cache->memory.data + (*offset - cache->spilled), size);
-    else if (fseeko(cache->file, (off_t)*offset, SEEK_SET) != 0 ||
-             fread(to, size, 1, cache->file) != 1)
+    else if (pread(cache->file, to, size, (off_t)*offset) != (ssize_t)size)
         return fail_spill(err, "read");
     *offset += size;
     return true;

@@ -5,8 +5,6 @@
 #ifndef MKB_LOG_CACHE_H
 #define MKB_LOG_CACHE_H
 
-#include <stdio.h>
-
 #include "log/chunk.h"
 #include "log/mark.h"
 
@@ -17,7 +15,8 @@ enum {
 
 struct mkb_cache {
     struct mkb_chunk open;
-    FILE *file;
+    bool has_file;
+    int file;
     uint64_t spilled;      /* the bytes of stored chunks that are in the file, */
     struct mkb_buf memory; /* and the rest of them */
     uint64_t stored_size, stored_events;

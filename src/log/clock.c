@@ -55,6 +55,11 @@ void mkb_clock_next_file(struct mkb_clock *clock)
     forget_history(clock, 1);
 }
 
+void mkb_clock_change_tracking(struct mkb_clock *clock)
+{
+    forget_history(clock, clock->count - clock->file_start);
+}
+
 void mkb_clock_restart(struct mkb_clock *clock)
 {
     clock->count = clock->blocker = 0;

@@ -45,6 +45,7 @@ struct mkb_clock {
 void mkb_clock_free(struct mkb_clock *clock);
 void mkb_clock_restart(struct mkb_clock *clock);
 void mkb_clock_next_file(struct mkb_clock *clock);
+void mkb_clock_change_tracking(struct mkb_clock *clock);
 
 /* `name` tells the key from all others. The space lives as long as the clock. */
 struct mkb_key_space *mkb_clock_space(struct mkb_clock *clock, struct mkb_slice name,

@@ -21,7 +21,7 @@ struct mkb_log_mark {
     struct mkb_cache_place place;
     struct mkb_group_content content;
     uint64_t keys;
-    bool joined;
+    bool joined, engine_joined;
 };
 
 #endif

@@ -10,6 +10,7 @@
 #ifndef MKB_LOG_SESSION_H
 #define MKB_LOG_SESSION_H
 
+#include "log/mark.h"
 #include "log/recipe.h"
 #include "log/tap.h"
 
@@ -79,7 +80,6 @@ bool mkb_log_needs_begin(const struct mkb_log_session *session, bool transaction
 struct mkb_log_row_detail {
     /* For MINIMAL and NOBLOB: a bit for each column that the statement wrote. NULL for all. */
     const uint8_t *assigned;
-    const uint8_t *read; /* columns that the before image must have beside the key; may be NULL */
     bool partitioned;
     uint16_t partition, source_partition;
     bool without_foreign_key_checks; /* a cascaded row */
@@ -112,7 +112,8 @@ bool mkb_log_wants_keys(const struct mkb_log_session *session);
 /*
  * Adds the WRITESET keys `value` to `value + count - 1` of the table's unique key number `key`;
  * its references are numbered after schema->key_count. The value of a key that is one integer
- * column is that integer. For a table with any other, use mkb_log_add_row_keys.
+ * column is that integer. For a table with any other, use mkb_log_add_row_keys. An update adds the
+ * keys of both its images, even if they are the same: the server counts them twice.
  */
 bool mkb_log_add_keys(struct mkb_log_session *session, const struct mkb_log_table *table,
                       uint32_t key, uint64_t value, uint64_t count, struct mkb_error *err);
@@ -125,6 +126,7 @@ struct mkb_log_statement {
     const struct mkb_log_query *begin; /* for BEGIN, if that is due */
     const struct mkb_log_query *query;
     bool transactional; /* it goes to the transaction's cache, not to the statement's */
+    bool irreversible;  /* it changed a table without transactions, so a rollback is logged */
     bool has_last_insert_id, has_insert_id;
     uint64_t last_insert_id, insert_id;
 };
@@ -156,13 +158,10 @@ bool mkb_log_commit(struct mkb_log_session *session, const struct mkb_log_commit
 bool mkb_log_rollback(struct mkb_log_session *session, const struct mkb_log_commit *commit,
                       struct mkb_error *err);
 
-/* The engine keeps one with each savepoint's name. */
-struct mkb_log_mark {
-    uint64_t size, rows, keys;
-    uint64_t spilled, bytes, holes, notes, note_bytes, chunk_size;
-};
-
-/* `query->text` is "SAVEPOINT `name`", or "ROLLBACK TO `name`"; the log knows when they show. */
+/*
+ * The engine keeps a mark with each savepoint's name. `query->text` is "SAVEPOINT `name`", or
+ * "ROLLBACK TO `name`"; the log knows when they show.
+ */
 bool mkb_log_savepoint(struct mkb_log_session *session, const struct mkb_log_query *query,
                        struct mkb_log_mark *mark, struct mkb_error *err);
 bool mkb_log_rollback_to(struct mkb_log_session *session, const struct mkb_log_query *query,
@@ -172,7 +171,8 @@ bool mkb_log_rollback_to(struct mkb_log_session *session, const struct mkb_log_q
 struct mkb_log_ddl {
     const struct mkb_log_query *query;
     int64_t now;
-    bool not_ddl; /* MariaDB's GTID lacks the DDL flag: FLUSH PRIVILEGES, DROP FUNCTION */
+    bool not_ddl;        /* MariaDB's GTID lacks the DDL flag: FLUSH PRIVILEGES, DROP FUNCTION */
+    bool blocks_workers; /* ANALYZE, OPTIMIZE, REPAIR, and CREATE, ALTER or DROP DATABASE */
 };
 bool mkb_log_ddl(struct mkb_log_session *session, const struct mkb_log_ddl *ddl,
                  struct mkb_error *err);

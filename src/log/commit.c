@@ -1,0 +1,298 @@
+#include "log/commit.h"
+
+#include "binlog/file_events.h"
+#include "log/compressor.h"
+#include "log/files.h"
+#include "log/keys.h"
+#include "log/pending.h"
+
+/* In a header: a replica applies the event whatever its filters say. */
+enum {
+    FLAG_NO_FILTER = 0x100
+};
+
+static void report_cache(const struct mkb_log_session *session)
+{
+    const struct mkb_log *log = session->log;
+    const struct mkb_log_observer *observer = &log->options.observer;
+
+    if (observer->cached)
+        observer->cached(observer->context, session->owner,
+                         mkb_cache_size(&session->transaction.cache, log->output.checksum));
+}
+
+static void set_dependency(struct mkb_log_session *session, const struct mkb_pending *pending,
+                           struct mkb_dependency *dependency)
+{
+    const struct mkb_dependency *own = &session->dependency;
+    struct mkb_log *log = session->log;
+
+    dependency->keys = session->keys.items;
+    dependency->range_count = session->keys.count;
+    dependency->key_count = own->key_count;
+    dependency->lacks_keys = own->lacks_keys;
+    dependency->is_barrier |=
+        own->is_barrier || (pending->content.has_statements && !own->key_count && !own->lacks_keys);
+    dependency->parent =
+        own->parent && pending == &session->transaction ? own->parent : log->commits;
+    session->dependency.parent = 0;
+    log->commits++;
+}
+
+static bool compresses(const struct mkb_log_session *session, const struct mkb_pending *pending,
+                       const struct mkb_group *group)
+{
+    return session->settings->binlog_transaction_compression && !group->may_have_statements &&
+           !session->wrote_without_transaction &&
+           mkb_cache_size(&pending->cache, false) < MKB_MAX_LOGGED_EVENT_SIZE;
+}
+
+/* Whether it makes no difference when the session's next group takes its GTID and its tick. */
+static bool may_land_late(const struct mkb_log_session *session)
+{
+    return session->gtid_state == MKB_LOG_GTID_AUTOMATIC && !session->gtid_next.source.tag[0] &&
+           !session->log->gtids.held.count &&
+           session->log->settings.binlog_transaction_dependency_tracking != MKB_WRITESET_SESSION;
+}
+
+bool mkb_commit_pending(struct mkb_log_session *session, struct mkb_pending *pending,
+                        struct mkb_group *group, struct mkb_error *err)
+{
+    struct mkb_log *log = session->log;
+    bool ok;
+
+    if (log->tears_next) {
+        if (!mkb_compressor_settle(log, err))
+            return false;
+        log->bytes_to_tear = log->tears_next;
+    }
+    group->session = session;
+    group->owner = session->owner;
+    group->server_id = mkb_log_server_id(session);
+    group->may_have_statements = pending->content.has_statements || !pending->content.has_rows;
+    set_dependency(session, pending, &group->dependency);
+    log->rows += pending->content.rows;
+    if (compresses(session, pending, group)) {
+        if (may_land_late(session))
+            group->session = NULL;
+        ok = mkb_compressor_add(log, group, &pending->cache,
+                                (int)session->settings->binlog_transaction_compression_level_zstd,
+                                err);
+    } else {
+        ok = mkb_compressor_settle(log, err) && mkb_group_land(log, group, &pending->cache, err);
+    }
+    mkb_pending_clear(pending);
+    return ok;
+}
+
+struct mkb_group mkb_commit_group(const struct mkb_log_session *session,
+                                  const struct mkb_log_commit *commit)
+{
+    uint8_t flags = commit->waited ? MKB_MARIA_WAITED : 0;
+
+    if (session->transaction.has_ddl)
+        flags |= MKB_MARIA_DDL;
+    else if (!commit->not_transactional && !session->wrote_without_transaction)
+        flags |= MKB_MARIA_TRANSACTIONAL;
+    return (struct mkb_group){.time = commit->query->time, .now = commit->now, .flags = flags};
+}
+
+void mkb_commit_reset(struct mkb_log_session *session)
+{
+    mkb_pending_clear(&session->transaction);
+    session->in_statement = session->joined = session->in_xa = false;
+    session->engine_joined = session->engine_wrote = session->wrote_without_transaction = false;
+    session->keys.count = 0;
+    session->dependency = (struct mkb_dependency){0};
+}
+
+static bool land_with_query(struct mkb_log_session *session, struct mkb_pending *pending,
+                            const struct mkb_log_commit *commit, bool commits,
+                            struct mkb_error *err)
+{
+    struct mkb_group group = mkb_commit_group(session, commit);
+    struct mkb_slice text = commits ? MKB_LITERAL("COMMIT") : MKB_LITERAL("ROLLBACK");
+
+    group.lacks_engine = commits && pending == &session->transaction;
+    return mkb_pending_add_query(session, pending, MKB_QUERY_CLOSING, commit->query, text, err) &&
+           mkb_commit_pending(session, pending, &group, err);
+}
+
+bool mkb_log_end_statement(struct mkb_log_session *session, const struct mkb_log_commit *commit,
+                           bool succeeded, struct mkb_error *err)
+{
+    struct mkb_pending *transaction = &session->transaction;
+
+    if (!mkb_cache_is_empty(&session->statement.cache)) {
+        session->wrote_without_transaction = true;
+        if (!land_with_query(session, &session->statement, commit, true, err))
+            return false;
+    }
+    if (!session->in_statement)
+        return true;
+    session->in_statement = false;
+    session->engine_joined = true;
+    if (succeeded) {
+        session->engine_wrote = true;
+        session->dependency.parent = session->log->commits;
+    }
+    if (!(succeeded || transaction->irreversible
+              ? mkb_pending_prepare(session->log, transaction, err)
+              : mkb_pending_truncate(session, &session->statement_start, err)))
+        return false;
+    report_cache(session);
+    return true;
+}
+
+static bool land_with_xid(struct mkb_log_session *session, const struct mkb_log_commit *commit,
+                          struct mkb_error *err)
+{
+    struct mkb_pending *pending = &session->transaction;
+    struct mkb_group group = mkb_commit_group(session, commit);
+    struct mkb_header header = mkb_log_cached_header(session, MKB_EVENT_XID, group.time, 0);
+
+    header.end_position = 0;
+    group.xid = commit->xid;
+    if (!mkb_pending_prepare(session->log, pending, err))
+        return false;
+
+    uint8_t *body = mkb_chunk_add_event(&pending->cache.open, header, MKB_XID_SIZE, err);
+
+    if (!body)
+        return false;
+    mkb_xid_store(body, commit->xid);
+    return mkb_commit_pending(session, pending, &group, err);
+}
+
+bool mkb_log_commit(struct mkb_log_session *session, const struct mkb_log_commit *commit,
+                    struct mkb_error *err)
+{
+    struct mkb_pending *pending = &session->transaction;
+    bool ok = true;
+
+    if (!mkb_cache_is_empty(&pending->cache)) {
+        ok = commit->xid && (session->engine_wrote || session->in_statement)
+                 ? land_with_xid(session, commit, err)
+                 : land_with_query(session, pending, commit, true, err);
+    } else if (mkb_log_holds_gtid(session)) {
+        mkb_commit_reset(session);
+        ok = mkb_pending_enter(session, pending, commit->query, err) &&
+             land_with_query(session, pending, commit, true, err);
+    }
+    mkb_commit_reset(session);
+    return ok;
+}
+
+static void give_up_gtid(struct mkb_log_session *session)
+{
+    mkb_gtids_release(&session->log->gtids, &session->gtid_next);
+    session->gtid_state = MKB_LOG_GTID_SPENT;
+}
+
+bool mkb_log_rollback(struct mkb_log_session *session, const struct mkb_log_commit *commit,
+                      struct mkb_error *err)
+{
+    struct mkb_pending *pending = &session->transaction;
+    bool had_events = !mkb_cache_is_empty(&pending->cache);
+    bool ok = true;
+
+    if (pending->irreversible)
+        ok = land_with_query(session, pending, commit, false, err);
+    else if (mkb_log_holds_gtid(session))
+        give_up_gtid(session);
+    mkb_commit_reset(session);
+    if (had_events)
+        report_cache(session);
+    return ok;
+}
+
+static bool add_savepoint_query(struct mkb_log_session *session, const struct mkb_log_query *query,
+                                struct mkb_error *err)
+{
+    struct mkb_pending *pending = &session->transaction;
+    bool ok = mkb_pending_enter(session, pending, query, err) &&
+              mkb_pending_add_query(session, pending, MKB_QUERY_INNER, query, query->text, err);
+
+    session->in_statement = false;
+    report_cache(session);
+    return ok;
+}
+
+bool mkb_log_savepoint(struct mkb_log_session *session, const struct mkb_log_query *query,
+                       struct mkb_log_mark *mark, struct mkb_error *err)
+{
+    if (session->joined && !add_savepoint_query(session, query, err))
+        return false;
+    *mark = mkb_pending_mark(session);
+    return true;
+}
+
+bool mkb_log_rollback_to(struct mkb_log_session *session, const struct mkb_log_query *query,
+                         const struct mkb_log_mark *mark, struct mkb_error *err)
+{
+    struct mkb_pending *pending = &session->transaction;
+    bool keeps_events =
+        pending->irreversible ||
+        (session->wrote_without_transaction && session->log->has[MKB_MYISAM_WRITE_PINS_SAVEPOINTS]);
+    bool ok;
+
+    mkb_keys_truncate(session, mark->keys);
+    session->engine_joined = mark->engine_joined;
+    session->engine_wrote &= mark->engine_joined;
+    if (keeps_events && mark->joined)
+        return add_savepoint_query(session, query, err);
+    /* The log knows no such savepoint, and sees the whole transaction roll back. */
+    if (keeps_events && !mkb_cache_is_empty(&pending->cache))
+        ok = land_with_query(session, pending,
+                             &(struct mkb_log_commit){.query = query, .now = query->time}, false,
+                             err);
+    else
+        ok = mkb_pending_truncate(session, mark, err);
+    session->joined = mark->joined;
+    report_cache(session);
+    return ok;
+}
+
+bool mkb_log_ddl(struct mkb_log_session *session, const struct mkb_log_ddl *ddl,
+                 struct mkb_error *err)
+{
+    struct mkb_pending *pending = &session->statement;
+    struct mkb_group group = {
+        .time = ddl->query->time,
+        .now = ddl->now,
+        .dependency = {.is_barrier = true, .blocks_workers = ddl->blocks_workers},
+        .flags = MKB_MARIA_STANDALONE | (ddl->not_ddl ? 0 : MKB_MARIA_DDL),
+    };
+
+    return mkb_pending_add_query(session, pending, MKB_QUERY_ALONE, ddl->query, ddl->query->text,
+                                 err) &&
+           mkb_commit_pending(session, pending, &group, err);
+}
+
+bool mkb_log_incident(struct mkb_log_session *session, uint16_t kind, struct mkb_slice message,
+                      int64_t time, struct mkb_error *err)
+{
+    struct mkb_log *log = session->log;
+    struct mkb_header header =
+        mkb_log_cached_header(session, MKB_EVENT_INCIDENT, time,
+                              log->has[MKB_INCIDENT_IS_UNFILTERED] ? FLAG_NO_FILTER : 0);
+    struct mkb_group group = {.time = time, .now = time, .dependency.is_barrier = true};
+
+    if (message.size > UINT8_MAX)
+        return mkb_fail(err, MKB_INVALID, "an incident's message has at most 255 bytes, not %zu",
+                        message.size);
+    if (!mkb_compressor_settle(log, err) || !mkb_files_check_open(log, err))
+        return false;
+
+    uint64_t file = log->file_number;
+
+    header.end_position = 0;
+    mkb_incident_encode(&log->body, &(struct mkb_incident){kind, message});
+    if (!(log->has[MKB_INCIDENT_HAS_GTID]
+              ? mkb_pending_add_encoded(log, &session->statement, header, err) &&
+                    mkb_commit_pending(session, &session->statement, &group, err)
+              : mkb_chunk_add_encoded(log->output.chunk, header, &log->body, err)))
+        return false;
+    return !log->has[MKB_INCIDENT_ROTATES] || log->file_number != file ||
+           mkb_files_rotate(log, time, err);
+}

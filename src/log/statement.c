@@ -1,0 +1,38 @@
+/* Statements that are logged as text inside a transaction. */
+#include "binlog/statement_events.h"
+#include "log/pending.h"
+
+static bool add_intvar(struct mkb_log_session *session, struct mkb_pending *pending, int64_t time,
+                       struct mkb_intvar intvar, struct mkb_error *err)
+{
+    mkb_intvar_encode(&session->log->body, &intvar);
+    return mkb_pending_add_encoded(session->log, pending,
+                                   mkb_log_cached_header(session, MKB_EVENT_INTVAR, time, 0), err);
+}
+
+bool mkb_log_statement(struct mkb_log_session *session, const struct mkb_log_statement *statement,
+                       struct mkb_error *err)
+{
+    struct mkb_pending *pending = mkb_log_pending(session, statement->transactional);
+    const struct mkb_log_query *query = statement->query;
+    struct mkb_intvar last_id = {MKB_INTVAR_LAST_INSERT_ID, statement->last_insert_id};
+    struct mkb_intvar next_id = {MKB_INTVAR_INSERT_ID, statement->insert_id};
+
+    pending->irreversible |= statement->irreversible;
+    session->wrote_without_transaction |= statement->irreversible;
+    return mkb_pending_enter(session, pending, statement->begin, err) &&
+           (!statement->has_last_insert_id ||
+            add_intvar(session, pending, query->time, last_id, err)) &&
+           (!statement->has_insert_id || add_intvar(session, pending, query->time, next_id, err)) &&
+           mkb_pending_add_query(session, pending, MKB_QUERY_STATEMENT, query, query->text, err);
+}
+
+bool mkb_log_create_select(struct mkb_log_session *session, const struct mkb_log_query *begin,
+                           const struct mkb_log_query *create, struct mkb_error *err)
+{
+    struct mkb_log_statement statement = {.begin = begin, .query = create, .transactional = true};
+
+    session->transaction.has_ddl = true;
+    session->dependency.is_barrier |= session->log->has[MKB_CREATE_SELECT_IS_BARRIER];
+    return mkb_log_statement(session, &statement, err);
+}
