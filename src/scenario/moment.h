@@ -8,10 +8,7 @@
 #define MKB_FIRST_MOMENT INT64_C(1000000)
 #define MKB_LAST_MOMENT (INT64_C(1000000) * UINT32_MAX + 999999)
 
-/*
- * Microseconds since 1970, from epoch seconds or a date with the year first: 2024-01-31,
- * 2024/1/31 9:05, 2024-01-31T09:05:00.25Z, 20240131090500, with an offset or else in UTC.
- */
+/* Microseconds since 1970, from epoch seconds or a date as mkb_moment_parse takes it. */
 bool mkb_yaml_moment(const struct mkb_yaml *node, const char *what, int64_t *moment,
                      struct mkb_error *err);
 

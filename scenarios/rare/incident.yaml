@@ -1,0 +1,6 @@
+# The server could not log a change. It says so and starts a new file; a replica stops here.
+steps:
+  - CREATE TABLE t (id INT PRIMARY KEY)
+  - INSERT INTO t VALUES (1)
+  - incident: The content of the statement cache is corrupted
+  - INSERT INTO t VALUES (3)

@@ -1,0 +1,5 @@
+# The server dies while it writes a commit: the Xid and the end of the rows event never arrive.
+steps:
+  - CREATE TABLE t (id INT PRIMARY KEY, note VARCHAR(40))
+  - INSERT INTO t VALUES (1, 'whole')
+  - {tear: 40, sql: "INSERT INTO t VALUES (2, 'cut short by the crash')"}
