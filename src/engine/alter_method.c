@@ -199,6 +199,22 @@ static bool is_instant(const struct mkb_draft *draft, const struct layout_change
                                                 : MKB_APPENDS_COLUMNS_INSTANTLY];
 }
 
+/* MariaDB does more without a copy than MySQL. This is what it certainly needs. */
+static enum mkb_alter_method least_mariadb_method(const struct mkb_draft *draft)
+{
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        const struct mkb_draft_column *column = &draft->columns.items[i];
+        const struct mkb_type *type = &column->column.type;
+        const struct mkb_type *old =
+            column->kept ? &draft->old->schema->columns[column->origin].type : type;
+
+        if (type->kind != old->kind || type->fixed_size != old->fixed_size ||
+            type->max_bytes < old->max_bytes)
+            return MKB_ALTER_COPIES;
+    }
+    return method_for_keys(draft) == MKB_ALTER_BUILDS ? MKB_ALTER_BUILDS : MKB_ALTER_INSTANTLY;
+}
+
 static bool check_demands(struct mkb_draft *draft, enum mkb_alter_method method)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -206,15 +222,15 @@ static bool check_demands(struct mkb_draft *draft, enum mkb_alter_method method)
 
     if (says(draft, "ALGORITHM", "COPY") && says(draft, "LOCK", "NONE"))
         return mkb_fail_sql(ddl->err, 1846, "ALGORITHM=COPY needs at least LOCK=SHARED");
-    /* MariaDB avoids a copy in more cases than are worked out here. */
     if (ddl->has[MKB_MARIADB_DDL_RULES])
-        return true;
+        method = least_mariadb_method(draft);
     if (method == MKB_ALTER_COPIES &&
         (instant || says(draft, "ALGORITHM", "INPLACE") || says(draft, "LOCK", "NONE")))
         return mkb_fail_sql(ddl->err, 1846,
                             "this change needs ALGORITHM=COPY, and so at least LOCK=SHARED");
     return !instant || method == MKB_ALTER_INSTANTLY ||
-           mkb_fail_sql(ddl->err, 1845, "ALGORITHM=INSTANT is not supported for this change");
+           mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, 1845, 1845, 1846),
+                        "ALGORITHM=INSTANT is not supported for this change");
 }
 
 bool mkb_alter_choose_method(struct mkb_draft *draft, enum mkb_alter_method *method)

@@ -38,12 +38,6 @@ static bool for_each_row(struct conversion *c, const struct mkb_table *table,
     return ok;
 }
 
-static bool is_date(const struct mkb_type *type)
-{
-    return type->kind == MKB_TYPE_DATE || type->kind == MKB_TYPE_DATETIME ||
-           type->kind == MKB_TYPE_TIMESTAMP;
-}
-
 /* A copy stores dates anew, so that sql_mode's rules on zeros apply to them. */
 static bool is_converted(const struct conversion *c, const struct mkb_draft_column *column)
 {
@@ -52,8 +46,8 @@ static bool is_converted(const struct conversion *c, const struct mkb_draft_colu
         MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE | MKB_MODE_ALLOW_INVALID_DATES;
 
     return !mkb_type_keeps_bytes(type, &c->old->schema->columns[column->origin].type) ||
-           (c->method == MKB_ALTER_COPIES && is_date(type) && c->ddl->settings->sql_mode & checks &&
-            !c->ddl->has[MKB_MARIADB_DDL_RULES]);
+           (c->method == MKB_ALTER_COPIES && mkb_type_has_date(type) &&
+            c->ddl->settings->sql_mode & checks && !c->ddl->has[MKB_MARIADB_DDL_RULES]);
 }
 
 static bool convert_field(struct conversion *c, uint32_t index, struct mkb_slice field)
@@ -74,6 +68,9 @@ static bool convert_field(struct conversion *c, uint32_t index, struct mkb_slice
     if (err->sql_code == 1406 && from->kind == column->column.type.kind &&
         from->kind != MKB_TYPE_BLOB && from->collation == column->column.type.collation)
         err->sql_code = 1265;
+    if (err->sql_code == 1366 && column->column.type.kind == MKB_TYPE_INTEGER &&
+        c->ddl->has[MKB_MARIADB_DDL_RULES])
+        err->sql_code = 1292;
     return mkb_error_at_offset(err, column->offset);
 }
 

@@ -2,6 +2,20 @@
 #include "engine/draft.h"
 #include "engine/show_create.h"
 
+static const struct mkb_table *find_model(struct mkb_ddl *ddl, const struct mkb_full_name *name)
+{
+    const struct mkb_object_name *like = &ddl->statement->create_table.like;
+    struct mkb_full_name model;
+
+    if (!mkb_ddl_resolve(ddl, like, &model))
+        return NULL;
+    if (!mkb_slice_equal(model.database, name->database) ||
+        !mkb_slice_equal(model.name, name->name))
+        return mkb_session_table(ddl->session, like, ddl->err);
+    mkb_ddl_fail(ddl, model.offset, 1066, "a table cannot be made like itself");
+    return NULL;
+}
+
 static bool draft_like(struct mkb_draft *draft, const struct mkb_table *model)
 {
     return mkb_draft_copy_columns(draft, model) && mkb_draft_copy_keys(draft, model) &&
@@ -191,8 +205,7 @@ bool mkb_ddl_create_table(struct mkb_ddl *ddl)
     if (!mkb_ddl_resolve(ddl, &create->table, &name) || !mkb_draft_start(&draft, ddl, &name))
         return false;
     draft.table.temporary = create->temporary;
-    if (create->like.name.text.data &&
-        !(model = mkb_session_table(ddl->session, &create->like, ddl->err)))
+    if (create->like.name.text.data && !(model = find_model(ddl, &name)))
         return false;
     if (!(model ? draft_like(&draft, model) : draft_declared(&draft, &create->def)) ||
         !check_loggable(ddl, &draft) || !make_room(ddl, &name, &taken))

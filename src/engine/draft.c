@@ -148,9 +148,19 @@ static bool settle_columns(struct mkb_draft *draft)
     return true;
 }
 
+static bool check_row_format(struct mkb_draft *draft)
+{
+    const struct mkb_name *format = mkb_ddl_option(&draft->table.options, "ROW_FORMAT");
+
+    return !format || !draft->schema->transactional || !mkb_slice_is(format->text, "FIXED") ||
+           mkb_fail_sql(draft->ddl->err, mkb_ddl_code(draft->ddl, 1031, 1031, 1005),
+                        "InnoDB has no ROW_FORMAT=FIXED");
+}
+
 bool mkb_draft_finish(struct mkb_draft *draft)
 {
-    return mkb_draft_finish_columns(draft) && mkb_draft_finish_keys(draft) &&
-           settle_columns(draft) && mkb_draft_finish_checks(draft) &&
-           mkb_draft_finish_foreign_keys(draft) && mkb_draft_finish_partitions(draft);
+    return check_row_format(draft) && mkb_draft_finish_columns(draft) &&
+           mkb_draft_finish_keys(draft) && settle_columns(draft) &&
+           mkb_draft_finish_checks(draft) && mkb_draft_finish_foreign_keys(draft) &&
+           mkb_draft_finish_partitions(draft);
 }

@@ -80,6 +80,21 @@ struct mkb_draft_index *mkb_draft_index(const struct mkb_draft *draft, struct mk
  */
 bool mkb_ddl_declare_type(struct mkb_ddl *ddl, const struct mkb_type_def *def,
                           const struct mkb_collation *inherited, struct mkb_type *type);
+/* Gives text another collation. If it `grows`, a TEXT holds as many characters as before. */
+bool mkb_ddl_convert_type(struct mkb_ddl *ddl, struct mkb_type *type,
+                          const struct mkb_collation *collation, bool grows);
+bool mkb_ddl_check_members(struct mkb_ddl *ddl, const struct mkb_type *type);
+
+static inline bool mkb_type_is_moment(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_DATETIME || type->kind == MKB_TYPE_TIMESTAMP;
+}
+
+static inline bool mkb_type_has_date(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_DATE || mkb_type_is_moment(type);
+}
+
 /* Fills in all of `column` but its origin. */
 bool mkb_draft_declare_column(struct mkb_draft *draft, const struct mkb_column_def *def,
                               struct mkb_draft_column *column);

@@ -163,6 +163,17 @@ static bool is_computed_later(const void *context, const struct mkb_column_name 
     return read >= place->column && read->rules.generated;
 }
 
+/* For a generated column that reads one which was dropped or renamed. */
+static int dependency_error(const struct mkb_draft *draft, const struct mkb_expr *generated)
+{
+    const struct mkb_column_name *gone = mkb_expr_find_column(generated, is_unknown, draft);
+    uint32_t origin;
+    bool renamed = gone && mkb_schema_find_column(draft->old->schema, gone->name.text, &origin) &&
+                   mkb_draft_heir(draft, origin);
+
+    return mkb_ddl_code(draft->ddl, renamed ? 1054 : 3108, 3108, 1054);
+}
+
 static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column *column)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -171,7 +182,8 @@ static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column 
 
     if (!need_columns(draft, column->rules.default_expression, is_new,
                       is_new || lenient ? 1054 : 3770) ||
-        !need_columns(draft, generated, is_new, is_new || lenient ? 1054 : 3108))
+        !need_columns(draft, generated, is_new,
+                      is_new || !draft->old ? 1054 : dependency_error(draft, generated)))
         return false;
     if (!generated)
         return true;
@@ -261,7 +273,8 @@ static bool lost_its_column(const struct mkb_draft *draft, const struct mkb_draf
     const struct mkb_column_name *gone = mkb_expr_find_column(condition, is_unknown, draft);
     uint32_t origin;
 
-    return !item->is_new && gone && !mkb_expr_find_column(condition, is_known, draft) &&
+    return !item->is_new && draft->old && gone &&
+           !mkb_expr_find_column(condition, is_known, draft) &&
            mkb_schema_find_column(draft->old->schema, gone->name.text, &origin) &&
            !mkb_draft_heir(draft, origin);
 }

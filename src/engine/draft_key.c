@@ -181,7 +181,7 @@ static bool fail_too_long(struct mkb_draft *draft, const struct mkb_draft_index 
     if (key->index.kind == MKB_KEY_UNIQUE && ddl->has[MKB_MARIADB_DDL_RULES])
         return refuse_hashed_key(ddl, key->offset);
     return mkb_ddl_fail(ddl, key->offset,
-                        most == MOST_COMPACT_PART_BYTES ? mkb_ddl_code(ddl, 1071, 1071, 1709)
+                        most == MOST_COMPACT_PART_BYTES ? mkb_ddl_code(ddl, 1709, 1071, 1709)
                                                         : 1071,
                         "key '%.*s' is longer than %" PRIu32 " bytes; give it a prefix length",
                         MKB_SHOW(key->index.key.name), most);
@@ -225,20 +225,27 @@ static bool measure_part(struct mkb_draft *draft, const struct mkb_draft_index *
     return true;
 }
 
-static bool require_values(struct mkb_draft *draft, struct mkb_draft_column *column)
+static bool require_values(struct mkb_draft *draft, const struct mkb_draft_index *key,
+                           struct mkb_draft_column *column)
 {
     struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_column_def *def = column->def;
+    bool defaults_to_null = def && def->default_value && def->default_value->kind == MKB_EXPR_NULL;
 
     if (column->rules.generated && (!column->rules.stored || ddl->has[MKB_MARIADB_DDL_RULES]))
         return mkb_ddl_fail(ddl, column->offset, mkb_ddl_code(ddl, 3106, 3106, 1903),
                             "the generated column '%.*s' cannot be part of a primary key",
                             MKB_SHOW(column->column.name));
-    if (!column->column.nullable)
-        return true;
-    if (column->def && column->def->says_null && !ddl->has[MKB_MARIADB_DDL_RULES])
+    if (defaults_to_null && key->is_new && key->index.def->on_column &&
+        !column->rules.auto_increment)
+        return mkb_ddl_fail(ddl, column->offset, 1067, "a primary key's default cannot be NULL");
+    if (def && (def->says_null || defaults_to_null) && !def->says_not_null &&
+        !ddl->has[MKB_MARIADB_DDL_RULES])
         return mkb_ddl_fail(ddl, column->offset, 1171,
                             "'%.*s' is part of the primary key, and so cannot be NULL",
                             MKB_SHOW(column->column.name));
+    if (!column->column.nullable)
+        return true;
     column->column.nullable = false;
     return column->rules.default_kind > MKB_DEFAULT_FIELD || column->rules.default_field.data ||
            mkb_draft_drop_default(draft, column);
@@ -284,7 +291,7 @@ static bool add_part(struct mkb_draft *draft, struct mkb_draft_index *key,
     if (key->index.kind == MKB_KEY_FULLTEXT || key->index.kind == MKB_KEY_SPATIAL)
         return check_special_part(ddl, key, &column->column);
     return measure_part(draft, key, &column->column, part, bytes) &&
-           (!key->index.key.primary || require_values(draft, column));
+           (!key->index.key.primary || require_values(draft, key, column));
 }
 
 static bool add_expression_part(struct mkb_ddl *ddl, struct mkb_draft_index *key)
