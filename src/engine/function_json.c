@@ -218,7 +218,7 @@ static bool json_unquote(const struct mkb_call *call)
     if (text.size >= 2 && text.data[0] == '"' && text.data[text.size - 1] == '"') {
         if (!mkb_json_take_string(call->values, &in, ER_INVALID_JSON_TEXT_IN_PARAM, &text))
             return false;
-        if (in.left)
+        if (in.left && !mkb_json_is_verbatim(call->values))
             return mkb_fail_sql(call->values->err, ER_INVALID_JSON_TEXT_IN_PARAM,
                                 "invalid JSON text: a quote inside a string");
     }
@@ -235,7 +235,7 @@ static bool json_quote(const struct mkb_call *call)
         return mkb_refuse(call->values->err, "JSON_QUOTE takes a string");
     if (!mkb_json_utf8(call->values, &call->args[0], &text))
         return false;
-    mkb_put_json_string(&quoted, text);
+    mkb_json_put_string(&quoted, text);
     return mkb_string_result(call->values, &quoted, json_collation(), call->result);
 }
 
@@ -243,13 +243,16 @@ static bool json_valid(const struct mkb_call *call)
 {
     struct mkb_error *err = call->values->err;
     struct mkb_json_node tree;
-    bool valid;
+    struct mkb_slice text;
+    bool valid = call->args[0].kind == MKB_VALUE_JSON;
 
-    if (!mkb_json_tree_of_document(call->values, &call->args[0], &tree, &valid)) {
-        if (err->status != MKB_SQL_ERROR)
+    if (call->args[0].kind == MKB_VALUE_STRING || mkb_json_is_verbatim(call->values)) {
+        valid = mkb_json_utf8(call->values, &call->args[0], &text) &&
+                mkb_json_tree_parse(call->values, text, ER_INVALID_JSON_TEXT_IN_PARAM, &tree);
+        if (!valid && err->status != MKB_SQL_ERROR)
             return false;
-        *err = (struct mkb_error){0};
-        valid = false;
+        if (!valid)
+            *err = (struct mkb_error){0};
     }
     *call->result = mkb_boolean_value(valid);
     return true;

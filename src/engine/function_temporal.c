@@ -1,5 +1,6 @@
 /* Functions of dates and times. */
 #include "base/text.h"
+#include "dialect/sql_mode.h"
 #include "engine/operand.h"
 #include "types/temporal.h"
 
@@ -82,6 +83,19 @@ static bool argument_as(const struct mkb_call *call, size_t index, enum mkb_valu
     return mkb_temporal_cast(call->values, &call->args[index], kind, MKB_OWN_SCALE, value);
 }
 
+/* For a function that is content with a month or a day of zero, whatever the mode. */
+static bool loose_argument(struct mkb_value_context *values, const struct mkb_value *arg,
+                           enum mkb_value_kind kind, struct mkb_value *value)
+{
+    uint64_t mode = values->sql_mode;
+    bool ok;
+
+    values->sql_mode &= ~MKB_MODE_NO_ZERO_IN_DATE;
+    ok = mkb_temporal_cast(values, arg, kind, MKB_OWN_SCALE, value);
+    values->sql_mode = mode;
+    return ok;
+}
+
 static bool convert(const struct mkb_call *call)
 {
     return argument_as(call, 0, call->bound->function->result, call->result);
@@ -135,7 +149,9 @@ static bool extract_part(const struct mkb_call *call)
     enum part part = (enum part)(call->bound->function - mkb_temporal_functions);
     struct mkb_value value;
 
-    if (!argument_as(call, 0, part >= HOUR ? MKB_VALUE_TIME : MKB_VALUE_DATE, &value))
+    if (!(part <= DAY_OF_MONTH
+              ? loose_argument(call->values, call->args, MKB_VALUE_DATE, &value)
+              : argument_as(call, 0, part >= HOUR ? MKB_VALUE_TIME : MKB_VALUE_DATE, &value)))
         return false;
     if (part >= DAY_OF_WEEK && part <= TO_DAYS ? is_real_date(&value)
                                                : value.kind != MKB_VALUE_NULL)
@@ -182,7 +198,7 @@ static bool resolve_unix_time(const struct mkb_scope *scope, struct mkb_bound *b
 }
 
 /* The instant in the argument, 0 if it is out of range, or -1 if it is no date. */
-static bool read_instant(const struct mkb_call *call, int64_t *micros, uint8_t *scale)
+static bool read_instant(const struct mkb_call *call, int64_t *micros)
 {
     const struct mkb_bound *arg = call->bound->args[0];
     struct mkb_value datetime;
@@ -199,10 +215,9 @@ static bool read_instant(const struct mkb_call *call, int64_t *micros, uint8_t *
     *micros = -1;
     if (datetime.kind == MKB_VALUE_NULL)
         return true;
-    if (!mkb_temporal_cast(call->values, &datetime, MKB_VALUE_DATETIME, MKB_OWN_SCALE, &datetime))
+    if (!loose_argument(call->values, &datetime, MKB_VALUE_DATETIME, &datetime))
         return false;
-    if (arg->kind == MKB_BOUND_CONSTANT)
-        *scale = datetime.scale;
+
     *micros = is_real_date(&datetime) ? mkb_temporal_instant(call->values, &datetime.temporal) : -1;
     if (*micros < 0 || *micros / MKB_MICROS_PER_SECOND > last_unix_time(call->values->dialect))
         *micros = call->values->dialect->has[MKB_MARIADB_TEMPORAL_RULES] ? -1 : 0;
@@ -215,7 +230,7 @@ static bool unix_timestamp(const struct mkb_call *call)
     int64_t micros = call->values->now;
     struct mkb_decimal seconds;
 
-    if (call->bound->arg_count && !read_instant(call, &micros, &scale))
+    if (call->bound->arg_count && !read_instant(call, &micros))
         return false;
     if (micros < 0)
         return true;
@@ -237,6 +252,7 @@ static bool from_unix_time(const struct mkb_call *call)
 
     if (!mkb_value_to_decimal(call->values, &call->args[0], &seconds))
         return false;
+    call->values->used_zone = true;
     mkb_decimal_magnitude(seconds, &whole);
     fraction = (seconds->limbs[MKB_DECIMAL_POINT - 1] + (rounds ? 500 : 0)) / 1000;
     if (!seconds->negative && whole <= (uint64_t)last_unix_time(call->values->dialect))
@@ -316,7 +332,7 @@ static bool date_format(const struct mkb_call *call)
     struct mkb_slice format;
     struct mkb_buf text = {0};
 
-    if (!argument_as(call, 0, MKB_VALUE_DATETIME, &datetime) ||
+    if (!loose_argument(call->values, call->args, MKB_VALUE_DATETIME, &datetime) ||
         !mkb_operand_string(call->values, &call->args[1], call->values->connection, &format))
         return false;
     if (datetime.kind == MKB_VALUE_NULL || !format.size)

@@ -254,9 +254,9 @@ static void geometry_print_type(struct mkb_buf *out, const struct mkb_type *type
     mkb_put_text(out, is_short ? "geomcollection" : mkb_shape_name(shape));
 }
 
-static bool is_well_formed(struct mkb_slice stored)
+static bool is_well_formed(struct mkb_slice stored, bool counts_points)
 {
-    struct walk walk = {.in = mkb_cursor_of(stored), .counts_points = true};
+    struct walk walk = {.in = mkb_cursor_of(stored), .counts_points = counts_points};
 
     mkb_take(&walk.in, MKB_SRID_SIZE);
     return walk_geometry(&walk, MKB_SHAPE_ANY, 0) && !walk.in.left;
@@ -268,18 +268,15 @@ static bool geometry_pack(struct mkb_value_context *context, const struct mkb_ty
     bool validates = context->dialect->has[MKB_GEOMETRY_IS_VALIDATED];
     enum mkb_shape shape = value->kind == MKB_VALUE_STRING ? shape_of(value->bytes) : MKB_SHAPE_ANY;
 
-    if (validates || value->kind != MKB_VALUE_STRING || value->bytes.size) {
-        if (shape == MKB_SHAPE_ANY || (validates && !is_well_formed(value->bytes)))
-            return mkb_fail_sql(context->err, ER_CANT_CREATE_GEOMETRY_OBJECT,
-                                "the value is not a geometry; use ST_GeomFromText('POINT(1 2)')");
-        if (!shape_suits(shape, type->geometry) &&
-            (validates || type->geometry != MKB_SHAPE_COLLECTION))
-            return mkb_fail_sql(context->err,
-                                validates ? ER_CANT_CREATE_GEOMETRY_OBJECT
-                                          : ER_TRUNCATED_WRONG_VALUE_FOR_FIELD,
-                                "a %s column cannot hold a %s", mkb_shape_name(type->geometry),
-                                mkb_shape_name(shape));
-    }
+    if (shape == MKB_SHAPE_ANY || !is_well_formed(value->bytes, validates))
+        return mkb_fail_sql(context->err, ER_CANT_CREATE_GEOMETRY_OBJECT,
+                            "the value is not a geometry; use ST_GeomFromText('POINT(1 2)')");
+    if (!shape_suits(shape, type->geometry) &&
+        (validates || type->geometry != MKB_SHAPE_COLLECTION))
+        return mkb_fail_sql(
+            context->err,
+            validates ? ER_CANT_CREATE_GEOMETRY_OBJECT : ER_TRUNCATED_WRONG_VALUE_FOR_FIELD,
+            "a %s column cannot hold a %s", mkb_shape_name(type->geometry), mkb_shape_name(shape));
     mkb_put_field(out, type, value->bytes);
     return true;
 }
@@ -293,7 +290,7 @@ static bool geometry_print(struct mkb_buf *out, const struct mkb_type *type, str
     return true;
 }
 
-/* There is no check: MariaDB and older MySQL store almost any bytes. */
+/* There is no check: older servers store almost any bytes. */
 const struct mkb_family mkb_geometry_family = {
     .finish = geometry_finish,
     .decode = mkb_type_decode_blob_layout,

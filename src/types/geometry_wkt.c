@@ -67,13 +67,14 @@ static bool take_body(struct parser *p, enum mkb_shape shape, unsigned depth)
     if (shape == MKB_SHAPE_POINT)
         return accept(p, "(") && take_point(p) && accept(p, ")");
     mkb_put_le(p->out, 0, 4);
-    if (shape == MKB_SHAPE_COLLECTION && accept(p, "EMPTY"))
+    if (shape == MKB_SHAPE_COLLECTION && p->dialect->has[MKB_WKT_HAS_EMPTY] && accept(p, "EMPTY"))
         return true;
     if (!accept(p, "("))
         return false;
     if (accept(p, ")"))
         return shape == MKB_SHAPE_COLLECTION;
-    bare_points = shape == MKB_SHAPE_MULTIPOINT && p->in.left && *p->in.at != '(';
+    bare_points = shape == MKB_SHAPE_MULTIPOINT &&
+                  (!p->dialect->has[MKB_WKT_NESTS] || (p->in.left && *p->in.at != '('));
     do {
         if (!take_part(p, shape, bare_points, depth))
             return false;
@@ -88,10 +89,10 @@ static bool take_geometry(struct parser *p, unsigned depth)
 {
     enum mkb_shape shape = MKB_SHAPE_COLLECTION;
 
-    if (!p->dialect->has[MKB_GEOMCOLLECTION_IS_SHORT] || !accept(p, "geomcollection")) {
-        while (shape != MKB_SHAPE_ANY && !accept(p, mkb_shape_name(shape)))
-            shape--;
-    }
+    while (shape != MKB_SHAPE_ANY && !accept(p, mkb_shape_name(shape)))
+        shape--;
+    if (depth && shape == MKB_SHAPE_COLLECTION && !p->dialect->has[MKB_WKT_NESTS])
+        return false;
     put_header(p, shape);
     return shape != MKB_SHAPE_ANY && depth <= MKB_GEOMETRY_MAX_DEPTH && take_body(p, shape, depth);
 }

@@ -32,7 +32,6 @@ __extension__ typedef __int128 wide;
 struct span {
     wide size;
     uint8_t scale;
-    bool is_null;
 };
 
 static const struct mkb_interval_unit units[] = {
@@ -88,31 +87,33 @@ uint8_t mkb_interval_unit_scale(const struct mkb_interval_unit *unit, uint8_t co
 }
 
 /* '1 2:30': numbers between any other characters. Those that are left out are the first ones. */
-static void parse_parts(struct mkb_slice text, const struct mkb_interval_unit *unit,
+static bool parse_parts(struct mkb_slice text, const struct mkb_interval_unit *unit,
                         struct span *span)
 {
     wide numbers[MICROS + 1];
     size_t count = 0, digits = 0;
 
-    for (size_t i = 0; i < text.size && !span->is_null; i++) {
+    for (size_t i = 0; i < text.size; i++) {
         if (!mkb_is_digit(text.data[i]))
             continue;
         if (i == 0 || !mkb_is_digit(text.data[i - 1])) {
-            span->is_null = count > (size_t)(unit->last - unit->first);
+            if (count > (size_t)(unit->last - unit->first))
+                return false;
             numbers[count++] = 0;
             digits = 0;
         }
         numbers[count - 1] = MKB_MIN(numbers[count - 1] * 10 + (text.data[i] - '0'), INT64_MAX);
         digits++;
     }
-    if (span->is_null || !count)
-        return;
+    if (!count)
+        return true;
     if (unit->last == MICROS && digits < MKB_MAX_FRACTION_DIGITS)
         numbers[count - 1] *= mkb_fraction_unit((unsigned)digits);
     for (size_t i = 0; i < count; i++)
         span->size += numbers[count - 1 - i] * part_sizes[unit->last - i];
     if (text.data[0] == '-')
         span->size = -span->size;
+    return true;
 }
 
 static bool read_span(struct mkb_value_context *context, const struct mkb_value *amount,
@@ -124,7 +125,9 @@ static bool read_span(struct mkb_value_context *context, const struct mkb_value 
     if (unit->first != unit->last) {
         if (!mkb_value_to_string(context, amount, mkb_collation_by_id(MKB_UTF8MB4_BIN), &plain))
             return false;
-        parse_parts(mkb_slice_trim(plain.bytes), unit, span);
+        if (!parse_parts(mkb_slice_trim(plain.bytes), unit, span))
+            return mkb_refuse(context->err, "'%.*s' has too many numbers for an interval of %s",
+                              MKB_SHOW(plain.bytes), unit->name);
     } else if (unit->last == SECONDS) {
         const struct mkb_decimal *seconds;
         uint64_t whole;
@@ -199,11 +202,10 @@ bool mkb_temporal_add(struct mkb_value_context *context, const struct mkb_value 
             context->err,
             "adding a %s interval to a TIME is not supported; cast it to DATETIME first",
             unit->name);
-    if (!mkb_temporal_read(context, value, kind, MKB_OWN_SCALE, modes, &reading) ||
-        (reading.quality != MKB_READ_EXACT && !mkb_temporal_warn(context, value, kind)) ||
+    if (!mkb_temporal_read_operand(context, value, kind, MKB_OWN_SCALE, modes, &reading) ||
         !read_span(context, amount, unit, &span))
         return false;
-    if (reading.quality == MKB_READ_NOTHING || span.is_null) {
+    if (reading.quality == MKB_READ_NOTHING) {
         *result = (struct mkb_value){0};
         return true;
     }
@@ -218,11 +220,12 @@ bool mkb_temporal_add(struct mkb_value_context *context, const struct mkb_value 
     }
     if (reading.kind == MKB_VALUE_DATE && !mkb_interval_unit_has_time(unit))
         sum.kind = MKB_VALUE_DATE;
+    sum.scale = MKB_MAX(reading.scale, span.scale);
     if (mkb_value_is_temporal(value)) {
-        sum.scale = MKB_MAX(reading.scale, span.scale);
         *result = sum;
         return true;
     }
-    sum.scale = sum.temporal.microsecond ? MKB_MAX_FRACTION_DIGITS : 0;
+    if (!context->dialect->has[MKB_MARIADB_TEMPORAL_RULES])
+        sum.scale = sum.temporal.microsecond ? MKB_MAX_FRACTION_DIGITS : 0;
     return mkb_value_to_string(context, &sum, NULL, result);
 }

@@ -148,6 +148,16 @@ static bool value_tree(struct mkb_value_context *context, const struct mkb_value
     return mkb_json_tree_of(context, value, tree);
 }
 
+/* MariaDB does as MySQL does, except in corners. */
+static bool mariadb_agrees(enum mkb_json_edit_kind kind, const struct mkb_json_place *place)
+{
+    if (kind == MKB_JSON_ARRAY_INSERT)
+        return place->is_plain && mkb_json_place_fits(place) && mkb_json_place_leg(place)->is_cell;
+    if (kind == MKB_JSON_REMOVE)
+        return place->is_plain && place->path.legs.count;
+    return place->node || (place->is_plain && kind != MKB_JSON_ARRAY_APPEND);
+}
+
 /* `args` are a path, and its value unless this is a removal. */
 static bool edit_once(struct editor *editor, enum mkb_json_edit_kind kind,
                       const struct mkb_value *args)
@@ -160,6 +170,10 @@ static bool edit_once(struct editor *editor, enum mkb_json_edit_kind kind,
     if (!mkb_json_utf8(context, &args[0], &path) ||
         !mkb_json_place_find(context, &editor->root, path, &place))
         return false;
+    if (mkb_json_is_verbatim(context) && !mariadb_agrees(kind, &place))
+        return mkb_refuse(context->err,
+                          "what MariaDB makes of this change at the JSON path '%.*s' is not known",
+                          MKB_SHOW(path));
     if (kind == MKB_JSON_REMOVE)
         return remove_member(editor, &place, path);
     if (!value_tree(context, &args[1], &value))

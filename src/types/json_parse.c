@@ -1,4 +1,4 @@
-/* JSON text to a tree. No library reads numbers with the same rounding errors as the server. */
+/* JSON text to a tree. No library reads numbers with the same rounding errors as MySQL before 9. */
 #include <float.h>
 #include <stdio.h>
 
@@ -223,6 +223,7 @@ static double scale_by_ten(double value, int64_t power)
 
 static bool take_number(struct parser *p, struct mkb_json_item *item)
 {
+    const uint8_t *start = p->at;
     bool negative = accept(p, '-');
     struct significand s = {0};
 
@@ -242,7 +243,11 @@ static bool take_number(struct parser *p, struct mkb_json_item *item)
                     : mkb_json_uint(s.integer);
         return true;
     }
-    s.real = scale_by_ten(s.real, s.exponent);
+    if (p->context->dialect->has[MKB_JSON_DOUBLES_ARE_EXACT])
+        mkb_parse_double(mkb_slice_of(start + negative, (size_t)(p->at - start) - negative),
+                         &s.real);
+    else
+        s.real = scale_by_ten(s.real, s.exponent);
     *item = (struct mkb_json_item){.type = MKB_JSON_DOUBLE, .real = negative ? -s.real : s.real};
     return s.real <= DBL_MAX || p->verbatim || fail(p, "a number that a double can hold");
 }

@@ -94,7 +94,8 @@ bool mkb_json_path_parse(struct mkb_value_context *context, struct mkb_slice tex
     struct mkb_cursor in = mkb_cursor_of(mkb_slice_trim(text));
 
     *path = (struct mkb_json_path){0};
-    if (!accept(&in, "$"))
+    if (!accept(&in, "$") || (mkb_json_is_verbatim(context) && !memchr(text.data, '"', text.size) &&
+                              memchr(text.data, ' ', text.size)))
         return bad_path(context, text);
     while (in.left) {
         struct mkb_json_leg *leg = mkb_list_add_in(context->arena, &path->legs, context->err);
@@ -125,7 +126,7 @@ void mkb_json_path_print(struct mkb_buf *out, const struct mkb_json_path *path)
         else if (is_identifier(leg->key))
             mkb_put_slice(out, leg->key);
         else
-            mkb_put_json_string(out, leg->key);
+            mkb_json_put_string(out, leg->key);
         mkb_put_text(out, leg->is_cell ? "]" : "");
     }
 }

@@ -1,7 +1,8 @@
 #include "types/json_place.h"
 
 enum {
-    ER_INVALID_JSON_PATH_WILDCARD = 3149
+    ER_INVALID_JSON_PATH_WILDCARD = 3149,
+    ER_JSON_PATH_NO_WILDCARD = 4044,
 };
 
 bool mkb_json_place_find(struct mkb_value_context *context, struct mkb_json_node *root,
@@ -9,18 +10,23 @@ bool mkb_json_place_find(struct mkb_value_context *context, struct mkb_json_node
 {
     size_t kept = 0;
 
-    *place = (struct mkb_json_place){.node = root};
+    *place = (struct mkb_json_place){.node = root, .is_plain = true};
     if (!mkb_json_path_parse(context, text, &place->path))
         return false;
     if (place->path.has_wildcard)
-        return mkb_fail_sql(context->err, ER_INVALID_JSON_PATH_WILDCARD,
+        return mkb_fail_sql(context->err,
+                            mkb_json_is_verbatim(context) ? ER_JSON_PATH_NO_WILDCARD
+                                                          : ER_INVALID_JSON_PATH_WILDCARD,
                             "the JSON path '%.*s' must not have a wildcard here", MKB_SHOW(text));
     for (size_t i = 0; i < place->path.legs.count; i++) {
         struct mkb_json_leg leg = place->path.legs.items[i];
         size_t index = 0;
 
-        if (place->node && mkb_json_leg_stays(&leg, place->node))
+        if (place->node && mkb_json_leg_stays(&leg, place->node)) {
+            place->is_plain = false;
             continue;
+        }
+        place->is_plain &= !leg.from_end;
         place->parent = place->node;
         place->node = place->parent && mkb_json_leg_find(context, &leg, place->parent, &index)
                           ? &place->parent->members.items[index].value

@@ -9,6 +9,7 @@ struct mkb_json_place {
     MKB_LIST(size_t) indexes;     /* of the member that each leg names; the last may be missing */
     struct mkb_json_node *parent; /* NULL for the root, or if the path breaks off earlier */
     struct mkb_json_node *node;   /* NULL if nothing is there */
+    bool is_plain;                /* no leg stays on a value or counts from the end */
 };
 
 /* `text` is a path; error 3149 if it has a wildcard. */

@@ -12,6 +12,37 @@ struct walk {
     size_t unvisited;
 };
 
+/* The server leaves U+007F to U+009F as they are. */
+static void unescape_high_controls(struct mkb_buf *out, size_t start)
+{
+    const uint8_t *from = out->data + start, *end = out->data + out->size;
+    uint8_t *to = out->data + start;
+
+    while (from < end) {
+        if (*from == '\\' && memcmp(from, "\\u00", MKB_MIN(4, (size_t)(end - from))) == 0 &&
+            from[4] >= '7') {
+            if (from[4] > '7')
+                *to++ = 0xc2;
+            *to++ = (uint8_t)(mkb_hex_digit(from[4]) << 4 | mkb_hex_digit(from[5]));
+            from += 6;
+            continue;
+        }
+        if (*from == '\\')
+            *to++ = *from++;
+        *to++ = *from++;
+    }
+    out->size = (size_t)(to - out->data);
+}
+
+void mkb_json_put_string(struct mkb_buf *out, struct mkb_slice utf8)
+{
+    size_t start = out->size;
+
+    mkb_put_json_string(out, utf8);
+    if (out->size - start != utf8.size + 2 && !out->failed)
+        unescape_high_controls(out, start);
+}
+
 bool mkb_json_opaque_value(const struct mkb_json_item *item, struct mkb_decimal *room,
                            struct mkb_value *value)
 {
@@ -84,7 +115,7 @@ static void print_scalar(struct mkb_buf *out, const struct mkb_json_item *item)
     static const char *const literals[] = {"null", "true", "false"};
 
     if (item->type == MKB_JSON_STRING)
-        mkb_put_json_string(out, item->bytes);
+        mkb_json_put_string(out, item->bytes);
     else if (item->type == MKB_JSON_LITERAL)
         mkb_put_text(out, literals[item->natural]);
     else if (item->type == MKB_JSON_DOUBLE)
@@ -121,7 +152,7 @@ static bool walk_container(struct walk *walk, const struct mkb_json_item *contai
         if (out && i)
             mkb_put_text(out, ", ");
         if (out && is_object) {
-            mkb_put_json_string(out, key);
+            mkb_json_put_string(out, key);
             mkb_put_text(out, ": ");
         }
         if (!mkb_json_element(container, i, &element) || !walk_item(walk, &element, depth))

@@ -42,7 +42,8 @@ bool mkb_json_utf8(struct mkb_value_context *context, const struct mkb_value *va
     if (!mkb_value_to_string(context, value, mkb_collation_by_id(MKB_UTF8MB4_BIN), &string))
         return false;
     *text = string.bytes;
-    return true;
+    return !is_binary(value) || mkb_is_utf8(*text) ||
+           mkb_refuse(context->err, "a binary string in JSON text must be UTF-8");
 }
 
 /* Moves what `scratch` holds to the arena, and frees it. */
@@ -70,6 +71,21 @@ static uint8_t opaque_code(const struct mkb_value_context *context, const struct
     return value->is_hex_literal ? MKB_FIELD_BIT : MKB_FIELD_VAR_STRING;
 }
 
+static void put_decimal(struct mkb_buf *out, struct mkb_decimal decimal,
+                        const struct mkb_dialect *dialect)
+{
+    unsigned whole = decimal.integer_digits, precision;
+
+    if (dialect && dialect->has[MKB_JSON_DECIMALS_HAVE_SHOWN_SCALE] &&
+        decimal.shown_scale < decimal.scale)
+        mkb_decimal_round(&decimal, decimal.shown_scale, MKB_ROUND_HALF_UP);
+    whole = MKB_MAX(whole, mkb_decimal_whole_digits(&decimal));
+    precision = MKB_MAX(whole + decimal.scale, 1);
+    mkb_put_byte(out, (uint8_t)precision);
+    mkb_put_byte(out, decimal.scale);
+    mkb_decimal_pack(out, &decimal, precision, decimal.scale);
+}
+
 static bool opaque_item(struct mkb_value_context *context, const struct mkb_value *value,
                         struct mkb_json_item *item)
 {
@@ -83,13 +99,7 @@ static bool opaque_item(struct mkb_value_context *context, const struct mkb_valu
         return true;
     }
     if (value->kind == MKB_VALUE_DECIMAL) {
-        const struct mkb_decimal *decimal = value->decimal;
-        unsigned whole = MKB_MAX(decimal->integer_digits, mkb_decimal_whole_digits(decimal));
-        unsigned precision = MKB_MAX(whole + decimal->scale, 1);
-
-        mkb_put_byte(&body, (uint8_t)precision);
-        mkb_put_byte(&body, decimal->scale);
-        mkb_decimal_pack(&body, decimal, precision, decimal->scale);
+        put_decimal(&body, *value->decimal, context->dialect);
     } else {
         mkb_put_le(&body, (uint64_t)mkb_temporal_to_ordinal(&value->temporal), 8);
     }
@@ -112,7 +122,7 @@ static bool verbatim_tree_of(struct mkb_value_context *context, const struct mkb
         return false;
     if (value->kind < MKB_VALUE_STRING || mkb_json_is_text(value))
         return true;
-    mkb_put_json_string(&quoted, *token);
+    mkb_json_put_string(&quoted, *token);
     return keep(context, &quoted, token);
 }
 
@@ -192,7 +202,7 @@ bool mkb_json_tree_of_document(struct mkb_value_context *context, const struct m
         return false;
     *context->err = (struct mkb_error){0};
     *valid = false;
-    return true;
+    return !context->strict || mkb_refuse(context->err, "'%.*s' is not JSON", MKB_SHOW(text));
 }
 
 static void print_verbatim(struct mkb_buf *out, const struct mkb_json_node *node)
@@ -211,7 +221,7 @@ static void print_verbatim(struct mkb_buf *out, const struct mkb_json_node *node
         if (member->token.size)
             mkb_put_slice(out, member->token);
         else if (is_object)
-            mkb_put_json_string(out, member->key);
+            mkb_json_put_string(out, member->key);
         mkb_put_text(out, is_object ? ": " : "");
         print_verbatim(out, &member->value);
     }

@@ -76,11 +76,12 @@ bool mkb_temporal_cast(struct mkb_value_context *context, const struct mkb_value
         mkb_value_is_temporal(value) ? MKB_MODE_ALLOW_INVALID_DATES : context->sql_mode;
     struct mkb_reading reading;
 
+    if (context->dialect->has[MKB_CASTS_ALLOW_ZERO_IN_DATE])
+        modes &= ~MKB_MODE_NO_ZERO_IN_DATE;
     /* Unlike a DATE column, a cast does not round 23:59:59.9 into the next day. */
     if (kind == MKB_VALUE_DATE)
         scale = MKB_MAX_FRACTION_DIGITS;
-    if (!mkb_temporal_read(context, value, kind, scale, modes, &reading) ||
-        (reading.quality != MKB_READ_EXACT && !mkb_temporal_warn(context, value, kind)))
+    if (!mkb_temporal_read_operand(context, value, kind, scale, modes, &reading))
         return false;
     *result = value_of(&reading, kind);
     return true;
@@ -97,6 +98,8 @@ bool mkb_temporal_literal(struct mkb_value_context *context, struct mkb_slice te
     if (reading.quality != MKB_READ_EXACT || reading.kind != kind)
         return mkb_fail_sql(context->err, ER_WRONG_VALUE, "incorrect date or time literal '%.*s'",
                             MKB_SHOW(text));
+    context->used_zone |=
+        kind == MKB_VALUE_DATETIME && context->dialect->has[MKB_DATETIME_STORE_USES_ZONE];
     *result = value_of(&reading, kind);
     return true;
 }

@@ -14,7 +14,8 @@
 #include "types/temporal_read.h"
 
 enum {
-    ER_TOO_BIG_PRECISION = 1426
+    ER_TOO_BIG_PRECISION = 1426,
+    ER_DATETIME_FUNCTION_OVERFLOW = 1441,
 };
 
 #define OLD_TIME_ZERO ((MKB_TIME_MAX_SECONDS + 1) * MKB_MICROS_PER_SECOND)
@@ -269,6 +270,18 @@ static void put_instant(struct mkb_buf *out, const struct mkb_type *type, int64_
         mkb_timestamp_store(at, type, micros);
 }
 
+static bool accept_reading(struct mkb_value_context *context, const struct mkb_value *value,
+                           enum mkb_value_kind kind, const struct mkb_reading *reading)
+{
+    bool is_mysql = !context->dialect->has[MKB_MARIADB_TEMPORAL_RULES];
+
+    if (reading->overflow && is_mysql)
+        return mkb_adjust(context, ER_DATETIME_FUNCTION_OVERFLOW,
+                          "the value rounds up past the year 9999");
+    return reading->quality == MKB_READ_EXACT || (reading->quiet && is_mysql) ||
+           mkb_temporal_warn(context, value, kind);
+}
+
 static bool pack_timestamp(struct mkb_value_context *context, const struct mkb_type *type,
                            const struct mkb_value *value, struct mkb_buf *out)
 {
@@ -291,8 +304,7 @@ static bool pack_timestamp(struct mkb_value_context *context, const struct mkb_t
         context->used_zone |= has[MKB_DATETIME_STORE_USES_ZONE];
     }
     put_instant(out, type, micros);
-    return reading.quality == MKB_READ_EXACT ||
-           mkb_temporal_warn(context, value, MKB_VALUE_DATETIME);
+    return accept_reading(context, value, MKB_VALUE_DATETIME, &reading);
 }
 
 static bool temporal_pack(struct mkb_value_context *context, const struct mkb_type *type,
@@ -308,7 +320,7 @@ static bool temporal_pack(struct mkb_value_context *context, const struct mkb_ty
     if (kind == MKB_VALUE_DATETIME && reading.quality != MKB_READ_NOTHING)
         context->used_zone |= context->dialect->has[MKB_DATETIME_STORE_USES_ZONE];
     put_value(out, type, &reading.value);
-    return reading.quality == MKB_READ_EXACT || mkb_temporal_warn(context, value, kind);
+    return accept_reading(context, value, kind, &reading);
 }
 
 void mkb_temporal_pack_now(struct mkb_value_context *context, const struct mkb_type *type,

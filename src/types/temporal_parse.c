@@ -90,7 +90,7 @@ struct date_scan {
     uint64_t parts[PART_COUNT];
     unsigned count;
     size_t year_digits;
-    bool has_delimiter, has_space, misplaced_space;
+    bool has_delimiter, has_space, misplaced_space, bad_offset;
     bool unusual; /* delimiters are doubled, or follow the last part */
 };
 
@@ -110,8 +110,7 @@ static void skip_delimiters(struct mkb_cursor *in, struct date_scan *scan)
 {
     size_t before = in->left;
 
-    if (scan->count == DAY + 1 && accept(in, 'T')) {
-        scan->unusual |= !mkb_is_digit(peek(in, 0));
+    if (scan->count == DAY + 1 && mkb_is_digit(peek(in, 1)) && accept(in, 'T')) {
         return;
     }
     for (uint8_t c; mkb_is_space(c = peek(in, 0)) || is_punctuation(c); step(in)) {
@@ -137,7 +136,8 @@ static void scan_date(struct mkb_cursor *in, struct date_scan *scan)
         if (scan->count < PART_COUNT)
             skip_delimiters(in, scan);
     }
-    scan->unusual |= fixed_year && scan->has_delimiter;
+    scan->unusual |=
+        (fixed_year && scan->has_delimiter) || (scan->count == DAY + 1 && peek(in, 0) == 'T');
 }
 
 /* "+05:30", which must end the text. */
@@ -177,6 +177,7 @@ static struct date_scan read_datetime(struct mkb_reading *reading, struct mkb_sl
         (peek(&in, 0) == '+' || peek(&in, 0) == '-')) {
         in = mkb_cursor_of(mkb_slice_trim(mkb_take_rest(&in)));
         take_offset(&in, reading);
+        scan.bad_offset = reading->quality == MKB_READ_NOTHING;
     }
     skip_spaces(&in);
     if (in.left && reading->quality == MKB_READ_EXACT)
@@ -189,7 +190,8 @@ static struct date_scan read_datetime(struct mkb_reading *reading, struct mkb_sl
     if (reading->quality != MKB_READ_NOTHING && scan.year_digits == 2 &&
         !mkb_date_is_zero(&reading->value))
         reading->value.year += reading->value.year < 70 ? 2000 : 1900;
-    if (scan.unusual && scan.count > DAY && dialect->has[MKB_MARIADB_TEMPORAL_RULES])
+    if (dialect->has[MKB_MARIADB_TEMPORAL_RULES] &&
+        (scan.count > DAY ? scan.unusual : scan.year_digits > 4))
         reading->quality = MKB_READ_UNKNOWN;
     return scan;
 }
@@ -200,8 +202,8 @@ void mkb_read_datetime_text(struct mkb_reading *reading, struct mkb_slice text,
     read_datetime(reading, text, dialect);
 }
 
-/* "D H:M:S" less any of its ends, or HHMMSS as one number. */
-static void take_clock(struct mkb_cursor *in, uint64_t parts[PART_COUNT])
+/* "D H:M:S" less any of its ends, or HHMMSS as one number. False if a number is far too large. */
+static bool take_clock(struct mkb_cursor *in, uint64_t parts[PART_COUNT])
 {
     uint64_t first = take_number(in, SIZE_MAX), days = 0;
     unsigned next = MINUTE;
@@ -218,9 +220,8 @@ static void take_clock(struct mkb_cursor *in, uint64_t parts[PART_COUNT])
     }
     while (next < PART_COUNT && mkb_is_digit(peek(in, 1)) && accept(in, ':'))
         parts[next++] = take_number(in, SIZE_MAX);
-    if (first > UINT32_MAX || parts[HOUR] > UINT32_MAX)
-        parts[MINUTE] = TOO_LARGE;
     parts[HOUR] += days * 24;
+    return first <= UINT32_MAX;
 }
 
 static bool starts_exponent(const struct mkb_cursor *in)
@@ -235,20 +236,30 @@ void mkb_read_time_text(struct mkb_reading *reading, struct mkb_slice text,
 {
     struct mkb_cursor in = mkb_cursor_of(text);
     uint64_t parts[PART_COUNT] = {0};
-    bool negative;
+    bool is_mariadb = dialect->has[MKB_MARIADB_TEMPORAL_RULES], negative;
     size_t whole;
 
     skip_spaces(&in);
     negative = accept(&in, '-');
+    if (is_mariadb && !negative)
+        accept(&in, '+');
     whole = in.left;
     if (whole >= 12) {
         struct date_scan scan = read_datetime(reading, mkb_slice_of(in.at, whole), dialect);
 
-        if (scan.count && !scan.misplaced_space && (scan.has_space || !scan.has_delimiter))
+        if (is_mariadb && scan.count > HOUR && memchr(in.at, 'T', whole))
+            return;
+
+        if (scan.count && !scan.misplaced_space && !scan.bad_offset &&
+            (scan.has_space || !scan.has_delimiter))
             return;
     }
     *reading = (struct mkb_reading){.kind = MKB_VALUE_TIME, .value.negative = negative};
-    take_clock(&in, parts);
+    if (is_mariadb && !mkb_is_digit(peek(&in, 0))) {
+        reading->quality = MKB_READ_NOTHING;
+        return;
+    }
+    reading->quiet = !take_clock(&in, parts) || !whole;
     if ((in.left == 1 || mkb_is_digit(peek(&in, 1))) && accept(&in, '.')) {
         struct mkb_slice digits = take_fraction(&in, reading);
 
@@ -256,10 +267,11 @@ void mkb_read_time_text(struct mkb_reading *reading, struct mkb_slice text,
         if (digits.size > MKB_MAX_FRACTION_DIGITS)
             reading->half_microsecond = digits.data[digits.size - 1] >= '5';
     }
-    if (in.left == whole || starts_exponent(&in))
+    reading->quiet |= starts_exponent(&in);
+    if (in.left == whole || reading->quiet)
         reading->quality = MKB_READ_NOTHING;
     else if (mkb_slice_trim(mkb_take_rest(&in)).size)
-        reading->quality = MKB_READ_ADJUSTED;
+        reading->quality = is_mariadb && whole >= 12 ? MKB_READ_UNKNOWN : MKB_READ_ADJUSTED;
     set_parts(reading, parts);
 }
 
@@ -301,9 +313,13 @@ void mkb_read_datetime_number(struct mkb_reading *reading, uint64_t number,
 void mkb_read_time_number(struct mkb_reading *reading, uint64_t number, bool negative,
                           const struct mkb_dialect *dialect)
 {
-    if (!negative && number >= UINT64_C(10000000000)) {
+    bool is_mariadb = dialect->has[MKB_MARIADB_TEMPORAL_RULES];
+
+    if (!negative && number >= (is_mariadb ? 10000000 : UINT64_C(10000000000))) {
         mkb_read_datetime_number(reading, number, dialect);
-        if (reading->quality == MKB_READ_EXACT)
+        if (is_mariadb && (reading->quality != MKB_READ_EXACT || reading->kind == MKB_VALUE_DATE))
+            reading->quality = MKB_READ_UNKNOWN;
+        if (reading->quality != MKB_READ_NOTHING)
             return;
     }
     *reading = (struct mkb_reading){.kind = MKB_VALUE_TIME, .value.negative = negative};

@@ -37,6 +37,17 @@ bool mkb_temporal_warn(struct mkb_value_context *context, const struct mkb_value
                          MKB_SHOW(text.bytes)));
 }
 
+static bool refuse_spelling(struct mkb_value_context *context, const struct mkb_value *value)
+{
+    struct mkb_value text;
+
+    return mkb_value_to_string(context, value, mkb_collation_by_id(MKB_UTF8MB4_BIN), &text) &&
+           mkb_refuse(context->err,
+                      "what %s makes of the date or time '%.*s' is not known; write it as "
+                      "'YYYY-MM-DD hh:mm:ss' or 'hh:mm:ss'",
+                      context->dialect->name, MKB_SHOW(text.bytes));
+}
+
 static bool read_text(struct mkb_value_context *context, const struct mkb_value *value,
                       enum mkb_value_kind kind, struct mkb_reading *reading)
 {
@@ -49,11 +60,7 @@ static bool read_text(struct mkb_value_context *context, const struct mkb_value 
         mkb_read_time_text(reading, text.bytes, context->dialect);
     else
         mkb_read_datetime_text(reading, text.bytes, context->dialect);
-    return reading->quality != MKB_READ_UNKNOWN ||
-           mkb_refuse(context->err,
-                      "how this server reads the date or time '%.*s' is not known; write it as "
-                      "'YYYY-MM-DD hh:mm:ss' or 'hh:mm:ss'",
-                      MKB_SHOW(text.bytes));
+    return true;
 }
 
 static bool read_number(struct mkb_value_context *context, const struct mkb_value *value,
@@ -83,8 +90,7 @@ static bool read_number(struct mkb_value_context *context, const struct mkb_valu
     if (reading->kind != MKB_VALUE_DATE) {
         reading->value.microsecond = nanos / 1000;
         reading->half_microsecond = nanos % 1000 >= 500;
-    } else if (nanos && reading->quality == MKB_READ_EXACT && kind != MKB_VALUE_DATE &&
-               !is_mariadb(context)) {
+    } else if (nanos && reading->quality == MKB_READ_EXACT && !is_mariadb(context)) {
         reading->quality = MKB_READ_ADJUSTED;
     }
     return true;
@@ -139,12 +145,13 @@ static void shift(struct mkb_reading *reading, int64_t micros)
 {
     struct mkb_temporal *t = &reading->value;
 
-    if (!t->month || !t->day) {
+    if (!t->month || !t->day || t->day > mkb_days_in_month(t->year, t->month)) {
         reading->quality = MKB_READ_NOTHING;
         return;
     }
     *t = mkb_temporal_from_epoch(mkb_temporal_to_epoch(t) + micros);
-    if (t->year > 9999)
+    reading->overflow = t->year > 9999;
+    if (reading->overflow)
         reading->quality = MKB_READ_NOTHING;
 }
 
@@ -156,8 +163,15 @@ static void round_datetime(const struct mkb_value_context *context, struct mkb_r
     if (rounds(context))
         t->microsecond += reading->half_microsecond + unit / 2;
     t->microsecond -= t->microsecond % unit;
-    if (t->microsecond == MKB_MICROS_PER_SECOND)
+    if (t->microsecond == MKB_MICROS_PER_SECOND) {
         shift(reading, 0);
+        reading->has_offset = false; /* the server loses it in the carry */
+    }
+}
+
+static int32_t zone_offset(const struct mkb_value_context *context)
+{
+    return context->zone ? context->zone->offset : 0;
 }
 
 static void finish_date(struct mkb_value_context *context, enum mkb_value_kind kind,
@@ -166,15 +180,18 @@ static void finish_date(struct mkb_value_context *context, enum mkb_value_kind k
     struct mkb_temporal *t = &reading->value;
 
     if (reading->kind == MKB_VALUE_TIME) {
-        struct mkb_temporal today = mkb_temporal_at(context, context->now, 0).temporal;
+        struct mkb_temporal today =
+            mkb_temporal_from_epoch(context->now + zone_offset(context) * MKB_MICROS_PER_SECOND);
 
-        today.hour = today.minute = today.second = 0;
+        today = (struct mkb_temporal){.year = today.year, .month = today.month, .day = today.day};
         *t = mkb_temporal_from_epoch(mkb_temporal_to_epoch(&today) + mkb_time_to_micros(t));
     }
     if (t->microsecond || reading->half_microsecond) {
         if (kind != MKB_VALUE_DATE || !is_mariadb(context))
             round_datetime(context, reading);
     }
+    if (reading->has_offset && reading->quality != MKB_READ_NOTHING)
+        shift(reading, (zone_offset(context) - reading->offset) * MKB_MICROS_PER_SECOND);
     if (kind == MKB_VALUE_DATE)
         *t = (struct mkb_temporal){.year = t->year, .month = t->month, .day = t->day};
 }
@@ -185,24 +202,43 @@ bool mkb_temporal_read(struct mkb_value_context *context, const struct mkb_value
 {
     if (!read_as_spelled(context, value, kind, reading))
         return false;
+    if (reading->quality == MKB_READ_UNKNOWN)
+        return refuse_spelling(context, value);
     if (scale != MKB_OWN_SCALE)
         reading->scale = scale;
-    if (kind == MKB_VALUE_TIME)
+    if (kind == MKB_VALUE_TIME && !is_mariadb(context))
         modes = mkb_value_is_temporal(value) ? MKB_MODE_ALLOW_INVALID_DATES : 0;
     if (reading->kind != MKB_VALUE_TIME && !date_is_allowed(&reading->value, modes))
         reading->quality = MKB_READ_NOTHING;
-    if (reading->quality != MKB_READ_NOTHING && reading->has_offset && kind != MKB_VALUE_TIME) {
-        context->used_zone = true;
-        shift(reading, ((context->zone ? context->zone->offset : 0) - reading->offset) *
-                           MKB_MICROS_PER_SECOND);
-    }
     if (reading->quality != MKB_READ_NOTHING) {
+        bool has_date = reading->kind != MKB_VALUE_TIME;
+
+        context->used_zone |=
+            reading->has_offset && (kind != MKB_VALUE_TIME || !reading->value.microsecond);
         if (kind == MKB_VALUE_TIME)
             finish_time(context, reading);
         else
             finish_date(context, kind, reading);
+        /* With TIME_ROUND_FRACTIONAL, MariaDB has its own ways when a carry leaves the day. */
+        if (is_mariadb(context) && has_date &&
+            (reading->quality == MKB_READ_NOTHING || reading->value.hour > 23))
+            return refuse_spelling(context, value);
     }
     if (reading->quality == MKB_READ_NOTHING)
         reading->value = (struct mkb_temporal){0};
     return true;
+}
+
+bool mkb_temporal_read_operand(struct mkb_value_context *context, const struct mkb_value *value,
+                               enum mkb_value_kind kind, uint8_t scale, uint64_t modes,
+                               struct mkb_reading *reading)
+{
+    if (!mkb_temporal_read(context, value, kind, scale, modes, reading))
+        return false;
+    if (value->kind == MKB_VALUE_STRING && reading->quality != MKB_READ_NOTHING)
+        context->used_zone |= context->dialect->has[MKB_DATETIME_STORE_USES_ZONE];
+    else if (value->kind != MKB_VALUE_STRING && reading->quality == MKB_READ_ADJUSTED &&
+             kind == MKB_VALUE_TIME && !is_mariadb(context))
+        reading->quality = MKB_READ_NOTHING;
+    return reading->quality == MKB_READ_EXACT || mkb_temporal_warn(context, value, kind);
 }

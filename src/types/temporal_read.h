@@ -18,6 +18,8 @@ struct mkb_reading {
     uint8_t scale;
     bool half_microsecond; /* the digits past the sixth round up */
     bool has_offset;
+    bool quiet;     /* nothing was read, yet a MySQL column takes zero with no warning */
+    bool overflow;  /* nothing is left, because rounding went past the year 9999 */
     int32_t offset; /* seconds east of UTC */
 };
 
@@ -42,6 +44,11 @@ bool mkb_temporal_read(struct mkb_value_context *context, const struct mkb_value
 /* Where the server warns of `value` as a "date", "time" or "datetime": error 1292 if strict. */
 bool mkb_temporal_warn(struct mkb_value_context *context, const struct mkb_value *value,
                        enum mkb_value_kind kind);
+
+/* mkb_temporal_read for an operand, with the warning and the use of the zone that this brings. */
+bool mkb_temporal_read_operand(struct mkb_value_context *context, const struct mkb_value *value,
+                               enum mkb_value_kind kind, uint8_t scale, uint64_t modes,
+                               struct mkb_reading *reading);
 
 static inline bool mkb_date_is_zero(const struct mkb_temporal *date)
 {

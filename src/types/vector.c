@@ -120,7 +120,7 @@ static bool vector_pack(struct mkb_value_context *context, const struct mkb_type
                mkb_refuse(context->err,
                           "what is stored for a vector that is too long is not known");
     if (!entries_are_finite(value->bytes))
-        return mkb_fail_sql(context->err, ER_TO_VECTOR_CONVERSION,
+        return mkb_fail_sql(context->err, ER_INCORRECT_VECTOR_TYPE,
                             "a vector's entries must be finite");
     mkb_put_field(out, type, value->bytes);
     return true;
