@@ -170,7 +170,7 @@ bool mkb_ddl_query(struct mkb_ddl *ddl, struct mkb_log_query *query)
         .has_table_encryption = event->inherits_encryption,
     };
 
-    if (ddl->text.size && !ddl->settings->sql_quote_show_create && mkb_session_logs(ddl->session))
+    if (ddl->text.size && !ddl->settings->sql_quote_show_create)
         return mkb_refuse(ddl->err, "the server rewrites this statement, and how it does with "
                                     "sql_quote_show_create off is not known; turn that on");
     if (!mkb_buf_check(&ddl->text, ddl->err) ||
@@ -186,8 +186,10 @@ bool mkb_ddl_query(struct mkb_ddl *ddl, struct mkb_log_query *query)
 bool mkb_ddl_log(struct mkb_ddl *ddl)
 {
     struct mkb_log_query query;
-    bool ok = mkb_ddl_query(ddl, &query) &&
-              mkb_session_log_ddl(ddl->session, &query, ddl->event.not_ddl, ddl->err);
+    struct mkb_log_ddl group = {&query, ddl->session->running.now, ddl->event.not_ddl,
+                                ddl->event.blocks_workers};
+    bool ok = !mkb_session_logs(ddl->session) ||
+              (mkb_ddl_query(ddl, &query) && mkb_log_ddl(ddl->session->log, &group, ddl->err));
 
     ddl->text.size = 0;
     return ok;

@@ -19,7 +19,7 @@ struct mkb_ddl_event {
     bool atomic;      /* MySQL 8 commits it with a change of its dictionary, and logs that xid */
     bool recoverable; /* MariaDB would finish it after a crash, and logs an xid for that */
     bool has_invoker, declares_timestamp, defines_table, inherits_encryption;
-    bool not_ddl; /* to MariaDB's GTID */
+    bool not_ddl, blocks_workers; /* as in struct mkb_log_ddl */
 };
 
 enum {

@@ -36,6 +36,7 @@ static bool log_on(struct mkb_ddl *ddl, struct mkb_slice database, bool lists_it
         mkb_ddl_touch(ddl, database);
     ddl->event.database = database;
     ddl->event.flags |= MKB_DDL_SUPPRESS_USE;
+    ddl->event.blocks_workers = true;
     return mkb_ddl_log(ddl);
 }
 
