@@ -137,7 +137,8 @@ static bool dml_query(struct mkb_session *session, struct mkb_log_query *query,
                       struct mkb_error *err)
 {
     const struct mkb_running *running = &session->running;
-    bool usual = !(session->values.used_microseconds || running->by_text || running->fired_trigger);
+    bool usual =
+        !(session->values.used_microseconds || running->by_text || running->borrows_settings);
     unsigned variant = (running->shows_update ? MKB_STATUS_OF_UPDATE : 0) |
                        (session->values.used_zone ? MKB_STATUS_WITH_ZONE : 0) |
                        (running->uses_parent ? MKB_STATUS_OF_PARENT : 0);

@@ -75,13 +75,14 @@ struct mkb_running {
     size_t undo_mark;
     bool changes_rows; /* it is an INSERT, UPDATE or DELETE */
     bool expects_wait, has_waited;
-    bool met_lock;       /* tells a generated statement why it failed */
-    bool scanned_ranges; /* it locks more than the rows that it names by a unique key */
-    bool skipped;        /* its GTID has been executed already */
-    bool by_text;        /* it is logged in statement format */
-    bool mapped;         /* its table maps are in the log */
-    bool shows_update;   /* BEGIN gets the status variable of an UPDATE */
-    bool uses_temporary, fired_trigger;
+    bool met_lock;         /* tells a generated statement why it failed */
+    bool scanned_ranges;   /* it locks more than the rows that it names by a unique key */
+    bool skipped;          /* its GTID has been executed already */
+    bool by_text;          /* it is logged in statement format */
+    bool mapped;           /* its table maps are in the log */
+    bool shows_update;     /* BEGIN gets the status variable of an UPDATE */
+    bool borrows_settings; /* a trigger or a cascade runs under others than the session's */
+    bool uses_temporary;
     bool uses_parent;   /* one of its tables is the parent of a foreign key */
     bool changed_plain; /* it did change one that cannot roll back */
     uint64_t first_generated_id, logged_rows;

@@ -164,7 +164,7 @@ bool mkb_triggers_run(struct mkb_writer *writer, enum mkb_trigger_event event, b
     const struct mkb_table *table = writer->table;
 
     mkb_row_builder_report(&writer->row);
-    writer->dml.session->running.fired_trigger = true;
+    writer->dml.session->running.borrows_settings = true;
     for (size_t i = 0; i < table->triggers.count; i++) {
         const struct mkb_trigger *trigger = &table->triggers.items[i];
 

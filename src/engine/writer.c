@@ -196,6 +196,7 @@ static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operati
 
         for (const struct mkb_writer *each = writer; each; each = each->cause)
             mkb_row_builder_report(&each->row);
+        session->running.borrows_settings |= writer->cause != NULL;
         session->settings.foreign_key_checks &= !writer->cause;
         mapped =
             mkb_statement_map_all(session, session->targets.items, session->targets.count, err);
