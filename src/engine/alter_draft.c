@@ -1,10 +1,16 @@
 /* Applies the actions of an ALTER TABLE to a draft of the old table. */
 #include "engine/alter.h"
 
+static bool skips(struct mkb_draft *draft, const struct mkb_alter_action *action)
+{
+    draft->skipped_actions += action->conditional;
+    return action->conditional;
+}
+
 static bool skip_or_fail(struct mkb_draft *draft, const struct mkb_alter_action *action, int code,
                          const char *what)
 {
-    return action->conditional ||
+    return skips(draft, action) ||
            mkb_ddl_fail(draft->ddl, action->name.offset, code, "table '%.*s' has no %s '%.*s'",
                         MKB_SHOW(draft->schema->name), what, MKB_SHOW(action->name.text));
 }
@@ -39,7 +45,7 @@ static bool drop_column(struct mkb_draft *draft, const struct mkb_alter_action *
         return true;
     column = old_column(draft, action->name.text);
     if (!column)
-        return action->conditional || fail_unknown(draft, &action->name, 1091);
+        return skips(draft, action) || fail_unknown(draft, &action->name, 1091);
     at = column - draft->columns.items;
     mkb_list_remove(&draft->columns, at);
     return true;
@@ -65,7 +71,7 @@ static bool change_column(struct mkb_draft *draft, const struct mkb_alter_action
         return true;
     column = old_column(draft, action->name.text);
     if (!column || column->def)
-        return action->conditional || fail_unknown(draft, &action->name, 1054);
+        return skips(draft, action) || fail_unknown(draft, &action->name, 1054);
     if (action->kind == MKB_ALTER_CHANGE_COLUMN)
         return redeclare(draft, action, column);
     column->column.name = action->new_name.text;
@@ -99,7 +105,7 @@ static bool place_column(struct mkb_draft *draft, const struct mkb_alter_action 
     if (action->kind == MKB_ALTER_CHANGE_COLUMN) {
         column = old_column(draft, action->name.text);
     } else if (action->kind == MKB_ALTER_ADD_COLUMN &&
-               !(action->conditional && mkb_draft_column(draft, action->column.name.text))) {
+               !(mkb_draft_column(draft, action->column.name.text) && skips(draft, action))) {
         column = mkb_list_add_in(ddl->scratch, &draft->columns, ddl->err);
         if (!column || !mkb_draft_declare_column(draft, &action->column, column))
             return false;
@@ -246,7 +252,7 @@ static bool exists_already(const struct mkb_draft *draft, const struct mkb_key_d
 static bool add_constraint(struct mkb_draft *draft, const struct mkb_alter_action *action)
 {
     if (action->kind == MKB_ALTER_ADD_KEY)
-        return (action->conditional && exists_already(draft, &action->key)) ||
+        return (exists_already(draft, &action->key) && skips(draft, action)) ||
                mkb_draft_add_key(draft, &action->key);
     return action->kind != MKB_ALTER_ADD_CHECK || mkb_draft_add_check(draft, &action->check);
 }

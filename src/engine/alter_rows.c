@@ -12,6 +12,7 @@ struct conversion {
     struct mkb_row_builder builder;
     struct mkb_slice *old_fields;
     uint64_t next_number; /* for the next row that needs an AUTO_INCREMENT value */
+    uint64_t reserved_end, reservations, rows_expected;
 };
 
 /* Calls `visit` with the fields of each row. */
@@ -47,7 +48,8 @@ static bool is_converted(const struct conversion *c, const struct mkb_draft_colu
 
     return !mkb_type_keeps_bytes(type, &c->old->schema->columns[column->origin].type) ||
            (c->method == MKB_ALTER_COPIES && mkb_type_has_date(type) &&
-            c->ddl->settings->sql_mode & checks && !c->ddl->has[MKB_MARIADB_DDL_RULES]);
+            (c->ddl->settings->sql_mode & checks || c->ddl->has[MKB_DATA_DICTIONARY]) &&
+            !c->ddl->has[MKB_MARIADB_DDL_RULES]);
 }
 
 static bool convert_field(struct conversion *c, uint32_t index, struct mkb_slice field)
@@ -85,7 +87,10 @@ static bool replace_null(struct conversion *c, uint32_t index)
         return mkb_ddl_fail(c->ddl, column->offset, copies ? 1265 : 1138,
                             "'%.*s' cannot become NOT NULL, since a row has NULL there",
                             MKB_SHOW(column->column.name));
-    return mkb_row_builder_set_implicit(&c->builder, index);
+    if (column->column.type.kind != MKB_TYPE_ENUM)
+        return mkb_row_builder_set_implicit(&c->builder, index);
+    c->builder.fields[index] = mkb_slice_of("\0", column->column.type.fixed_size);
+    return true;
 }
 
 static bool read_counter(struct conversion *c, const struct mkb_slice *fields, uint64_t *number)
@@ -101,6 +106,21 @@ static bool read_counter(struct conversion *c, const struct mkb_slice *fields, u
     return true;
 }
 
+/* A copy into InnoDB takes values in batches, as INSERT ... SELECT does, and loses those it leaves.
+ */
+static void reserve_number(struct conversion *c)
+{
+    if (c->next_number < c->reserved_end || c->method != MKB_ALTER_COPIES ||
+        !c->table->schema->transactional)
+        return;
+    if (!c->rows_expected)
+        c->rows_expected = c->reservations
+                               ? MKB_MIN(UINT64_C(1) << MKB_MIN(c->reservations, 16), 65535)
+                               : mkb_store_count(c->old->rows);
+    c->reservations++;
+    c->reserved_end = c->next_number + c->rows_expected;
+}
+
 static bool number_row(struct conversion *c)
 {
     uint32_t index = c->table->auto_increment_column;
@@ -113,9 +133,11 @@ static bool number_row(struct conversion *c)
     if (!field.data || (!keeps_zero && !mkb_load_le(field.data, field.size))) {
         struct mkb_value next = {MKB_VALUE_UINT, .natural = c->next_number};
 
+        reserve_number(c);
         if (!mkb_row_builder_set(&c->builder, index, &next))
             return false;
     }
+    c->rows_expected -= c->rows_expected > 0;
     if (!read_counter(c, c->builder.fields, &number))
         return false;
     if (number >= c->next_number)
@@ -290,7 +312,12 @@ static bool can_reshape(const struct conversion *c)
             return false;
     }
     for (size_t i = 0; i < draft->checks.count; i++) {
-        if (draft->checks.items[i].is_new)
+        const struct mkb_draft_column *column =
+            mkb_draft_column(draft, draft->checks.items[i].check.column);
+
+        /* MariaDB adds a column with its CHECK instantly, and does not look at the rows. */
+        if (draft->checks.items[i].is_new &&
+            !(column && !column->kept && c->ddl->has[MKB_MARIADB_DDL_RULES]))
             return false;
     }
     for (size_t i = 0; i < draft->foreign_keys.count; i++) {
@@ -390,6 +417,6 @@ bool mkb_alter_rows(struct mkb_draft *draft, enum mkb_alter_method method, const
     if (ok && c.builder.session)
         mkb_row_builder_report(&c.builder);
     mkb_row_builder_close(&c.builder);
-    draft->table.next_auto_increment = c.next_number;
+    draft->table.next_auto_increment = MKB_MAX(c.next_number, c.reserved_end);
     return ok;
 }

@@ -97,7 +97,7 @@ static bool join_parent(struct mkb_catalog *catalog, struct mkb_foreign_key *key
                              &key->parent_key))
         return true;
     key->parent = parent;
-    parent->opened = key->child->opened = NULL;
+
     return insert_by_age(catalog, &parent->references, key, err);
 }
 
@@ -173,14 +173,12 @@ void mkb_catalog_detach(struct mkb_catalog *catalog, struct mkb_temporary_tables
         remove_key(find_referrers(catalog, key->parent_database, key->parent_name), key);
         if (key->parent) {
             remove_key(&key->parent->references, key);
-            key->parent->opened = NULL;
+
             key->parent = NULL;
         }
     }
-    for (size_t i = 0; i < table->references.count; i++) {
+    for (size_t i = 0; i < table->references.count; i++)
         table->references.items[i]->parent = NULL;
-        table->references.items[i]->child->opened = NULL;
-    }
     table->references.count = 0;
 }
 

@@ -13,6 +13,21 @@ static bool find_table(struct mkb_ddl *ddl, const struct mkb_object_name *name,
     return true;
 }
 
+/* Whether the server needs the time zone to store the table's literal defaults anew. */
+static bool has_zoned_default(const struct mkb_ddl *ddl, const struct mkb_table *table)
+{
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
+        enum mkb_type_kind kind = table->schema->columns[i].type.kind;
+
+        if (table->rules[i].default_kind == MKB_DEFAULT_FIELD &&
+            table->rules[i].default_field.data &&
+            (kind == MKB_TYPE_TIMESTAMP ||
+             (kind == MKB_TYPE_DATETIME && ddl->has[MKB_DATETIME_STORE_USES_ZONE])))
+            return true;
+    }
+    return false;
+}
+
 bool mkb_ddl_maintain(struct mkb_ddl *ddl)
 {
     const struct mkb_name_list_statement *statement = &ddl->statement->tables;
@@ -28,6 +43,7 @@ bool mkb_ddl_maintain(struct mkb_ddl *ddl)
         if (optimizes && table->schema->transactional) {
             mkb_ddl_touch(ddl, table->schema->database);
             mkb_alter_note_clock(ddl, table, MKB_ALTER_BUILDS, false);
+            ddl->session->values.used_zone |= has_zoned_default(ddl, table);
             table->row_versions = 0;
         }
         if (optimizes || (statement->repairs && !table->schema->transactional) ||

@@ -6,7 +6,7 @@ struct alteration {
     const struct mkb_alter_table *statement;
     struct mkb_table *table;
     const struct mkb_alter_action *on_partitions;
-    bool renames, redefines;
+    bool renames, redefines, toggles_keys;
     struct mkb_full_name new_name;
 };
 
@@ -51,7 +51,7 @@ static bool survey(struct alteration *a)
             a->on_partitions = action;
         }
         if (action->kind != MKB_ALTER_RENAME_TABLE) {
-            a->redefines |= action->kind != MKB_ALTER_ENABLE_KEYS;
+            *(action->kind == MKB_ALTER_ENABLE_KEYS ? &a->toggles_keys : &a->redefines) = true;
             continue;
         }
         if (!mkb_ddl_resolve(a->ddl, &action->new_table, &a->new_name))
@@ -92,17 +92,39 @@ static bool rename_referred_columns(struct mkb_draft *draft, const struct mkb_fo
     for (size_t i = 0; names && i < holders->count; i++) {
         if (holders->items[i]->created != old->created)
             continue;
-        for (uint32_t j = 0; j < old->column_count; j++)
+        for (uint32_t j = 0; j < old->column_count; j++) {
             names[j] = mkb_draft_heir(draft, old->parent_columns[j])->column.name;
+            if (!mkb_same_name(names[j], old->parent_column_names[j]))
+                mkb_ddl_close_ends(ddl, old);
+        }
         holders->items[i]->parent_column_names = names;
     }
     return names;
+}
+
+static bool has_key(const struct mkb_table *table, const struct mkb_foreign_key *key)
+{
+    for (size_t i = 0; i < table->foreign_keys.count; i++) {
+        if (table->foreign_keys.items[i]->created == key->created)
+            return true;
+    }
+    return false;
+}
+
+static void close_ends_of_others(struct mkb_ddl *ddl, const struct mkb_table *table,
+                                 const struct mkb_table *other)
+{
+    for (size_t i = 0; i < table->foreign_keys.count; i++) {
+        if (!has_key(other, table->foreign_keys.items[i]))
+            mkb_ddl_close_ends(ddl, table->foreign_keys.items[i]);
+    }
 }
 
 static bool install(struct mkb_draft *draft, struct mkb_table *table)
 {
     struct mkb_ddl *ddl = draft->ddl;
     struct mkb_temporary_tables *temporary = &ddl->session->temporary;
+    struct mkb_table old = *table;
 
     if (table->rows != draft->table.rows) {
         mkb_store_free(table->rows);
@@ -112,10 +134,14 @@ static bool install(struct mkb_draft *draft, struct mkb_table *table)
         if (!rename_referred_columns(draft, table->references.items[i]))
             return false;
     }
+    close_ends_of_others(ddl, table, &draft->table);
     mkb_catalog_detach(ddl->catalog, temporary, table);
-    draft->table.triggers = table->triggers;
     *table = draft->table;
-    return mkb_catalog_attach(ddl->catalog, temporary, table, ddl->err);
+    table->triggers = old.triggers;
+    if (!mkb_catalog_attach(ddl->catalog, temporary, table, ddl->err))
+        return false;
+    close_ends_of_others(ddl, table, &old);
+    return true;
 }
 
 static bool redefine(struct alteration *a)
@@ -134,8 +160,14 @@ static bool redefine(struct alteration *a)
     draft.table.temporary = table->temporary;
     if (table->has_auto_increment)
         draft.table.next_auto_increment = table->next_auto_increment;
-    if (!mkb_draft_apply_options(&draft, &a->statement->options) || !mkb_alter_apply(&draft) ||
-        !alter_partitions(a, &draft, &emptied) || !mkb_draft_finish(&draft) ||
+    if (!mkb_draft_apply_options(&draft, &a->statement->options) || !mkb_alter_apply(&draft))
+        return false;
+    if (draft.skipped_actions && draft.skipped_actions == a->statement->actions.count &&
+        !a->statement->options.count) {
+        a->redefines = false;
+        return true;
+    }
+    if (!alter_partitions(a, &draft, &emptied) || !mkb_draft_finish(&draft) ||
         !mkb_alter_choose_method(&draft, &method) || !mkb_alter_rows(&draft, method, emptied))
         return false;
     if (!a->on_partitions)
@@ -158,11 +190,11 @@ bool mkb_ddl_alter_table(struct mkb_ddl *ddl)
         return a.statement->if_exists && mkb_ddl_forgive(ddl, 1146);
     if (!check_demands(ddl, &a.statement->options) || !survey(&a))
         return false;
-    does_something = a.redefines || a.statement->actions.count;
+
     truncates = a.on_partitions && a.on_partitions->kind == MKB_ALTER_TRUNCATE_PARTITION;
     if (!truncates)
         mkb_ddl_touch(ddl, a.table->schema->database);
-    event->atomic = does_something && a.table->schema->transactional;
+    event->atomic = a.table->schema->transactional;
     if ((a.redefines && !redefine(&a)) ||
         (a.renames && !mkb_ddl_rename_table(ddl, a.table, &a.new_name)))
         return false;
@@ -171,7 +203,8 @@ bool mkb_ddl_alter_table(struct mkb_ddl *ddl)
     if (truncates)
         ddl->session->values.used_zone = false;
     mkb_catalog_close_table(ddl->catalog, a.table);
-    event->atomic &= a.table->schema->transactional;
+    does_something = a.redefines || a.renames || a.toggles_keys;
+    event->atomic &= does_something && a.table->schema->transactional;
     event->recoverable = does_something && (!a.on_partitions ||
                                             a.on_partitions->kind == MKB_ALTER_REMOVE_PARTITIONING);
     event->defines_table = ddl->statement->kind == MKB_STATEMENT_ALTER_TABLE;

@@ -110,6 +110,7 @@ static struct mkb_table *install(struct mkb_draft *draft)
     if (!table->rows ||
         !mkb_catalog_attach(ddl->catalog, &ddl->session->temporary, table, ddl->err))
         return NULL;
+    mkb_ddl_close_relatives(ddl, table);
     return table;
 }
 

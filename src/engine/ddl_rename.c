@@ -81,6 +81,7 @@ bool mkb_ddl_rename_table(struct mkb_ddl *ddl, struct mkb_table *table,
     if (!mkb_arena_copy(&catalog->arena, name->name, &schema->name, ddl->err) ||
         !rename_rows(ddl, table->rows, schema))
         return false;
+    mkb_ddl_close_relatives(ddl, table);
     mkb_catalog_detach(catalog, &ddl->session->temporary, table);
     if (!rename_constraints(ddl, table, schema->name) ||
         (!table->temporary && !mkb_catalog_redirect(catalog, old, schema, ddl->err))) {

@@ -47,6 +47,7 @@ struct mkb_draft {
     MKB_LIST(struct mkb_draft_foreign_key) foreign_keys;
     MKB_LIST(struct mkb_draft_check) checks;
     bool generates_primary_key;
+    size_t skipped_actions; /* by MariaDB's IF [NOT] EXISTS */
 
     /* The result. It has no rows, and the lists above fill the rest when the draft is finished. */
     struct mkb_table table;

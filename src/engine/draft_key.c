@@ -140,6 +140,14 @@ static void drop_needless_keys(struct mkb_draft *draft)
     }
 }
 
+static bool is_taken_before(const struct mkb_draft *draft, const struct mkb_draft_index *key,
+                            struct mkb_slice name)
+{
+    const struct mkb_draft_index *holder = mkb_draft_index(draft, name);
+
+    return (holder && holder < key) || mkb_slice_is(name, "PRIMARY");
+}
+
 /* An unnamed key takes its first column's name, with _2, _3 ... if that is taken. */
 static bool name_key(struct mkb_draft *draft, struct mkb_draft_index *key)
 {
@@ -147,7 +155,7 @@ static bool name_key(struct mkb_draft *draft, struct mkb_draft_index *key)
     struct mkb_slice stem = first ? first->column.name : MKB_LITERAL("functional_index");
     struct mkb_slice name = stem;
 
-    for (uint64_t n = 2; mkb_draft_index(draft, name) || mkb_slice_is(name, "PRIMARY"); n++) {
+    for (uint64_t n = 2; is_taken_before(draft, key, name); n++) {
         if (!mkb_constraint_name(draft->ddl, stem, "_", n, &name))
             return false;
     }

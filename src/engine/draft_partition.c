@@ -25,11 +25,17 @@ static const struct mkb_expr *as_number(struct mkb_ddl *ddl, const struct mkb_ex
     return &tree->sum;
 }
 
+static const struct mkb_type *date_type(const struct mkb_draft *draft)
+{
+    const struct mkb_expr *date = draft->table.partitioning.expression->args.items[0];
+
+    return &mkb_draft_column(draft, date->column->name.text)->column.type;
+}
+
 static bool read_date(struct mkb_draft *draft, struct mkb_value *value)
 {
     struct mkb_value_context *values = &draft->ddl->session->values;
-    const struct mkb_expr *column = draft->table.partitioning.expression->args.items[0];
-    const struct mkb_type *type = &mkb_draft_column(draft, column->column->name.text)->column.type;
+    const struct mkb_type *type = date_type(draft);
     uint8_t room[16];
     struct mkb_buf packed = mkb_buf_fixed(room, sizeof room);
     struct mkb_value date;
@@ -333,6 +339,10 @@ static bool check_table(struct mkb_draft *draft)
         return mkb_fail_sql(ddl->err, was_there ? mkb_ddl_code(ddl, 1054, 3855, 1054) : 1054,
                             "the partitions need the column '%.*s'", MKB_SHOW(column->name.text));
     }
+    /* The server stores the bounds anew. */
+    if (draft->table.partitioning.by_columns && expression->args.count &&
+        date_type(draft)->kind == MKB_TYPE_DATETIME)
+        ddl->session->values.used_zone |= ddl->has[MKB_DATETIME_STORE_USES_ZONE];
     for (uint32_t i = 0; i < schema->key_count && schema->keys[i].unique; i++) {
         column = mkb_expr_find_column(expression, is_outside_key,
                                       &(struct key_of){schema, &schema->keys[i]});

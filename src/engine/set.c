@@ -204,7 +204,8 @@ static bool set_charsets(const struct assignment *a, struct pending *pending)
     if (!mkb_settings_set(settings, &pending->server, dialect, MKB_SCOPE_SESSION,
                           MKB_LITERAL("character_set_client"), &value, a->err))
         return false;
-    collation = settings->character_set_client;
+    collation =
+        item->charset.text.data ? settings->character_set_client : pending->server.collation_server;
     if (item->collation.text.data)
         collation =
             mkb_collation_find_in(dialect, collation->charset, item->collation.text, a->err);
@@ -258,6 +259,12 @@ static bool set_setting(const struct assignment *a, struct pending *pending)
         pending->next_isolation = target->transaction_isolation;
         target->transaction_isolation = isolation;
         return check_outside_transaction(a, 1568);
+    }
+    if (!a->global && target->collation_database != session->settings.collation_database) {
+        target->collation_database = session->settings.collation_database;
+        return a->is_default ||
+               mkb_refuse(a->err, "setting %.*s is not supported; use ALTER DATABASE",
+                          MKB_SHOW(name));
     }
     if (mkb_slice_is(name, "time_zone"))
         return mkb_time_zone_parse(a->global ? &unused : &pending->zone,
