@@ -148,7 +148,8 @@ def list_collations(old_mysql: Any, mysql: Any, mariadb: Any) -> list[Collation]
         elif number not in in_old:
             collation.servers = "UCA0900" if "0900" in collation.name else "MYSQL8"
         else:
-            collation.servers = "ALL" if number in in_mariadb else "MYSQL"
+            shared = number in in_mariadb and in_mariadb[number].name == collation.name
+            collation.servers = "ALL" if shared else "MYSQL"
     return [merged[number] for number in sorted(merged)]
 
 
@@ -281,10 +282,10 @@ def differences(codes: list[int], server: list[bytes], local: list[int | None]) 
 
 
 def derive_conversions(mysql: Any) -> Iterator[str]:
-    points = sorted(spans("0-D7FF E000-FFFF"))
-    wide = [point.to_bytes(4, "big") for point in points]
     pattern = r'^CHARSET\((\w+), \w+, \d, (\d), .*"(.+)"\)'
     for charset, most_bytes, name in re.findall(pattern, (DIALECT / "charsets.def").read_text(), re.M):
+        points = sorted(spans("0-D7FF E000-FFFF" + (" 20000-2A6DF" if charset == "gb18030" else "")))
+        wide = [point.to_bytes(4, "big") for point in points]
         codes = legacy_codes(mysql, charset, int(most_bytes))
         texts = [code_bytes(code) for code in codes]
         for direction, numbers, inputs, source, to, iconv in (

@@ -89,7 +89,13 @@ static inline bool mkb_collation_is_binary(const struct mkb_collation *collation
     return collation->id == MKB_BINARY;
 }
 
-bool mkb_is_ascii(struct mkb_slice text);
+/* How many bytes at the start are below 0x80. */
+size_t mkb_ascii_run(struct mkb_slice text);
+
+static inline bool mkb_is_ascii(struct mkb_slice text)
+{
+    return mkb_ascii_run(text) == text.size;
+}
 
 /*
  * The size of the character that starts `text`, or 0 if that is ill-formed or missing. Where

@@ -12,7 +12,7 @@ enum {
 
 #define HIGH_BITS UINT64_C(0x8080808080808080)
 
-static size_t ascii_run(struct mkb_slice text)
+size_t mkb_ascii_run(struct mkb_slice text)
 {
     size_t run = 0;
 
@@ -24,11 +24,6 @@ static size_t ascii_run(struct mkb_slice text)
     while (run < text.size && text.data[run] < 0x80)
         run++;
     return run;
-}
-
-bool mkb_is_ascii(struct mkb_slice text)
-{
-    return ascii_run(text) == text.size;
 }
 
 static bool in(uint32_t value, uint32_t first, uint32_t last)
@@ -162,7 +157,7 @@ static size_t walk(const struct mkb_charset *charset, struct mkb_slice text, siz
 
         if (charset->min_bytes == 1 && (rest.data[0] < 0x80 || charset->max_bytes == 1)) {
             rest.size = MKB_MIN(rest.size, *chars);
-            size_t run = charset->max_bytes == 1 ? rest.size : ascii_run(rest);
+            size_t run = charset->max_bytes == 1 ? rest.size : mkb_ascii_run(rest);
 
             done += run;
             *chars -= run;

@@ -89,8 +89,8 @@ static bool queue_weights(struct scanner *scanner, uint32_t code)
         return false;
     for (const uint16_t *lead = &leads[run->lead]; *lead; lead++)
         scanner->queued[scanner->count++] = *lead;
-    if (run->weight)
-        scanner->queued[scanner->count++] = run->weight + run->step * (code - run->first);
+    scanner->queued[scanner->count] = run->weight + run->step * (code - run->first);
+    scanner->count += scanner->queued[scanner->count] != 0;
     return true;
 }
 

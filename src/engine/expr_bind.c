@@ -129,6 +129,7 @@ static bool bind_column(const struct mkb_scope *scope, const struct mkb_column_n
     bound->type = type;
     bound->result = mkb_type_value_kind(type);
     bound->scale = type->scale;
+ bound->has_scale = type->has_scale;
     bound->collation = type->collation;
     if (!type->collation && type->kind < MKB_TYPE_UUID &&
         (bound->result == MKB_VALUE_STRING || bound->result == MKB_VALUE_JSON))

@@ -139,12 +139,28 @@ static bool are_close(const struct mkb_value *x, const struct mkb_value *y, doub
            fabs(difference) < 5 / mkb_power_of_ten((unsigned)MKB_MAX(x_scale, y_scale) + 1);
 }
 
+/* The server reads a short number as a year only if it is a constant, which a value cannot tell. */
+static bool check_year(struct mkb_value_context *values, const struct mkb_value *year,
+                       const struct mkb_value *other, const struct mkb_value *number)
+{
+    double real;
+
+    if (!year->origin || year->origin->kind != MKB_TYPE_YEAR || other->origin)
+        return true;
+    return mkb_value_to_double(values, number, &real) &&
+           (real < 0 || real >= 100 ||
+            (real == 0 && (other->kind != MKB_VALUE_STRING || other->bytes.size == 4)) ||
+            mkb_refuse(values->err, "compare a YEAR with a year of four digits"));
+}
+
 static bool compare_numbers(struct mkb_value_context *values, const struct mkb_value *a,
                             const struct mkb_value *b, int *order)
 {
     struct mkb_value x, y;
 
     if (!comparison_number(values, a, b, &x) || !comparison_number(values, b, a, &y))
+        return false;
+    if (!check_year(values, a, b, &y) || !check_year(values, b, a, &x))
         return false;
     if (mkb_is_integer(&x) && mkb_is_integer(&y)) {
         *order = ORDER(mkb_wide_integer(&x), mkb_wide_integer(&y));
@@ -175,7 +191,7 @@ bool mkb_operand_compare(struct mkb_value_context *values, const struct mkb_coll
         return mkb_temporal_compare(values, a, b, order);
     if (is_address(a) || is_address(b))
         return compare_as(values, is_address(a) ? a->origin : b->origin, a, b, order);
-    if (a->kind != MKB_VALUE_STRING || b->kind != MKB_VALUE_STRING)
+    if (a->kind != MKB_VALUE_STRING || b->kind != MKB_VALUE_STRING || mkb_is_bits(a) || mkb_is_bits(b))
         return compare_numbers(values, a, b, order);
     return mkb_operand_string(values, a, collation, &left) &&
            mkb_operand_string(values, b, collation, &right) &&

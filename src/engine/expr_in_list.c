@@ -34,7 +34,7 @@ static bool hash_value(struct mkb_value_context *values, const struct mkb_bound 
     uint64_t number = value->natural;
 
     *hashed = value->kind == MKB_VALUE_STRING && !value->is_hex_literal &&
-              !(value->origin && value->origin->kind >= MKB_TYPE_UUID);
+              !mkb_is_bits(value) && !(value->origin && value->origin->kind >= MKB_TYPE_UUID);
     if (compares_integers(bound)) {
         *hashed = mkb_is_integer(value) ||
                   (*hashed && mkb_parse_uint(value->bytes, &number) && number < UINT64_C(1) << 53);
@@ -62,7 +62,7 @@ static bool resolve_in_list(const struct mkb_scope *scope, struct mkb_bound *bou
 
     if (!mkb_resolve_comparison(scope, bound, bound->arg_count))
         return false;
-    if (bound->arg_count <= SHORTEST_HASHED_LIST || !bound->args[0]->sources)
+    if (bound->arg_count <= SHORTEST_HASHED_LIST || !bound->args[0]->sources || (bound->args[0]->type && bound->args[0]->type->kind == MKB_TYPE_YEAR))
         return true;
     while (size < 2 * bound->arg_count)
         size *= 2;

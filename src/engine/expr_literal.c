@@ -51,7 +51,8 @@ static bool string_literal(const struct mkb_scope *scope, const struct mkb_expr 
         return introduced_literal(values, expr, value);
     if (expr->kind != MKB_EXPR_STRING) {
         *value = mkb_string_value(expr->text, mkb_collation_by_id(MKB_BINARY));
-        value->is_hex_literal = true;
+        value->is_hex_literal = expr->kind == MKB_EXPR_BITS || !expr->is_quoted ||
+                                values->dialect->has[MKB_QUOTED_HEX_CAN_BE_NUMBER];
         return true;
     }
     if (scope->client->charset == values->connection->charset) {

@@ -63,6 +63,25 @@ static bool on_doubles(const struct mkb_call *call, enum mkb_operator op, const 
     return isfinite(call->result->real) || fail_out_of_range(call->values, "DOUBLE");
 }
 
+/* The scale that a result carries, where that is not the one that its digits need. */
+static void settle_scale(const struct mkb_dialect *dialect, enum mkb_operator op, bool signs_differ,
+                         struct mkb_decimal *result)
+{
+    unsigned most =
+        dialect->has[MKB_SCALE_UP_TO_38] ? MKB_DECIMAL_WIDER_MAX_SCALE : MKB_DECIMAL_MAX_SCALE;
+    bool drops_zeros = op == MKB_OP_MULTIPLY || op == MKB_OP_DIVIDE
+                           ? dialect->has[MKB_ZERO_PRODUCTS_HAVE_NO_SCALE] ||
+                                 (op == MKB_OP_MULTIPLY && signs_differ)
+                           : op != MKB_OP_MOD && dialect->has[MKB_ZERO_DIFFERENCES_HAVE_NO_SCALE] &&
+                                 signs_differ == (op == MKB_OP_ADD);
+
+    result->shown_scale = (uint8_t)MKB_MIN(result->shown_scale, most);
+    if (op == MKB_OP_MULTIPLY && result->scale > most)
+        mkb_decimal_limit_scale(result, most + 1);
+    if (drops_zeros && mkb_decimal_is_zero(result))
+        result->scale = 0;
+}
+
 static bool on_decimals(const struct mkb_call *call, enum mkb_operator op,
                         const struct mkb_value *a, const struct mkb_value *b)
 {
@@ -73,6 +92,9 @@ static bool on_decimals(const struct mkb_call *call, enum mkb_operator op,
     if (!mkb_value_to_decimal(call->values, a, &x) || !mkb_value_to_decimal(call->values, b, &y))
         return false;
 
+    if (op == MKB_OP_MULTIPLY && !mkb_decimal_product_is_exact(x, y))
+        return mkb_refuse(call->values->err, "this product has more digits than a server keeps; ROUND the operands");
+
     bool fits = op == MKB_OP_ADD        ? mkb_decimal_add(&result, x, y)
                 : op == MKB_OP_SUBTRACT ? mkb_decimal_subtract(&result, x, y)
                 : op == MKB_OP_MULTIPLY ? mkb_decimal_multiply(&result, x, y)
@@ -81,6 +103,8 @@ static bool on_decimals(const struct mkb_call *call, enum mkb_operator op,
                     : !mkb_decimal_is_zero(y) &&
                           mkb_decimal_divide(&result, x, y, call->eval->div_precision_increment);
 
+    if (fits)
+        settle_scale(call->values->dialect, op, x->negative != y->negative, &result);
     if (op != MKB_OP_DIV)
         return fits ? mkb_decimal_result(call->values, &result, call->result)
                     : fail_out_of_range(call->values, "DECIMAL");
@@ -97,8 +121,11 @@ static bool calculate(const struct mkb_call *call, enum mkb_operator op)
     bool can_divide = true;
 
     if (!mkb_operand_number(values, &call->args[0], &a) ||
-        !mkb_operand_number(values, &call->args[1], &b) ||
-        (op >= MKB_OP_DIVIDE && !mkb_operand_truth(values, &b, &can_divide)))
+        !mkb_operand_number(values, &call->args[1], &b))
+        return false;
+    if (a.kind == MKB_VALUE_NULL || b.kind == MKB_VALUE_NULL)
+        return true;
+    if (op >= MKB_OP_DIVIDE && !mkb_operand_truth(values, &b, &can_divide))
         return false;
     if (!can_divide)
         return !values->strict || !(values->sql_mode & MKB_MODE_ERROR_FOR_DIVISION_BY_ZERO) ||
@@ -189,8 +216,8 @@ static bool on_bits(const struct mkb_call *call)
     struct mkb_value a, b;
     enum mkb_operator op = call->bound->expr->op;
 
-    if (!mkb_value_to_integer(call->values, &call->args[0], &a) ||
-        !mkb_value_to_integer(call->values, &call->args[call->arg_count - 1], &b))
+    if (!mkb_operand_integer(call->values, &call->args[0], &a) ||
+        !mkb_operand_integer(call->values, &call->args[call->arg_count - 1], &b))
         return false;
 
     uint64_t x = a.natural, y = b.natural;
@@ -220,7 +247,7 @@ static bool resolve_bits(const struct mkb_scope *scope, struct mkb_bound *bound)
 
 #define ARITHMETIC(function)                                                                       \
     {                                                                                              \
-        .call = (function), .resolve = mkb_resolve_arithmetic                                      \
+        .flags = MKB_TAKES_NULL, .call = (function), .resolve = mkb_resolve_arithmetic                                      \
     }
 #define BITS                                                                                       \
     {                                                                                              \
@@ -228,7 +255,7 @@ static bool resolve_bits(const struct mkb_scope *scope, struct mkb_bound *bound)
     }
 
 const struct mkb_function mkb_arithmetic_operators[MKB_OP_COUNT] = {
-    [MKB_OP_NEGATE] = ARITHMETIC(negate),
+    [MKB_OP_NEGATE] = {.call = negate, .resolve = mkb_resolve_arithmetic},
     [MKB_OP_ADD] = ARITHMETIC(arithmetic),
     [MKB_OP_SUBTRACT] = ARITHMETIC(arithmetic),
     [MKB_OP_MULTIPLY] = ARITHMETIC(arithmetic),

@@ -14,9 +14,9 @@ static bool to_integer(const struct mkb_call *call, const struct mkb_type *type)
 
     if (!mkb_value_to_integer(call->values, &call->args[0], &whole))
         return false;
-    if (!type->is_unsigned && whole.kind == MKB_VALUE_UINT && whole.natural > INT64_MAX &&
-        (call->args[0].kind == MKB_VALUE_DECIMAL || call->args[0].kind == MKB_VALUE_DOUBLE))
-        return mkb_refuse(call->values->err, "this number is too large for CAST AS SIGNED");
+    if ((call->args[0].kind == MKB_VALUE_DECIMAL || call->args[0].kind == MKB_VALUE_DOUBLE) &&
+        whole.natural > INT64_MAX && type->is_unsigned != (whole.kind == MKB_VALUE_UINT))
+        return mkb_refuse(call->values->err, "this number is out of the range of the CAST's type");
     *call->result =
         type->is_unsigned ? mkb_uint_value(whole.natural) : mkb_int_value(whole.integer);
     return true;
@@ -51,20 +51,43 @@ static bool to_real(const struct mkb_call *call, const struct mkb_type *type)
     return true;
 }
 
+static bool convert(const struct mkb_call *call, const struct mkb_collation *collation,
+                    struct mkb_value *text)
+{
+    struct mkb_value_context *values = call->values;
+    struct mkb_buf converted = {0};
+    bool lossy = false;
+
+    if (!mkb_value_to_string(values, &call->args[0], NULL, text))
+        return false;
+
+    bool ok = mkb_charset_convert(&converted, collation->charset, text->collation->charset,
+                                  text->bytes, &lossy, values->err);
+
+    return mkb_string_result(values, &converted, collation, text) && ok &&
+           (!lossy || !values->dialect->has[MKB_LOSSY_CAST_WARNS] ||
+            mkb_adjust(values, 1977, "%s cannot hold all of this text", collation->charset->name));
+}
+
 static bool to_string(const struct mkb_call *call, const struct mkb_type *type)
 {
     struct mkb_value text;
     struct mkb_buf padded = {0};
 
-    if (!mkb_value_to_string(call->values, &call->args[0], type->collation, &text))
+    const bool *has = call->values->dialect->has;
+    bool is_silent = has[MKB_CAST_CUTS_STRINGS_SILENTLY] && call->args[0].kind == MKB_VALUE_STRING;
+
+    if (!convert(call, type->collation, &text))
         return false;
 
     struct mkb_slice kept =
         type->has_length ? mkb_charset_left(type->collation->charset, text.bytes, type->length)
                          : text.bytes;
 
-    if (kept.size < text.bytes.size &&
-        !mkb_adjust(call->values, 1292, "CAST cuts the value to %u characters", type->length))
+    if (kept.size < text.bytes.size && is_silent && mkb_collation_is_binary(type->collation) &&
+        call->args[0].collation->charset->max_bytes > 1 && !mkb_is_ascii(kept))
+        return mkb_refuse(call->values->err, "CAST AS BINARY(n) cannot cut this text; use LEFT");
+    if (kept.size < text.bytes.size && !is_silent && !mkb_adjust(call->values, 1292, "CAST cuts the value to %u characters", type->length))
         return false;
     if (!mkb_charset_valid(type->collation->charset, kept))
         return mkb_refuse(call->values->err, "these bytes are not valid %s",

@@ -23,10 +23,15 @@ static bool add_outcome(const struct mkb_scope *scope, struct mkb_bound *bound, 
 {
     const struct mkb_bound *outcome = bound->args[index];
 
-    bound->result = common_kind(bound->result, outcome->result);
+    bool is_bits = outcome->type && outcome->type->kind == MKB_TYPE_BIT;
+
+    bound->result = common_kind(bound->result, is_bits ? MKB_VALUE_UINT : outcome->result);
+    bound->has_scale &= outcome->result != MKB_VALUE_DOUBLE || outcome->has_scale;
     bound->scale = MKB_MAX(bound->scale, outcome->scale);
     return mkb_collation_merge(scope, bound, outcome);
 }
+
+static bool if_then_else(const struct mkb_call *call);
 
 /* The result has one type, whichever argument gives it. */
 static bool give_outcome(const struct mkb_call *call, const struct mkb_value *value)
@@ -35,12 +40,22 @@ static bool give_outcome(const struct mkb_call *call, const struct mkb_value *va
     struct mkb_value *result = call->result;
     const struct mkb_decimal *exact;
 
+    struct mkb_value number = mkb_uint_value(value->ordinal);
+
+    if (mkb_is_bits(value))
+        value = &number;
     *result = *value;
     if (value->kind == MKB_VALUE_NULL)
         return true;
     switch (bound->result) {
+    case MKB_VALUE_INT:
+    case MKB_VALUE_UINT:
+        result->origin = NULL;
+        return true;
     case MKB_VALUE_DOUBLE:
         *result = mkb_double_value(0);
+        result->has_scale = bound->has_scale;
+        result->scale = bound->has_scale ? bound->scale : 0;
         return mkb_value_to_double(call->values, value, &result->real);
     case MKB_VALUE_DECIMAL:
         if (!mkb_value_to_decimal(call->values, value, &exact))
@@ -48,16 +63,16 @@ static bool give_outcome(const struct mkb_call *call, const struct mkb_value *va
 
         struct mkb_decimal widened = *exact;
 
-        if (widened.scale < bound->scale)
-            mkb_decimal_round(&widened, bound->scale, MKB_ROUND_HALF_UP);
+        if (bound->function->call != if_then_else ||
+            !call->values->dialect->has[MKB_IF_SHOWS_THE_CHOSEN_SCALE])
+            widened.shown_scale = MKB_MAX(widened.shown_scale, bound->scale);
         return mkb_decimal_result(call->values, &widened, result);
     case MKB_VALUE_TIME:
     case MKB_VALUE_DATETIME:
         return mkb_temporal_cast(call->values, value, bound->result,
                                  MKB_MAX(bound->scale, value->scale), result);
     case MKB_VALUE_STRING:
-        if (value->origin &&
-            (value->origin->kind == MKB_TYPE_BIT || value->origin->kind >= MKB_TYPE_GEOMETRY))
+        if (value->origin && value->origin->kind >= MKB_TYPE_GEOMETRY)
             return true;
         *result = mkb_string_value((struct mkb_slice){0}, bound->collation);
         return mkb_operand_string(call->values, value, bound->collation, &result->bytes);
@@ -78,8 +93,8 @@ static bool resolve_outcomes(const struct mkb_scope *scope, struct mkb_bound *bo
                              size_t end)
 {
     mkb_collation_merge_start(scope, bound);
-    for (size_t i = first; i < end; i++) {
-        if (!add_outcome(scope, bound, i))
+ bound->has_scale = true;
+ for (size_t i = first; i < end; i++) { if (!add_outcome(scope, bound, i))
             return false;
     }
     return true;
@@ -184,7 +199,7 @@ static bool resolve_extreme(const struct mkb_scope *scope, struct mkb_bound *bou
     for (size_t i = 0; i < bound->arg_count; i++) {
         enum mkb_value_kind kind = bound->args[i]->result;
 
-        if (kind == MKB_VALUE_JSON || (bound->result == MKB_VALUE_STRING &&
+        if (kind == MKB_VALUE_JSON || (bound->args[i]->type && bound->args[i]->type->kind == MKB_TYPE_BIT) || (bound->result == MKB_VALUE_STRING &&
                                        kind != MKB_VALUE_STRING && kind != MKB_VALUE_NULL))
             return mkb_refuse(scope->values->err, "CAST the arguments of %s to one type",
                               bound->function->name);

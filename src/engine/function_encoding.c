@@ -29,7 +29,7 @@ static bool hex(const struct mkb_call *call)
     struct mkb_slice bytes;
 
     if (given->kind <= MKB_VALUE_DECIMAL ||
-        (given->origin && given->origin->kind == MKB_TYPE_BIT)) {
+        mkb_is_bits(given)) {
         if (given->kind == MKB_VALUE_DOUBLE || given->kind == MKB_VALUE_DECIMAL)
             return mkb_refuse(call->values->err, "HEX takes a string or an integer; CAST this to one");
         if (!mkb_value_to_integer(call->values, given, &whole))

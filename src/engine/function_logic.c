@@ -36,13 +36,25 @@ static bool comparison(const struct mkb_call *call)
                                                      : order == 0);
 }
 
+static bool is_number(const struct mkb_value *value)
+{
+    return !is_null(value) && value->kind <= MKB_VALUE_DECIMAL;
+}
+
 static bool between(const struct mkb_call *call)
 {
     const struct mkb_value *value = &call->args[0], *low = &call->args[1], *high = &call->args[2];
+    struct mkb_value number;
     int to_low = 0, to_high = 0;
 
     if (is_null(value))
         return true;
+    /* One bound that is a number makes both comparisons numeric. */
+    if (value->kind == MKB_VALUE_STRING && (is_number(low) || is_number(high))) {
+        if (!mkb_operand_number(call->values, value, &number))
+            return false;
+        value = &number;
+    }
     if ((!is_null(low) && !compare(call, value, low, &to_low)) ||
         (!is_null(high) && !compare(call, value, high, &to_high)))
         return false;

@@ -54,7 +54,10 @@ static bool round_number(const struct mkb_call *call, enum mkb_rounding rounding
     struct mkb_value number;
     const struct mkb_decimal *exact;
     int64_t digits = 0;
+    const bool *has = call->values->dialect->has;
 
+    if (call->args[0].kind > MKB_VALUE_STRING && call->args[0].kind != MKB_VALUE_JSON)
+        return mkb_refuse(call->values->err, "servers differ on rounding a date or a time; add + 0");
     if (!mkb_operand_number(call->values, &call->args[0], &number) ||
         (call->arg_count > 1 && !mkb_operand_count(call->values, &call->args[1], &digits)))
         return false;
@@ -62,8 +65,12 @@ static bool round_number(const struct mkb_call *call, enum mkb_rounding rounding
         return mkb_refuse(call->values->err, "round to at most %d digits", MKB_DECIMAL_MAX_SCALE);
     if (number.kind == MKB_VALUE_DOUBLE) {
         *call->result = mkb_double_value(round_double(number.real, (int)digits, rounding));
+        call->result->has_scale = has[MKB_ROUNDED_DOUBLES_HAVE_A_SCALE];
+        call->result->scale = call->result->has_scale ? (uint8_t)MKB_MAX(digits, 0) : 0;
         return true;
     }
+    if (digits && call->args[0].kind == MKB_VALUE_STRING)
+        return mkb_refuse(call->values->err, "servers differ on rounding bits or members; add + 0");
     *call->result = number;
     if (mkb_is_integer(&number) && digits >= 0)
         return true;
@@ -71,10 +78,20 @@ static bool round_number(const struct mkb_call *call, enum mkb_rounding rounding
         return false;
 
     struct mkb_decimal rounded = *exact;
+    uint64_t magnitude;
+
+    if (has[MKB_ROUND_ADDS_NO_DIGITS] && rounding == MKB_ROUND_HALF_UP)
+        digits = MKB_MIN(digits, rounded.shown_scale);
 
     if (!mkb_decimal_round(&rounded, (int)digits, rounding))
         return mkb_fail_sql(call->values->err, 1690, "the result is out of the range of DECIMAL");
-    return mkb_decimal_result(call->values, &rounded, call->result);
+    if (!mkb_is_integer(&number))
+        return mkb_decimal_result(call->values, &rounded, call->result);
+    if (!mkb_decimal_magnitude(&rounded, &magnitude) ||
+        (number.kind == MKB_VALUE_INT && magnitude > INT64_MAX))
+        return mkb_refuse(call->values->err, "servers differ on rounding beyond BIGINT");
+    call->result->natural = rounded.negative ? -magnitude : magnitude;
+    return true;
 }
 
 static bool round_half(const struct mkb_call *call)
@@ -105,8 +122,8 @@ static bool resolve_rounding(const struct mkb_scope *scope, struct mkb_bound *bo
     if (digits && digits->constant.kind != MKB_VALUE_INT)
         return mkb_refuse(scope->values->err, "write the count of digits as a number");
     if (digits && bound->result == MKB_VALUE_DECIMAL)
-        bound->scale =
-            (uint8_t)MKB_MIN(MKB_MAX(digits->constant.integer, 0), MKB_DECIMAL_MAX_SCALE);
+        bound->scale = (uint8_t)MKB_MIN(MKB_MAX(digits->constant.integer, 0),
+             scope->values->dialect->has[MKB_ROUND_ADDS_NO_DIGITS] ? bound->args[0]->scale : MKB_DECIMAL_MAX_SCALE);
     return true;
 }
 

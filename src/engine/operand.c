@@ -28,6 +28,12 @@ bool mkb_string_result(struct mkb_value_context *values, struct mkb_buf *bytes,
     return ok;
 }
 
+static bool is_integer_enum(const struct mkb_value_context *values, const struct mkb_type *type)
+{
+    return (type->kind == MKB_TYPE_ENUM || type->kind == MKB_TYPE_SET) &&
+           values->dialect->has[MKB_ENUM_OPERANDS_ARE_INTEGERS];
+}
+
 bool mkb_operand_number(struct mkb_value_context *values, const struct mkb_value *value,
                         struct mkb_value *number)
 {
@@ -39,8 +45,10 @@ bool mkb_operand_number(struct mkb_value_context *values, const struct mkb_value
         number->is_boolean = false;
         return true;
     }
-    if (value->is_hex_literal || (value->origin && value->origin->kind == MKB_TYPE_BIT) ||
+    if (value->is_hex_literal || mkb_is_bits(value) ||
         mkb_value_is_temporal(value))
+        return mkb_value_to_number(values, value, number);
+    if (value->origin && is_integer_enum(values, value->origin))
         return mkb_value_to_number(values, value, number);
     if (!mkb_value_to_double(values, value, &real))
         return false;
@@ -59,12 +67,26 @@ enum mkb_value_kind mkb_bound_number_kind(const struct mkb_bound *bound)
     return MKB_VALUE_DOUBLE;
 }
 
+bool mkb_operand_integer(struct mkb_value_context *values, const struct mkb_value *value,
+                         struct mkb_value *whole)
+{
+    struct mkb_value_context lax = *values;
+    struct mkb_value number;
+    int order = 0;
+
+    lax.strict = false;
+    if (!mkb_operand_number(values, value, &number) || !mkb_value_to_integer(&lax, value, whole) ||
+        (number.kind == MKB_VALUE_DOUBLE && !mkb_operand_compare(values, NULL, &number, whole, &order)))
+        return false;
+    return !order || mkb_refuse(values->err, "servers differ on rounding this operand; use ROUND");
+}
+
 bool mkb_operand_count(struct mkb_value_context *values, const struct mkb_value *value,
                        int64_t *count)
 {
     struct mkb_value whole;
 
-    if (!mkb_value_to_integer(values, value, &whole))
+    if (!mkb_operand_integer(values, value, &whole))
         return false;
     *count = (int64_t)MKB_MIN(mkb_wide_integer(&whole), INT64_MAX);
     return true;

@@ -42,6 +42,12 @@ static inline bool mkb_is_integer(const struct mkb_value *value)
     return value->kind == MKB_VALUE_INT || value->kind == MKB_VALUE_UINT;
 }
 
+/* From a BIT column: bytes to a string function, but a number to everything else. */
+static inline bool mkb_is_bits(const struct mkb_value *value)
+{
+    return value->origin && value->origin->kind == MKB_TYPE_BIT;
+}
+
 /* Of an INT or a UINT. */
 static inline __int128_t mkb_wide_integer(const struct mkb_value *value)
 {
@@ -75,6 +81,10 @@ void mkb_bound_describe(struct mkb_bound *bound, const struct mkb_value *value,
 
 /* The kind that mkb_operand_number will give. */
 enum mkb_value_kind mkb_bound_number_kind(const struct mkb_bound *bound);
+
+/* An INT or a UINT. Refuses a double or a string with a fraction. */
+bool mkb_operand_integer(struct mkb_value_context *values, const struct mkb_value *value,
+                         struct mkb_value *whole);
 
 /* A count or a position, clamped to what an int64_t holds. */
 bool mkb_operand_count(struct mkb_value_context *values, const struct mkb_value *value,

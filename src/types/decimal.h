@@ -7,6 +7,7 @@
 enum {
     MKB_DECIMAL_MAX_PRECISION = 65, /* of a column; a result on its way can have 81 digits */
     MKB_DECIMAL_MAX_SCALE = 30,
+ MKB_DECIMAL_WIDER_MAX_SCALE = 38, /* with SCALE_UP_TO_38 */
     MKB_DECIMAL_POINT = 9, /* limbs on each side of the point */
     MKB_DECIMAL_LIMBS = 2 * MKB_DECIMAL_POINT,
 };
@@ -74,6 +75,12 @@ bool mkb_decimal_divide(struct mkb_decimal *result, const struct mkb_decimal *a,
                         const struct mkb_decimal *b, unsigned increment);
 bool mkb_decimal_modulo(struct mkb_decimal *result, const struct mkb_decimal *a,
                         const struct mkb_decimal *b);
+
+/* False if the server would drop digits of the operands to make room for the product. */
+bool mkb_decimal_product_is_exact(const struct mkb_decimal *a, const struct mkb_decimal *b);
+
+/* Sets the scale as the server caps it: further digits go, but for those in the last limb. */
+void mkb_decimal_limit_scale(struct mkb_decimal *decimal, unsigned scale);
 
 /* The binary form, in rows and in JSON. `precision` is 1 to 81, and `scale` at most that. */
 size_t mkb_decimal_packed_size(unsigned precision, unsigned scale);

@@ -35,19 +35,25 @@ int mkb_decimal_compare(const struct mkb_decimal *a, const struct mkb_decimal *b
     return a->negative ? -order : order;
 }
 
+void mkb_decimal_limit_scale(struct mkb_decimal *decimal, unsigned scale)
+{
+    decimal->scale = (uint8_t)scale;
+    memset(decimal->limbs, 0, (MKB_DECIMAL_POINT - limbs_for(scale)) * sizeof *decimal->limbs);
+    decimal->negative = decimal->negative && !mkb_decimal_is_zero(decimal);
+}
+
 /* Makes `limbs` the result, with as much of `scale` as the server has room for. */
 static bool finish(struct mkb_decimal *result, const uint32_t *limbs, bool negative, unsigned scale,
                    unsigned shown_scale)
 {
-    *result = (struct mkb_decimal){.negative = negative, .scale = SIDE_DIGITS};
+    *result = (struct mkb_decimal){.shown_scale = (uint8_t)MKB_MIN(shown_scale, UINT8_MAX)};
     memcpy(result->limbs, limbs, sizeof result->limbs);
 
     unsigned whole = mkb_decimal_whole_digits(result);
 
     result->integer_digits = (uint8_t)(limbs_for(whole) * LIMB_DIGITS);
+    mkb_decimal_limit_scale(result, MKB_MIN(scale, room_for_fraction(whole)));
     result->negative = negative && !mkb_decimal_is_zero(result);
-    mkb_decimal_round(result, (int)MKB_MIN(scale, room_for_fraction(whole)), MKB_ROUND_TRUNCATE);
-    result->shown_scale = (uint8_t)shown_scale;
     return true;
 }
 
@@ -84,6 +90,29 @@ static bool overflows(const uint32_t wide[WIDE_LIMBS])
     return compare_limbs(wide + WIDE_LIMBS - MKB_DECIMAL_POINT, zeros, MKB_DECIMAL_POINT) != 0;
 }
 
+static bool ends_in_zeros(const struct mkb_decimal *decimal, unsigned limbs)
+{
+    size_t last = MKB_DECIMAL_POINT - limbs_for(decimal->scale);
+
+    for (size_t i = last; i < MKB_MIN(last + limbs, MKB_DECIMAL_POINT); i++) {
+        if (decimal->limbs[i])
+            return false;
+    }
+    return true;
+}
+
+bool mkb_decimal_product_is_exact(const struct mkb_decimal *a, const struct mkb_decimal *b)
+{
+    unsigned needed = limbs_for(MKB_MAX(mkb_decimal_whole_digits(a), 1)) +
+                      limbs_for(MKB_MAX(mkb_decimal_whole_digits(b), 1)) + limbs_for(a->scale) +
+                      limbs_for(b->scale);
+    unsigned excess = needed - MKB_MIN(needed, MKB_DECIMAL_POINT);
+    bool a_shorter = limbs_for(a->scale) <= limbs_for(b->scale);
+
+    return ends_in_zeros(a_shorter ? a : b, excess / 2) &&
+           ends_in_zeros(a_shorter ? b : a, excess - excess / 2);
+}
+
 bool mkb_decimal_multiply(struct mkb_decimal *result, const struct mkb_decimal *a,
                           const struct mkb_decimal *b)
 {
@@ -97,7 +126,7 @@ bool mkb_decimal_multiply(struct mkb_decimal *result, const struct mkb_decimal *
     return !overflows(product) &&
            finish(result, product + MKB_DECIMAL_POINT, a->negative != b->negative,
                   a->scale + b->scale,
-                  MKB_MIN(a->shown_scale + b->shown_scale, MKB_DECIMAL_MAX_SCALE));
+                  a->shown_scale + b->shown_scale);
 }
 
 /*
@@ -139,7 +168,7 @@ bool mkb_decimal_divide(struct mkb_decimal *result, const struct mkb_decimal *a,
     return !overflows(quotient) &&
            finish(result, quotient + MKB_DECIMAL_POINT, a->negative != b->negative,
                   mkb_decimal_is_zero(a) ? 0 : limbs * LIMB_DIGITS,
-                  MKB_MIN(a->shown_scale + increment, MKB_DECIMAL_MAX_SCALE));
+                  a->shown_scale + increment);
 }
 
 bool mkb_decimal_modulo(struct mkb_decimal *result, const struct mkb_decimal *a,

@@ -4,7 +4,7 @@
 
 enum {
     DEFAULT_PRECISION = 10,
-    LARGEST_SCALE = 38,
+    
 };
 
 static bool decode(struct mkb_type *type)
@@ -13,7 +13,7 @@ static bool decode(struct mkb_type *type)
     type->scale = type->meta[1];
     type->has_length = type->has_scale = true;
     if (!type->length || type->length > MKB_DECIMAL_MAX_PRECISION ||
-        type->scale > MKB_MIN(type->length, LARGEST_SCALE))
+        type->scale > MKB_MIN(type->length, MKB_DECIMAL_WIDER_MAX_SCALE))
         return false;
     type->max_bytes = type->fixed_size =
         (uint8_t)mkb_decimal_packed_size(type->length, type->scale);
@@ -25,7 +25,7 @@ static bool finish(struct mkb_type *type, const struct mkb_dialect *dialect, str
     if (!type->length && !type->scale)
         type->length = DEFAULT_PRECISION;
     if (!mkb_check_scale(
-            type, dialect->has[MKB_SCALE_UP_TO_38] ? LARGEST_SCALE : MKB_DECIMAL_MAX_SCALE, err))
+            type, dialect->has[MKB_SCALE_UP_TO_38] ? MKB_DECIMAL_WIDER_MAX_SCALE : MKB_DECIMAL_MAX_SCALE, err))
         return false;
     if (type->length > MKB_DECIMAL_MAX_PRECISION)
         return mkb_fail_sql(err, MKB_ER_TOO_BIG_PRECISION, "DECIMAL can have at most %d digits",

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "types/decimal.h"
+#include "types/numeral.h"
 #include "types/scalar.h"
 
 enum {
@@ -154,21 +154,42 @@ static bool find_members(const struct mkb_type *type, struct mkb_slice list, uin
     return true;
 }
 
-/* Text that names no member may spell a value's number. */
-static bool read_number(const struct mkb_type *type, struct mkb_slice text, uint64_t *number)
+static bool adjust_member(struct mkb_value_context *context, struct mkb_slice text)
 {
-    struct mkb_cursor in = mkb_cursor_of(text);
-    uint64_t read;
+    return mkb_adjust_text(context, MKB_ER_DATA_TRUNCATED, "among the column's members", text);
+}
 
-    while (in.left && mkb_is_space(*in.at))
-        mkb_take_byte(&in);
-    if (in.left && *in.at == '+')
-        mkb_take_byte(&in);
-    if ((!is_set(type) && text.size > MOST_ENUM_DIGITS) ||
-        !mkb_parse_uint(mkb_take_rest(&in), &read) || read > largest_value(type))
-        return false;
-    *number = read;
-    return true;
+static bool put_number(struct mkb_value_context *context, const struct mkb_type *type,
+                       uint64_t number, struct mkb_buf *out)
+{
+    bool fits = number <= largest_value(type) && (number || is_set(type));
+
+    mkb_put_le(out, is_set(type) ? number & largest_value(type) : fits ? number : 0,
+               type->fixed_size);
+    return fits || mkb_adjust(context, MKB_ER_DATA_TRUNCATED,
+                              "the column's members do not make the number %" PRId64,
+                              (int64_t)number);
+}
+
+/* Text that names no member may spell a value's number. */
+static bool pack_digits(struct mkb_value_context *context, const struct mkb_type *type,
+                        struct mkb_slice text, struct mkb_buf *out)
+{
+    struct mkb_numeral numeral;
+    uint64_t number = 0;
+    bool is_number = mkb_numeral_scan(&numeral, text) && (is_set(type) || text.size <= MOST_ENUM_DIGITS) &&
+                     numeral.whole.data + numeral.whole.size == text.data + text.size;
+
+    if (is_number && (!mkb_parse_uint(numeral.whole, &number) ||
+                      (numeral.negative && (is_set(type) || !number))))
+        return mkb_refuse(context->err, "servers differ on which members '%.*s' means; name them",
+                          MKB_SHOW(text));
+    is_number = is_number && !numeral.negative;
+    if (is_number && context->dialect->has[MKB_MEMBER_DIGITS_READ_AS_INTEGER])
+        return put_number(context, type, number, out);
+    is_number = is_number && number <= largest_value(type);
+    mkb_put_le(out, is_number ? number : 0, type->fixed_size);
+    return is_number || adjust_member(context, text);
 }
 
 static bool pack_string(struct mkb_value_context *context, const struct mkb_type *type,
@@ -176,7 +197,7 @@ static bool pack_string(struct mkb_value_context *context, const struct mkb_type
 {
     struct mkb_value string;
     uint64_t number;
-    bool known;
+    bool all_known = true;
 
     if (!mkb_value_to_string(context, value, collation_of(type), &string))
         return false;
@@ -185,18 +206,15 @@ static bool pack_string(struct mkb_value_context *context, const struct mkb_type
 
     if (!mkb_collation_is_binary(string.collation))
         text = mkb_charset_trim(string.collation->charset, text);
-    if (is_set(type)) {
-        if (!find_members(type, text, &number, &known, context->err))
-            return false;
-    } else {
-        if (!find_member(type, text, &number, context->err))
-            return false;
-        known = number != 0;
-    }
-    known = known || (!number && read_number(type, is_set(type) ? string.bytes : text, &number));
+    if (!(is_set(type) ? find_members(type, text, &number, &all_known, context->err)
+                       : find_member(type, text, &number, context->err)))
+        return false;
+    if (!number && value->collation && value->collation->charset->min_bytes > 1)
+        all_known = is_set(type) && !string.bytes.size;
+    else if (!number && (!is_set(type) || string.bytes.size))
+        return pack_digits(context, type, is_set(type) ? string.bytes : text, out);
     mkb_put_le(out, number, type->fixed_size);
-    return known ||
-           mkb_adjust_text(context, MKB_ER_DATA_TRUNCATED, "among the column's members", text);
+    return all_known || adjust_member(context, text);
 }
 
 static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
@@ -205,6 +223,8 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
     uint64_t number = value->natural;
     double real;
 
+    if (value->origin && value->origin->kind == MKB_TYPE_BIT)
+        return mkb_refuse_copy(context);
     if (value->kind >= MKB_VALUE_STRING)
         return pack_string(context, type, value, out);
     if (value->kind == MKB_VALUE_DOUBLE || value->kind == MKB_VALUE_DECIMAL) {
@@ -214,13 +234,7 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
             return mkb_refuse(context->err, "servers differ on so large a SET; write an integer");
         number = fabs(real) < 0x1p63 ? (uint64_t)(int64_t)real : 0;
     }
-    bool fits = number <= largest_value(type) && (number || is_set(type));
-
-    mkb_put_le(out, is_set(type) ? number & largest_value(type) : fits ? number : 0,
-               type->fixed_size);
-    return fits || mkb_adjust(context, MKB_ER_DATA_TRUNCATED,
-                              "the column's members do not make the number %" PRId64,
-                              (int64_t)number);
+    return put_number(context, type, number, out);
 }
 
 static void pack_first_member(const struct mkb_type *type, struct mkb_buf *out)

@@ -67,7 +67,11 @@ static bool read_text(struct mkb_value_context *context, const struct mkb_type *
         *real = copysign(DBL_MAX, *real);
         return mkb_adjust_range(context, type);
     }
-    return (used && !mkb_has_more_than_number(text, used)) ||
+    bool has_more = context->dialect->has[MKB_SPACE_AFTER_DOUBLE_IS_TRUNCATION]
+                        ? used < text.size
+                        : mkb_has_more_than_number(text, used);
+
+    return (used && !has_more) ||
            mkb_adjust_text(context, incorrect ? MKB_ER_INCORRECT_VALUE : MKB_ER_DATA_TRUNCATED,
                            "a number", text);
 }
@@ -111,7 +115,12 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
                                           : mkb_value_to_double(context, &number, &real)))
         return false;
 
+    double given = real;
     bool fits = fit(type, &real);
+
+    if ((type->kind == MKB_TYPE_FLOAT ? (float)real : real) != given &&
+        mkb_is_short_cut(context, value, type->kind))
+        return mkb_refuse_copy(context);
 
     if (type->kind == MKB_TYPE_FLOAT)
         mkb_put_le(out, (union real_bits){.single = (float)real}.of_single, sizeof(float));

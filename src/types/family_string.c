@@ -141,24 +141,47 @@ static bool adjust_characters(struct mkb_value_context *context, const struct mk
                       charset->name);
 }
 
+/* Whether a column loses `rest` without a warning. The server reads it in the column's set. */
+static bool is_blank(const struct mkb_charset *column, struct mkb_slice rest)
+{
+    if (column->encoding == MKB_ENCODING_BINARY)
+        return !rest.size;
+    return !(column->min_bytes > 1 ? mkb_charset_trim(column, rest) : mkb_slice_trim(rest)).size;
+}
+
+static size_t storable_size(const struct mkb_value_context *context, const struct mkb_type *type,
+                            struct mkb_slice text)
+{
+    const struct mkb_charset *charset = collation_of(type)->charset;
+    size_t size = mkb_charset_span(charset, mkb_slice_of(text.data, MKB_MIN(text.size, type->max_bytes)),
+                                   most_characters(type));
+
+    if (charset->encoding != MKB_ENCODING_ASCII ||
+        !context->dialect->has[MKB_ASCII_COLUMNS_REJECT_HIGH_BYTES])
+        return size;
+    return mkb_ascii_run(mkb_slice_of(text.data, size));
+}
+
 /* Stores as much as fits of `text`, which is in the column's character set. */
 static bool put_text(struct mkb_value_context *context, const struct mkb_type *type,
                      struct mkb_slice text, struct mkb_buf *out)
 {
     const struct mkb_charset *charset = collation_of(type)->charset;
-    struct mkb_slice kept = mkb_slice_of(text.data, MKB_MIN(text.size, type->max_bytes));
+    struct mkb_slice kept = mkb_slice_of(text.data, storable_size(context, type, text));
 
-    kept.size = mkb_charset_span(charset, kept, most_characters(type));
     mkb_put_field(out, type, without_padding(type, kept));
     if (kept.size == text.size)
         return true;
 
     struct mkb_slice rest = mkb_slice_of(text.data + kept.size, text.size - kept.size);
 
-    if (!mkb_char_size(charset, rest) && mkb_charset_length(charset, kept) < most_characters(type))
+    bool has_room =
+        kept.size < type->max_bytes && mkb_charset_length(charset, kept) < most_characters(type);
+    bool is_split = mkb_char_size(charset, rest) > type->max_bytes - kept.size;
+
+    if (has_room && (!is_split || context->dialect->has[MKB_SPLIT_CHARACTER_IS_INCORRECT]))
         return adjust_characters(context, charset);
-    return (!is_binary(type) && !mkb_charset_trim(charset, rest).size) ||
-           adjust_length(context, type);
+    return is_blank(charset, rest) || adjust_length(context, type);
 }
 
 static void mend(struct mkb_buf *out, const struct mkb_charset *charset, struct mkb_slice text)
@@ -171,7 +194,7 @@ static void mend(struct mkb_buf *out, const struct mkb_charset *charset, struct 
         mkb_put_slice(out, mkb_take(&in, sound));
         if (in.left) {
             mkb_charset_repeat(out, charset, '?', 1);
-            mkb_take(&in, MKB_MIN(charset->min_bytes, in.left));
+            mkb_take_byte(&in);
         }
     }
 }
@@ -185,6 +208,9 @@ static bool pack_string(struct mkb_value_context *context, const struct mkb_type
     bool lossy = copies && context->dialect->has[MKB_MENDS_ILL_FORMED_TEXT] &&
                  !mkb_charset_valid(to, mkb_charset_left(to, text, most_characters(type)));
 
+    if (to->min_bytes > 1 && from->encoding == MKB_ENCODING_BINARY && !context->strict &&
+        !(copies && mkb_charset_valid(to, text)))
+        return mkb_refuse(context->err, "these bytes are not valid %s", to->name);
     if (copies && !lossy)
         return put_text(context, type, text, out);
 
@@ -201,7 +227,7 @@ static bool pack_string(struct mkb_value_context *context, const struct mkb_type
                       : mkb_charset_convert(&converted, to, from, head, &lossy, context->err)) &&
               (!lossy || adjust_characters(context, to)) &&
               put_text(context, type, mkb_buf_slice(&converted), out) &&
-              (mkb_charset_trim(from, text).size <= head.size || adjust_length(context, type));
+              (is_blank(to, mkb_slice_of(text.data + head.size, text.size - head.size)) || adjust_length(context, type));
 
     mkb_buf_free(&converted);
     return ok;
@@ -237,10 +263,24 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
         mkb_put_field(out, type, without_padding(type, value->bytes));
         return true;
     }
-    if ((value->kind == MKB_VALUE_DOUBLE || value->kind == MKB_VALUE_DECIMAL) && !value->origin)
-        return pack_fraction(context, type, value, out);
-    return mkb_value_to_string(context, value, NULL, &string) &&
-           pack_string(context, type, string.collation->charset, string.bytes, out);
+
+    /* Only ALTER TABLE and TEXT columns take a number as its column shows it. */
+    struct mkb_value plain = *value;
+
+    if (value->origin && value->origin->kind == MKB_TYPE_BIT)
+        plain = (struct mkb_value){MKB_VALUE_UINT, .natural = value->ordinal};
+    if (value->kind < MKB_VALUE_STRING && !context->alters && type->kind != MKB_TYPE_BLOB)
+        plain.origin = NULL;
+    if ((plain.kind == MKB_VALUE_DOUBLE || plain.kind == MKB_VALUE_DECIMAL) && !plain.origin)
+        return pack_fraction(context, type, &plain, out);
+    if (mkb_value_to_string(context, &plain, NULL, &string) &&
+        pack_string(context, type, string.collation->charset, string.bytes, out))
+        return true;
+    if (context->err->sql_code == MKB_ER_DATA_TOO_LONG && type->kind == MKB_TYPE_VARCHAR &&
+        mkb_is_short_cut(context, value, type->kind) && value->origin->collation == type->collation &&
+        value->origin->prefix_size == type->prefix_size)
+        context->err->sql_code = MKB_ER_DATA_TRUNCATED;
+    return false;
 }
 
 static bool check(const struct mkb_type *type, struct mkb_slice field, struct mkb_error *err)

@@ -1,4 +1,6 @@
 /* YEAR: one byte, the years since 1900, or 0 for the year 0000. */
+#include <math.h>
+
 #include "base/text.h"
 #include "types/scalar.h"
 
@@ -37,16 +39,31 @@ static void print_type(struct mkb_buf *out, const struct mkb_type *type,
     mkb_put_text(out, dialect->has[MKB_SHOWS_DISPLAY_WIDTHS] ? "year(4)" : "year");
 }
 
+static bool read_year(struct mkb_value_context *context, const struct mkb_type *type,
+                      const struct mkb_value *value, struct mkb_value *number)
+{
+    if (value->kind == MKB_VALUE_TIME)
+        return mkb_refuse(context->err, "a TIME cannot be stored as a YEAR; give the year");
+    if (value->kind == MKB_VALUE_DATE || value->kind == MKB_VALUE_DATETIME) {
+        if (value->origin)
+            return mkb_refuse(context->err, "a date column cannot be stored as a YEAR; use YEAR()");
+        *number = (struct mkb_value){MKB_VALUE_UINT, .natural = value->temporal.year};
+        return !context->dialect->has[MKB_YEAR_OF_DATE_WARNS] ||
+               mkb_adjust(context, MKB_ER_TRUNCATED_OPERAND, "a date is cut to its year; use YEAR()");
+    }
+    if (!mkb_number_to_store(context, type, value, number))
+        return false;
+    if (number->kind == MKB_VALUE_DOUBLE)
+        number->real = number->real > LAST_YEAR ? ceil(number->real) : floor(number->real);
+    return true;
+}
+
 static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
                  const struct mkb_value *value, struct mkb_buf *out)
 {
-    struct mkb_value number = {MKB_VALUE_UINT};
+    struct mkb_value number;
 
-    if (value->kind == MKB_VALUE_TIME)
-        return mkb_refuse(context->err, "a TIME cannot be stored as a YEAR; give the year");
-    if (value->kind == MKB_VALUE_DATE || value->kind == MKB_VALUE_DATETIME)
-        number.natural = value->temporal.year;
-    else if (!mkb_number_to_store(context, type, value, &number))
+    if (!read_year(context, type, value, &number))
         return false;
 
     struct mkb_whole whole = mkb_number_round(&number);

@@ -1,9 +1,12 @@
 #include "types/scalar.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "types/decimal.h"
+#include "types/numeral.h"
+#include "types/temporal.h"
 
 bool mkb_ordinal_to_number(struct mkb_value_context *context, const struct mkb_value *value,
                            struct mkb_value *number)
@@ -75,6 +78,24 @@ struct mkb_whole mkb_number_round(const struct mkb_value *number)
     return (struct mkb_whole){negative ? -number->natural : number->natural, negative};
 }
 
+void mkb_drop_time_fraction(const struct mkb_value_context *context, const struct mkb_value *value,
+                            struct mkb_value *number)
+{
+    uint64_t magnitude;
+
+    if (number->kind == MKB_VALUE_DECIMAL && mkb_value_is_temporal(value) &&
+        context->dialect->has[MKB_INTEGER_OF_TIME_TRUNCATES] &&
+        mkb_decimal_magnitude(number->decimal, &magnitude))
+        *number = (struct mkb_value){MKB_VALUE_INT,
+                                     .natural = number->decimal->negative ? -magnitude : magnitude};
+}
+
+bool mkb_refuse_copy(struct mkb_value_context *context)
+{
+    return mkb_refuse(context->err, "copying a column to one of this type is not supported; "
+                                    "write column + 0 or CONCAT(column)");
+}
+
 bool mkb_number_to_decimal(const struct mkb_value *number, struct mkb_decimal *decimal)
 {
     if (number->kind == MKB_VALUE_DOUBLE)
@@ -88,14 +109,40 @@ bool mkb_number_to_decimal(const struct mkb_value *number, struct mkb_decimal *d
     return true;
 }
 
+/* Spellings that each server, and each type on one server, reads its own way. */
+static bool is_odd_numeral(struct mkb_slice text)
+{
+    struct mkb_numeral numeral;
+    size_t used = mkb_numeral_scan(&numeral, text);
+
+    if (!used)
+        return false;
+
+    struct mkb_slice rest = mkb_slice_of(text.data + used, text.size - used);
+
+    for (size_t i = 0; mkb_is_space(text.data[i]); i++) {
+        if (text.data[i] != ' ' && text.data[i] != '\t')
+            return true;
+    }
+    return llabs(numeral.exponent) > 80 || mkb_slice_is(rest, "e") || mkb_slice_is(rest, "e+") ||
+           mkb_slice_is(rest, "e-");
+}
+
 bool mkb_number_to_store(struct mkb_value_context *context, const struct mkb_type *type,
                          const struct mkb_value *value, struct mkb_value *number)
 {
-    if (!value->is_hex_literal || value->bytes.size <= sizeof number->natural)
-        return mkb_value_to_number(context, value, number);
-    *number =
-        (struct mkb_value){MKB_VALUE_UINT, .natural = type->is_unsigned ? UINT64_MAX : INT64_MAX};
-    return mkb_adjust_range(context, type);
+    bool is_exact = type->kind != MKB_TYPE_FLOAT && type->kind != MKB_TYPE_DOUBLE;
+    uint64_t most = type->is_unsigned ? UINT64_MAX : INT64_MAX;
+
+    if (!mkb_value_to_number(context, value, number))
+        return false;
+    if (value->is_hex_literal && (value->bytes.size > sizeof most || number->natural > most)) {
+        number->natural = most;
+        return mkb_adjust_range(context, type);
+    }
+    return number->kind != MKB_VALUE_STRING || !is_exact || !is_odd_numeral(number->bytes) ||
+           mkb_refuse(context->err, "servers differ on what number '%.*s' is; write it plainly",
+                      MKB_SHOW(number->bytes));
 }
 
 bool mkb_adjust_integer_text(struct mkb_value_context *context, const struct mkb_value *number,
@@ -104,6 +151,9 @@ bool mkb_adjust_integer_text(struct mkb_value_context *context, const struct mkb
     if (number->kind != MKB_VALUE_STRING ||
         (whole->used && !mkb_has_more_than_number(number->bytes, whole->used)))
         return true;
+    if (!context->strict && whole->used && number->bytes.data[whole->used] == '.')
+        return mkb_refuse(context->err, "servers differ on what integer '%.*s' is; write it plainly",
+                          MKB_SHOW(number->bytes));
     return mkb_adjust_text(context, whole->used ? MKB_ER_DATA_TRUNCATED : MKB_ER_INCORRECT_VALUE,
                            "an integer", number->bytes);
 }

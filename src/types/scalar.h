@@ -44,6 +44,21 @@ struct mkb_whole {
 /* Rounds what mkb_value_to_number gave: a double to even, anything else away from zero. */
 struct mkb_whole mkb_number_round(const struct mkb_value *number);
 
+/* Cuts a `number` that came from a time to whole seconds, where the server does so for integers. */
+void mkb_drop_time_fraction(const struct mkb_value_context *context, const struct mkb_value *value,
+                            struct mkb_value *number);
+
+/* Whether UPDATE or INSERT ... SELECT is copying `value` from a column of `kind` by a short cut. */
+static inline bool mkb_is_short_cut(const struct mkb_value_context *context,
+                                    const struct mkb_value *value, enum mkb_type_kind kind)
+{
+    return value->origin && value->origin->kind == kind && value->origin->code && !context->alters &&
+           context->dialect->has[MKB_COLUMN_COPIES_TAKE_SHORT_CUTS];
+}
+
+/* Refuses a copy from one column to another that servers make in odd ways. */
+bool mkb_refuse_copy(struct mkb_value_context *context);
+
 /* The same as a decimal, if it is no STRING. False if it is too large, which gives 65 nines. */
 bool mkb_number_to_decimal(const struct mkb_value *number, struct mkb_decimal *decimal);
 

@@ -76,9 +76,7 @@ static bool text_to_integer(struct mkb_value_context *context, struct mkb_slice 
         *whole = (struct mkb_whole){UINT64_MAX, numeral.negative, .overflow = true};
 
     size_t used = (size_t)(numeral.whole.data - text.data) + numeral.whole.size;
-    bool fits = !whole->overflow && (!whole->negative || whole->magnitude <= UINT64_C(1) << 63);
-
-    return check_operand(context, text, fits && !mkb_has_more_than_number(text, used));
+    return check_operand(context, text, !mkb_has_more_than_number(text, used));
 }
 
 bool mkb_value_to_integer(struct mkb_value_context *context, const struct mkb_value *value,
@@ -89,13 +87,17 @@ bool mkb_value_to_integer(struct mkb_value_context *context, const struct mkb_va
 
     if (!mkb_value_to_number(context, value, &number))
         return false;
+    mkb_drop_time_fraction(context, value, &number);
     if (number.kind != MKB_VALUE_STRING)
         whole = mkb_number_round(&number);
     else if (!text_to_integer(context, number.bytes, &whole))
         return false;
+    if (whole.overflow || (whole.magnitude > (uint64_t)INT64_MAX + whole.negative &&
+                           (whole.negative || number.kind == MKB_VALUE_DOUBLE)))
+        return mkb_refuse(context->err, "servers differ on making an integer of so large a number");
     if (whole.negative)
         *int_or_uint = (struct mkb_value){MKB_VALUE_INT,
-                                          .natural = -MKB_MIN(whole.magnitude, UINT64_C(1) << 63)};
+                                          .natural = -whole.magnitude};
     else if (number.kind == MKB_VALUE_UINT || whole.magnitude > INT64_MAX)
         *int_or_uint = (struct mkb_value){MKB_VALUE_UINT, .natural = whole.magnitude};
     else
@@ -123,7 +125,8 @@ bool mkb_value_to_double(struct mkb_value_context *context, const struct mkb_val
     if (!finite)
         *real = copysign(DBL_MAX, *real);
     return check_operand(context, number.bytes,
-                         finite && !mkb_has_more_than_number(number.bytes, used));
+                         finite && !mkb_has_more_than_number(number.bytes, used) &&
+   (used || !context->dialect->has[MKB_EMPTY_STRING_IS_NO_NUMBER]));
 }
 
 bool mkb_value_to_decimal(struct mkb_value_context *context, const struct mkb_value *value,
@@ -153,16 +156,15 @@ bool mkb_value_to_decimal(struct mkb_value_context *context, const struct mkb_va
                          used && !overflow && !mkb_has_more_than_number(number.bytes, used));
 }
 
-static void put_real(struct mkb_buf *out, const struct mkb_value *value)
+static void put_real(struct mkb_buf *out, const struct mkb_dialect *dialect, const struct mkb_value *value)
 {
-    const struct mkb_type *origin = value->origin;
+    bool single = value->origin && value->origin->kind == MKB_TYPE_FLOAT;
+    int width = dialect->has[MKB_DOUBLE_TEXT_HAS_22_CHARACTERS] ? 22 : 70;
 
     if (value->has_scale)
  mkb_put_double_fixed(out, value->real, value->scale);
-    else if (origin && origin->kind == MKB_TYPE_FLOAT)
-        mkb_put_double_within(out, value->real, FLT_DIG, 70);
     else
-        mkb_put_double(out, value->real);
+ mkb_put_double_within(out, value->real, single ? FLT_DIG : DBL_DECIMAL_DIG, width);
 }
 
 /* How many characters a ZEROFILL or YEAR column pads its values to. */
@@ -173,7 +175,7 @@ static size_t filled_width(const struct mkb_type *type)
     return type->length + (type->kind == MKB_TYPE_DECIMAL && type->scale);
 }
 
-static void put_number(struct mkb_buf *out, const struct mkb_value *value)
+static void put_number(struct mkb_buf *out, const struct mkb_dialect *dialect, const struct mkb_value *value)
 {
     size_t width = filled_width(value->origin);
 
@@ -182,7 +184,7 @@ static void put_number(struct mkb_buf *out, const struct mkb_value *value)
     } else if (value->kind == MKB_VALUE_UINT) {
         mkb_put_uint(out, value->natural);
     } else if (value->kind == MKB_VALUE_DOUBLE) {
-        put_real(out, value);
+        put_real(out, dialect, value);
     } else {
         struct mkb_decimal shown = *value->decimal;
 
@@ -213,7 +215,7 @@ bool mkb_value_to_string(struct mkb_value_context *context, const struct mkb_val
     if (!collation)
         collation = value->kind == MKB_VALUE_JSON ? result.collation : context->connection;
     if (!family) {
-        put_number(&scratch, value);
+        put_number(&scratch, context->dialect, value);
     } else if (!family->to_text(context, value, &scratch)) {
         mkb_buf_free(&scratch);
         return false;

@@ -61,7 +61,8 @@ struct mkb_value_context {
     const struct mkb_collation *connection; /* of numbers and dates that become strings */
     int64_t now;                            /* microseconds since 1970; dates a bare TIME */
     bool strict;                            /* a value that must be adjusted is an error */
-    bool used_zone, used_microseconds;      /* set for the Query event's status variables */
+    bool alters; /* ALTER TABLE, which converts a column by other rules than UPDATE */
+ bool used_zone, used_microseconds;      /* set for the Query event's status variables */
     struct mkb_arena *arena;
     struct mkb_error *err;
 };
