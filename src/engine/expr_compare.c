@@ -83,6 +83,13 @@ bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bou
 {
     struct mkb_bound merged = *bound;
 
+    for (size_t i = 0; i < count && !scope->values->dialect->has[MKB_JSON_IS_BINARY]; i++) {
+        const struct mkb_function *function = bound->args[i]->function;
+
+        if (function && function->name && strcmp(function->name, "JSON_EXTRACT") == 0)
+            return mkb_refuse(scope->values->err, "this server unquotes JSON_EXTRACT in some comparisons only; wrap it in JSON_UNQUOTE");
+    }
+
     if (!mkb_merge_collations(scope, &merged, 0, count))
         return false;
     bound->compare_collation = merged.collation;

@@ -40,7 +40,9 @@ static bool give_outcome(const struct mkb_call *call, const struct mkb_value *va
     struct mkb_value *result = call->result;
     const struct mkb_decimal *exact;
 
-    struct mkb_value number = mkb_uint_value(value->ordinal);
+    struct mkb_value number = {MKB_VALUE_UINT, .text_varies = true, .natural = value->ordinal};
+    bool keeps_scale =
+        bound->function->call == if_then_else && call->values->dialect->has[MKB_IF_SHOWS_THE_CHOSEN_SCALE];
 
     if (mkb_is_bits(value))
         value = &number;
@@ -54,6 +56,10 @@ static bool give_outcome(const struct mkb_call *call, const struct mkb_value *va
         return true;
     case MKB_VALUE_DOUBLE:
         *result = mkb_double_value(0);
+        result->text_varies = value->text_varies ||
+            (value->origin && value->origin->kind == MKB_TYPE_FLOAT && !value->has_scale) ||
+            (keeps_scale && mkb_number_scale(value) != (bound->has_scale ? bound->scale : -1) &&
+             (bound->has_scale || mkb_number_scale(value) > 0));
         result->has_scale = bound->has_scale;
         result->scale = bound->has_scale ? bound->scale : 0;
         return mkb_value_to_double(call->values, value, &result->real);
@@ -63,10 +69,12 @@ static bool give_outcome(const struct mkb_call *call, const struct mkb_value *va
 
         struct mkb_decimal widened = *exact;
 
-        if (bound->function->call != if_then_else ||
-            !call->values->dialect->has[MKB_IF_SHOWS_THE_CHOSEN_SCALE])
+        if (!keeps_scale)
             widened.shown_scale = MKB_MAX(widened.shown_scale, bound->scale);
-        return mkb_decimal_result(call->values, &widened, result);
+        if (!mkb_decimal_result(call->values, &widened, result))
+            return false;
+        result->text_varies = value->text_varies;
+        return true;
     case MKB_VALUE_TIME:
     case MKB_VALUE_DATETIME:
         return mkb_temporal_cast(call->values, value, bound->result,

@@ -42,14 +42,16 @@ bool mkb_operand_number(struct mkb_value_context *values, const struct mkb_value
     if (value->kind <= MKB_VALUE_DECIMAL) {
         *number = *value;
         number->origin = NULL;
-        number->is_boolean = false;
+        number->is_boolean = number->text_varies = false;
         return true;
     }
     if (value->is_hex_literal || mkb_is_bits(value) ||
         mkb_value_is_temporal(value))
         return mkb_value_to_number(values, value, number);
-    if (value->origin && is_integer_enum(values, value->origin))
-        return mkb_value_to_number(values, value, number);
+    if (value->origin && is_integer_enum(values, value->origin)) {
+        *number = value->ordinal > INT64_MAX ? mkb_uint_value(value->ordinal) : mkb_int_value((int64_t)value->ordinal);
+        return true;
+    }
     if (!mkb_value_to_double(values, value, &real))
         return false;
     *number = mkb_double_value(real);
@@ -74,7 +76,7 @@ bool mkb_operand_integer(struct mkb_value_context *values, const struct mkb_valu
     struct mkb_value number;
     int order = 0;
 
-    lax.strict = false;
+    lax.strict &= value->kind == MKB_VALUE_STRING && !value->bytes.size;
     if (!mkb_operand_number(values, value, &number) || !mkb_value_to_integer(&lax, value, whole) ||
         (number.kind == MKB_VALUE_DOUBLE && !mkb_operand_compare(values, NULL, &number, whole, &order)))
         return false;

@@ -50,7 +50,7 @@ size_t mkb_decimal_parse(struct mkb_decimal *decimal, struct mkb_slice text, boo
     while (numeral.exponent && count > first && !mkb_numeral_digit(&numeral, count - 1))
         count--;
     if (!numeral.exponent)
-        whole = MKB_MIN(point, MKB_MAX(whole + 1, LIMB_DIGITS));
+        whole = MKB_MIN(point, whole + 1);
     decimal->integer_digits = (uint8_t)MKB_MIN(whole, SIDE_DIGITS);
 
     int64_t scale = numeral.exponent && first == count ? 0 : MKB_MAX((int64_t)count - point, 0);
@@ -180,8 +180,9 @@ bool mkb_decimal_round(struct mkb_decimal *decimal, int scale, enum mkb_rounding
 
     scale = MKB_MAX(MKB_MIN(scale, SIDE_DIGITS), -SIDE_DIGITS);
     decimal->scale = decimal->shown_scale = (uint8_t)MKB_MAX(scale, 0);
-    if (!drops)
-        return true;
+    decimal->integer_digits = (uint8_t)(limbs_for(decimal->integer_digits) * LIMB_DIGITS);
+ if (!drops)
+ return true;
 
     unsigned place = (unsigned)(SIDE_DIGITS - scale);
     uint32_t carry = drop_digits(decimal, place, rounding) ? power_of_ten(place % LIMB_DIGITS) : 0;

@@ -267,8 +267,8 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
     /* Only ALTER TABLE and TEXT columns take a number as its column shows it. */
     struct mkb_value plain = *value;
 
-    if (value->origin && value->origin->kind == MKB_TYPE_BIT)
-        plain = (struct mkb_value){MKB_VALUE_UINT, .natural = value->ordinal};
+    if (value->origin && value->origin->kind == MKB_TYPE_BIT && (context->alters || type->kind != MKB_TYPE_BLOB))
+ plain = (struct mkb_value){MKB_VALUE_UINT, .natural = value->ordinal};
     if (value->kind < MKB_VALUE_STRING && !context->alters && type->kind != MKB_TYPE_BLOB)
         plain.origin = NULL;
     if ((plain.kind == MKB_VALUE_DOUBLE || plain.kind == MKB_VALUE_DECIMAL) && !plain.origin)

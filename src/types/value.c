@@ -212,6 +212,8 @@ bool mkb_value_to_string(struct mkb_value_context *context, const struct mkb_val
         *string = result;
         return !collation || convert_string(context, string, collation);
     }
+    if (value->text_varies)
+        return mkb_refuse(context->err, "servers differ on the text of this number; add + 0 to it");
     if (!collation)
         collation = value->kind == MKB_VALUE_JSON ? result.collation : context->connection;
     if (!family) {
