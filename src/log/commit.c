@@ -21,22 +21,25 @@ static void report_cache(const struct mkb_log_session *session)
                          mkb_cache_size(&session->transaction.cache, log->output.checksum));
 }
 
-static void set_dependency(struct mkb_log_session *session, const struct mkb_pending *pending,
-                           struct mkb_dependency *dependency)
+/* A group of the statement's cache shares the transaction's keys, but not its commit parent. */
+static struct mkb_dependency take_dependency(struct mkb_log_session *session,
+                                             const struct mkb_pending *pending)
 {
-    const struct mkb_dependency *own = &session->dependency;
-    struct mkb_log *log = session->log;
+    struct mkb_dependency *own = &session->dependency;
+    uint64_t parent = pending == &session->transaction ? own->parent : 0;
+    uint64_t latest = session->log->commits++;
+    bool is_opaque = pending->content.has_statements && !own->key_count && !own->lacks_keys;
 
-    dependency->keys = session->keys.items;
-    dependency->range_count = session->keys.count;
-    dependency->key_count = own->key_count;
-    dependency->lacks_keys = own->lacks_keys;
-    dependency->is_barrier |=
-        own->is_barrier || (pending->content.has_statements && !own->key_count && !own->lacks_keys);
-    dependency->parent =
-        own->parent && pending == &session->transaction ? own->parent : log->commits;
-    session->dependency.parent = 0;
-    log->commits++;
+    own->parent = 0;
+    return (struct mkb_dependency){
+        .parent = parent ? parent : latest,
+        .keys = session->keys.items,
+        .range_count = session->keys.count,
+        .key_count = own->key_count,
+        .lacks_keys = own->lacks_keys,
+        .is_barrier = own->is_barrier || is_opaque,
+        .blocks_workers = own->blocks_workers,
+    };
 }
 
 static bool compresses(const struct mkb_log_session *session, const struct mkb_pending *pending,
@@ -59,6 +62,7 @@ bool mkb_commit_pending(struct mkb_log_session *session, struct mkb_pending *pen
                         struct mkb_group *group, struct mkb_error *err)
 {
     struct mkb_log *log = session->log;
+    struct mkb_dependency dependency = take_dependency(session, pending);
     bool ok;
 
     if (log->tears_next) {
@@ -70,7 +74,7 @@ bool mkb_commit_pending(struct mkb_log_session *session, struct mkb_pending *pen
     group->owner = session->owner;
     group->server_id = mkb_log_server_id(session);
     group->may_have_statements = pending->content.has_statements || !pending->content.has_rows;
-    set_dependency(session, pending, &group->dependency);
+    group->dependency = &dependency;
     log->rows += pending->content.rows;
     if (compresses(session, pending, group)) {
         if (may_land_late(session))
@@ -81,7 +85,22 @@ bool mkb_commit_pending(struct mkb_log_session *session, struct mkb_pending *pen
     } else {
         ok = mkb_compressor_settle(log, err) && mkb_group_land(log, group, &pending->cache, err);
     }
+    group->dependency = NULL;
     mkb_pending_clear(pending);
+    return ok;
+}
+
+bool mkb_commit_alone(struct mkb_log_session *session, struct mkb_group *group,
+                      struct mkb_error *err)
+{
+    struct mkb_dependency open = session->dependency;
+
+    session->dependency.is_barrier = true;
+
+    bool ok = mkb_commit_pending(session, &session->statement, group, err);
+
+    session->dependency = open;
+    session->dependency.blocks_workers = false;
     return ok;
 }
 
@@ -260,13 +279,13 @@ bool mkb_log_ddl(struct mkb_log_session *session, const struct mkb_log_ddl *ddl,
     struct mkb_group group = {
         .time = ddl->query->time,
         .now = ddl->now,
-        .dependency = {.is_barrier = true, .blocks_workers = ddl->blocks_workers},
         .flags = MKB_MARIA_STANDALONE | (ddl->not_ddl ? 0 : MKB_MARIA_DDL),
     };
 
+    session->dependency.blocks_workers = ddl->blocks_workers;
     return mkb_pending_add_query(session, pending, MKB_QUERY_ALONE, ddl->query, ddl->query->text,
                                  err) &&
-           mkb_commit_pending(session, pending, &group, err);
+           mkb_commit_alone(session, &group, err);
 }
 
 bool mkb_log_incident(struct mkb_log_session *session, uint16_t kind, struct mkb_slice message,
@@ -276,7 +295,7 @@ bool mkb_log_incident(struct mkb_log_session *session, uint16_t kind, struct mkb
     struct mkb_header header =
         mkb_log_cached_header(session, MKB_EVENT_INCIDENT, time,
                               log->has[MKB_INCIDENT_IS_UNFILTERED] ? FLAG_NO_FILTER : 0);
-    struct mkb_group group = {.time = time, .now = time, .dependency.is_barrier = true};
+    struct mkb_group group = {.time = time, .now = time};
 
     if (message.size > UINT8_MAX)
         return mkb_fail(err, MKB_INVALID, "an incident's message has at most 255 bytes, not %zu",
@@ -290,7 +309,7 @@ bool mkb_log_incident(struct mkb_log_session *session, uint16_t kind, struct mkb
     mkb_incident_encode(&log->body, &(struct mkb_incident){kind, message});
     if (!(log->has[MKB_INCIDENT_HAS_GTID]
               ? mkb_pending_add_encoded(log, &session->statement, header, err) &&
-                    mkb_commit_pending(session, &session->statement, &group, err)
+                    mkb_commit_alone(session, &group, err)
               : mkb_chunk_add_encoded(log->output.chunk, header, &log->body, err)))
         return false;
     return !log->has[MKB_INCIDENT_ROTATES] || log->file_number != file ||

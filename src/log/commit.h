@@ -8,6 +8,10 @@
 bool mkb_commit_pending(struct mkb_log_session *session, struct mkb_pending *pending,
                         struct mkb_group *group, struct mkb_error *err);
 
+/* The same for a statement that is a group of its own, in the statement's cache. */
+bool mkb_commit_alone(struct mkb_log_session *session, struct mkb_group *group,
+                      struct mkb_error *err);
+
 /* The group of the session's transaction, as `commit` ends it. */
 struct mkb_group mkb_commit_group(const struct mkb_log_session *session,
                                   const struct mkb_log_commit *commit);

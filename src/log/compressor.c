@@ -12,6 +12,7 @@ enum {
 
 struct queued_group {
     struct mkb_group group;
+    struct mkb_dependency dependency;
     int level;
     uint64_t plain_size;
     size_t keys_end, notes_end, packed_end; /* each part runs on from the group before */
@@ -152,7 +153,8 @@ static bool land_group(struct mkb_log *log, const struct batch *batch, struct qu
                                 .server_id = group->server_id};
 
     group->is_payload = true;
-    group->dependency.keys =
+    group->dependency = &queued->dependency;
+    queued->dependency.keys =
         (const struct mkb_key_range *)part_of(&batch->keys, before->keys_end, queued->keys_end)
             .data;
     mkb_cache_clear(cache);
@@ -242,12 +244,13 @@ bool mkb_compressor_add(struct mkb_log *log, const struct mkb_group *group, stru
     struct batch *batch = &compressor->batches[compressor->current];
     uint64_t size = mkb_cache_size(cache, false), bound = ZSTD_COMPRESSBOUND(size) + GROUP_OVERHEAD;
 
-    mkb_put_bytes(&batch->keys, group->dependency.keys,
-                  group->dependency.range_count * sizeof *group->dependency.keys);
+    mkb_put_bytes(&batch->keys, group->dependency->keys,
+                  group->dependency->range_count * sizeof *group->dependency->keys);
     if (!mkb_buf_check(&batch->keys, err) || !mkb_cache_visit(cache, queue_chunk, batch, err))
         return false;
 
-    struct queued_group queued = {*group, level, size, batch->keys.size, batch->notes.size, 0};
+    struct queued_group queued = {*group,           *group->dependency, level, size,
+                                  batch->keys.size, batch->notes.size,  0};
 
     if (!mkb_list_push(&batch->groups, queued, err))
         return false;

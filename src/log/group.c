@@ -19,13 +19,13 @@ static bool assign_gtid(struct mkb_log *log, struct mkb_log_session *session, st
         return mkb_fail(err, MKB_INVALID,
                         "GTID_NEXT names a GTID that is executed already, and this needs "
                         "another; set GTID_NEXT again first");
-    *gtid = (struct mkb_gtid){0};
-    if (log->settings.gtid_mode < MKB_GTID_MODE_ON_PERMISSIVE)
+    if (log->settings.gtid_mode < MKB_GTID_MODE_ON_PERMISSIVE) {
+        *gtid = (struct mkb_gtid){0};
         return true;
-    if (session)
-        gtid->source = session->gtid_next.source;
-    memcpy(gtid->source.uuid, log->settings.server_uuid, MKB_UUID_SIZE);
-    return mkb_gtids_generate(&log->gtids, gtid, err);
+    }
+    return mkb_gtids_generate(
+        &log->gtids, log->settings.server_uuid,
+        session && session->gtid_next.source.tag[0] ? &session->gtid_next.source : NULL, gtid, err);
 }
 
 static struct mkb_header gtid_header(const struct mkb_group *group, uint8_t type, uint16_t flags)
@@ -45,7 +45,7 @@ static bool open_with_uuid(struct mkb_log *log, const struct mkb_group *group, u
     struct mkb_tick tick;
 
     if (!assign_gtid(log, group->session, &event->gtid, err) ||
-        !mkb_clock_tick(&log->clock, &log->settings, &group->dependency,
+        !mkb_clock_tick(&log->clock, &log->settings, group->dependency,
                         group->session ? &group->session->last_sequence_number : &no_session, &tick,
                         err))
         return false;

@@ -9,15 +9,15 @@ struct mkb_group {
     struct mkb_log_session *session; /* NULL if it lands late and has an automatic, plain GTID */
     void *owner;
     int64_t time, now; /* the start of the statement that ends it, and the commit timestamp */
+    uint64_t xid;      /* 0 if it does not end in an Xid event */
+    const struct mkb_dependency *dependency;
     uint32_t server_id;
-    uint64_t xid; /* 0 if it does not end in an Xid event */
     bool may_have_statements, is_payload;
-    struct mkb_dependency dependency;
 
     /* For MariaDB's GTID event. */
     uint8_t flags;
-    const struct mkb_log_xa *xa;
     bool lacks_engine;
+    const struct mkb_log_xa *xa;
 };
 
 /* Writes the GTID event and the cache, then rotates if the file is full. */

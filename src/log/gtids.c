@@ -25,13 +25,16 @@ static bool has_source(const struct mkb_gtid *gtid, const struct mkb_gtid_source
     return memcmp(&gtid->source, source, sizeof *source) == 0;
 }
 
-bool mkb_gtids_open_run(struct mkb_gtids *gtids, const struct mkb_gtid_source *source,
-                        struct mkb_error *err)
+bool mkb_gtids_open_run(struct mkb_gtids *gtids, const uint8_t uuid[MKB_UUID_SIZE],
+                        const struct mkb_gtid_source *tagged, struct mkb_error *err)
 {
+    struct mkb_gtid_source *source = &gtids->source;
     struct mkb_gtid_interval gap = {0};
 
     if (!mkb_gtids_settle(gtids, err))
         return false;
+    *source = tagged ? *tagged : (struct mkb_gtid_source){0};
+    memcpy(source->uuid, uuid, MKB_UUID_SIZE);
     while (gap.first == gap.end) {
         gap = mkb_gtid_set_gap(&gtids->executed, source, gap.first + 1);
         for (size_t i = 0; i < gtids->held.count; i++) {
@@ -46,7 +49,6 @@ bool mkb_gtids_open_run(struct mkb_gtids *gtids, const struct mkb_gtid_source *s
                           "the server's GTID numbers are used up (error %d); start from a "
                           "smaller gtid_executed",
                           ER_GNO_EXHAUSTED);
-    gtids->source = *source;
     gtids->first = gtids->next = gap.first;
     gtids->end = MKB_MIN(gap.end, MKB_MAX_GTID_NUMBER + 1);
     return true;

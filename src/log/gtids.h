@@ -20,18 +20,23 @@ void mkb_gtids_free(struct mkb_gtids *gtids);
 /* Closes the open run, so that `executed` is whole and may be changed. */
 bool mkb_gtids_settle(struct mkb_gtids *gtids, struct mkb_error *err);
 
-bool mkb_gtids_open_run(struct mkb_gtids *gtids, const struct mkb_gtid_source *source,
-                        struct mkb_error *err);
+bool mkb_gtids_open_run(struct mkb_gtids *gtids, const uint8_t uuid[MKB_UUID_SIZE],
+                        const struct mkb_gtid_source *tagged, struct mkb_error *err);
 
-/* Executes the lowest number of `gtid->source` that is neither executed nor held. */
-static inline bool mkb_gtids_generate(struct mkb_gtids *gtids, struct mkb_gtid *gtid,
+/*
+ * Executes the lowest number that is neither executed nor held, of the server's `uuid` and the tag
+ * in `tagged`, which may be NULL. Settle before `uuid` changes.
+ */
+static inline bool mkb_gtids_generate(struct mkb_gtids *gtids, const uint8_t uuid[MKB_UUID_SIZE],
+                                      const struct mkb_gtid_source *tagged, struct mkb_gtid *gtid,
                                       struct mkb_error *err)
 {
     bool is_open = gtids->next < gtids->end &&
-                   memcmp(&gtids->source, &gtid->source, sizeof gtids->source) == 0;
+                   (tagged ? strcmp(tagged->tag, gtids->source.tag) == 0 : !gtids->source.tag[0]);
 
-    if (!is_open && !mkb_gtids_open_run(gtids, &gtid->source, err))
+    if (!is_open && !mkb_gtids_open_run(gtids, uuid, tagged, err))
         return false;
+    gtid->source = gtids->source;
     gtid->number = gtids->next++;
     return true;
 }

@@ -62,8 +62,8 @@ static bool collects(const struct mkb_log_session *session, const struct mkb_log
            (key < table->definition.schema->key_count || session->settings->foreign_key_checks);
 }
 
-static bool add_range(struct mkb_log_session *session, struct mkb_key_range range,
-                      struct mkb_error *err)
+static inline bool add_range(struct mkb_log_session *session, struct mkb_key_range range,
+                             struct mkb_error *err)
 {
     struct mkb_key_range *last =
         session->keys.count ? &session->keys.items[session->keys.count - 1] : NULL;
@@ -73,7 +73,10 @@ static bool add_range(struct mkb_log_session *session, struct mkb_key_range rang
         last->count += range.count;
         return true;
     }
-    return mkb_list_push(&session->keys, range, err);
+    last = mkb_list_add(&session->keys, err);
+    if (last)
+        *last = (struct mkb_key_range){range.space, range.first, range.count};
+    return last;
 }
 
 bool mkb_log_add_keys(struct mkb_log_session *session, const struct mkb_log_table *table,

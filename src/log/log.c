@@ -75,7 +75,7 @@ bool mkb_log_configure(struct mkb_log *log, const struct mkb_settings *settings,
     bool rotates = log->is_open && (settings->binlog_checksum != old->binlog_checksum ||
                                     settings->gtid_mode != old->gtid_mode);
 
-    if (!mkb_compressor_settle(log, err))
+    if (!mkb_compressor_settle(log, err) || !mkb_gtids_settle(&log->gtids, err))
         return false;
     if (settings->binlog_transaction_dependency_tracking !=
         old->binlog_transaction_dependency_tracking)

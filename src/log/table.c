@@ -76,7 +76,7 @@ static bool add_table_map(struct mkb_log_session *session, struct mkb_pending *p
     if (!body)
         return false;
     mkb_store_slice(body, table->map);
-    mkb_store_le(mkb_store_le(body, table->id, MKB_TABLE_ID_SIZE), map->flags, 2);
+    mkb_store_le(body, table->id | (uint64_t)map->flags << 8 * MKB_TABLE_ID_SIZE, 8);
     pending->content.has_rows = true;
     return true;
 }

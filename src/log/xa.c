@@ -54,8 +54,7 @@ bool mkb_log_xa_finish(struct mkb_log_session *session, const struct mkb_log_com
 
     group.flags |= MKB_MARIA_STANDALONE | MKB_MARIA_COMPLETED_XA;
     group.xa = xa;
-    group.dependency.is_barrier = true;
     return mkb_pending_add_xa_query(session, &session->statement, MKB_QUERY_CLOSING, commit->query,
                                     commits ? "COMMIT" : "ROLLBACK", xa, err) &&
-           mkb_commit_pending(session, &session->statement, &group, err);
+           mkb_commit_alone(session, &group, err);
 }
