@@ -21,7 +21,7 @@ bool mkb_generated_record_key(struct mkb_store *store, uint64_t serial, struct m
                               struct mkb_buf *out, struct mkb_error *err)
 {
     mkb_put_be(out, 0, MKB_PARTITION_SIZE);
-    if (store->schema->clustered)
+    if (mkb_rows_are_clustered(store->schema))
         return mkb_image_key(store, 0, image, out, NULL, err);
     mkb_put_be(out, serial + 1, 8);
     mkb_put_be(out, 0, 6);

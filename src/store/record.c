@@ -41,6 +41,7 @@ void mkb_store_free(struct mkb_store *store)
     free(store->generated.ordered);
     free(store->indexes);
     free(store->fields);
+    mkb_buf_free(&store->holes);
     mkb_buf_free(&store->key);
     mkb_buf_free(&store->entry_key);
     mkb_buf_free(&store->probe_key);

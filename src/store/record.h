@@ -8,6 +8,7 @@
 #include "store/tree.h"
 
 #define MKB_PARTITION_SIZE 2
+#define MKB_PLACE_SIZE 16 /* of a record's key where none is clustered */
 
 /*
  * One allocation: this, then a tree key, then the first image. The key is the partition and then
@@ -73,6 +74,7 @@ struct mkb_store {
     struct mkb_generated generated;
     uint64_t live_records;
     uint64_t insertions; /* orders the records of a table with no clustered key */
+    struct mkb_buf holes; /* MyISAM: the keys of deleted records, the latest last */
     uint64_t shape;      /* grows whenever a tree changes */
     size_t locks;        /* records that undo logs refer to */
     bool dropped;
@@ -83,7 +85,7 @@ struct mkb_store {
 
 static inline bool mkb_store_is_clustered_by(const struct mkb_store *store, uint32_t key)
 {
-    return key == 0 && store->schema->clustered;
+    return key == 0 && mkb_rows_are_clustered(store->schema);
 }
 
 static inline bool mkb_key_starts_with(struct mkb_slice key, struct mkb_slice start)

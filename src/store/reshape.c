@@ -47,9 +47,9 @@ static uint32_t old_key_of(const struct reshape *reshape, uint32_t key)
 
 static bool keeps_order(const struct reshape *reshape)
 {
-    bool clustered = reshape->fresh->schema->clustered;
+    bool clustered = mkb_rows_are_clustered(reshape->fresh->schema);
 
-    return clustered == reshape->old->schema->clustered &&
+    return clustered == mkb_rows_are_clustered(reshape->old->schema) &&
            (!clustered || old_key_of(reshape, 0) == 0);
 }
 

@@ -50,7 +50,7 @@ static bool finds_generated_in_order(const struct mkb_scan *scan)
 {
     const struct mkb_schema *schema = scan->store->schema;
 
-    if (!scan->secondary && !schema->clustered)
+    if (!scan->secondary && !mkb_rows_are_clustered(schema))
         return true;
     if (!scan->store->generated.ordered[scan->key])
         return false;

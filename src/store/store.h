@@ -48,6 +48,15 @@ struct mkb_found {
 struct mkb_store *mkb_store_new(const struct mkb_schema *schema, struct mkb_error *err);
 void mkb_store_free(struct mkb_store *store);
 
+/*
+ * Whether rows lie in the order of `schema->keys[0]`. MyISAM's lie as they were inserted, each in
+ * the place of the row deleted last, if there is one.
+ */
+static inline bool mkb_rows_are_clustered(const struct mkb_schema *schema)
+{
+    return schema->clustered && schema->transactional;
+}
+
 /* The latest rows, committed or not. */
 uint64_t mkb_store_count(const struct mkb_store *store);
 

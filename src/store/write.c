@@ -38,6 +38,25 @@ bool mkb_store_lock(struct mkb_store *store, struct mkb_undo *undo, struct mkb_f
     return true;
 }
 
+/* The latest hole, if it is in the partition. It is forgotten once it has been filled. */
+static struct mkb_slice find_hole(const struct write *write, uint32_t partition)
+{
+    struct mkb_store *store = write->store;
+
+    for (; store->holes.size; store->holes.size -= MKB_PLACE_SIZE) {
+        struct mkb_slice hole = {store->holes.data + store->holes.size - MKB_PLACE_SIZE,
+                                 MKB_PLACE_SIZE};
+        struct mkb_tree_key *taken = mkb_tree_find(&store->records, hole);
+
+        if (mkb_load_be(hole.data, MKB_PARTITION_SIZE) != partition)
+            break;
+        if (!taken || (mkb_record_of(taken)->deleted &&
+                       mkb_record_of(taken)->change->undo == write->undo))
+            return hole;
+    }
+    return (struct mkb_slice){0};
+}
+
 static bool make_record_key(struct write *write, uint32_t partition, struct mkb_error *err)
 {
     struct mkb_store *store = write->store;
@@ -46,13 +65,16 @@ static bool make_record_key(struct write *write, uint32_t partition, struct mkb_
 
     key->size = 0;
     mkb_put_be(key, partition, MKB_PARTITION_SIZE);
-    if (store->schema->clustered) {
+    if (mkb_rows_are_clustered(store->schema)) {
         if (!mkb_row_sort_key(key, store->schema, store->schema->keys, store->fields, &has_null,
                               err))
             return false;
     } else if (write->self && mkb_record_read(write->self).partition == partition) {
         key->size = 0;
         mkb_put_slice(key, mkb_tree_key_slice(mkb_record_key(write->self)));
+    } else if (find_hole(write, partition).size) {
+        key->size = 0;
+        mkb_put_slice(key, find_hole(write, partition));
     } else {
         /* After the rows generated so far, and before the next. */
         mkb_put_be(key, store->generated.serials.count, 8);
@@ -257,7 +279,9 @@ bool mkb_store_delete(struct mkb_store *store, struct mkb_undo *undo, struct mkb
 {
     struct mkb_undo_entry *entry = mkb_undo_reserve(undo, err);
 
-    if (!entry)
+    if (!store->schema->transactional)
+        mkb_put_slice(&store->holes, mkb_tree_key_slice(mkb_record_key(record)));
+    if (!entry || !mkb_buf_check(&store->holes, err))
         return false;
     mkb_undo_note(entry, store, record, MKB_UNDO_DELETE);
     store->live_records -= !record->deleted;

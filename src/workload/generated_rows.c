@@ -114,9 +114,8 @@ static bool log_row(struct mkb_turn *turn, uint64_t serial, const uint8_t *befor
     if (operation == MKB_LOG_UPDATE)
         change.detail = &turn->statement->detail;
     return mkb_log_row(turn->session->log, &change, turn->err) &&
-           log_keys(turn, serial, 1, after ? after : before) &&
-           (operation != MKB_LOG_UPDATE || !turn->statement->sets_parent ||
-            log_keys(turn, serial, 1, before));
+           (operation == MKB_LOG_INSERT || log_keys(turn, serial, 1, before)) &&
+           (operation == MKB_LOG_DELETE || log_keys(turn, serial, 1, after));
 }
 
 static bool log_range(struct mkb_turn *turn, uint64_t first, uint64_t count)

@@ -135,7 +135,7 @@ static bool find_stored_extremes(struct keys *keys, uint32_t column)
 {
     const struct mkb_table *table = keys->table->table;
     uint64_t count = mkb_store_record_count(table->rows);
-    bool sorted = keys->schema->clustered && keys->schema->keys[0].parts[0].column == column &&
+    bool sorted = mkb_rows_are_clustered(keys->schema) && keys->schema->keys[0].parts[0].column == column &&
                   table->partitioning.method == MKB_PARTITION_NONE;
 
     keys->lowest.size = keys->highest.size = 0;
