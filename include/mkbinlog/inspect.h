@@ -48,6 +48,7 @@ enum mkb_dump_format {
 struct mkb_dump_options {
     enum mkb_dump_format format;
     struct mkb_filter filter;
+    const char *client;  /* the version of mysqlbinlog to follow; NULL for the log's own */
     uint64_t tree_rows;  /* how many of each event's rows the tree shows */
     bool skip_checksums; /* to look into a damaged log */
     bool colour;

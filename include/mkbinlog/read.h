@@ -1,23 +1,23 @@
 /*
  * Reading the events and rows of a binary log, in constant memory.
  *
- *     struct mkb_scan *scan = mkb_scan_open("mysql-bin.index", &err);
+ *     struct mkb_binlog *binlog = mkb_binlog_open("mysql-bin.index", &err);
  *
- *     while (scan && mkb_scan_event(scan, &event, &err) && event) {
- *         while (mkb_scan_row(scan, &row, &err) && row)
+ *     while (binlog && mkb_binlog_next_event(binlog, &event, &err) && event) {
+ *         while (mkb_binlog_next_row(binlog, &row, &err) && row)
  *             ...
  *     }
- *     mkb_scan_close(scan);
+ *     mkb_binlog_close(binlog);
  */
 #ifndef MKBINLOG_READ_H
 #define MKBINLOG_READ_H
 
 #include "mkbinlog/core.h"
 
-struct mkb_scan;
+struct mkb_binlog;
 
 /* It lives until the next event is asked for. Slices that do not apply to it are empty. */
-struct mkb_scanned_event {
+struct mkb_binlog_event {
     const char *file;
     uint64_t position, next_position; /* for an event in a compressed payload, the payload's */
     bool in_payload;                  /* such events follow their Transaction_payload event */
@@ -52,28 +52,28 @@ struct mkb_cell {
 };
 
 /* It lives until the next row or event is asked for. */
-struct mkb_scanned_row {
+struct mkb_binlog_row {
     size_t column_count;
     const struct mkb_cell *before; /* NULL in an insert */
     const struct mkb_cell *after;  /* NULL in a delete */
 };
 
 /* `log` is the path of a log file, of an index or of a directory; or "-" for stdin. */
-MKB_API struct mkb_scan *mkb_scan_open(const char *log, struct mkb_error *err);
+MKB_API struct mkb_binlog *mkb_binlog_open(const char *log, struct mkb_error *err);
 
-/* One file's bytes, which must outlive the scan. `name` is for messages. */
-MKB_API struct mkb_scan *mkb_scan_open_memory(const char *name, const void *bytes, size_t size,
-                                              struct mkb_error *err);
+/* One file's bytes, which must outlive the binlog. `name` is for messages. */
+MKB_API struct mkb_binlog *mkb_binlog_open_memory(const char *name, const void *bytes, size_t size,
+                                                  struct mkb_error *err);
 
-/* `*event` is NULL at the end of the log. After a failure, only close the scan. */
-MKB_API bool mkb_scan_event(struct mkb_scan *scan, const struct mkb_scanned_event **event,
-                            struct mkb_error *err);
+/* `*event` is NULL at the end of the log. After a failure, only close the binlog. */
+MKB_API bool mkb_binlog_next_event(struct mkb_binlog *binlog, const struct mkb_binlog_event **event,
+                                   struct mkb_error *err);
 
 /* The current event's next row. `*row` is NULL after the last, and if the event has no rows. */
-MKB_API bool mkb_scan_row(struct mkb_scan *scan, const struct mkb_scanned_row **row,
-                          struct mkb_error *err);
+MKB_API bool mkb_binlog_next_row(struct mkb_binlog *binlog, const struct mkb_binlog_row **row,
+                                 struct mkb_error *err);
 
-/* `scan` may be NULL. */
-MKB_API void mkb_scan_close(struct mkb_scan *scan);
+/* `binlog` may be NULL. */
+MKB_API void mkb_binlog_close(struct mkb_binlog *binlog);
 
 #endif

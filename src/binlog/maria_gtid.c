@@ -84,6 +84,17 @@ struct mkb_maria_gtid mkb_gtid_list_at(const struct mkb_gtid_list *list, uint32_
     return decode_entry(&decoder);
 }
 
+void mkb_gtid_list_print(struct mkb_buf *out, const struct mkb_gtid_list *list,
+                         const char *separator)
+{
+    for (uint32_t i = 0; i < list->count; i++) {
+        struct mkb_maria_gtid gtid = mkb_gtid_list_at(list, i);
+
+        mkb_put_text(out, i ? separator : "");
+        mkb_maria_gtid_print(out, &gtid);
+    }
+}
+
 void mkb_gtid_list_encode(struct mkb_buf *out, const struct mkb_gtid_list *list)
 {
     mkb_put_le(out, list->count | (uint32_t)list->flags << LIST_FLAGS_SHIFT, 4);

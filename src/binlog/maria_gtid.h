@@ -34,6 +34,8 @@ struct mkb_gtid_list {
 };
 
 struct mkb_maria_gtid mkb_gtid_list_at(const struct mkb_gtid_list *list, uint32_t index);
+void mkb_gtid_list_print(struct mkb_buf *out, const struct mkb_gtid_list *list,
+                         const char *separator);
 void mkb_gtid_list_encode(struct mkb_buf *out, const struct mkb_gtid_list *list);
 bool mkb_gtid_list_decode(struct mkb_decoder *decoder, struct mkb_gtid_list *list);
 

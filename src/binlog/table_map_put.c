@@ -100,15 +100,16 @@ static uint16_t commonest_collation(const struct map_writer *writer, enum mkb_me
     return (uint16_t)best;
 }
 
-/* A default with its exceptions, unless a plain list is shorter. */
+/* A default with its exceptions, unless a plain list has fewer numbers. */
 static void put_charsets(struct map_writer *writer, enum mkb_metadata_tag default_tag,
                          enum mkb_metadata_tag list_tag)
 {
     struct mkb_buf *with_default = &writer->value, *list = &writer->other_value;
     uint16_t usual = commonest_collation(writer, list_tag);
+    uint32_t index = 0, exceptions = 0;
 
     mkb_put_packed(with_default, usual);
-    for (uint32_t i = 0, index = 0; i < writer->schema->column_count; i++) {
+    for (uint32_t i = 0; i < writer->schema->column_count; i++) {
         uint16_t id = collation_id(&writer->schema->columns[i]);
 
         if (!covers(writer, list_tag, i))
@@ -117,10 +118,11 @@ static void put_charsets(struct map_writer *writer, enum mkb_metadata_tag defaul
         if (id != usual) {
             mkb_put_packed(with_default, index);
             mkb_put_packed(with_default, id);
+            exceptions++;
         }
         index++;
     }
-    if (list->size < with_default->size)
+    if (index < 1 + 2 * exceptions)
         flush_field(writer, list_tag, list);
     else
         flush_field(writer, default_tag, with_default);
