@@ -53,8 +53,14 @@ static const uint8_t *choose_before_columns(const struct shaping *shaping, uint8
         return NULL;
     for (uint32_t i = 0; i < schema->keys[0].part_count; i++)
         mkb_set_bit(bitmap, schema->keys[0].parts[i].column);
-    if (shaping->mode == MKB_ROW_IMAGE_NOBLOB)
-        add_all_but_blobs(schema, bitmap);
+    if (shaping->mode != MKB_ROW_IMAGE_NOBLOB)
+        return bitmap;
+    add_all_but_blobs(schema, bitmap);
+    if (shaping->detail && shaping->detail->reads_all_columns &&
+        shaping->log->has[MKB_ALL_COLUMNS_PAD_WITH_ONES]) {
+        for (uint32_t spare = schema->column_count; spare % 8; spare++)
+            mkb_set_bit(bitmap, spare);
+    }
     return bitmap;
 }
 

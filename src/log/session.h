@@ -80,6 +80,8 @@ bool mkb_log_needs_begin(const struct mkb_log_session *session, bool transaction
 struct mkb_log_row_detail {
     /* For MINIMAL and NOBLOB: a bit for each column that the statement wrote. NULL for all. */
     const uint8_t *assigned;
+    bool
+        reads_all_columns; /* as REPLACE and upserts do; it shows in a NOBLOB bitmap's spare bits */
     bool partitioned;
     uint16_t partition, source_partition;
     bool without_foreign_key_checks; /* a cascaded row */
