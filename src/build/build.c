@@ -1,6 +1,7 @@
 #include "build/build.h"
 
 #include "build/expect.h"
+#include "build/verify.h"
 #include "engine/session.h"
 
 struct build {
@@ -10,6 +11,7 @@ struct build {
 
     struct mkb_log_tap taps[2];
     size_t tap_count;
+    struct mkb_build_verifier *verifier;
     struct mkb_expect expect;
     struct mkb_directory_sink answers;
     struct mkb_sink answer_sink;
@@ -58,6 +60,12 @@ static bool add_taps(struct build *build, struct mkb_error *err)
 {
     const struct mkb_build_options *options = build->options;
 
+    if (options->verify) {
+        build->verifier = mkb_build_verifier_new(err);
+        if (!build->verifier)
+            return false;
+        build->taps[build->tap_count++] = mkb_build_verifier_tap(build->verifier);
+    }
     build->expect.sink = &build->answer_sink;
     build->expect.format =
         options->expect == MKB_EXPECT_MAXWELL ? MKB_CHANGES_MAXWELL : MKB_CHANGES_NATIVE;
@@ -69,7 +77,8 @@ static bool finish_taps(struct build *build, const struct mkb_engine *engine, st
 {
     const struct mkb_build_options *options = build->options;
 
-    return (!options->expect || mkb_expect_finish(&build->expect, &engine->catalog,
+    return (!options->verify || mkb_build_verifier_finish(build->verifier, err)) &&
+           (!options->expect || mkb_expect_finish(&build->expect, &engine->catalog,
                                                   options->threads, options->cancel, err));
 }
 
@@ -108,6 +117,7 @@ bool mkb_build_into(const struct mkb_scenario *scenario, const struct mkb_build_
 
     bool ok = add_taps(&build, err) && run(&build, scenario, sink, err);
 
+    mkb_build_verifier_free(build.verifier);
     mkb_directory_sink_free(&build.answers);
     if (ok && summary)
         *summary = build.summary;

@@ -1,7 +1,6 @@
 #include "build/golden.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include "base/cursor.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "mkbinlog/inspect.h"
 #include "scenario/source.h"
 
 #define MANIFEST "manifest.xxh128"
@@ -19,6 +19,7 @@
 enum {
     HASH_DIGITS = 32,
     MOST_COPIED = 1 << 20, /* a larger file is known by its hash alone */
+    SHOWN = 160, /* bytes of a line that differs */
     MOST_MANIFEST = 64 << 20,
 };
 
@@ -105,16 +106,12 @@ static bool parse_manifest(struct golden *golden, const char *path)
 static bool read_manifest(struct golden *golden)
 {
     struct mkb_path path = join(golden->directory, MANIFEST);
-    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
 
-    if (fd < 0)
+    if (access(path.text, F_OK) != 0)
         return errno == ENOENT || mkb_fail_errno(golden->err, path.text, "open");
-
-    bool ok = mkb_source_read(fd, path.text, MOST_MANIFEST, &golden->manifest, golden->err);
-
-    close(fd);
     golden->has_manifest = true;
-    return ok && mkb_source_decode(&golden->manifest, path.text, golden->err) &&
+    return mkb_source_load(path.text, MOST_MANIFEST, &golden->manifest, golden->err) &&
+           mkb_source_decode(&golden->manifest, path.text, golden->err) &&
            parse_manifest(golden, path.text);
 }
 
@@ -128,6 +125,49 @@ static void golden_free(struct golden *golden)
 #define differ(golden, name, ...)                                                                  \
     (mkb_fail((golden)->err, MKB_DIFFERENT, __VA_ARGS__),                                          \
      mkb_error_in_file((golden)->err, join((golden)->directory, name).text))
+
+static bool explain_text(struct golden *golden, const char *copy, const char *built)
+{
+    struct mkb_buf texts[2] = {0};
+    const char *paths[] = {copy, built};
+    size_t at = 0, start = 0;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < 2; i++)
+        ok = mkb_source_load(paths[i], MOST_COPIED, &texts[i], golden->err);
+    for (; at < texts[0].size && at < texts[1].size && texts[0].data[at] == texts[1].data[at]; at++)
+        start = texts[0].data[at] == '\n' ? at + 1 : start;
+    if (ok) {
+        const char *was = mkb_buf_text(&texts[0]), *is = mkb_buf_text(&texts[1]);
+
+        start = texts[0].failed || texts[1].failed ? 0 : at - MKB_MIN(at - start, SHOWN / 2);
+        mkb_fail(golden->err, MKB_DIFFERENT, "the build differs here\n  golden: %.*s\n  built:  %.*s\n" IF_INTENDED,
+                 (int)MKB_MIN(strcspn(was + start, "\n"), SHOWN), was + start,
+                 (int)MKB_MIN(strcspn(is + start, "\n"), SHOWN), is + start);
+        mkb_source_blame(&(struct mkb_source_text){copy, mkb_buf_slice(&texts[0])}, at, golden->err);
+    }
+    mkb_buf_free(&texts[0]);
+    mkb_buf_free(&texts[1]);
+    return false;
+}
+
+/* Says how a built file differs from its golden copy: by event and field, or by line. */
+static bool explain(struct golden *golden, const char *name)
+{
+    struct mkb_path built = join(mkb_staging_path(golden->built), name);
+    struct mkb_path copy = join(golden->directory, name);
+    struct mkb_error *err = golden->err;
+
+    if (!mkb_is_digit((uint8_t)name[strlen(name) - 1]))
+        return explain_text(golden, copy.text, built.text);
+    if (mkb_diff(copy.text, built.text, NULL, NULL, err))
+        return differ(golden, name, "the built file has the same events in other bytes. " IF_INTENDED);
+    if (err->status == MKB_DIFFERENT || err->status == MKB_CORRUPT) {
+        err->status = MKB_DIFFERENT;
+        mkb_error_append(err, "\n" IF_INTENDED);
+    }
+    return false;
+}
 
 static bool compare_file(struct golden *golden, const char *name)
 {
@@ -144,7 +184,7 @@ static bool compare_file(struct golden *golden, const char *name)
         (has_copy && !digest_file(golden, copy.text, &copied)))
         return false;
     if (has_copy && strcmp(actual.digits, copied.digits) != 0)
-        return differ(golden, name, "the built file is different. " IF_INTENDED);
+        return explain(golden, name);
     if (listed && memcmp(golden->manifest.data + listed->number, actual.digits, HASH_DIGITS) != 0)
         return differ(golden, name,
                       "the built file, of %" PRIu64 " bytes, has the hash %s, but " MANIFEST

@@ -81,6 +81,7 @@ static bool build(struct cli_args *args, struct mkb_build_options *options, stru
 static bool run(struct cli_args *args, struct mkb_error *err)
 {
     struct mkb_build_options options = {
+        .verify = cli_flag(args, "verify"),
         .golden = cli_value(args, "golden"),
         .update_golden = cli_flag(args, "update"),
         .cancel = args->cancel,
@@ -108,6 +109,7 @@ const struct cli_command cli_build = {
             {"output", 'o', "DIR", "where the logs go; - streams one file to standard output"},
             CLI_SCENARIO_OPTIONS,
             {"threads", 0, "N", "use at most N threads, which never changes a byte"},
+            {"verify", 0, NULL, "decode the logs, and compare them with what the scenario did"},
             {"golden", 0, "DIR", "compare with golden files, and show the first difference"},
             {"update", 0, NULL, "rewrite the golden files"},
             {"expect", 0, NULL, "also write changes.jsonl and each table's final rows"},

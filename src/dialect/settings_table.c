@@ -30,7 +30,7 @@ const struct mkb_setting mkb_setting_table[] = {
     {OWN(log_bin), START, ALL, MKB_AS_BASE_NAME},
     {OWN(max_binlog_size), GLOBAL, ALL, MKB_AS_SIZE, 4096, GIB, 4096},
     {OWN(binlog_checksum), GLOBAL, ALL, CHOICE("NONE,CRC32")},
-    {OWN(binlog_format), ANYWHERE, ALL, CHOICE("!MIXED,STATEMENT,ROW")},
+    {OWN(binlog_format), ANYWHERE, ALL, CHOICE("MIXED,STATEMENT,ROW")},
     {OWN(binlog_row_image), ANYWHERE, ALL, CHOICE("MINIMAL,NOBLOB,FULL,!FULL_NODUP")},
     {OWN(binlog_row_event_max_size), START, ALL, MKB_AS_SIZE, 256, UINT32_MAX, 256},
     {OWN(binlog_row_metadata), GLOBAL, MYSQL_SINCE(8, 0, 1), CHOICE("MINIMAL,FULL"),

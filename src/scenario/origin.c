@@ -34,8 +34,13 @@ static bool set_gtid(struct mkb_actor *actor, struct mkb_slice gtid, struct mkb_
                         "a transaction is open; give 'gtid' to the step that begins it");
     if (session->dialect->has[MKB_GTID_IS_SET_BY_PARTS])
         return set_parts(session, gtid, err);
-    actor->has_gtid = true;
-    return mkb_log_set_gtid_next(session->log, gtid, err);
+    if (!mkb_log_set_gtid_next(session->log, gtid, err))
+        return false;
+    actor->has_gtid = mkb_log_gtid_state(session->log) == MKB_LOG_GTID_HELD;
+    return actor->has_gtid ||
+           mkb_fail(err, MKB_INVALID,
+                    "'gtid' takes a GTID that has not been executed; to have a transaction "
+                    "skipped, use SET GTID_NEXT");
 }
 
 bool mkb_actor_take_origin(struct mkb_actor *actor, const struct mkb_step *step,

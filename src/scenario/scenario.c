@@ -1,8 +1,6 @@
 /* From a file to a scenario: the keys at its top, and its lists of steps. */
 #include "scenario/scenario.h"
 
-#include <unistd.h>
-
 #include "dialect/charset.h"
 #include "scenario/moment.h"
 
@@ -152,17 +150,10 @@ static bool load(struct mkb_scenario *scenario, const struct mkb_scenario_input 
         mkb_put_slice(&scenario->text, input->text);
         return mkb_buf_check(&scenario->text, err);
     }
-
-    int fd = mkb_source_open(input->path, err);
-
-    if (fd < 0)
+    if (!mkb_source_load(input->path, MOST_YAML_BYTES, &scenario->text, err))
         return false;
-
-    bool ok = mkb_source_read(fd, name, MOST_YAML_BYTES, &scenario->text, err);
-
-    close(fd);
-    if (!ok || scenario->text.size < MOST_YAML_BYTES)
-        return ok;
+    if (scenario->text.size < MOST_YAML_BYTES)
+        return true;
     mkb_fail(err, MKB_INVALID, "a scenario has less than 1 GiB; include its SQL from a .sql file");
     return mkb_error_in_file(err, name);
 }

@@ -63,6 +63,16 @@ bool mkb_source_read(int fd, const char *name, size_t most, struct mkb_buf *out,
     return true;
 }
 
+bool mkb_source_load(const char *path, size_t most, struct mkb_buf *out, struct mkb_error *err)
+{
+    int fd = mkb_source_open(path, err);
+    bool ok = fd >= 0 && mkb_source_read(fd, mkb_source_name(path), most, out, err);
+
+    if (fd >= 0)
+        close(fd);
+    return ok;
+}
+
 static bool starts_with(struct mkb_slice text, const char *mark)
 {
     return text.size >= strlen(mark) && !memcmp(text.data, mark, strlen(mark));

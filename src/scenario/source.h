@@ -24,6 +24,9 @@ const char *mkb_source_name(const char *path);
 bool mkb_source_read(int fd, const char *name, size_t most, struct mkb_buf *out,
                      struct mkb_error *err);
 
+/* Opens a file, reads so much, and closes it. */
+bool mkb_source_load(const char *path, size_t most, struct mkb_buf *out, struct mkb_error *err);
+
 bool mkb_source_is_utf16(struct mkb_slice start);
 
 /* Drops a byte order mark from the whole text of a file, and turns UTF-16 into UTF-8. */
