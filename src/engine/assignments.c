@@ -89,6 +89,8 @@ bool mkb_set_list_open(struct mkb_set_list *list, struct mkb_writer *writer,
         if (!bind_item(list, &assignments->items[i], scope, &list->items[i]))
             return false;
     }
+    for (uint32_t i = 0; i < writer->table->schema->column_count; i++)
+        list->stamps |= writer->table->rules[i].now_on_update && !mkb_bit(list->named, i);
     memcpy(list->written, list->named, bitmap_size);
     mkb_writer_mark_written(writer, list->written);
     return by_upsert || !writer->dml.session->dialect->has[MKB_JSON_EDITS_IN_PLACE] ||
@@ -156,16 +158,37 @@ static bool assign(struct mkb_set_list *list, const struct mkb_bound_assignment 
 static bool stamp(struct mkb_set_list *list)
 {
     struct mkb_writer *writer = list->writer;
-    bool stamped = false;
 
     for (uint32_t i = 0; i < writer->table->schema->column_count; i++) {
         if (!writer->table->rules[i].now_on_update || mkb_bit(list->named, i))
             continue;
         if (!mkb_row_builder_set_now(&writer->row, i))
             return false;
-        stamped = true;
     }
-    return !stamped || mkb_row_builder_generate(&writer->row);
+    return mkb_row_builder_generate(&writer->row);
+}
+
+/*
+ * A server compares the bytes under a NULL too. InnoDB reads them as the column's default, and an
+ * assignment of NULL clears them, so the row counts as changed and gets its automatic timestamps.
+ */
+static bool seems_changed(struct mkb_set_list *list)
+{
+    struct mkb_writer *writer = list->writer;
+    struct mkb_buf *implicit = &writer->row.packed;
+    bool changed = mkb_writer_differs(writer);
+
+    for (size_t i = 0; !changed && writer->table->schema->transactional && i < list->count; i++) {
+        uint32_t column = list->items[i].column;
+        struct mkb_slice usual = writer->table->rules[column].default_field;
+
+        if (writer->old[column].data || !usual.data)
+            continue;
+        mkb_type_pack_implicit(&writer->table->schema->columns[column].type, implicit);
+        changed = !mkb_slice_equal(mkb_buf_slice(implicit), usual);
+        implicit->size = 0;
+    }
+    return changed;
 }
 
 static bool build_row(struct mkb_set_list *list)
@@ -193,11 +216,9 @@ bool mkb_set_list_apply(struct mkb_set_list *list, const struct mkb_found *row)
     struct mkb_writer *writer = list->writer;
     struct mkb_table *table = writer->table;
 
-    if (!build_row(list))
+    if (!build_row(list) || (list->stamps && seems_changed(list) && !stamp(list)))
         return false;
     if (mkb_writer_differs(writer)) {
-        if (!stamp(list))
-            return false;
         if (!mkb_row_builder_check(&writer->row) || !mkb_writer_update(writer, row))
             return mkb_writer_skips(writer);
         if (table->has_auto_increment && mkb_bit(list->written, table->auto_increment_column))

@@ -16,6 +16,7 @@ struct mkb_set_list {
     struct mkb_bound_assignment *items;
     size_t count;
     bool by_upsert;
+    bool stamps;                   /* some column gets the time when a row changes */
     uint8_t *named;                /* the columns that the statement or its triggers assign */
     uint8_t *written;              /* and those that follow by themselves */
     struct mkb_json_update *json;  /* by column; NULL unless one is edited */

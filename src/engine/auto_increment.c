@@ -15,13 +15,18 @@ static uint64_t largest_value(const struct mkb_type *type)
     return UINT64_MAX >> (64 - 8 * type->width + !type->is_unsigned);
 }
 
+static bool is_negative(const struct mkb_table *table, const struct mkb_slice *fields)
+{
+    struct mkb_slice field = fields[table->auto_increment_column];
+
+    return field.data && mkb_load_le(field.data, field.size) > largest_value(type_of(table));
+}
+
 /* Negative values do not move the counter, so they count as 0. */
 static uint64_t value_of(const struct mkb_table *table, const struct mkb_slice *fields)
 {
     struct mkb_slice field = fields[table->auto_increment_column];
-    uint64_t value = field.data ? mkb_load_le(field.data, field.size) : 0;
-
-    return value > largest_value(type_of(table)) ? 0 : value;
+    return field.data && !is_negative(table, fields) ? mkb_load_le(field.data, field.size) : 0;
 }
 
 /* The first value after `value` that the session's step and offset allow. */
@@ -34,10 +39,9 @@ static uint64_t value_after(const struct mkb_settings *settings, uint64_t value)
 }
 
 /* Where InnoDB puts its counter when it hands out `count` values from `value` on. */
-static uint64_t counter_after(const struct mkb_settings *settings, const struct mkb_table *table,
-                              uint64_t value, uint64_t count)
+static uint64_t counter_after(const struct mkb_table *table, uint64_t value, uint64_t count)
 {
-    uint64_t step = settings->auto_increment_increment, offset = settings->auto_increment_offset;
+    uint64_t step = MKB_MAX(table->auto_increment_step, 1), offset = table->auto_increment_offset;
     uint64_t block = count * step, largest = largest_value(type_of(table));
 
     if (offset > block)
@@ -63,7 +67,7 @@ static void pass_value(const struct mkb_session *session, struct mkb_table *tabl
 
     if (table->schema->transactional && table->partitioning.method == MKB_PARTITION_NONE &&
         (stops_at_end || value < largest_value(type_of(table))))
-        raise_counter(table, counter_after(&session->settings, table, value, 1));
+        raise_counter(table, counter_after(table, value, 1));
     else
         raise_counter(table, value + (value < UINT64_MAX));
 }
@@ -76,7 +80,8 @@ static struct mkb_reservation reserve(struct mkb_auto_increment *ids,
     uint64_t count = ids->runs < RUNS_THAT_DOUBLE ? UINT64_C(1) << ids->runs : LONGEST_RUN;
 
     if (!reserves(session, table))
-        return (struct mkb_reservation){table, value_after(settings, from - 1), 1};
+        return (struct mkb_reservation){table, value_after(settings, from - 1),
+                                        table->schema->transactional ? 1 : LONGEST_RUN};
     if (table->partitioning.method != MKB_PARTITION_NONE) {
         count = !ids->runs && ids->expected_rows ? ids->expected_rows : count;
         raise_counter(table, from + count * settings->auto_increment_increment);
@@ -89,7 +94,10 @@ static struct mkb_reservation reserve(struct mkb_auto_increment *ids,
         count = !ids->runs && ids->expected_rows ? ids->expected_rows : count;
         from = MKB_MAX(from, ids->next);
     }
-    raise_counter(table, counter_after(settings, table, from, count));
+    table->auto_increment_step = settings->auto_increment_increment;
+    table->auto_increment_offset = settings->auto_increment_offset;
+    ids->reserved_to = counter_after(table, from, count);
+    raise_counter(table, ids->reserved_to);
     return (struct mkb_reservation){table, value_after(settings, from - 1), count};
 }
 
@@ -184,7 +192,7 @@ void mkb_auto_increment_tried(struct mkb_auto_increment *ids, const struct mkb_r
     uint64_t value = value_of(table, row->fields);
 
     ids->rows_left -= ids->rows_left > 0;
-    if (counts && value && (value >= table->next_auto_increment))
+    if (counts && value >= ids->reserved_to && !is_negative(table, row->fields))
         pass_value(row->session, table, value);
 }
 

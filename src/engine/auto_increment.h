@@ -12,6 +12,7 @@ struct mkb_auto_increment {
     uint64_t expected_rows; /* 0 if not known, as in INSERT ... SELECT */
     uint64_t next, limit;   /* the run in hand */
     uint64_t rows_left;     /* of those for which it was taken */
+    uint64_t reserved_to;   /* where taking it put the table's counter */
     unsigned runs;
     uint64_t before_row; /* `next`, as the present row found it */
     uint64_t generated;  /* for the present row; 0 if it gave its own value */

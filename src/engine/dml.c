@@ -76,23 +76,22 @@ static bool list_databases(struct mkb_session *session, struct mkb_error *err)
     return true;
 }
 
-static bool choose_format(struct mkb_session *session, const struct writes *writes,
-                          struct mkb_error *err)
+static bool choose_format(struct mkb_session *session, struct mkb_error *err)
 {
+    struct writes writes = writes_of(session);
     const struct mkb_statement *statement = session->running.statement;
     bool mixed = session->settings.binlog_format == MKB_FORMAT_MIXED;
-    bool needs_rows =
-        writes->transactional && session->transaction->isolation < MKB_REPEATABLE_READ;
+    bool needs_rows = writes.transactional && session->transaction->isolation < MKB_REPEATABLE_READ;
 
-    if (writes->uses_temporary ||
-        (writes->plain && (writes->transactional || !mkb_log_needs_begin(session->log, true))))
+    if (writes.uses_temporary ||
+        (writes.plain && (writes.transactional || session->transaction->has_logged)))
         return mkb_refuse(err, "temporary tables, and MyISAM changes "
                                "among InnoDB ones are supported only with binlog_format ROW");
-    if (mixed && session->targets.items[0].table->triggers.count &&
-        !writes->trigger_generates_ids && !needs_rows && session->targets.count > 1)
+    if (mixed && session->targets.items[0].table->triggers.count && !writes.trigger_generates_ids &&
+        !needs_rows && session->targets.count > 1)
         return mkb_refuse(err, "a trigger that uses other tables is not supported with "
                                "binlog_format MIXED; use ROW or STATEMENT");
-    if (mixed && (needs_rows || writes->trigger_generates_ids ||
+    if (mixed && (needs_rows || writes.trigger_generates_ids ||
                   is_unsafe(statement, session->targets.items[0].table)))
         return true;
     if (needs_rows)
@@ -100,29 +99,47 @@ static bool choose_format(struct mkb_session *session, const struct writes *writ
                             "Cannot execute statement: InnoDB is limited to row-logging when the "
                             "isolation level is READ COMMITTED or READ UNCOMMITTED");
     session->running.by_text = true;
-    session->text_log.transactional = writes->transactional;
+    session->text_log.transactional = writes.transactional;
     session->text_log.has_insert_id = session->text_log.has_last_insert_id = false;
     return list_databases(session, err);
 }
 
-static bool admit_writes(struct mkb_session *session, struct mkb_error *err)
+bool mkb_check_gtid_consistency(const struct mkb_session *session, struct mkb_error *err)
 {
     const struct mkb_settings *server = &session->engine->settings;
-    struct writes writes;
+    struct writes writes = writes_of(session);
 
-    if (!mkb_session_logs(session))
-        return true;
-    writes = writes_of(session);
-    if (writes.plain && (writes.transactional || !mkb_log_needs_begin(session->log, true)) &&
+    if (mkb_session_logs(session) && writes.plain &&
+        (writes.transactional || session->transaction->has_logged) &&
         (server->enforce_gtid_consistency == MKB_GTID_CONSISTENCY_ON ||
          server->gtid_mode == MKB_GTID_MODE_ON))
         return mkb_fail_sql(err, 1785,
                             "Statement violates GTID consistency: a MyISAM table cannot be changed "
                             "with or after an InnoDB one; set gtid_mode and "
                             "enforce_gtid_consistency to OFF");
-    return session->settings.binlog_format == MKB_FORMAT_ROW ||
-           session->running.statement->kind == MKB_STATEMENT_CREATE_TABLE ||
-           choose_format(session, &writes, err);
+    return true;
+}
+
+static bool admit_writes(struct mkb_session *session, struct mkb_error *err)
+{
+    return mkb_check_gtid_consistency(session, err) &&
+           (!mkb_session_logs(session) || session->settings.binlog_format == MKB_FORMAT_ROW ||
+            session->running.creates_table || choose_format(session, err));
+}
+
+static bool map_locked_tables(struct mkb_session *session, struct mkb_error *err)
+{
+    struct writes writes;
+
+    if (!mkb_targets_of_locks(session, err))
+        return false;
+    writes = writes_of(session);
+    if (mkb_session_logs(session) && writes.plain && writes.transactional)
+        return mkb_refuse(err,
+                          "a change while both InnoDB and MyISAM tables are locked for writing is "
+                          "not supported; lock them one at a time");
+
+    return true;
 }
 
 static bool find_table(struct mkb_session *session, const struct mkb_table_ref *ref, bool writes,
@@ -156,7 +173,7 @@ static bool open_tables(struct mkb_session *session, const struct mkb_statement 
     if (target)
         return mkb_targets_open(session, target, operations, source, err) &&
                admit_writes(session, err) &&
-               (!session->locked_tables.count || mkb_targets_of_locks(session, err));
+               (!session->locked_tables.count || map_locked_tables(session, err));
     return !source || (mkb_list_push(&session->targets, ((struct mkb_target){source}), err) &&
                        mkb_statement_use(session, source, locks, err));
 }
@@ -203,5 +220,6 @@ bool mkb_insert_run(struct mkb_session *session, const struct mkb_insert *insert
     struct mkb_dml dml = {session, err};
     struct mkb_statement statement = {.kind = MKB_STATEMENT_INSERT, .insert = *insert};
 
+    session->running.creates_table = true;
     return open_tables(session, &statement, err) && run(&dml, &statement);
 }

@@ -165,6 +165,7 @@ bool mkb_engine_stop(struct mkb_engine *engine, bool crash, struct mkb_error *er
     engine->settings = engine->configured;
     mkb_catalog_close_tables(&engine->catalog);
     while ((table = mkb_catalog_next_table(&engine->catalog, &position))) {
+        table->auto_increment_step = table->auto_increment_offset = 0;
         if (!mkb_auto_increment_restart(engine->dialect, table, err))
             return false;
     }

@@ -89,7 +89,7 @@ static bool matched_when_committed(struct mkb_finder *finder, bool *match)
     struct mkb_scan *scan;
     bool read;
 
-    if (finder->table->schema->clustered) {
+    if (mkb_rows_are_clustered(finder->table->schema)) {
         if (!clustered_key(finder))
             return false;
         range.key = finder->table->schema->keys;
@@ -177,7 +177,7 @@ static bool keep_candidate(struct mkb_finder *finder, const struct mkb_found *ro
     candidate->serial = finder->candidates.count;
     if (!mkb_arena_copy(&finder->kept, row->image, &candidate->row.image, err))
         return false;
-    if (!finder->in_table_order && schema->clustered &&
+    if (!finder->in_table_order && mkb_rows_are_clustered(schema) &&
         !(clustered_key(finder) &&
           mkb_arena_copy(&finder->kept, mkb_buf_slice(&finder->key), &candidate->place, err)))
         return false;
@@ -205,7 +205,7 @@ static int compare_candidates(const void *left, const void *right, void *context
             finder->order[i].descending)
             order = -order;
     }
-    if (!order)
+    if (!order && !finder->merges_partitions)
         order = (a->row.partition > b->row.partition) - (a->row.partition < b->row.partition);
     if (!order)
         order = mkb_slice_compare(a->place, b->place);
@@ -243,7 +243,8 @@ static bool is_sorted_already(const struct mkb_finder *finder)
 {
     const struct mkb_schema *schema = finder->table->schema;
 
-    if (!schema->clustered || finder->table->partitioning.method != MKB_PARTITION_NONE ||
+    if (!mkb_rows_are_clustered(schema) ||
+        finder->table->partitioning.method != MKB_PARTITION_NONE ||
         finder->order_count > schema->keys[0].part_count)
         return false;
     for (size_t i = 0; i < finder->order_count; i++) {
@@ -265,7 +266,7 @@ static bool is_in_table_order(const struct mkb_finder *finder)
     bool partitioned = finder->table->partitioning.method != MKB_PARTITION_NONE;
 
     return !plan->ranges->key || (plan->count == 1 && plan->points) ||
-           (schema->clustered && plan->ranges->key == schema->keys && !partitioned);
+           (mkb_rows_are_clustered(schema) && plan->ranges->key == schema->keys && !partitioned);
 }
 
 static bool plan_locks(struct mkb_finder *finder)
@@ -308,6 +309,13 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
             !(ordering->value = mkb_expr_bind(&finder->scope, choice->order.items[i].expr)))
             return false;
     }
+    if (finder->where && !finder->where->sources && finder->left) {
+        bool holds;
+
+        if (!mkb_expr_test(&finder->eval, finder->where, &holds))
+            return false;
+        finder->left = holds ? finder->left : 0;
+    }
     if (!finder->table || !finder->left)
         return true;
     if (!mkb_key_plan_make(&finder->plan, finder->table, finder->where, finder->source,
@@ -316,6 +324,8 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
         return false;
     if (is_sorted_already(finder))
         finder->order_count = 0;
+    finder->merges_partitions = mkb_rows_are_clustered(finder->table->schema) &&
+                                finder->plan.ranges->key == finder->table->schema->keys;
     finder->in_table_order = is_in_table_order(finder);
     finder->ahead |= finder->order_count || !finder->in_table_order;
     return !finder->ahead || find_ahead(finder);

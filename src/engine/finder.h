@@ -38,6 +38,7 @@ struct mkb_finder {
     struct mkb_key_plan plan;
     size_t order_count, next_range;
     bool in_table_order, locks_all;
+    bool merges_partitions; /* ranges of the clustered key come in its order, across partitions */
     struct mkb_scan *scan;
     struct mkb_found row;
     uint64_t to_skip, left, found;

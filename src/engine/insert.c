@@ -15,6 +15,7 @@ struct insertion {
     uint8_t *given, *written;
     const uint8_t *logged;                /* what a MINIMAL image has; NULL for all */
     struct mkb_slice *defaults, *offered; /* whole rows */
+    bool misses_values;                   /* some column is neither given nor has a default */
     bool computes_defaults;               /* some column that is not given has no literal one */
 };
 
@@ -98,24 +99,46 @@ static bool check_rows(struct insertion *work)
     return true;
 }
 
+static bool has_before_trigger(const struct mkb_writer *writer)
+{
+    return writer->triggers & mkb_trigger_bit(MKB_TRIGGER_INSERT, true);
+}
+
+static bool is_missing(const struct insertion *work, uint32_t column)
+{
+    const struct mkb_table *table = work->writer.table;
+    const struct mkb_column_rules *rules = &table->rules[column];
+
+    return rules->default_kind == MKB_DEFAULT_NONE && !mkb_bit(work->given, column) &&
+           !rules->generated && !rules->auto_increment &&
+           table->schema->columns[column].type.kind != MKB_TYPE_ENUM;
+}
+
 static bool plan_defaults(struct insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
     const struct mkb_table *table = writer->table;
+    const struct mkb_session *session = writer->dml.session;
+    bool fails_first = session->dialect->has[MKB_MISSING_VALUES_FAIL_FIRST];
 
     mkb_triggers_mark_assigned(table, MKB_TRIGGER_INSERT, work->written);
     for (uint32_t i = 0; i < table->schema->column_count; i++) {
         const struct mkb_column_rules *rules = &table->rules[i];
         bool given = mkb_bit(work->given, i), computed = rules->default_kind > MKB_DEFAULT_FIELD;
+        bool updated = work->on_duplicate.count && mkb_bit(work->on_duplicate.written, i);
+        bool missing = is_missing(work, i) && !(fails_first && updated);
 
-        work->defaults[i] = rules->auto_increment ? (struct mkb_slice){0} : rules->default_field;
-        work->computes_defaults |= computed && !given;
-        if (given || computed || rules->generated || rules->auto_increment)
-            mkb_set_bit(work->written, i);
-        if (!mkb_bit(work->written, i) && rules->default_kind == MKB_DEFAULT_NONE &&
-            table->schema->columns[i].type.kind != MKB_TYPE_ENUM &&
-            mkb_session_is_strict(writer->dml.session, writer->ignore))
+        if (missing && fails_first && !has_before_trigger(writer) &&
+            mkb_session_is_strict(session, writer->ignore))
             return mkb_fail_no_default(table->schema, i, writer->dml.err);
+        /* Until a trigger has had its turn, a value that is missing reads as NULL. */
+        work->defaults[i] = rules->auto_increment || (missing && has_before_trigger(writer))
+                                ? (struct mkb_slice){0}
+                                : rules->default_field;
+        work->computes_defaults |= computed && !given;
+        work->misses_values |= missing;
+        if (given || computed || updated || rules->generated || rules->auto_increment)
+            mkb_set_bit(work->written, i);
     }
     work->logged = work->insert->columns.count || !work->count ? work->written : NULL;
     return true;
@@ -201,11 +224,6 @@ static bool begin_row(struct insertion *work)
     return mkb_writer_next(&work->writer);
 }
 
-static bool has_before_trigger(const struct mkb_writer *writer)
-{
-    return writer->triggers & mkb_trigger_bit(MKB_TRIGGER_INSERT, true);
-}
-
 /* `value` is NULL for DEFAULT. */
 static bool give(struct mkb_writer *writer, uint32_t column, const struct mkb_value *value)
 {
@@ -232,8 +250,19 @@ static bool run_before_triggers(struct mkb_writer *writer)
         return false;
     if (pending && writer->row.fields[id].data == zero)
         writer->row.fields[id] = (struct mkb_slice){0};
-    return mkb_writer_settle_nulls(writer, true, writer->single_row) &&
-           mkb_row_builder_generate(&writer->row);
+    return true;
+}
+
+static bool supply_missing(struct insertion *work)
+{
+    struct mkb_writer *writer = &work->writer;
+
+    for (uint32_t i = 0; work->misses_values && i < writer->table->schema->column_count; i++) {
+        if (is_missing(work, i) && !(has_before_trigger(writer) && writer->row.fields[i].data) &&
+            !mkb_writer_assign(writer, i, NULL))
+            return false;
+    }
+    return true;
 }
 
 static bool complete_row(struct insertion *work)
@@ -246,8 +275,13 @@ static bool complete_row(struct insertion *work)
             !give(writer, i, NULL))
             return false;
     }
-    return mkb_row_builder_generate(&writer->row) &&
-           (!has_before_trigger(writer) || run_before_triggers(writer));
+    if (has_before_trigger(writer) &&
+        !(mkb_row_builder_generate(&writer->row) && run_before_triggers(writer)))
+        return false;
+    return supply_missing(work) &&
+           (!has_before_trigger(writer) ||
+            mkb_writer_settle_nulls(writer, true, writer->single_row)) &&
+           mkb_row_builder_generate(&writer->row);
 }
 
 /* Locks the row that is in the way, and makes it the writer's old row. */
@@ -257,7 +291,8 @@ static bool take_clash(struct mkb_writer *writer, struct mkb_found *row)
         return false;
     *row = mkb_record_read(row->record);
     mkb_row_split(writer->table->schema, row->image, writer->old);
-    writer->detail.assigned = NULL;
+    if (writer->dml.session->dialect->has[MKB_DUPLICATE_WRITES_ALL_COLUMNS])
+        writer->detail.assigned = NULL;
     return true;
 }
 
@@ -268,7 +303,10 @@ static bool upsert(struct insertion *work, struct mkb_found *row)
     memcpy(work->offered, writer->row.fields,
            writer->table->schema->column_count * sizeof *work->offered);
     mkb_auto_increment_give_back(&writer->ids);
-    return take_clash(writer, row) && mkb_set_list_apply(&work->on_duplicate, row);
+    if (!take_clash(writer, row))
+        return false;
+    work->logged = writer->detail.assigned;
+    return mkb_set_list_apply(&work->on_duplicate, row);
 }
 
 /* On the last unique key nothing else can be in the way, so the row is updated in place. */
@@ -286,8 +324,9 @@ static bool replaces_by_update(const struct mkb_writer *writer, const struct mkb
 }
 
 /* Clears `written->clash` once the row is in. */
-static bool replace(struct mkb_writer *writer, struct mkb_written *written)
+static bool replace(struct insertion *work, struct mkb_written *written)
 {
+    struct mkb_writer *writer = &work->writer;
     if (writer->ids.generated &&
         written->clash->parts[0].column == writer->table->auto_increment_column)
         return mkb_writer_fail_duplicate(writer, written->clash);
@@ -295,6 +334,9 @@ static bool replace(struct mkb_writer *writer, struct mkb_written *written)
         return false;
     if (replaces_by_update(writer, written->clash)) {
         written->clash = NULL;
+        work->logged = writer->detail.assigned; /* an update leaves it so for later rows */
+        if (writer->table->has_auto_increment)
+            mkb_auto_increment_updated(&writer->ids, &writer->row, writer->table, false);
         return !mkb_writer_differs(writer) || mkb_writer_update(writer, &written->row);
     }
     return mkb_writer_fire(writer, MKB_TRIGGER_DELETE, true) &&
@@ -330,6 +372,21 @@ static bool skip_row(struct mkb_writer *writer)
     return mkb_writer_skips(writer);
 }
 
+/* Where the SQL layer checks foreign keys, an orphan uses up no AUTO_INCREMENT value. */
+static bool check_parents_early(struct mkb_writer *writer)
+{
+    const struct mkb_table *table = writer->table;
+
+    if (!table->has_auto_increment || !writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED])
+        return true;
+    for (size_t i = 0; i < table->foreign_keys.count; i++) {
+        if (table->foreign_keys.items[i]->parent == table)
+            return true;
+    }
+    writer->updating = false;
+    return mkb_check_parents(writer, UINT32_MAX);
+}
+
 static bool write_row(struct insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
@@ -337,7 +394,7 @@ static bool write_row(struct insertion *work)
 
     if (!complete_row(work))
         return false;
-    if (!mkb_row_builder_check(&writer->row))
+    if (!mkb_row_builder_check(&writer->row) || !check_parents_early(writer))
         return mkb_writer_skips(writer);
     if (writer->table->has_auto_increment &&
         !mkb_auto_increment_assign(&writer->ids, &writer->row, writer->table))
@@ -350,7 +407,7 @@ static bool write_row(struct insertion *work)
             return upsert(work, &written.row);
         if (written.clash && !work->insert->replace)
             return mkb_writer_fail_duplicate(writer, written.clash) || skip_row(writer);
-        if (written.clash && !replace(writer, &written))
+        if (written.clash && !replace(work, &written))
             return false;
     } while (written.clash);
     note_generated_id(writer);

@@ -229,7 +229,7 @@ static bool extend(struct planner *planner, struct mkb_key_plan *plan,
 static bool plan_key(struct planner *planner, const struct mkb_key *key, struct mkb_key_plan *plan,
                      unsigned *merit)
 {
-    bool clustered = planner->schema->clustered && key == planner->schema->keys;
+    bool clustered = mkb_rows_are_clustered(planner->schema) && key == planner->schema->keys;
     struct mkb_range whole = {.key = key};
     uint32_t part = 0;
 

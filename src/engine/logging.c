@@ -9,6 +9,7 @@ enum {
     THREAD_SPECIFIC = 4, /* in an event's header */
     MAP_EXACT_BIT_LENGTHS = 1,
     MAP_OF_PARENT = 2,
+    MAP_HAS_TRIGGERS = 1 << 14,
     MOST_DATABASES = 16,
 };
 
@@ -159,24 +160,17 @@ static bool dml_query(struct mkb_session *session, struct mkb_log_query *query,
     return true;
 }
 
-bool mkb_session_log_ddl(struct mkb_session *session, const struct mkb_log_query *query,
-                         bool not_ddl, struct mkb_error *err)
-{
-    struct mkb_log_ddl ddl = {.query = query, .now = session->running.now, .not_ddl = not_ddl};
-
-    return !mkb_session_logs(session) || mkb_log_ddl(session->log, &ddl, err);
-}
-
 bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query *query,
                                struct mkb_log_commit *commit, struct mkb_error *err)
 {
     const struct mkb_transaction *transaction = session->transaction;
 
-    *commit = (struct mkb_log_commit){.query = query,
-                                      .now = session->running.now,
-                                      .xid = transaction->xid,
-                                      .waited = transaction->waited,
-                                      .not_transactional = transaction->used_temporary};
+    *commit = (struct mkb_log_commit){
+        .query = query,
+        .now = session->running.now,
+        .xid = transaction->has_text && !transaction->engine_wrote ? 0 : transaction->xid,
+        .waited = transaction->waited,
+        .not_transactional = transaction->used_temporary};
     return dml_query(session, query, err);
 }
 
@@ -223,18 +217,24 @@ struct mkb_log_table *mkb_table_opened(struct mkb_engine *engine, struct mkb_tab
     return table->opened = mkb_log_open_table(engine->log, &definition, err);
 }
 
+static bool map_of(struct mkb_session *session, struct mkb_table *table, struct mkb_log_map *map,
+                   struct mkb_error *err)
+{
+    const bool *has = session->dialect->has;
+
+    map->flags = MAP_EXACT_BIT_LENGTHS |
+                 (session->running.uses_parent && has[MKB_MAP_FLAGS_PARENTS] ? MAP_OF_PARENT : 0) |
+                 (table->triggers.count && has[MKB_MAP_FLAGS_TRIGGERS] ? MAP_HAS_TRIGGERS : 0);
+    session->running.logs_transactional |= table->schema->transactional;
+    map->table = mkb_table_opened(session->engine, table, err);
+    return map->table;
+}
+
 static bool begin_rows(struct mkb_session *session, struct mkb_log_map *maps, size_t count,
                        struct mkb_error *err)
 {
     struct mkb_running *running = &session->running;
-    bool flags_parent = running->uses_parent && session->dialect->has[MKB_MAP_FLAGS_PARENTS];
     struct mkb_log_query query;
-
-    for (size_t i = 0; i < count; i++) {
-        if (!maps[i].table)
-            return false;
-        maps[i].flags = MAP_EXACT_BIT_LENGTHS | (flags_parent ? MAP_OF_PARENT : 0);
-    }
     if (running->pins && running->pins->has[MKB_PIN_TABLE_ID])
         mkb_log_pin_table_id(session->engine->log, maps[0].table,
                              running->pins->value[MKB_PIN_TABLE_ID]);
@@ -254,8 +254,9 @@ bool mkb_statement_map_all(struct mkb_session *session, const struct mkb_target 
     if (!maps)
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (targets[i].operations && !targets[i].table->temporary)
-            maps[mapped++].table = mkb_table_opened(session->engine, targets[i].table, err);
+        if (targets[i].operations && !targets[i].table->temporary &&
+            !map_of(session, targets[i].table, &maps[mapped++], err))
+            return false;
     }
     return begin_rows(session, maps, mapped, err);
 }
@@ -263,13 +264,13 @@ bool mkb_statement_map_all(struct mkb_session *session, const struct mkb_target 
 bool mkb_statement_map(struct mkb_session *session, struct mkb_table *table,
                        enum mkb_log_operation operation, struct mkb_error *err)
 {
-    struct mkb_log_map map = {.table = mkb_table_opened(session->engine, table, err)};
+    struct mkb_log_map map;
 
     session->running.shows_update = operation == MKB_LOG_UPDATE;
     session->running.uses_parent |= session->dialect->has[MKB_CASCADES_ARE_LOGGED] &&
                                     operation != MKB_LOG_DELETE && table->foreign_keys.count &&
                                     session->settings.foreign_key_checks;
-    return begin_rows(session, &map, 1, err);
+    return map_of(session, table, &map, err) && begin_rows(session, &map, 1, err);
 }
 
 bool mkb_statement_log_text(struct mkb_session *session, int error_code, struct mkb_error *err)
@@ -288,6 +289,8 @@ bool mkb_statement_log_text(struct mkb_session *session, int error_code, struct 
         return false;
     query = begin;
     query.error_code = (uint16_t)error_code;
+    session->running.logs_transactional = text_log->transactional;
+    session->transaction->has_text |= text_log->transactional;
     if (!session->transaction->xid)
         session->transaction->xid = session->running.query_id;
     return mkb_log_statement(session->log, &statement, err);

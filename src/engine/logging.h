@@ -27,10 +27,6 @@ struct mkb_query_extras {
 bool mkb_session_query(struct mkb_session *session, const struct mkb_query_extras *extras,
                        struct mkb_log_query *query, struct mkb_error *err);
 
-/* Logs it as a group of its own, if the session logs. See struct mkb_log_ddl. */
-bool mkb_session_log_ddl(struct mkb_session *session, const struct mkb_log_query *query,
-                         bool not_ddl, struct mkb_error *err);
-
 /* The running statement as the one that ends a group. `commit` points to `query`. */
 bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query *query,
                                struct mkb_log_commit *commit, struct mkb_error *err);

@@ -44,6 +44,45 @@ static bool may_move_rows(const struct mkb_table *table, const uint8_t *written)
     return table->partitioning.method != MKB_PARTITION_NONE;
 }
 
+static bool start_finder(struct modification *work, bool strict)
+{
+    const struct mkb_dml *dml = &work->writer.dml;
+    struct mkb_finder *finder = &work->finder;
+
+    if (!mkb_finder_start(finder, strict))
+        return false;
+    if (!dml->trigger)
+        dml->session->running.is_impossible = !finder->left;
+    return true;
+}
+
+/*
+ * In statement format a server reads only the columns that it needs, and unless those include all
+ * that it assigns it cannot tell that a row is unchanged, so it hands it to InnoDB all the same.
+ */
+static bool writes_blindly(const struct modification *work)
+{
+    const struct mkb_table *table = work->writer.table;
+    const struct mkb_schema *schema = table->schema;
+    bool blind = false;
+
+    for (uint32_t column = 0; column < schema->column_count; column++) {
+        bool read = !mkb_bit(work->set.named, column) ||
+                    (work->finder.where && mkb_bound_reads(work->finder.where, column));
+
+        if (table->rules[column].now_on_update && !mkb_bit(work->set.named, column))
+            return false;
+        for (size_t i = 0; i < work->set.count; i++)
+            read |= work->set.items[i].value && mkb_bound_reads(work->set.items[i].value, column);
+        for (size_t i = 0; i < work->finder.choice->order.count; i++)
+            read |= mkb_bound_reads(work->finder.order[i].value, column);
+        for (uint32_t i = 0; schema->clustered && i < schema->keys[0].part_count; i++)
+            read |= schema->keys[0].parts[i].column == column;
+        blind |= !read;
+    }
+    return blind && schema->transactional;
+}
+
 static bool update_rows(struct modification *work, const struct mkb_modify *update)
 {
     struct mkb_writer *writer = &work->writer;
@@ -56,12 +95,14 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
     writer->detail.assigned = work->set.written;
     session->running.shows_update = true;
     work->finder.ahead = may_move_rows(writer->table, work->set.written);
-    if (!mkb_finder_start(&work->finder, mkb_session_is_strict(session, update->ignore)))
+    if (!start_finder(work, mkb_session_is_strict(session, update->ignore)))
         return false;
     while ((done = mkb_finder_next(&work->finder, &row)) && row) {
         if (!mkb_writer_next(writer) || !mkb_set_list_apply(&work->set, row))
             return false;
     }
+    session->running.engine_wrote |=
+        session->running.by_text && work->finder.found && writes_blindly(work);
     return done;
 }
 
@@ -76,13 +117,16 @@ bool mkb_dml_update(const struct mkb_dml *dml, const struct mkb_modify *update)
 static bool delete_rows(struct modification *work)
 {
     struct mkb_writer *writer = &work->writer;
-    const struct mkb_session *session = writer->dml.session;
+    const struct mkb_row_choice *rows = work->finder.choice;
+    struct mkb_session *session = writer->dml.session;
     struct mkb_found *row;
     bool done;
 
-    if (!mkb_finder_start(&work->finder, session->dialect->has[MKB_DELETE_IS_STRICT] &&
-                                             mkb_session_is_strict(session, writer->ignore)))
+    if (!start_finder(work, session->dialect->has[MKB_DELETE_IS_STRICT] &&
+                                mkb_session_is_strict(session, writer->ignore)))
         return false;
+    /* A server first asks InnoDB to empty the table in one go. */
+    session->running.engine_wrote |= !rows->where && !rows->has_limit && !writer->triggers;
     while ((done = mkb_finder_next(&work->finder, &row)) && row) {
         if (!mkb_writer_next(writer) || !mkb_writer_fire(writer, MKB_TRIGGER_DELETE, true))
             return false;

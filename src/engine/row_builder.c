@@ -17,6 +17,7 @@ static bool bind(struct mkb_row_builder *builder, const struct mkb_expr *expr,
 
     if (literals)
         scope.client = values.connection = literals;
+    values.arena = builder->home;
     scope.values = &values;
     scope.sources[0].schema = builder->table->schema;
     *bound = mkb_expr_bind(&scope, expr);
@@ -39,8 +40,8 @@ static bool bind_formulas(struct mkb_row_builder *builder, struct mkb_error *err
         if (!formulas->columns)
             formulas->columns = mkb_arena_new(arena, const struct mkb_bound *, count, err);
         if (!formulas->columns ||
-            !bind(builder, rules->generated ? rules->generated : rules->default_expression,
-                  rules->literals, &formulas->columns[i]))
+            (rules->generated &&
+             !bind(builder, rules->generated, rules->literals, &formulas->columns[i])))
             return false;
     }
     if (table->check_count && !(formulas->checks = mkb_arena_new(arena, const struct mkb_bound *,
@@ -62,6 +63,7 @@ bool mkb_row_builder_open(struct mkb_row_builder *builder, struct mkb_session *s
 {
     *builder = (struct mkb_row_builder){.session = session,
                                         .table = table,
+                                        .home = session->values.arena,
                                         .values = session->values,
                                         .eval = mkb_session_eval(session)};
     builder->values.arena = &builder->scratch;
@@ -162,8 +164,12 @@ bool mkb_row_builder_set_default(struct mkb_row_builder *builder, uint32_t colum
 
     if (rules->default_kind == MKB_DEFAULT_NOW)
         return mkb_row_builder_set_now(builder, column);
+    /* It is bound only now, so that one which is not supported does no harm until it is needed. */
     if (rules->default_kind == MKB_DEFAULT_EXPRESSION)
-        return compute(builder, column);
+        return (builder->formulas.columns[column] ||
+                bind(builder, rules->default_expression, rules->literals,
+                     &builder->formulas.columns[column])) &&
+               compute(builder, column);
     builder->fields[column] = rules->default_field;
     return true;
 }

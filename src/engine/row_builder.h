@@ -20,6 +20,7 @@ struct mkb_row_builder {
     struct mkb_value_context values;
     struct mkb_eval eval; /* with `values` */
     struct mkb_row_formulas formulas;
+    struct mkb_arena *home;   /* where it lives */
     struct mkb_arena scratch; /* what one row needs */
     struct mkb_buf packed, image;
 };

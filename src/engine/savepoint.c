@@ -33,6 +33,9 @@ static bool tell_log(struct mkb_session *session, struct mkb_slice name, bool ro
 
     if (!mkb_session_logs(session))
         return true;
+    if (!session->settings.sql_quote_show_create)
+        return mkb_refuse(
+            err, "a savepoint with sql_quote_show_create off is not supported; turn that on");
     mkb_put_text(&text, rolls_back ? "ROLLBACK TO " : "SAVEPOINT ");
     mkb_put_byte(&text, quote);
     for (size_t i = 0; i < name.size; i++)
@@ -59,6 +62,7 @@ static bool add_savepoint(struct mkb_session *session, struct mkb_slice name,
     entry->number = transaction->savepoints.count;
     savepoint->name = (size_t)(entry - transaction->savepoint_names.entries.items);
     savepoint->undo_mark = transaction->undo.count;
+    savepoint->had_logged = transaction->has_logged;
     return tell_log(session, name, false, &savepoint->log_mark, err);
 }
 
@@ -89,6 +93,7 @@ bool mkb_savepoint_run(struct mkb_session *session, const struct mkb_statement *
     savepoint = &transaction->savepoints.items[entry->number - 1];
     /* InnoDB keeps the locks, unless the savepoint is from before it knew of the transaction. */
     mkb_undo_rollback(&transaction->undo, savepoint->undo_mark, savepoint->undo_mark > 0);
+    transaction->has_logged = savepoint->had_logged || transaction->changed_plain;
     mkb_wake_waiters(session->engine, transaction);
     return tell_log(session, name->text, true, &savepoint->log_mark, err);
 }

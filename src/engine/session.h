@@ -73,13 +73,17 @@ struct mkb_running {
     int64_t start, now;          /* by the scenario's clock; `now` moves on to its end */
     uint64_t query_id;
     size_t undo_mark;
-    bool changes_rows; /* it is an INSERT, UPDATE or DELETE */
+    bool creates_table; /* CREATE TABLE ... SELECT, whose text may be in the cache */
+    bool changes_rows;  /* it is an INSERT, UPDATE or DELETE */
     bool expects_wait, has_waited;
-    bool met_lock;         /* tells a generated statement why it failed */
-    bool scanned_ranges;   /* it locks more than the rows that it names by a unique key */
-    bool skipped;          /* its GTID has been executed already */
-    bool by_text;          /* it is logged in statement format */
-    bool mapped;           /* its table maps are in the log */
+    bool met_lock;           /* tells a generated statement why it failed */
+    bool scanned_ranges;     /* it locks more than the rows that it names by a unique key */
+    bool skipped;            /* its GTID has been executed already */
+    bool by_text;            /* it is logged in statement format */
+    bool logs_transactional; /* it has put something into the transaction's cache */
+    bool engine_wrote;       /* InnoDB was asked to write, if only what was there */
+    bool mapped;             /* its table maps are in the log */
+    bool is_impossible;    /* its condition is false whatever the rows are, so no text is logged */
     bool shows_update;     /* BEGIN gets the status variable of an UPDATE */
     bool borrows_settings; /* a trigger or a cascade runs under others than the session's */
     bool uses_temporary;

@@ -117,7 +117,7 @@ static bool end_work(struct mkb_session *session, struct mkb_error *err)
     int64_t now = session->running.now;
 
     if (session->running.skipped)
-        return !commits_implicitly(session, statement) || mkb_transaction_commit(session, err);
+        return !commits_implicitly(session, statement) || mkb_transaction_rollback(session, err);
     if (statement->kind < MKB_STATEMENT_USE)
         return mkb_statement_close(session, now, act(session, statement, err), err);
     /* A transaction may have come to the table while the statement was taking its time. */

@@ -1,5 +1,7 @@
 /* Metadata locks and LOCK TABLES. */
+#include "engine/dml.h"
 #include "engine/locks.h"
+#include "engine/targets.h"
 
 static bool pass_lock_tables(struct mkb_session *session, const struct mkb_table *table,
                              bool writes, struct mkb_error *err)
@@ -204,15 +206,14 @@ static bool lock_table(struct mkb_session *session, const struct mkb_table_lock 
 bool mkb_lock_tables(struct mkb_session *session, const struct mkb_lock_tables *locks,
                      struct mkb_error *err)
 {
-    if (!mkb_list_push(&session->engine->table_lockers, session, err))
-        return false;
-    for (size_t i = 0; i < locks->locks.count; i++) {
-        if (!lock_table(session, &locks->locks.items[i], err)) {
-            mkb_unlock_tables(session);
-            return false;
-        }
-    }
-    return true;
+    bool locked = mkb_list_push(&session->engine->table_lockers, session, err);
+
+    for (size_t i = 0; locked && i < locks->locks.count; i++)
+        locked = lock_table(session, &locks->locks.items[i], err);
+    if (locked && mkb_targets_of_locks(session, err) && mkb_check_gtid_consistency(session, err))
+        return true;
+    mkb_unlock_tables(session);
+    return false;
 }
 
 void mkb_unlock_tables(struct mkb_session *session)

@@ -54,6 +54,8 @@ void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *tran
     }
     transaction->begun = transaction->active = transaction->read_only = false;
     transaction->waited = transaction->used_temporary = false;
+    transaction->has_logged = transaction->has_text = transaction->engine_wrote = false;
+    transaction->changed_plain = false;
     transaction->xid = 0;
     transaction->xa_state = MKB_XA_NONE;
     if (transaction->session)
@@ -87,7 +89,8 @@ bool mkb_transaction_rollback(struct mkb_session *session, struct mkb_error *err
 /* Unlike COMMIT, this does not spend a GTID on a transaction that is empty. */
 static bool commit_changes(struct mkb_session *session, struct mkb_error *err)
 {
-    return end_with_log(session, true, !mkb_log_needs_begin(session->log, true), err);
+    return end_with_log(session, true,
+                        session->transaction->has_logged || session->running.creates_table, err);
 }
 
 bool mkb_implicit_commit(struct mkb_session *session, struct mkb_error *err)
@@ -178,8 +181,7 @@ bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, boo
     if (table->schema->transactional && !transaction->xid)
         transaction->xid = session->running.query_id;
     session->running.uses_parent |= table->references.count > 0;
-    if (table->temporary)
-        session->running.uses_temporary = transaction->used_temporary = true;
+    session->running.uses_temporary |= table->temporary;
     hold = mkb_hold_table(transaction, table, err);
     if (!hold)
         return false;
@@ -235,10 +237,15 @@ bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeede
         close_failed(session, err);
         return false;
     }
+    running->by_text &= !running->is_impossible;
     if (running->by_text && !mkb_statement_log_text(session, 0, err))
         return false;
     if ((running->mapped || running->by_text) && !end_statement_in_log(session, true, err))
         return false;
+    session->transaction->has_logged |= running->logs_transactional;
+    session->transaction->engine_wrote |= running->engine_wrote || running->mapped;
+    if (running->logs_transactional)
+        session->transaction->used_temporary |= running->uses_temporary;
     if (session->plain_undo.count) {
         mkb_undo_commit(&session->plain_undo);
         mkb_wake_waiters(session->engine, session->transaction);

@@ -7,6 +7,7 @@
 struct mkb_savepoint {
     size_t name; /* an index into the entries of `savepoint_names`; SIZE_MAX once replaced */
     size_t undo_mark;
+    bool had_logged;
     struct mkb_log_mark log_mark;
 };
 
@@ -23,6 +24,10 @@ struct mkb_transaction {
     bool begun;                  /* by BEGIN or XA START */
     bool active;                 /* begun, or it has used a table with transactions */
     bool read_only, waited, used_temporary;
+    bool has_logged;    /* its cache is not empty */
+    bool changed_plain; /* a table that cannot roll back, after which the cache is not cut */
+    /* With text in the cache but no write in InnoDB, it ends in COMMIT and not in Xid. */
+    bool has_text, engine_wrote;
     enum mkb_isolation isolation;
     uint64_t xid;
 

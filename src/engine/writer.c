@@ -72,7 +72,9 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
         return mkb_row_builder_set(&writer->row, column, value);
     if (rules->generated)
         return true;
-    if (rules->default_kind == MKB_DEFAULT_NONE && !rules->auto_increment &&
+    if (rules->default_kind == MKB_DEFAULT_NONE &&
+        (!rules->auto_increment ||
+         writer->dml.session->dialect->has[MKB_MISSING_VALUES_FAIL_FIRST]) &&
         writer->row.values.strict &&
         writer->table->schema->columns[column].type.kind != MKB_TYPE_ENUM)
         return mkb_fail_no_default(writer->table->schema, column, writer->dml.err);
@@ -109,13 +111,14 @@ bool mkb_writer_settle_nulls(struct mkb_writer *writer, bool inserting, bool ins
     return true;
 }
 
-static bool reads_any(const struct mkb_bound *bound, const uint8_t *columns)
+bool mkb_bound_reads(const struct mkb_bound *bound, uint32_t column)
 {
     for (size_t i = 0; i < bound->arg_count; i++) {
-        if (reads_any(bound->args[i], columns))
+        if (mkb_bound_reads(bound->args[i], column))
             return true;
     }
-    return bound->kind == MKB_BOUND_COLUMN && mkb_bit(columns, bound->column);
+    return bound->kind == MKB_BOUND_COLUMN && bound->source == MKB_SOURCE_TARGET &&
+           bound->column == column;
 }
 
 void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written)
@@ -129,8 +132,10 @@ void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written)
             mkb_set_bit(written, i);
     }
     for (uint32_t i = 0; i < count; i++) {
-        if (table->rules[i].generated && reads_any(writer->row.formulas.columns[i], written))
-            mkb_set_bit(written, i);
+        for (uint32_t k = 0; table->rules[i].generated && k < count; k++) {
+            if (mkb_bit(written, k) && mkb_bound_reads(writer->row.formulas.columns[i], k))
+                mkb_set_bit(written, i);
+        }
     }
 }
 
@@ -187,7 +192,8 @@ static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operati
     struct mkb_error *err = writer->dml.err;
     struct mkb_log_change change;
 
-    session->running.changed_plain |= !writer->table->schema->transactional;
+    if (!writer->table->schema->transactional)
+        session->running.changed_plain = session->transaction->changed_plain = true;
     if (!mkb_session_logs(session) || session->running.by_text || writer->table->temporary ||
         (writer->cause && !session->dialect->has[MKB_CASCADES_ARE_LOGGED]))
         return true;
@@ -224,6 +230,8 @@ static struct row_mark mark_row(struct mkb_writer *writer)
 {
     struct mkb_session *session = writer->dml.session;
     struct mkb_undo *undo = mkb_statement_undo(session, writer->table);
+
+    session->running.engine_wrote |= writer->table->schema->transactional;
 
     return (struct row_mark){undo, undo->count, session->running.logged_rows};
 }

@@ -68,6 +68,9 @@ bool mkb_writer_insert(struct mkb_writer *writer, struct mkb_written *written);
 bool mkb_writer_update(struct mkb_writer *writer, const struct mkb_found *row);
 bool mkb_writer_delete(struct mkb_writer *writer, const struct mkb_found *row);
 
+/* Whether an expression reads this column of MKB_SOURCE_TARGET. */
+bool mkb_bound_reads(const struct mkb_bound *bound, uint32_t column);
+
 /* To the columns that an update names, adds those that follow: by triggers, ON UPDATE, generation.
  */
 void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written);
