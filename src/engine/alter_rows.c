@@ -43,12 +43,10 @@ static bool for_each_row(struct conversion *c, const struct mkb_table *table,
 static bool is_converted(const struct conversion *c, const struct mkb_draft_column *column)
 {
     const struct mkb_type *type = &column->column.type;
-    uint64_t checks =
-        MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE | MKB_MODE_ALLOW_INVALID_DATES;
 
     return !mkb_type_keeps_bytes(type, &c->old->schema->columns[column->origin].type) ||
            (c->method == MKB_ALTER_COPIES && mkb_type_has_date(type) &&
-            (c->ddl->settings->sql_mode & checks || c->ddl->has[MKB_DATA_DICTIONARY]) &&
+
             !c->ddl->has[MKB_MARIADB_DDL_RULES]);
 }
 
@@ -395,6 +393,7 @@ static bool convert(struct conversion *c)
         !mkb_row_builder_open(&c->builder, ddl->session, c->table, ddl->err))
         return false;
     c->builder.values.strict = mkb_ddl_is_strict(ddl);
+    c->builder.values.alters = true;
     if (!can_reshape(c))
         return copy_rows(c);
     return reshape_rows(c) &&

@@ -46,7 +46,8 @@ bool mkb_ddl_maintain(struct mkb_ddl *ddl)
             ddl->session->values.used_zone |= has_zoned_default(ddl, table);
             table->row_versions = 0;
         }
-        if (optimizes || (statement->repairs && !table->schema->transactional) ||
+        if (optimizes || statement->repairs ||
+            (statement->has_histogram && ddl->has[MKB_HISTOGRAM_CLOSES_TABLE]) ||
             ddl->has[MKB_ANALYZE_CLOSES_TABLE])
             mkb_catalog_close_table(ddl->catalog, table);
     }

@@ -92,11 +92,8 @@ static bool rename_referred_columns(struct mkb_draft *draft, const struct mkb_fo
     for (size_t i = 0; names && i < holders->count; i++) {
         if (holders->items[i]->created != old->created)
             continue;
-        for (uint32_t j = 0; j < old->column_count; j++) {
+        for (uint32_t j = 0; j < old->column_count; j++)
             names[j] = mkb_draft_heir(draft, old->parent_columns[j])->column.name;
-            if (!mkb_same_name(names[j], old->parent_column_names[j]))
-                mkb_ddl_close_ends(ddl, old);
-        }
         holders->items[i]->parent_column_names = names;
     }
     return names;
@@ -131,6 +128,7 @@ static bool install(struct mkb_draft *draft, struct mkb_table *table)
         table->rows = draft->table.rows;
     }
     for (size_t i = 0; i < table->references.count; i++) {
+        mkb_ddl_close_ends(ddl, table->references.items[i]);
         if (!rename_referred_columns(draft, table->references.items[i]))
             return false;
     }
@@ -202,11 +200,13 @@ bool mkb_ddl_alter_table(struct mkb_ddl *ddl)
         mkb_ddl_touch(ddl, a.new_name.database);
     if (truncates)
         ddl->session->values.used_zone = false;
-    mkb_catalog_close_table(ddl->catalog, a.table);
     does_something = a.redefines || a.renames || a.toggles_keys;
+    if (does_something)
+        mkb_catalog_close_table(ddl->catalog, a.table);
     event->atomic &= does_something && a.table->schema->transactional;
-    event->recoverable = does_something && (!a.on_partitions ||
-                                            a.on_partitions->kind == MKB_ALTER_REMOVE_PARTITIONING);
+    event->recoverable =
+        (does_something || a.new_name.name.data) &&
+        (!a.on_partitions || a.on_partitions->kind == MKB_ALTER_REMOVE_PARTITIONING);
     event->defines_table = ddl->statement->kind == MKB_STATEMENT_ALTER_TABLE;
     return a.table->temporary || mkb_ddl_log(ddl);
 }

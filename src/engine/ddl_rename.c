@@ -141,9 +141,15 @@ bool mkb_ddl_rename_tables(struct mkb_ddl *ddl)
     size_t done = 0;
 
     for (size_t i = 0; i < typed->count; i++) {
+        struct mkb_table *table;
+
         if (!names || !mkb_ddl_resolve(ddl, &typed->items[i], &names[i]))
             return false;
         mkb_ddl_touch(ddl, names[i].database);
+        /* MySQL has reopened the tables even if the statement fails. */
+        table = mkb_catalog_table(ddl->catalog, NULL, names[i].database, names[i].name);
+        if (table && !ddl->has[MKB_MARIADB_DDL_RULES])
+            mkb_catalog_close_table(ddl->catalog, table);
     }
     ddl->event.atomic = ddl->event.recoverable = true;
     while (done < typed->count && rename_one(ddl, &names[done], &names[done + 1]))

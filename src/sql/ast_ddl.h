@@ -189,6 +189,7 @@ struct mkb_database_statement {
 struct mkb_name_list_statement {
     mkb_object_names names;
     bool if_exists, temporary;
+    bool has_histogram;
     bool repairs;                  /* REPAIR, which counts as ANALYZE */
     bool local;                    /* LOCAL, NO_WRITE_TO_BINLOG */
     struct mkb_span first_comment; /* one that stands right after DROP TABLE */

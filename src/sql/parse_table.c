@@ -213,7 +213,7 @@ void mkb_rule_maintain_tables(struct mkb_parser *p, struct mkb_statement *statem
     mkb_reject(p, "PERSISTENT", "PERSISTENT FOR");
     if (statement->kind != MKB_STATEMENT_ANALYZE || !mkb_at(p, "UPDATE|DROP"))
         return;
-    mkb_needs(p, MKB_SYNTAX_HISTOGRAMS, "histograms");
+    statement->tables.has_histogram = mkb_needs(p, MKB_SYNTAX_HISTOGRAMS, "histograms");
     mkb_expect(p, "UPDATE HISTOGRAM ON|DROP HISTOGRAM ON");
     mkb_parse_names(p, &columns, "a column name");
     if (mkb_accept(p, "WITH")) {
