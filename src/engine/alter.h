@@ -22,8 +22,9 @@ bool mkb_alter_apply(struct mkb_draft *draft);
 bool mkb_alter_choose_method(struct mkb_draft *draft, enum mkb_alter_method *method);
 
 /* Notes what the server evaluates of the DEFAULT CURRENT_TIMESTAMP columns of the new table. */
-void mkb_alter_note_clock(struct mkb_ddl *ddl, const struct mkb_table *table,
-                          enum mkb_alter_method method, bool copy_is_demanded);
+void mkb_alter_note_clock(const struct mkb_draft *draft, enum mkb_alter_method method);
+void mkb_alter_note_default(struct mkb_ddl *ddl, const struct mkb_type *type,
+                            const struct mkb_column_rules *rules);
 
 /* Whether every packed value of the old type is the same value of the new one. */
 bool mkb_type_keeps_bytes(const struct mkb_type *type, const struct mkb_type *old);

@@ -113,6 +113,23 @@ static bool place_column(struct mkb_draft *draft, const struct mkb_alter_action 
     return !column || move_column(draft, action, column - draft->columns.items);
 }
 
+static bool drop_default(struct mkb_draft *draft, struct mkb_draft_column *column)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    bool mariadb = ddl->has[MKB_MARIADB_DDL_RULES];
+
+    if (mkb_type_is_stored_apart(&column->column.type) && !mariadb &&
+        !ddl->has[MKB_DATA_DICTIONARY])
+        return mkb_ddl_fail(ddl, column->offset, 1101,
+                            "a BLOB, TEXT or JSON column has no default");
+    column->rules.had_now |= column->rules.default_kind == MKB_DEFAULT_NOW && !mariadb;
+    if (!mkb_draft_drop_default(draft, column))
+        return false;
+    if (column->column.nullable && mariadb)
+        column->rules.default_kind = MKB_DEFAULT_FIELD;
+    return true;
+}
+
 static bool adjust_column(struct mkb_draft *draft, const struct mkb_alter_action *action)
 {
     struct mkb_draft_column *column;
@@ -124,17 +141,15 @@ static bool adjust_column(struct mkb_draft *draft, const struct mkb_alter_action
     if (!column)
         return fail_unknown(draft, &action->name, 1054);
     column->offset = action->name.offset;
-    if (action->kind == MKB_ALTER_SET_DEFAULT)
+    if (action->kind == MKB_ALTER_SET_DEFAULT) {
+        column->rules.had_now = false;
         return mkb_draft_set_default(draft, &action->column, column);
+    }
     if (action->kind == MKB_ALTER_COLUMN_VISIBILITY) {
         column->column.invisible = !action->on;
         return true;
     }
-    if (!mkb_draft_drop_default(draft, column))
-        return false;
-    if (column->column.nullable && draft->ddl->has[MKB_MARIADB_DDL_RULES])
-        column->rules.default_kind = MKB_DEFAULT_FIELD;
-    return true;
+    return drop_default(draft, column);
 }
 
 /* Keys and constraints */

@@ -90,6 +90,7 @@ static bool is_virtual(const struct mkb_column_rules *rules)
 /* What an ALTER does to the columns that are stored. */
 struct layout_change {
     bool appends, inserts, drops, reorders;
+    bool changes_virtual; /* it adds or drops a virtual column too */
 };
 
 static enum mkb_alter_method method_for_columns(const struct mkb_draft *draft,
@@ -103,8 +104,10 @@ static enum mkb_alter_method method_for_columns(const struct mkb_draft *draft,
         const struct mkb_column_rules *rules = &column->rules;
         enum mkb_alter_method needed = MKB_ALTER_INSTANTLY;
 
-        if (is_virtual(rules))
+        if (is_virtual(rules)) {
+            layout->changes_virtual |= !column->kept;
             continue;
+        }
         if (column->kept) {
             needed = method_for_kept(draft, column);
             layout->inserts |= layout->appends;
@@ -118,8 +121,10 @@ static enum mkb_alter_method method_for_columns(const struct mkb_draft *draft,
         }
         method = MKB_MAX(method, needed);
     }
-    for (uint32_t i = 0; i < draft->old->schema->column_count; i++)
-        layout->drops |= !is_virtual(&draft->old->rules[i]) && !mkb_draft_heir(draft, i);
+    for (uint32_t i = 0; i < draft->old->schema->column_count; i++) {
+        if (!mkb_draft_heir(draft, i))
+            *(is_virtual(&draft->old->rules[i]) ? &layout->changes_virtual : &layout->drops) = true;
+    }
     return method;
 }
 
@@ -188,7 +193,8 @@ static bool is_instant(const struct mkb_draft *draft, const struct layout_change
     const bool *has = draft->ddl->has;
     const struct mkb_name *format = mkb_ddl_option(&draft->table.options, "ROW_FORMAT");
 
-    if (layout->reorders || draft->old->had_fulltext || says(draft, "ALGORITHM", "INPLACE") ||
+    if (layout->reorders || !draft->schema->transactional || draft->old->had_fulltext ||
+        says(draft, "ALGORITHM", "INPLACE") ||
         (format && mkb_slice_is(format->text, "COMPRESSED")) ||
         draft->old->row_versions >= (has[MKB_ALLOWS_255_ROW_VERSIONS] ? 255 : 64))
         return false;
@@ -248,8 +254,8 @@ bool mkb_alter_choose_method(struct mkb_draft *draft, enum mkb_alter_method *met
     }
     if (rebuilds)
         *method = MKB_MAX(*method, MKB_ALTER_BUILDS);
-    if (says(draft, "ALGORITHM", "COPY") ||
-        (!draft->schema->transactional && (*method >= MKB_ALTER_BUILDS || keys || columns)))
+    if (says(draft, "ALGORITHM", "COPY") || (layout.changes_virtual && rebuilds) ||
+        (!draft->schema->transactional && (rebuilds || keys || columns || layout.changes_virtual)))
         *method = MKB_ALTER_COPIES;
     if (rebuilds || *method == MKB_ALTER_COPIES)
         draft->table.row_versions = 0;
@@ -258,21 +264,30 @@ bool mkb_alter_choose_method(struct mkb_draft *draft, enum mkb_alter_method *met
     return check_demands(draft, *method);
 }
 
-void mkb_alter_note_clock(struct mkb_ddl *ddl, const struct mkb_table *table,
-                          enum mkb_alter_method method, bool copy_is_demanded)
+void mkb_alter_note_default(struct mkb_ddl *ddl, const struct mkb_type *type,
+                            const struct mkb_column_rules *rules)
 {
     struct mkb_value_context *values = &ddl->session->values;
-    bool always = ddl->has[MKB_MARIADB_DDL_RULES];
+    bool is_datetime = type->kind == MKB_TYPE_DATETIME;
 
-    if (always ? copy_is_demanded : method != MKB_ALTER_BUILDS)
+    if (rules->default_kind != MKB_DEFAULT_NOW && !rules->had_now)
         return;
-    for (uint32_t i = 0; i < table->schema->column_count; i++) {
-        const struct mkb_type *type = &table->schema->columns[i].type;
-        bool is_datetime = type->kind == MKB_TYPE_DATETIME;
+    values->used_zone |= is_datetime;
+    values->used_microseconds |= type->scale || (is_datetime && ddl->has[MKB_MARIADB_DDL_RULES]);
+}
 
-        if (table->rules[i].default_kind != MKB_DEFAULT_NOW)
-            continue;
-        values->used_zone |= is_datetime;
-        values->used_microseconds |= type->scale || (is_datetime && always);
+void mkb_alter_note_clock(const struct mkb_draft *draft, enum mkb_alter_method method)
+{
+    bool mariadb = draft->ddl->has[MKB_MARIADB_DDL_RULES];
+
+    /* MariaDB prepares for an ALTER in place unless it knows from the start that it must copy. */
+    if (mariadb ? says(draft, "ALGORITHM", "COPY") || method_for_table(draft) == MKB_ALTER_COPIES
+                : method == MKB_ALTER_COPIES)
+        return;
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        const struct mkb_draft_column *column = &draft->columns.items[i];
+
+        if (mariadb || method == MKB_ALTER_BUILDS || !column->kept)
+            mkb_alter_note_default(draft->ddl, &column->column.type, &column->rules);
     }
 }

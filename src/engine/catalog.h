@@ -29,6 +29,7 @@ struct mkb_column_rules {
     const struct mkb_collation *literals; /* of the strings in either expression */
     bool stored;                          /* of a generated column */
     bool now_on_update;
+    bool had_now; /* MySQL still evaluates a CURRENT_TIMESTAMP default that DROP DEFAULT hid */
     bool auto_increment;
 
     /* These only show in SHOW CREATE TABLE. */

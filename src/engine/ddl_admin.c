@@ -13,19 +13,21 @@ static bool find_table(struct mkb_ddl *ddl, const struct mkb_object_name *name,
     return true;
 }
 
-/* Whether the server needs the time zone to store the table's literal defaults anew. */
-static bool has_zoned_default(const struct mkb_ddl *ddl, const struct mkb_table *table)
+/* InnoDB optimizes a table by building it anew, for which the server evaluates its defaults. */
+static void rebuild(struct mkb_ddl *ddl, struct mkb_table *table)
 {
     for (uint32_t i = 0; i < table->schema->column_count; i++) {
-        enum mkb_type_kind kind = table->schema->columns[i].type.kind;
+        const struct mkb_type *type = &table->schema->columns[i].type;
+        const struct mkb_column_rules *rules = &table->rules[i];
 
-        if (table->rules[i].default_kind == MKB_DEFAULT_FIELD &&
-            table->rules[i].default_field.data &&
-            (kind == MKB_TYPE_TIMESTAMP ||
-             (kind == MKB_TYPE_DATETIME && ddl->has[MKB_DATETIME_STORE_USES_ZONE])))
-            return true;
+        mkb_alter_note_default(ddl, type, rules);
+        if (rules->default_kind == MKB_DEFAULT_FIELD && rules->default_field.data)
+            ddl->session->values.used_zone |=
+                type->kind == MKB_TYPE_TIMESTAMP ||
+                (type->kind == MKB_TYPE_DATETIME && ddl->has[MKB_DATETIME_STORE_USES_ZONE]);
     }
-    return false;
+    mkb_ddl_touch(ddl, table->schema->database);
+    table->row_versions = 0;
 }
 
 bool mkb_ddl_maintain(struct mkb_ddl *ddl)
@@ -40,12 +42,8 @@ bool mkb_ddl_maintain(struct mkb_ddl *ddl)
             return false;
         if (!table)
             continue;
-        if (optimizes && table->schema->transactional) {
-            mkb_ddl_touch(ddl, table->schema->database);
-            mkb_alter_note_clock(ddl, table, MKB_ALTER_BUILDS, false);
-            ddl->session->values.used_zone |= has_zoned_default(ddl, table);
-            table->row_versions = 0;
-        }
+        if (optimizes && table->schema->transactional)
+            rebuild(ddl, table);
         if (optimizes || statement->repairs ||
             (statement->has_histogram && ddl->has[MKB_HISTOGRAM_CLOSES_TABLE]) ||
             ddl->has[MKB_ANALYZE_CLOSES_TABLE])

@@ -147,7 +147,7 @@ static bool redefine(struct alteration *a)
     struct mkb_ddl *ddl = a->ddl;
     struct mkb_table *table = a->table;
     struct mkb_full_name name = {table->schema->database, table->schema->name};
-    const struct mkb_name *algorithm = mkb_ddl_option(&a->statement->options, "ALGORITHM");
+
     enum mkb_alter_method method;
     struct mkb_draft draft;
     bool *emptied = NULL;
@@ -169,8 +169,7 @@ static bool redefine(struct alteration *a)
         !mkb_alter_choose_method(&draft, &method) || !mkb_alter_rows(&draft, method, emptied))
         return false;
     if (!a->on_partitions)
-        mkb_alter_note_clock(ddl, &draft.table, method,
-                             algorithm && mkb_slice_is(algorithm->text, "COPY"));
+        mkb_alter_note_clock(&draft, method);
     return install(&draft, table);
 }
 

@@ -86,6 +86,12 @@ bool mkb_ddl_convert_type(struct mkb_ddl *ddl, struct mkb_type *type,
                           const struct mkb_collation *collation, bool grows);
 bool mkb_ddl_check_members(struct mkb_ddl *ddl, const struct mkb_type *type);
 
+static inline bool mkb_type_is_stored_apart(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_BLOB || type->kind == MKB_TYPE_JSON ||
+           type->kind == MKB_TYPE_GEOMETRY || type->kind == MKB_TYPE_VECTOR;
+}
+
 static inline bool mkb_type_is_moment(const struct mkb_type *type)
 {
     return type->kind == MKB_TYPE_DATETIME || type->kind == MKB_TYPE_TIMESTAMP;

@@ -191,7 +191,7 @@ static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column 
         return mkb_ddl_fail(ddl, column->offset, mkb_ddl_code(ddl, 3107, 3107, 4029),
                             "'%.*s' can only use generated columns that stand before it",
                             MKB_SHOW(column->column.name));
-    if (mkb_expr_find_column(generated, is_counter, draft))
+    if ((column->rules.stored || !lenient) && mkb_expr_find_column(generated, is_counter, draft))
         return mkb_ddl_fail(ddl, column->offset, mkb_ddl_code(ddl, 3109, 3109, 1901),
                             "the generated column '%.*s' cannot use an AUTO_INCREMENT column",
                             MKB_SHOW(column->column.name));

@@ -9,12 +9,6 @@ enum {
     BLOB_POINTER_BYTES = 8,
 };
 
-static bool is_stored_apart(const struct mkb_type *type)
-{
-    return type->kind == MKB_TYPE_BLOB || type->kind == MKB_TYPE_JSON ||
-           type->kind == MKB_TYPE_GEOMETRY || type->kind == MKB_TYPE_VECTOR;
-}
-
 /* Defaults */
 
 static bool fail_default(struct mkb_draft *draft, const struct mkb_draft_column *column)
@@ -96,7 +90,7 @@ static bool set_literal_default(struct mkb_draft *draft, const struct mkb_expr *
 
     if (!mkb_ddl_constant(ddl, literal, &value))
         return false;
-    if (value.kind != MKB_VALUE_NULL && is_stored_apart(&column->column.type) &&
+    if (value.kind != MKB_VALUE_NULL && mkb_type_is_stored_apart(&column->column.type) &&
         !ddl->has[MKB_MARIADB_DDL_RULES]) {
         if (mkb_ddl_is_strict(ddl) || value.kind != MKB_VALUE_STRING || value.bytes.size)
             return mkb_ddl_fail(ddl, column->offset, 1101,
@@ -246,7 +240,7 @@ static bool imply_timestamp_defaults(struct mkb_draft *draft)
         if (column->column.type.kind != MKB_TYPE_TIMESTAMP)
             continue;
         if (rules->default_kind == MKB_DEFAULT_NONE && !column->column.nullable &&
-            !rules->generated) {
+            !rules->generated && !rules->had_now) {
             bool promoted = first && !rules->now_on_update;
 
             rules->default_kind = promoted ? MKB_DEFAULT_NOW : MKB_DEFAULT_FIELD;
@@ -269,7 +263,7 @@ static bool check_row_size(struct mkb_draft *draft)
         const struct mkb_type *type = &column->type;
 
         null_bits += column->nullable;
-        if (is_stored_apart(type))
+        if (mkb_type_is_stored_apart(type))
             bytes += type->prefix_size + BLOB_POINTER_BYTES;
         else if (type->prefix_size)
             bytes += type->max_bytes + (type->kind == MKB_TYPE_VARCHAR ? type->prefix_size : 0);
