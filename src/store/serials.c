@@ -75,26 +75,48 @@ static uint64_t live_in(const struct branch *branch, unsigned slot)
     return branch->live_before[slot + 1] - branch->live_before[slot];
 }
 
-uint64_t mkb_serials_select(const struct mkb_serials *serials, uint64_t rank)
+/*
+ * The leaf of the live serial of a rank, which becomes its rank there; or NULL, in a span that is
+ * untouched. `*base` is where the leaf or the span starts.
+ */
+static inline const struct leaf *descend(const struct mkb_serials *serials, uint64_t *rank,
+                                         uint64_t *base)
 {
     const void *node = serials->root;
-    uint64_t base = 0;
 
-    if (!serials->gone || rank >= serials->root_span - serials->gone)
-        return rank + serials->gone;
-    for (uint32_t height = serials->height; height; height--) {
-        const struct branch *branch = node;
-        unsigned slot = 0;
-
-        for (unsigned step = FANOUT / 2; step; step /= 2)
-            slot += step & -(unsigned)(branch->live_before[slot + step] <= rank);
-        rank -= branch->live_before[slot];
-        base += (uint64_t)slot << bits_at(height - 1);
-        node = branch->children[slot];
-        if (!node)
-            return base + rank;
+    *base = 0;
+    if (*rank >= serials->root_span - serials->gone) {
+        *base = serials->gone;
+        return NULL;
     }
-    return base + nth_bit(~((const struct leaf *)node)->gone, rank);
+    for (uint32_t height = serials->height; node && height; height--) {
+        const uint64_t *before = ((const struct branch *)node)->live_before;
+        /* Two rounds of independent comparisons: no guesses, and few loads in a chain. */
+        unsigned slot = 4 * ((before[4] <= *rank) + (before[8] <= *rank) + (before[12] <= *rank));
+
+        slot += (before[slot + 1] <= *rank) + (before[slot + 2] <= *rank) + (before[slot + 3] <= *rank);
+        *rank -= before[slot];
+        *base += (uint64_t)slot << bits_at(height - 1);
+        node = ((const struct branch *)node)->children[slot];
+    }
+    return node;
+}
+
+uint64_t mkb_serials_select(const struct mkb_serials *serials, uint64_t rank)
+{
+    uint64_t base = 0;
+    const struct leaf *leaf = serials->gone ? descend(serials, &rank, &base) : NULL;
+
+    return base + (leaf ? nth_bit(~leaf->gone, rank) : rank);
+}
+
+void mkb_serials_prefetch(const struct mkb_serials *serials, uint64_t rank)
+{
+    uint64_t base = 0;
+    const char *leaf = (const char *)descend(serials, &rank, &base);
+
+    for (size_t line = 0; leaf && line < 6; line++)
+        __builtin_prefetch(leaf + 64 * line, 1);
 }
 
 uint64_t mkb_serials_rank(const struct mkb_serials *serials, uint64_t serial)
@@ -261,8 +283,11 @@ static void recount(void *node, uint32_t height, uint64_t serial, uint64_t chang
     struct branch *branch = node;
     unsigned slot = slot_at(serial, height);
 
-    for (unsigned later = 1; later <= FANOUT; later++)
-        branch->live_before[later] += later > slot ? change : 0;
+    /* A window on it selects the later counts, in a loop that has no branch. */
+    static const uint64_t later[2 * FANOUT] = {[FANOUT ... 2 * FANOUT - 1] = UINT64_MAX};
+
+    for (unsigned i = 0; i < FANOUT; i++)
+        branch->live_before[i + 1] += later[FANOUT - (size_t)slot + i] & change;
     recount(branch->children[slot], height - 1, serial, change);
     if (!live_in(branch, slot)) {
         free(branch->children[slot]);

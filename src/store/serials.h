@@ -26,6 +26,8 @@ static inline uint64_t mkb_serials_live(const struct mkb_serials *serials)
 
 /* The live serial that has `rank` live ones below it. */
 uint64_t mkb_serials_select(const struct mkb_serials *serials, uint64_t rank);
+/* Starts to load what a change of that serial will need. */
+void mkb_serials_prefetch(const struct mkb_serials *serials, uint64_t rank);
 /* How many serials below this one are live. */
 uint64_t mkb_serials_rank(const struct mkb_serials *serials, uint64_t serial);
 bool mkb_serials_is_live(const struct mkb_serials *serials, uint64_t serial);

@@ -180,6 +180,7 @@ static bool assign_stamped(struct mkb_plan *plan, struct mkb_statement_plan *sta
 
     if (!written)
         return false;
+    statement->change.detail = &statement->detail;
     statement->detail.assigned = memcpy(written, statement->assigned, size);
     for (uint32_t i = 0; i < table->table->schema->column_count; i++) {
         if (!table->table->rules[i].now_on_update || mkb_bit(statement->assigned, i))
@@ -209,6 +210,7 @@ static bool bind_statement(struct mkb_plan *plan, struct mkb_statement_plan *sta
             : NULL;
     if (!statement->assigned)
         return false;
+    statement->change.operation = given->operation;
     statement->table->operations |= 1U << given->operation;
     if (given->operation == MKB_LOG_DELETE)
         return true;

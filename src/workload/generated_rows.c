@@ -85,37 +85,34 @@ static bool log_keys(struct mkb_turn *turn, uint64_t serial, uint64_t count, con
 
 /* Rows */
 
-static struct mkb_log_image recipe(const struct mkb_history *history, uint64_t serial,
-                                   const uint8_t *state)
+static void set_recipe(struct mkb_log_image *image, const struct mkb_history *history,
+                       uint64_t serial, const uint8_t *state)
 {
-    return (struct mkb_log_image){.bytes.size = mkb_history_row_size(history, serial, state),
-                                  .source = &history->source,
-                                  .key = serial,
-                                  .version = (uintptr_t)state};
+    image->source = &history->source;
+    image->key = serial;
+    image->version = (uintptr_t)state;
+    image->bytes.size = mkb_history_row_size(history, serial, state);
 }
 
 static bool log_row(struct mkb_turn *turn, uint64_t serial, const uint8_t *before,
                     const uint8_t *after)
 {
-    const struct mkb_history *history = turn->table->history;
-    enum mkb_log_operation operation = turn->statement->given->operation;
+    struct mkb_log_change *change = &turn->statement->change;
+    bool has_before = change->operation != MKB_LOG_INSERT;
+    bool has_after = change->operation != MKB_LOG_DELETE;
 
     if (!turn->run->logs)
         return true;
+    if (has_before)
+        set_recipe(&change->before, turn->table->history, serial, before);
+    if (has_after)
+        set_recipe(&change->after, turn->table->history, serial, after);
     if (!turn->session->running.mapped && !mkb_turn_map(turn))
         return false;
-
-    struct mkb_log_change change = {.table = turn->table->table->opened, .operation = operation};
-
-    if (operation != MKB_LOG_INSERT)
-        change.before = recipe(history, serial, before);
-    if (operation != MKB_LOG_DELETE)
-        change.after = recipe(history, serial, after);
-    if (operation == MKB_LOG_UPDATE)
-        change.detail = &turn->statement->detail;
-    return mkb_log_row(turn->session->log, &change, turn->err) &&
-           (operation == MKB_LOG_INSERT || log_keys(turn, serial, 1, before)) &&
-           (operation == MKB_LOG_DELETE || log_keys(turn, serial, 1, after));
+    change->table = turn->table->table->opened;
+    return mkb_log_row(turn->session->log, change, turn->err) &&
+           (!has_before || log_keys(turn, serial, 1, before)) &&
+           (!has_after || log_keys(turn, serial, 1, after));
 }
 
 static bool log_range(struct mkb_turn *turn, uint64_t first, uint64_t count)

@@ -97,6 +97,18 @@ static uint64_t draw_zipf(struct mkb_random *random, uint64_t count)
     }
 }
 
+static uint64_t draw_uniform(const struct mkb_turn *turn, uint64_t count)
+{
+    const struct mkb_serials *serials = &turn->table->generated->serials;
+    struct mkb_random *random = &turn->statement->uniform;
+    uint64_t position = mkb_random_below(random, count);
+
+    /* Otherwise each pick in a large table waits for memory. */
+    mkb_serials_prefetch(serials, mkb_below(mkb_draw_at(random->seed, random->drawn),
+                                            mkb_serials_live(serials)));
+    return position;
+}
+
 static int compare_ranks(const void *left, const void *right)
 {
     uint64_t a = ((const struct mkb_picked *)left)->rank;
@@ -124,7 +136,7 @@ static bool draw_positions(struct mkb_turn *turn, uint64_t wanted, uint64_t coun
         if (!added)
             return false;
         added->rank = pick == MKB_PICK_SEQUENTIAL ? turn->statement->position % count
-                      : pick == MKB_PICK_UNIFORM  ? mkb_random_below(&run->random, count)
+                      : pick == MKB_PICK_UNIFORM  ? draw_uniform(turn, count)
                                                   : draw_zipf(&run->random, count);
     }
     if (pick != MKB_PICK_SEQUENTIAL)

@@ -305,6 +305,7 @@ static bool plan_shapes(struct mkb_plan *plan)
         shape->weight_through = weights;
         shape->turn = (ticks + shape->statement_count) / (shape->statement_count + 1);
         for (size_t n = 0; n < shape->statement_count; n++) {
+            shape->statements[n].uniform.seed = mkb_draw_at(mkb_draw_at(plan->seed, i), n);
             if (!mkb_plan_text(plan, &shape->statements[n]))
                 return false;
         }

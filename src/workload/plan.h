@@ -2,6 +2,7 @@
 #ifndef MKB_WORKLOAD_PLAN_H
 #define MKB_WORKLOAD_PLAN_H
 
+#include "base/random.h"
 #include "engine/session.h"
 #include "workload/history.h"
 
@@ -72,8 +73,10 @@ struct mkb_statement_plan {
     MKB_LIST(uint32_t) drawn;         /* the columns to which it gives new values, */
     MKB_LIST(uint32_t) stamped;       /* and those that an update sets to its time */
     struct mkb_log_row_detail detail; /* of an update */
+    struct mkb_log_change change; /* of a generated row; only its images vary */
     bool sets_parent;
     bool uses_zone;
+    struct mkb_random uniform; /* a stream of its own, so that the next pick can be foreseen */
     uint64_t position; /* of a sequential pick */
 };
 

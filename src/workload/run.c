@@ -64,6 +64,7 @@ static bool begin(struct mkb_workload_run *run, struct mkb_actor *actor)
     actor->statements_done = 0;
     actor->stamp = UINT32_C(1) << 31 | number | (uint32_t)(actor - run->actors);
     actor->rolls_back = rollbacks && mkb_random_below(&run->random, MKB_SHARE_WHOLE) < rollbacks;
+    run->open_count++;
     run->rolling_back += actor->rolls_back;
     run->promised += !actor->rolls_back;
     mkb_statement_open(actor->session, run->plan.context->time, run->err);
@@ -117,6 +118,7 @@ static bool end(struct mkb_workload_run *run, struct mkb_actor *actor, bool comm
                 : !mkb_transaction_rollback(actor->session, run->err) ||
                       !mkb_actor_undo(actor, run->err))
         return false;
+    run->open_count--;
     run->rolling_back -= actor->rolls_back;
     run->promised -= !actor->rolls_back && !counts;
     run->committed += counts;
@@ -151,18 +153,19 @@ static void retire(struct mkb_workload_run *run, size_t place)
     run->queue[run->active_count] = actor;
 }
 
-/* The victim is the one that has done least, of those that hold any lock. */
+/* The victim is the one that has done least but something, or else any that has begun. */
 static bool break_deadlock(struct mkb_workload_run *run)
 {
-    struct mkb_actor *victim = NULL;
+    struct mkb_actor *victim = run->queue[0];
 
-    for (size_t i = 0; i < run->active_count; i++) {
+    for (size_t i = 1; i < run->active_count; i++) {
         struct mkb_actor *actor = run->queue[i];
 
-        if (actor->statements_done && (!victim || actor->statements_done < victim->statements_done))
+        if (actor->shape && (!victim->shape || actor->statements_done - 1 < victim->statements_done - 1))
             victim = actor;
     }
-    return end(run, victim ? victim : run->queue[0], false);
+    victim->rests_until = run->committed + 1;
+    return end(run, victim, false);
 }
 
 static bool has_enough(const struct mkb_workload_run *run)
@@ -179,6 +182,12 @@ static bool take_turn(struct mkb_workload_run *run)
 
     if (!actor->shape && has_enough(run)) {
         retire(run, place);
+        return true;
+    }
+    /* A victim that began again at once could close the same circle for ever. */
+    if (!actor->shape && run->committed < actor->rests_until &&
+        run->open_count) {
+        set_aside(run, place);
         return true;
     }
     if (!actor->shape && !begin(run, actor))

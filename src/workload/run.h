@@ -35,6 +35,7 @@ struct mkb_actor {
     size_t statements_done;
     uint32_t stamp; /* the actor's number, and above it a number for the transaction; or 0 */
     bool rolls_back, has_changes;
+    uint64_t rests_until; /* so many have committed, after it lost a deadlock */
     unsigned states; /* which of the run's it uses */
     MKB_LIST(struct mkb_generated_change) undo;
     /* Only in tables that are parents: the transaction's children refer to them. */
@@ -66,7 +67,7 @@ struct mkb_workload_run {
     size_t actor_count;
     struct mkb_actor **queue; /* those that can go on, those that wait, those that have ended */
     size_t ready_count, active_count;
-    size_t rolling_back; /* open transactions that will */
+    size_t open_count, rolling_back; /* transactions, and those of them that will */
 
     uint64_t begun, promised, committed; /* `promised`: committed, or open and meant to be */
     uint64_t fruitless;                  /* turns since a row was last committed */
