@@ -62,12 +62,15 @@ static void put_members(struct mkb_buf *out, struct mkb_slice names)
     mkb_put_byte(out, ']');
 }
 
-static void put_maxwell(struct mkb_buf *out, const struct mkb_type *type, struct mkb_slice field,
+static void put_maxwell(struct mkb_buf *out, const struct mkb_type *type, struct mkb_buf *scratch,
                         enum mkb_text_form form, struct mkb_slice text)
 {
     if (form == MKB_TEXT_HEX) {
+        /* Not the field's bytes, which lack the padding of a BINARY. */
+        scratch->size = 0;
+        mkb_parse_hex(text, scratch);
         mkb_put_byte(out, '"');
-        mkb_put_base64(out, mkb_field_body(type, field), "");
+        mkb_put_base64(out, mkb_buf_slice(scratch), "");
         mkb_put_byte(out, '"');
     } else if (form != MKB_TEXT_STRING) {
         mkb_put_slice(out, text);
@@ -78,20 +81,58 @@ static void put_maxwell(struct mkb_buf *out, const struct mkb_type *type, struct
     }
 }
 
+/* Numbers, dates and times have nothing to escape, so they are printed where they belong. */
+static bool put_plain(struct mkb_buf *out, const struct mkb_type *type, struct mkb_slice field,
+                      bool quoted, struct mkb_error *err)
+{
+    enum mkb_text_form form;
+
+    if (quoted)
+        mkb_put_byte(out, '"');
+    if (!mkb_families[type->kind]->print(out, type, field, &form, err))
+        return false;
+    if (quoted)
+        mkb_put_byte(out, '"');
+    return true;
+}
+
+/* Text in UTF-8 goes straight from its field. False, with nothing written, if it is other bytes. */
+static bool put_utf8(struct mkb_buf *out, const struct mkb_type *type, struct mkb_slice field)
+{
+    struct mkb_slice text = mkb_field_body(type, field);
+    size_t start = out->size;
+
+    if (!is_string(type) || !type->collation ||
+        type->collation->charset->encoding != MKB_ENCODING_UTF8)
+        return false;
+    mkb_put_json_string(out, text);
+    if (out->size - start == text.size + 2 || mkb_is_utf8(text))
+        return true;
+    out->size = start;
+    return false;
+}
+
 bool mkb_changes_put_value(struct mkb_change_writer *writer, struct mkb_buf *out,
                            const struct mkb_type *type, struct mkb_slice field,
                            struct mkb_error *err)
 {
     enum mkb_text_form form;
 
+    if (type->kind <= MKB_TYPE_YEAR)
+        return put_plain(out, type, field,
+                         writer->format == MKB_CHANGES_NATIVE && needs_quotes(type), err);
+    if (type->kind >= MKB_TYPE_DATE && type->kind <= MKB_TYPE_TIMESTAMP)
+        return put_plain(out, type, field, true, err);
+    if (put_utf8(out, type, field))
+        return true;
     writer->text.size = 0;
     if (!mkb_field_print(&writer->text, type, field, &form, err))
         return false;
     if (writer->format == MKB_CHANGES_MAXWELL)
-        put_maxwell(out, type, field, form, mkb_buf_slice(&writer->text));
+        put_maxwell(out, type, &writer->document, form, mkb_buf_slice(&writer->text));
     else
         put_native(out, type, form, mkb_buf_slice(&writer->text));
-    return true;
+    return mkb_buf_check(&writer->document, err);
 }
 
 static bool put_document(struct mkb_change_writer *writer, struct mkb_buf *out,

@@ -1,6 +1,5 @@
 /* Functions of dates and times. */
 #include "base/text.h"
-#include "dialect/sql_mode.h"
 #include "engine/operand.h"
 #include "types/temporal.h"
 
@@ -31,6 +30,17 @@ static bool resolve_clock(const struct mkb_scope *scope, struct mkb_bound *bound
         return mkb_fail_sql(scope->values->err, ER_TOO_BIG_PRECISION,
                             "a second has at most 6 digits");
     bound->scale = (uint8_t)digits->number;
+    return true;
+}
+
+static bool resolve_local_clock(const struct mkb_scope *scope, struct mkb_bound *bound)
+{
+    struct mkb_value_context *values = scope->values;
+
+    if (!resolve_clock(scope, bound))
+        return false;
+    if (values->dialect->has[MKB_NOW_IS_READ_AT_PREPARE])
+        mkb_temporal_at(values, mkb_temporal_clock(values, bound->scale), bound->scale);
     return true;
 }
 
@@ -78,27 +88,14 @@ static bool resolve_own_scale(const struct mkb_scope *scope, struct mkb_bound *b
 }
 
 static bool argument_as(const struct mkb_call *call, size_t index, enum mkb_value_kind kind,
-                        struct mkb_value *value)
+                        enum mkb_date_rule rule, struct mkb_value *value)
 {
-    return mkb_temporal_cast(call->values, &call->args[index], kind, MKB_OWN_SCALE, value);
-}
-
-/* For a function that is content with a month or a day of zero, whatever the mode. */
-static bool loose_argument(struct mkb_value_context *values, const struct mkb_value *arg,
-                           enum mkb_value_kind kind, struct mkb_value *value)
-{
-    uint64_t mode = values->sql_mode;
-    bool ok;
-
-    values->sql_mode &= ~MKB_MODE_NO_ZERO_IN_DATE;
-    ok = mkb_temporal_cast(values, arg, kind, MKB_OWN_SCALE, value);
-    values->sql_mode = mode;
-    return ok;
+    return mkb_temporal_operand(call->values, &call->args[index], kind, MKB_OWN_SCALE, rule, value);
 }
 
 static bool convert(const struct mkb_call *call)
 {
-    return argument_as(call, 0, call->bound->function->result, call->result);
+    return argument_as(call, 0, call->bound->function->result, MKB_DATE_BY_MODE, call->result);
 }
 
 static bool is_real_date(const struct mkb_value *value)
@@ -147,14 +144,13 @@ static int64_t part_of(const struct mkb_temporal *t, enum part part)
 static bool extract_part(const struct mkb_call *call)
 {
     enum part part = (enum part)(call->bound->function - mkb_temporal_functions);
+    bool counts_days = part >= DAY_OF_WEEK && part <= TO_DAYS;
     struct mkb_value value;
 
-    if (!(part <= DAY_OF_MONTH
-              ? loose_argument(call->values, call->args, MKB_VALUE_DATE, &value)
-              : argument_as(call, 0, part >= HOUR ? MKB_VALUE_TIME : MKB_VALUE_DATE, &value)))
+    if (!argument_as(call, 0, part >= HOUR ? MKB_VALUE_TIME : MKB_VALUE_DATE,
+                     counts_days ? MKB_DATE_MUST_BE_REAL : MKB_DATE_MAY_HAVE_ZEROS, &value))
         return false;
-    if (part >= DAY_OF_WEEK && part <= TO_DAYS ? is_real_date(&value)
-                                               : value.kind != MKB_VALUE_NULL)
+    if (value.kind != MKB_VALUE_NULL)
         *call->result = mkb_int_value(part_of(&value.temporal, part));
     return true;
 }
@@ -163,10 +159,10 @@ static bool date_difference(const struct mkb_call *call)
 {
     struct mkb_value later, earlier;
 
-    if (!argument_as(call, 0, MKB_VALUE_DATE, &later) ||
-        !argument_as(call, 1, MKB_VALUE_DATE, &earlier))
+    if (!argument_as(call, 0, MKB_VALUE_DATE, MKB_DATE_MUST_BE_REAL, &later) ||
+        !argument_as(call, 1, MKB_VALUE_DATE, MKB_DATE_MUST_BE_REAL, &earlier))
         return false;
-    if (is_real_date(&later) && is_real_date(&earlier))
+    if (later.kind != MKB_VALUE_NULL && earlier.kind != MKB_VALUE_NULL)
         *call->result = mkb_int_value(day_number(&later.temporal) - day_number(&earlier.temporal));
     return true;
 }
@@ -200,27 +196,16 @@ static bool resolve_unix_time(const struct mkb_scope *scope, struct mkb_bound *b
 /* The instant in the argument, 0 if it is out of range, or -1 if it is no date. */
 static bool read_instant(const struct mkb_call *call, int64_t *micros)
 {
-    const struct mkb_bound *arg = call->bound->args[0];
+    bool is_mariadb = call->values->dialect->has[MKB_MARIADB_TEMPORAL_RULES];
     struct mkb_value datetime;
 
-    /* A TIMESTAMP column is read as it is stored, without the zone. */
-    if (arg->kind == MKB_BOUND_COLUMN && arg->type->kind == MKB_TYPE_TIMESTAMP) {
-        struct mkb_slice field = call->eval->rows[arg->source][arg->column];
-
-        *micros = field.data ? mkb_timestamp_load(field.data, arg->type) : -1;
-        return true;
-    }
-    if (!mkb_expr_eval(call->eval, arg, &datetime))
-        return false;
-    *micros = -1;
-    if (datetime.kind == MKB_VALUE_NULL)
-        return true;
-    if (!loose_argument(call->values, &datetime, MKB_VALUE_DATETIME, &datetime))
+    if (!argument_as(call, 0, MKB_VALUE_DATETIME,
+                     is_mariadb ? MKB_DATE_MUST_BE_REAL : MKB_DATE_MAY_HAVE_ZEROS, &datetime))
         return false;
 
     *micros = is_real_date(&datetime) ? mkb_temporal_instant(call->values, &datetime.temporal) : -1;
     if (*micros < 0 || *micros / MKB_MICROS_PER_SECOND > last_unix_time(call->values->dialect))
-        *micros = call->values->dialect->has[MKB_MARIADB_TEMPORAL_RULES] ? -1 : 0;
+        *micros = is_mariadb ? -1 : 0;
     return true;
 }
 
@@ -239,7 +224,8 @@ static bool unix_timestamp(const struct mkb_call *call)
         return true;
     mkb_decimal_from_int(&seconds, call->result->integer);
     seconds.limbs[MKB_DECIMAL_POINT - 1] = (uint32_t)(micros % MKB_MICROS_PER_SECOND * 1000);
-    seconds.scale = seconds.shown_scale = scale;
+    seconds.scale = MKB_MAX_FRACTION_DIGITS;
+    seconds.shown_scale = scale;
     return mkb_decimal_result(call->values, &seconds, call->result);
 }
 
@@ -332,7 +318,7 @@ static bool date_format(const struct mkb_call *call)
     struct mkb_slice format;
     struct mkb_buf text = {0};
 
-    if (!loose_argument(call->values, call->args, MKB_VALUE_DATETIME, &datetime) ||
+    if (!argument_as(call, 0, MKB_VALUE_DATETIME, MKB_DATE_MAY_HAVE_ZEROS, &datetime) ||
         !mkb_operand_string(call->values, &call->args[1], call->values->connection, &format))
         return false;
     if (datetime.kind == MKB_VALUE_NULL || !format.size)
@@ -371,14 +357,14 @@ const struct mkb_function mkb_temporal_functions[] = {
     [MINUTE] = {"MINUTE", 1, 1, MKB_VALUE_INT, 0, extract_part},
     [SECOND] = {"SECOND", 1, 1, MKB_VALUE_INT, 0, extract_part},
     [MICROSECOND] = {"MICROSECOND", 1, 1, MKB_VALUE_INT, 0, extract_part},
-    {"NOW", 0, 1, MKB_VALUE_DATETIME, 0, local_clock, resolve_clock},
-    {"CURRENT_TIMESTAMP", 0, 1, MKB_VALUE_DATETIME, 0, local_clock, resolve_clock},
-    {"LOCALTIME", 0, 1, MKB_VALUE_DATETIME, 0, local_clock, resolve_clock},
-    {"LOCALTIMESTAMP", 0, 1, MKB_VALUE_DATETIME, 0, local_clock, resolve_clock},
-    {"CURDATE", 0, 0, MKB_VALUE_DATE, 0, local_clock},
-    {"CURRENT_DATE", 0, 0, MKB_VALUE_DATE, 0, local_clock},
-    {"CURTIME", 0, 1, MKB_VALUE_TIME, 0, local_clock, resolve_clock},
-    {"CURRENT_TIME", 0, 1, MKB_VALUE_TIME, 0, local_clock, resolve_clock},
+    {"NOW", 0, 1, MKB_VALUE_DATETIME, 0, local_clock, resolve_local_clock},
+    {"CURRENT_TIMESTAMP", 0, 1, MKB_VALUE_DATETIME, 0, local_clock, resolve_local_clock},
+    {"LOCALTIME", 0, 1, MKB_VALUE_DATETIME, 0, local_clock, resolve_local_clock},
+    {"LOCALTIMESTAMP", 0, 1, MKB_VALUE_DATETIME, 0, local_clock, resolve_local_clock},
+    {"CURDATE", 0, 0, MKB_VALUE_DATE, 0, local_clock, resolve_local_clock},
+    {"CURRENT_DATE", 0, 0, MKB_VALUE_DATE, 0, local_clock, resolve_local_clock},
+    {"CURTIME", 0, 1, MKB_VALUE_TIME, 0, local_clock, resolve_local_clock},
+    {"CURRENT_TIME", 0, 1, MKB_VALUE_TIME, 0, local_clock, resolve_local_clock},
     {"UTC_TIMESTAMP", 0, 1, MKB_VALUE_DATETIME, 0, utc_clock, resolve_clock},
     {"UTC_DATE", 0, 0, MKB_VALUE_DATE, 0, utc_clock},
     {"UTC_TIME", 0, 1, MKB_VALUE_TIME, 0, utc_clock, resolve_clock},
@@ -388,7 +374,7 @@ const struct mkb_function mkb_temporal_functions[] = {
     {"LAST_DAY", 1, 1, MKB_VALUE_DATE, 0, last_day},
     {"DATEDIFF", 2, 2, MKB_VALUE_INT, 0, date_difference},
     {"DATE_FORMAT", 2, 2, MKB_VALUE_STRING, 0, date_format, resolve_format},
-    {"UNIX_TIMESTAMP", 0, 1, MKB_VALUE_INT, MKB_LAZY, unix_timestamp, resolve_unix_time},
+    {"UNIX_TIMESTAMP", 0, 1, MKB_VALUE_INT, 0, unix_timestamp, resolve_unix_time},
     {"FROM_UNIXTIME", 1, 1, MKB_VALUE_DATETIME, 0, from_unix_time, resolve_own_scale},
     {"DATE_ADD", 2, 2, MKB_VALUE_STRING, MKB_TAKES_INTERVAL, date_add, resolve_interval},
     {"ADDDATE", 2, 2, MKB_VALUE_STRING, MKB_TAKES_INTERVAL, date_add, resolve_interval},

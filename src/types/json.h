@@ -16,7 +16,7 @@ bool mkb_json_print(struct mkb_buf *out, struct mkb_slice document, struct mkb_e
 /* A string in quotes, with the escapes that the server writes. */
 void mkb_json_put_string(struct mkb_buf *out, struct mkb_slice utf8);
 
-/* CAST(value AS JSON): text is parsed. This sets all of `json`, `origin` too. It may be `value`. */
+/* CAST(value AS JSON): text is parsed.  `json` may be `value`. */
 bool mkb_json_cast(struct mkb_value_context *context, const struct mkb_value *value,
                    struct mkb_value *json);
 

@@ -1,8 +1,6 @@
 /* Trees from binary documents and back. */
 #include "types/json_tree.h"
 
-#include "types/decimal.h"
-
 enum {
     ER_JSON_VALUE_TOO_BIG = 3150,
     ER_JSON_KEY_TOO_BIG = 3151,
@@ -15,31 +13,11 @@ bool mkb_json_too_deep(struct mkb_error *err)
                         "the JSON document is nested more than %d deep", MKB_JSON_MAX_DEPTH);
 }
 
-/* The server reads a decimal without its leading groups of zeros, and writes it back that way. */
-static bool reload_decimal(struct mkb_value_context *context, struct mkb_json_item *item)
-{
-    struct mkb_decimal room;
-    struct mkb_value value;
-    struct mkb_json_node node;
-    unsigned digits = item->bytes.data[0] - item->bytes.data[1];
-
-    mkb_json_opaque_value(item, &room, &value);
-    while (digits && mkb_decimal_whole_digits(&room) <= (digits - 1) / 9 * 9)
-        digits = (digits - 1) / 9 * 9;
-    room.integer_digits = (uint8_t)digits;
-    if (!mkb_json_tree_of(context, &value, &node))
-        return false;
-    *item = node.item;
-    return true;
-}
-
 /* Builds the members of a container whose bytes were checked. */
 static bool expand(struct mkb_value_context *context, struct mkb_json_node *node)
 {
     struct mkb_json_item *item = &node->item;
 
-    if (item->type == MKB_JSON_OPAQUE && item->field_code == MKB_FIELD_DECIMAL)
-        return reload_decimal(context, item);
     if (!mkb_json_is_container(item->type) || !item->count)
         return true;
     node->members.items =

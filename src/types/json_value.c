@@ -58,12 +58,17 @@ static bool keep(struct mkb_value_context *context, struct mkb_buf *scratch, str
 
 static uint8_t opaque_code(const struct mkb_value_context *context, const struct mkb_value *value)
 {
+    static const uint8_t blob_codes[] = {MKB_FIELD_BLOB, MKB_FIELD_TINY_BLOB, MKB_FIELD_BLOB,
+                                         MKB_FIELD_MEDIUM_BLOB, MKB_FIELD_LONG_BLOB};
+
     if (value->kind == MKB_VALUE_DECIMAL)
         return MKB_FIELD_DECIMAL;
     if (value->kind == MKB_VALUE_DATETIME)
         return comes_from(value, MKB_TYPE_TIMESTAMP) ? MKB_FIELD_TIMESTAMP : MKB_FIELD_DATETIME;
     if (value->kind != MKB_VALUE_STRING)
         return value->kind == MKB_VALUE_DATE ? MKB_FIELD_DATE : MKB_FIELD_TIME;
+    if (comes_from(value, MKB_TYPE_BLOB))
+        return blob_codes[value->origin->width];
     if (value->origin && value->origin->code)
         return value->origin->code;
     if (context->dialect->has[MKB_JSON_OPAQUE_STRINGS_ARE_VARCHAR])
@@ -71,14 +76,17 @@ static uint8_t opaque_code(const struct mkb_value_context *context, const struct
     return value->is_hex_literal ? MKB_FIELD_BIT : MKB_FIELD_VAR_STRING;
 }
 
-static void put_decimal(struct mkb_buf *out, struct mkb_decimal decimal,
+static void put_decimal(struct mkb_buf *out, const struct mkb_value *value,
                         const struct mkb_dialect *dialect)
 {
+    struct mkb_decimal decimal = *value->decimal;
     unsigned whole = decimal.integer_digits, precision;
 
-    if (dialect && dialect->has[MKB_JSON_DECIMALS_HAVE_SHOWN_SCALE] &&
-        decimal.shown_scale < decimal.scale)
+    if (dialect->has[MKB_JSON_DECIMALS_HAVE_SHOWN_SCALE] && decimal.shown_scale < decimal.scale)
         mkb_decimal_round(&decimal, decimal.shown_scale, MKB_ROUND_HALF_UP);
+    /* The server reads a stored decimal without its leading groups of nine zeros. */
+    while (value->origin && whole && mkb_decimal_whole_digits(&decimal) <= (whole - 1) / 9 * 9)
+        whole = (whole - 1) / 9 * 9;
     whole = MKB_MAX(whole, mkb_decimal_whole_digits(&decimal));
     precision = MKB_MAX(whole + decimal.scale, 1);
     mkb_put_byte(out, (uint8_t)precision);
@@ -99,7 +107,7 @@ static bool opaque_item(struct mkb_value_context *context, const struct mkb_valu
         return true;
     }
     if (value->kind == MKB_VALUE_DECIMAL) {
-        put_decimal(&body, *value->decimal, context->dialect);
+        put_decimal(&body, value, context->dialect);
     } else {
         mkb_put_le(&body, (uint64_t)mkb_temporal_to_ordinal(&value->temporal), 8);
     }
@@ -126,30 +134,6 @@ static bool verbatim_tree_of(struct mkb_value_context *context, const struct mkb
     return keep(context, &quoted, token);
 }
 
-/* A value that a function made was never stored, so its decimals keep their digits. */
-static void restore_decimals(struct mkb_json_node *node, const struct mkb_json_item *item)
-{
-    node->item = *item;
-    for (size_t i = 0; i < node->members.count; i++) {
-        struct mkb_json_item element;
-
-        if (mkb_json_element(item, i, &element))
-            restore_decimals(&node->members.items[i].value, &element);
-    }
-}
-
-static bool tree_of_json(struct mkb_value_context *context, const struct mkb_value *json,
-                         struct mkb_json_node *tree)
-{
-    struct mkb_json_item root;
-
-    if (!mkb_json_tree_load(context, json->bytes, tree))
-        return false;
-    if (!json->origin && mkb_json_root(json->bytes, &root))
-        restore_decimals(tree, &root);
-    return true;
-}
-
 bool mkb_json_tree_of(struct mkb_value_context *context, const struct mkb_value *value,
                       struct mkb_json_node *tree)
 {
@@ -161,7 +145,12 @@ bool mkb_json_tree_of(struct mkb_value_context *context, const struct mkb_value 
     if (mkb_json_is_verbatim(context))
         return verbatim_tree_of(context, value, tree);
     if (value->kind == MKB_VALUE_JSON)
-        return tree_of_json(context, value, tree);
+        return mkb_json_tree_load(context, value->bytes, tree);
+    if (comes_from(value, MKB_TYPE_YEAR) &&
+        !context->dialect->has[MKB_JSON_OPAQUE_STRINGS_ARE_VARCHAR]) {
+        *item = (struct mkb_json_item){.type = MKB_JSON_OPAQUE, .field_code = MKB_FIELD_YEAR};
+        return mkb_json_utf8(context, value, &item->bytes);
+    }
     if (value->kind == MKB_VALUE_NULL || value->is_boolean) {
         item->type = MKB_JSON_LITERAL;
         item->natural = !value->kind     ? MKB_JSON_NULL
@@ -190,7 +179,7 @@ bool mkb_json_tree_of_document(struct mkb_value_context *context, const struct m
 
     *valid = true;
     if (value->kind == MKB_VALUE_JSON)
-        return tree_of_json(context, value, tree);
+        return mkb_json_tree_load(context, value->bytes, tree);
     if (value->kind != MKB_VALUE_STRING && !verbatim)
         return mkb_fail_sql(context->err, ER_INVALID_TYPE_FOR_JSON,
                             "a JSON function needs JSON or text as its document");

@@ -54,7 +54,8 @@ bool mkb_temporal_to_number(struct mkb_value_context *context, const struct mkb_
         return false;
     mkb_decimal_from_int(decimal, whole);
     decimal->limbs[MKB_DECIMAL_POINT - 1] = t.microsecond * 1000;
-    decimal->scale = decimal->shown_scale = scale;
+    decimal->scale = MKB_MAX_FRACTION_DIGITS;
+    decimal->shown_scale = scale;
     decimal->negative = t.negative;
     *number = (struct mkb_value){.kind = MKB_VALUE_DECIMAL, .decimal = decimal};
     return true;
@@ -69,22 +70,36 @@ static struct mkb_value value_of(const struct mkb_reading *reading, enum mkb_val
                               .temporal = reading->value};
 }
 
-bool mkb_temporal_cast(struct mkb_value_context *context, const struct mkb_value *value,
-                       enum mkb_value_kind kind, uint8_t scale, struct mkb_value *result)
+bool mkb_temporal_operand(struct mkb_value_context *context, const struct mkb_value *value,
+                          enum mkb_value_kind kind, uint8_t scale, enum mkb_date_rule rule,
+                          struct mkb_value *result)
 {
     uint64_t modes =
         mkb_value_is_temporal(value) ? MKB_MODE_ALLOW_INVALID_DATES : context->sql_mode;
     struct mkb_reading reading;
 
-    if (context->dialect->has[MKB_CASTS_ALLOW_ZERO_IN_DATE])
+    if (rule == MKB_DATE_MUST_BE_REAL)
+        modes |= MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE;
+    else if (rule == MKB_DATE_MAY_HAVE_ZEROS || context->dialect->has[MKB_CASTS_ALLOW_ZERO_IN_DATE])
         modes &= ~MKB_MODE_NO_ZERO_IN_DATE;
     /* Unlike a DATE column, a cast does not round 23:59:59.9 into the next day. */
     if (kind == MKB_VALUE_DATE)
         scale = MKB_MAX_FRACTION_DIGITS;
     if (!mkb_temporal_read_operand(context, value, kind, scale, modes, &reading))
         return false;
+    if (kind == MKB_VALUE_TIME && value->kind == MKB_VALUE_STRING &&
+        reading.quality == MKB_READ_NOTHING)
+        return mkb_refuse(context->err,
+                          "'%.*s' is not a time, and servers differ in what they make of it",
+                          MKB_SHOW(value->bytes));
     *result = value_of(&reading, kind);
     return true;
+}
+
+bool mkb_temporal_cast(struct mkb_value_context *context, const struct mkb_value *value,
+                       enum mkb_value_kind kind, uint8_t scale, struct mkb_value *result)
+{
+    return mkb_temporal_operand(context, value, kind, scale, MKB_DATE_BY_MODE, result);
 }
 
 bool mkb_temporal_literal(struct mkb_value_context *context, struct mkb_slice text,
@@ -146,6 +161,10 @@ bool mkb_temporal_compare(struct mkb_value_context *context, const struct mkb_va
                 return mkb_fail_sql(context->err, ER_WRONG_VALUE, "incorrect datetime value '%.*s'",
                                     MKB_SHOW(side->bytes));
         }
+        /* The server converts a constant by storing it in the column that it is compared with. */
+        if (!mkb_value_is_temporal(side) && sides[!i]->origin &&
+            sides[!i]->kind == MKB_VALUE_DATETIME)
+            context->used_zone |= context->dialect->has[MKB_DATETIME_STORE_USES_ZONE];
         ordinals[i] = mkb_temporal_to_ordinal(&reading.value);
     }
     *order = (ordinals[0] > ordinals[1]) - (ordinals[0] < ordinals[1]);

@@ -67,6 +67,18 @@ int64_t mkb_temporal_instant(struct mkb_value_context *context,
 bool mkb_temporal_cast(struct mkb_value_context *context, const struct mkb_value *value,
                        enum mkb_value_kind kind, uint8_t scale, struct mkb_value *result);
 
+/* What a function makes of a month or a day of zero. */
+enum mkb_date_rule {
+    MKB_DATE_BY_MODE,
+    MKB_DATE_MAY_HAVE_ZEROS,
+    MKB_DATE_MUST_BE_REAL,
+};
+
+/* The same cast, for a function's argument. */
+bool mkb_temporal_operand(struct mkb_value_context *context, const struct mkb_value *value,
+                          enum mkb_value_kind kind, uint8_t scale, enum mkb_date_rule rule,
+                          struct mkb_value *result);
+
 /* DATE '...', TIME '...' or TIMESTAMP '...'; a wrong one is error 1525 in any mode. */
 bool mkb_temporal_literal(struct mkb_value_context *context, struct mkb_slice text,
                           enum mkb_value_kind kind, struct mkb_value *result);

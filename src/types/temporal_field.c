@@ -297,7 +297,7 @@ static bool pack_timestamp(struct mkb_value_context *context, const struct mkb_t
     if (reading.value.month) {
         micros = mkb_temporal_instant(context, &reading.value);
         if (micros < least || micros / MKB_MICROS_PER_SECOND > last_second) {
-            micros = 0;
+            micros = has[MKB_MARIADB_TEMPORAL_RULES] ? reading.value.microsecond : 0;
             reading.quality = MKB_READ_NOTHING;
         }
     } else if (reading.quality != MKB_READ_NOTHING) {

@@ -95,13 +95,13 @@ struct date_scan {
 };
 
 /* The width of the year if the text is digits alone, as in 20240229T0102; else 0. */
-static size_t undelimited_year_digits(struct mkb_cursor in)
+static size_t undelimited_year_digits(struct mkb_cursor in, bool is_mariadb)
 {
     size_t size = 0;
 
     while (mkb_is_digit(peek(&in, size)) || peek(&in, size) == 'T')
         size++;
-    if (size < in.left && peek(&in, size) != '.')
+    if (size < in.left && (peek(&in, size) != '.' || (is_mariadb && size < 6)))
         return 0;
     return size == 4 || size == 8 || size >= 14 ? 4 : 2;
 }
@@ -122,9 +122,9 @@ static void skip_delimiters(struct mkb_cursor *in, struct date_scan *scan)
     scan->unusual |= in->left != before && !mkb_is_digit(peek(in, 0));
 }
 
-static void scan_date(struct mkb_cursor *in, struct date_scan *scan)
+static void scan_date(struct mkb_cursor *in, struct date_scan *scan, bool is_mariadb)
 {
-    size_t fixed_year = undelimited_year_digits(*in);
+    size_t fixed_year = undelimited_year_digits(*in, is_mariadb);
 
     while (scan->count < PART_COUNT && mkb_is_digit(peek(in, 0))) {
         size_t before = in->left;
@@ -170,7 +170,7 @@ static struct date_scan read_datetime(struct mkb_reading *reading, struct mkb_sl
         in = mkb_cursor_of(mkb_slice_trim(text));
         accept(&in, '+');
     }
-    scan_date(&in, &scan);
+    scan_date(&in, &scan, dialect->has[MKB_MARIADB_TEMPORAL_RULES]);
     if (scan.count == PART_COUNT && accept(&in, '.'))
         take_fraction(&in, reading);
     if (scan.count == PART_COUNT && dialect->has[MKB_DATETIME_TEXT_HAS_OFFSET] &&
@@ -243,6 +243,8 @@ void mkb_read_time_text(struct mkb_reading *reading, struct mkb_slice text,
     negative = accept(&in, '-');
     if (is_mariadb && !negative)
         accept(&in, '+');
+    if (is_mariadb)
+        skip_spaces(&in);
     whole = in.left;
     if (whole >= 12) {
         struct date_scan scan = read_datetime(reading, mkb_slice_of(in.at, whole), dialect);
@@ -271,7 +273,7 @@ void mkb_read_time_text(struct mkb_reading *reading, struct mkb_slice text,
     if (in.left == whole || reading->quiet)
         reading->quality = MKB_READ_NOTHING;
     else if (mkb_slice_trim(mkb_take_rest(&in)).size)
-        reading->quality = is_mariadb && whole >= 12 ? MKB_READ_UNKNOWN : MKB_READ_ADJUSTED;
+        reading->quality = is_mariadb && whole >= 11 ? MKB_READ_UNKNOWN : MKB_READ_ADJUSTED;
     set_parts(reading, parts);
 }
 
