@@ -1,6 +1,7 @@
 /* The frame of mysqlbinlog's text, and each event's heading. */
 #include "inspect/mysqlbinlog.h"
 
+#include "binlog/event_rows.h"
 #include "types/moment.h"
 #include "types/temporal.h"
 
@@ -278,18 +279,31 @@ static void put_rows_query(struct mkb_buf *out, const struct mkb_rows_query *que
     }
 }
 
-static void put_table_map(struct mkb_mysqlbinlog *printer, const struct mkb_table_map *map)
+static void put_name(struct mkb_buf *out, struct mkb_slice name, bool doubles_backticks)
 {
+    if (doubles_backticks) {
+        mkb_put_identifier(out, name);
+        return;
+    }
+    mkb_put_byte(out, '`');
+    mkb_put_slice(out, name);
+    mkb_put_byte(out, '`');
+}
+
+static void put_table_map(struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
+{
+    const struct mkb_table_map *map = &event->body.table_map;
     struct mkb_buf *out = &printer->printing.out;
 
-    mkb_put_text(out, "Table_map: `");
-    mkb_put_slice(out, map->database);
-    mkb_put_text(out, "`.`");
-    mkb_put_slice(out, map->table);
-    mkb_put_labelled(out, "` mapped to number ", map->table_id);
+    mkb_put_text(out, "Table_map: ");
+    put_name(out, map->database, is_maria(printer));
+    mkb_put_byte(out, '.');
+    put_name(out, map->table, is_maria(printer));
+    mkb_put_labelled(out, " mapped to number ", map->table_id);
     if (is_maria(printer) && map->flags & MKB_MAP_HAS_TRIGGERS)
         mkb_put_text(out, " (has triggers)");
-    if (printer->client.has[MKB_CLIENT_KNOWS_MYSQL_8])
+    if (printer->client.has[MKB_CLIENT_KNOWS_MYSQL_8] &&
+        event->file->dialect.has[MKB_MAP_FLAGS_GENERATED_KEY])
         mkb_put_labelled(out, "\n# has_generated_invisible_primary_key=",
                          (map->flags & MKB_MAP_GENERATED_KEY) != 0);
     mkb_put_byte(out, '\n');
@@ -475,7 +489,7 @@ static bool put_body(struct mkb_mysqlbinlog *printer, const struct mkb_event *ev
         put_maria_gtid(printer, event);
         break;
     case MKB_BODY_TABLE_MAP:
-        put_table_map(printer, &body->table_map);
+        put_table_map(printer, event);
         break;
     case MKB_BODY_ROWS_QUERY:
         put_rows_query(out, &body->rows_query);
@@ -518,50 +532,83 @@ static void put_offset(struct mkb_buf *out, uint64_t offset)
     mkb_put_byte(out, '\n');
 }
 
-/* MariaDB's client prints an Annotate_rows event only once it has the table map after it. */
-static void hold_annotation(struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
+/* The clients print the offsets of these at once, but their text only with a later event's. */
+static bool is_held_back(const struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
 {
-    printer->annotation.size = 0;
-    put_heading(printer, &printer->annotation, event);
-    put_rows_query(&printer->annotation, &event->body.rows_query);
+    enum mkb_body_kind kind = event->body.kind;
+
+    if (is_maria(printer))
+        return kind == MKB_BODY_ROWS_QUERY ||
+               (kind == MKB_BODY_ROWS && event->role == MKB_ROLE_PART);
+    return kind == MKB_BODY_INTVAR || kind == MKB_BODY_RAND || kind == MKB_BODY_USER_VAR;
+}
+
+static bool put_event(struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
+{
+    struct mkb_buf *out = &printer->printing.out, *held = &printer->held_back;
+    bool holds = is_held_back(printer, event);
+    size_t start = out->size;
+
+    if (!holds) {
+        mkb_put_slice(out, mkb_buf_slice(held));
+        held->size = 0;
+    }
+    printer->in_transaction |= event->role == MKB_ROLE_BEGIN;
+    if (event->closes_group)
+        printer->in_transaction = printer->has_seen_gtid = false;
+    put_heading(printer, out, event);
+    if (!put_body(printer, event))
+        return false;
+    if (holds && !out->failed) {
+        mkb_put_bytes(held, out->data + start, out->size - start);
+        out->size = start;
+    }
+    return mkb_buf_check(held, printer->printing.err);
+}
+
+static void put_offset_of_format(struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
+{
+    struct mkb_buf *out = &printer->printing.out;
+    bool is_own = !(event->header.flags & MKB_FLAG_RELAY_LOG);
+    bool ends_file = is_own && printer->has_format && !is_maria(printer);
+
+    if (is_maria(printer) && event->offset == MKB_MAGIC_SIZE && event->file->index) {
+        mkb_put_text(out, "DELIMITER ;\nDELIMITER " MKB_SQL_END);
+        forget_session(&printer->session);
+    }
+    if (ends_file)
+        put_end_of_file(printer);
+    put_offset(out, event->offset);
+    printer->has_format |= is_own;
 }
 
 static bool print(struct mkb_printing *printing, const struct mkb_event *event)
 {
     struct mkb_mysqlbinlog *printer = (struct mkb_mysqlbinlog *)printing;
-    struct mkb_buf *out = &printing->out;
-    bool is_format = event->body.kind == MKB_BODY_FORMAT;
+    struct mkb_row_walk walk;
 
     if (!printer->has_started && !start(printer, event))
         return false;
     if (!event->in_payload)
         end_payload(printer);
-    if (printing->verdict == MKB_PAST_STOP || (printing->verdict == MKB_BEFORE_START && !is_format))
+    if (event->body.kind == MKB_BODY_FORMAT && printing->verdict != MKB_PAST_STOP) {
+        put_offset_of_format(printer, event);
+        return put_event(printer, event);
+    }
+    if (printing->verdict == MKB_PAST_STOP || printing->verdict == MKB_BEFORE_START)
         return true;
-    if (is_maria(printer) && event->offset == MKB_MAGIC_SIZE && event->file->index) {
-        mkb_put_text(out, "DELIMITER ;\nDELIMITER " MKB_SQL_END);
-        forget_session(&printer->session);
-    }
-    put_offset(out, event->in_payload ? event->end : event->offset);
-    if (is_format && !is_maria(printer) && !(event->header.flags & MKB_FLAG_RELAY_LOG)) {
-        if (printer->has_format)
-            put_end_of_file(printer);
-        printer->has_format = true;
-    }
-    if (printing->verdict != MKB_TAKE && !is_format)
+    put_offset(&printing->out, event->in_payload ? event->end : event->offset);
+    if (printing->verdict != MKB_TAKE) {
+        if (event->role == MKB_ROLE_STATEMENT)
+            printer->held_back.size = 0;
         return event->role != MKB_ROLE_STATEMENT || put_waiting_rows(printer);
-    if (event->header.type == MKB_EVENT_ANNOTATE_ROWS) {
-        hold_annotation(printer, event);
-        return mkb_buf_check(&printer->annotation, printing->err);
     }
-    if (event->body.kind == MKB_BODY_TABLE_MAP)
-        mkb_put_slice(out, mkb_buf_slice(&printer->annotation));
-    printer->annotation.size = 0;
-    printer->in_transaction |= event->role == MKB_ROLE_BEGIN;
-    if (event->closes_group)
-        printer->in_transaction = printer->has_seen_gtid = false;
-    put_heading(printer, out, event);
-    return put_body(printer, event);
+    /* Here the client ends at once, with no closing lines. */
+    if (event->body.kind == MKB_BODY_ROWS && mkb_rows_are_opaque(event)) {
+        printer->has_started = false;
+        return mkb_printing_flush(printing) && mkb_rows_start_certain(event, &walk, printing->err);
+    }
+    return put_event(printer, event);
 }
 
 static bool finish(struct mkb_printing *printing)
@@ -585,7 +632,7 @@ static bool finish(struct mkb_printing *printing)
     }
     forget_session(&printer->session);
     mkb_buf_free(&printer->rows);
-    mkb_buf_free(&printer->annotation);
+    mkb_buf_free(&printer->held_back);
     return ok;
 }
 

@@ -37,7 +37,7 @@ struct mkb_mysqlbinlog {
     struct mkb_buf rows;
     FILE *spilled_rows;
     uint64_t row_count;
-    struct mkb_buf annotation;
+    struct mkb_buf held_back;
 
     uint32_t end_position; /* the events of a payload are shown with its own */
     uint32_t time;

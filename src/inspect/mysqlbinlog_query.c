@@ -99,17 +99,26 @@ static void put_options(struct mkb_mysqlbinlog *printer, const struct mkb_dialec
     mkb_put_text(out, MKB_SQL_END);
 }
 
+static const char *charset_name(const struct mkb_mysqlbinlog *printer,
+                                const struct mkb_charset *charset)
+{
+    const bool *has = printer->client.has;
+
+    return has[MKB_CLIENT_KNOWS_MYSQL_8] || has[MKB_CLIENT_IS_MARIADB]
+               ? charset->name
+               : mkb_charset_name(&printer->client, charset);
+}
+
 static void put_charsets(struct mkb_mysqlbinlog *printer, uint64_t ids)
 {
     const struct mkb_collation *client = mkb_collation_by_id(ids & 0xffff);
-    const char *name = client ? mkb_charset_name(&printer->client, client->charset) : NULL;
+    const char *name = client ? charset_name(printer, client->charset) : NULL;
     struct mkb_buf *out = &printer->printing.out;
 
     if (name)
         mkb_put_format(out, "/*!\\C %s */" MKB_SQL_END, name);
     mkb_put_text(out, "SET @@session.character_set_client=");
-    if (name && printer->client.has[MKB_CLIENT_IS_MARIADB] &&
-        client->id == client->charset->default_id)
+    if (name && printer->client.has[MKB_CLIENT_IS_MARIADB])
         mkb_put_text(out, name);
     else
         mkb_put_uint(out, ids & 0xffff);
@@ -264,7 +273,7 @@ static void put_string_variable(struct mkb_mysqlbinlog *printer,
         mkb_put_text(out, "???");
         return;
     }
-    mkb_put_format(out, "_%s %s", mkb_charset_name(&printer->client, collation->charset),
+    mkb_put_format(out, "_%s %s", charset_name(printer, collation->charset),
                    !variable->value.size                        ? "\"\""
                    : printer->client.has[MKB_CLIENT_IS_MARIADB] ? "X'"
                                                                 : "0x");

@@ -60,11 +60,12 @@ static void put_type_name(struct mkb_buf *out, const struct mkb_type *type)
         [MKB_FIELD_STRING] = "STRING(%u)",
         [MKB_FIELD_JSON] = "JSON",
         [MKB_FIELD_GEOMETRY] = "GEOMETRY",
+        [MKB_FIELD_VECTOR] = "VECTOR(%u)",
     };
     static const char *const blob_sizes[] = {"", "TINY", "", "MEDIUM", "LONG"};
-    unsigned first = type->prefix_size            ? type->max_bytes
-                     : type->kind == MKB_TYPE_BIT ? type->length
-                                                  : type->meta[0];
+    unsigned first = type->kind == MKB_TYPE_BIT || type->kind == MKB_TYPE_VECTOR ? type->length
+                     : type->prefix_size                                         ? type->max_bytes
+                                                                                 : type->meta[0];
 
     if (type->kind == MKB_TYPE_ENUM)
         mkb_put_text(out, type->fixed_size == 1 ? "ENUM(1 byte)" : "ENUM(2 bytes)");
@@ -99,8 +100,7 @@ static bool prepare_texts(struct mkb_printed_table *texts, const struct mkb_mapp
 
         mkb_put_format(text, "###   @%" PRIu32 "=", i + 1);
         ok = end_piece(texts, err);
-        /* A vector's value says how long it is, so the start of its comment comes with that. */
-        mkb_put_text(text, column->type.kind == MKB_TYPE_VECTOR ? "" : " /* ");
+        mkb_put_text(text, " /* ");
         put_type_name(text, &column->type);
         mkb_put_format(text, " meta=%u nullable=%d is_null=0 */\n", meta_of(&column->type),
                        column->nullable);
@@ -119,10 +119,24 @@ static inline void put_piece(struct row_printer *printer, uint32_t index)
 
 typedef uint8_t byte_block __attribute__((vector_size(16)));
 
+static inline uint8_t *store_escape(uint8_t *at, uint8_t c, bool has_letters)
+{
+    static const char letters[128] = {
+        ['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r', ['\''] = '\'', ['\\'] = '\\'};
+
+    *at++ = '\\';
+    if (has_letters && letters[c])
+        return mkb_store_le(at, letters[c], 1);
+    *at++ = 'x';
+    *at++ = "0123456789abcdef"[c >> 4];
+    return mkb_store_le(at, "0123456789abcdef"[c & 15], 1);
+}
+
 /* MariaDB's client leaves quotes and backslashes as they are. */
 static void put_quoted(struct row_printer *printer, struct mkb_slice text)
 {
     const bool escapes = !printer->client->has[MKB_CLIENT_IS_MARIADB];
+    const bool has_letters = printer->client->has[MKB_CLIENT_KNOWS_MYSQL_8];
     const uint8_t quote = escapes ? '\'' : 0, backslash = escapes ? '\\' : 0;
     uint8_t *start = mkb_buf_reserve(printer->out, 4 * text.size + 2), *at = start;
 
@@ -147,13 +161,10 @@ static void put_quoted(struct row_printer *printer, struct mkb_slice text)
         for (; i < end; i++) {
             uint8_t c = text.data[i];
 
-            if (c >= 0x20 && c != quote && c != backslash) {
+            if (c >= 0x20 && c != quote && c != backslash)
                 *at++ = c;
-                continue;
-            }
-            at = mkb_store_slice(at, MKB_LITERAL("\\x"));
-            *at++ = "0123456789abcdef"[c >> 4];
-            *at++ = "0123456789abcdef"[c & 15];
+            else
+                at = store_escape(at, c, has_letters);
         }
     }
     *at++ = '\'';
@@ -209,17 +220,24 @@ static void put_vector(struct mkb_buf *out, struct mkb_slice floats)
     mkb_put_byte(out, '[');
     for (size_t i = 0; i + sizeof(float) <= floats.size; i += sizeof(float))
         mkb_put_c_double(out, i ? ",%.5e" : "%.5e", mkb_load_float(floats.data + i));
-    mkb_put_format(out, "] /* VECTOR(%zu)", floats.size / sizeof(float));
+    mkb_put_byte(out, ']');
 }
 
+/* A document that is one string or date is shown without its double quotes. */
 static bool put_document(struct row_printer *printer, struct mkb_slice document)
 {
     struct mkb_error malformed;
+    struct mkb_json_item item;
+    struct mkb_slice text;
 
     printer->scratch->size = 0;
-    if (!mkb_json_print(printer->scratch, document, &malformed))
+    if (!mkb_json_print(printer->scratch, document, &malformed) || printer->scratch->failed)
         return false;
-    put_quoted(printer, mkb_buf_slice(printer->scratch));
+    text = mkb_buf_slice(printer->scratch);
+    if (text.data[0] == '"' && mkb_json_root(document, &item))
+        text =
+            item.type == MKB_JSON_STRING ? item.bytes : mkb_slice_of(text.data + 1, text.size - 2);
+    put_quoted(printer, text);
     return true;
 }
 
@@ -366,11 +384,15 @@ static bool is_known(const struct row_printer *printer, const struct mkb_type *t
 
 static struct mkb_slice take_field(struct row_printer *printer, const struct mkb_type *type)
 {
-    /* 5.7's client reads only two of the four bytes of a document's length. */
-    if (type->kind == MKB_TYPE_JSON && !printer->client->has[MKB_CLIENT_KNOWS_MYSQL_8] &&
-        printer->in.left >= type->prefix_size)
-        return mkb_take(&printer->in, type->prefix_size + mkb_load_le(printer->in.at, 2));
-    return mkb_type_take(type, &printer->in);
+    struct mkb_cursor start = printer->in;
+    struct mkb_slice field = mkb_type_take(type, &printer->in);
+
+    if (type->kind != MKB_TYPE_JSON || printer->client->has[MKB_CLIENT_KNOWS_MYSQL_8] ||
+        printer->in.overrun || type->prefix_size < 2)
+        return field;
+    /* 5.7's client goes on by only two of the four bytes of a document's length. */
+    printer->in = start;
+    return mkb_take(&printer->in, type->prefix_size + mkb_load_le(start.at, 2));
 }
 
 /* False where the client gives up on the event. */
@@ -388,7 +410,7 @@ static bool put_column(struct row_printer *printer, uint32_t index, bool is_null
         return false;
     }
     if (is_null) {
-        mkb_put_text(out, type->kind == MKB_TYPE_VECTOR ? "NULL /* VECTOR" : "NULL");
+        mkb_put_text(out, "NULL");
     } else if (printer->in.overrun ||
                !(is_partial ? put_json_changes(printer, index, mkb_field_body(type, field))
                             : put_value(printer, type, field))) {
