@@ -107,7 +107,7 @@ static void assert_text_survives(struct bench *b)
 static void damage(struct bench *b)
 {
     size_t body = b->field.size - b->type.prefix_size;
-    uint8_t *copy = malloc(b->field.size);
+    uint8_t *copy = calloc(b->field.size, 1);
     struct mkb_slice field = mkb_slice_of(copy, b->field.size);
     enum mkb_text_form form;
 
