@@ -1,0 +1,89 @@
+#include "serve/packet.h"
+
+struct mkb_buf *mkb_packet_begin(struct mkb_packets *packets)
+{
+    packets->start = packets->bytes.size;
+    mkb_put_le(&packets->bytes, 0, MKB_PACKET_HEADER_SIZE);
+    return &packets->bytes;
+}
+
+void mkb_packet_end(struct mkb_packets *packets)
+{
+    struct mkb_buf *bytes = &packets->bytes;
+
+    for (size_t at = packets->start; !bytes->failed;) {
+        size_t left = bytes->size - at - MKB_PACKET_HEADER_SIZE;
+
+        mkb_packet_store_header(packets, bytes->data + at, MKB_MIN(left, MKB_LARGEST_PAYLOAD));
+        if (left < MKB_LARGEST_PAYLOAD || !mkb_buf_extend(bytes, MKB_PACKET_HEADER_SIZE))
+            return;
+        at += MKB_PACKET_HEADER_SIZE + MKB_LARGEST_PAYLOAD;
+        memmove(bytes->data + at + MKB_PACKET_HEADER_SIZE, bytes->data + at,
+                left - MKB_LARGEST_PAYLOAD);
+    }
+}
+
+void mkb_packet_abandon(struct mkb_packets *packets)
+{
+    packets->bytes.size = packets->start;
+}
+
+void mkb_put_packed_string(struct mkb_buf *out, struct mkb_slice bytes)
+{
+    mkb_put_packed(out, bytes.size);
+    mkb_put_slice(out, bytes);
+}
+
+void mkb_packet_ok(struct mkb_packets *packets, uint64_t affected_rows)
+{
+    struct mkb_buf *out = mkb_packet_begin(packets);
+
+    mkb_put_byte(out, 0);
+    mkb_put_packed(out, affected_rows);
+    mkb_put_packed(out, 0); /* last insert id */
+    mkb_put_le(out, packets->status, 2);
+    mkb_put_le(out, 0, 2); /* warnings */
+    mkb_packet_end(packets);
+}
+
+void mkb_packet_eof(struct mkb_packets *packets)
+{
+    struct mkb_buf *out = mkb_packet_begin(packets);
+
+    mkb_put_byte(out, 0xfe);
+    mkb_put_le(out, 0, 2); /* warnings */
+    mkb_put_le(out, packets->status, 2);
+    mkb_packet_end(packets);
+}
+
+static const char *sql_state(int code)
+{
+    static const struct {
+        int code;
+        char state[6];
+    } states[] = {
+        {1040, "08004"}, {1043, "08S01"}, {1045, "28000"}, {1046, "3D000"}, {1047, "08S01"},
+        {1049, "42000"}, {1053, "08S01"}, {1054, "42S22"}, {1064, "42000"}, {1065, "42000"},
+        {1109, "42S02"}, {1146, "42S02"}, {1153, "08S01"}, {1156, "08S01"}, {1235, "42000"},
+        {1317, "70100"}, {1461, "42000"},
+    };
+
+    for (size_t i = 0; i < MKB_COUNT(states); i++) {
+        if (states[i].code == code)
+            return states[i].state;
+    }
+    return "HY000";
+}
+
+void mkb_packet_error(struct mkb_packets *packets, int code, const char *message)
+{
+    enum {
+        LONGEST_MESSAGE = 511
+    };
+    struct mkb_buf *out = mkb_packet_begin(packets);
+
+    mkb_put_byte(out, 0xff);
+    mkb_put_le(out, (uint64_t)code, 2);
+    mkb_put_format(out, "#%s%.*s", sql_state(code), LONGEST_MESSAGE, message);
+    mkb_packet_end(packets);
+}
