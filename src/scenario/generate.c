@@ -33,7 +33,7 @@ enum {
 const char *const mkb_generate_statement_keys[] = {"insert", "update", "delete", "rows",
                                                    "set",    "pick",   NULL};
 
-#define DEFAULT_RATE 1000
+#define DEFAULT_INTERVAL (UINT64_C(1000) * MKB_TICKS)
 #define MOST_SIZE (UINT64_C(1) << 60)
 #define MOST_TRANSACTIONS UINT64_C(1000000000000000)
 
@@ -186,12 +186,12 @@ static bool read_workload(struct mkb_generate *generate, struct mkb_error *err)
     const struct mkb_yaml *field[KEY_COUNT];
 
     workload->sessions = 1;
-    workload->rate = (uint64_t)DEFAULT_RATE * MKB_SHARE_WHOLE;
+    workload->interval = DEFAULT_INTERVAL;
     if (!mkb_yaml_fields(generate->node, "generate", mkb_generate_keys, field, err) ||
         !read_extent(generate, field[TRANSACTIONS], field[SIZE], err) ||
         !mkb_yaml_uint(field[SESSIONS], "sessions", 1, MKB_WORKLOAD_MOST_SESSIONS,
                        &workload->sessions, err) ||
-        !mkb_generate_read_rate(field[RATE], &workload->rate, err) ||
+        !mkb_generate_read_rate(field[RATE], &workload->interval, err) ||
         !mkb_generate_read_share(field[ROLLBACKS], "rollbacks", &workload->rollbacks, err))
         return false;
     if (workload->rollbacks > MKB_SHARE_WHOLE / 100 * 99)

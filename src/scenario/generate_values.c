@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "base/units.h"
 #include "types/decimal.h"
+#include "types/temporal.h"
 
 /* The first six are the kinds of request, less one. */
 enum {
@@ -123,10 +124,10 @@ static bool parse_period(struct mkb_slice text, uint64_t *microseconds)
     return !one.failed && mkb_parse_duration(mkb_buf_slice(&one), microseconds) && *microseconds;
 }
 
-bool mkb_generate_read_rate(const struct mkb_yaml *node, uint64_t *rate, struct mkb_error *err)
+bool mkb_generate_read_rate(const struct mkb_yaml *node, uint64_t *interval, struct mkb_error *err)
 {
     struct mkb_slice text = {0};
-    uint64_t count = 0, period = MKB_SHARE_WHOLE;
+    uint64_t count = 0, period = MKB_MICROS_PER_SECOND;
 
     if (!node || !mkb_yaml_text(node, "rate", &text, err))
         return !node;
@@ -136,10 +137,10 @@ bool mkb_generate_read_rate(const struct mkb_yaml *node, uint64_t *rate, struct 
 
     if (parse_scaled(mkb_slice_of(text.data, before), MKB_SHARE_WHOLE, &count) &&
         (!slash || parse_period(mkb_slice_of(slash + 1, text.size - before - 1), &period))) {
-        __uint128_t scaled = (__uint128_t)count * MKB_SHARE_WHOLE / period;
+        __uint128_t ticks = count ? (__uint128_t)period * MKB_TICKS * MKB_SHARE_WHOLE / count : 0;
 
-        *rate = (uint64_t)scaled;
-        if (scaled && scaled <= MOST_MILLIONTHS)
+        *interval = (uint64_t)ticks;
+        if (ticks && ticks <= INT64_MAX)
             return true;
     }
     return mkb_yaml_fail(node, err,

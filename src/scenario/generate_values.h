@@ -23,7 +23,7 @@ bool mkb_generate_read_share(const struct mkb_yaml *node, const char *what, uint
                              struct mkb_error *err);
 /* 3, 0.5 or 45%. */
 bool mkb_generate_read_weight(const struct mkb_yaml *node, uint64_t *weight, struct mkb_error *err);
-/* 500, 0.5, 500/s or 10/min, in transactions a million seconds. */
-bool mkb_generate_read_rate(const struct mkb_yaml *node, uint64_t *rate, struct mkb_error *err);
+/* 500, 0.5, 500/s or 10/min, as the ticks from one transaction to the next. */
+bool mkb_generate_read_rate(const struct mkb_yaml *node, uint64_t *interval, struct mkb_error *err);
 
 #endif

@@ -234,8 +234,9 @@ bool mkb_generated_insert(struct mkb_turn *turn)
     if (table->has_auto_increment) {
         const struct mkb_values *ids = &plan->values[table->auto_increment_column];
         uint64_t last = mkb_field_number(ids, 0, first + count - 1);
+        uint64_t next = ids->most - last < ids->step ? ids->most : last + ids->step;
 
-        table->next_auto_increment = ids->most - last < ids->step ? ids->most : last + ids->step;
+        table->next_auto_increment = MKB_MAX(table->next_auto_increment, next);
     }
     return note_undo(turn, first, count, NULL) && mkb_note_inserted(turn, first, count);
 }

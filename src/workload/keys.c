@@ -135,7 +135,8 @@ static bool find_stored_extremes(struct keys *keys, uint32_t column)
 {
     const struct mkb_table *table = keys->table->table;
     uint64_t count = mkb_store_record_count(table->rows);
-    bool sorted = mkb_rows_are_clustered(keys->schema) && keys->schema->keys[0].parts[0].column == column &&
+    bool sorted = mkb_rows_are_clustered(keys->schema) &&
+                  keys->schema->keys[0].parts[0].column == column &&
                   table->partitioning.method == MKB_PARTITION_NONE;
 
     keys->lowest.size = keys->highest.size = 0;
@@ -297,12 +298,14 @@ static bool plan_auto_increment(struct keys *keys)
     uint64_t offset = settings->auto_increment_offset > step ? 0 : settings->auto_increment_offset;
     uint64_t next = MKB_MAX(table->next_auto_increment, 1);
 
-    /* Values that are asked for, or that a partition dictates, are written out. */
-    if (keys->table->columns[column].request || values->kind != MKB_VALUES_INTEGER ||
-        !is_free(keys, column)) {
+    /* The engine keeps the table's counter in step with values that do not simply rise. */
+    if (values->kind != MKB_VALUES_INTEGER || !is_free(keys, column) ||
+        mkb_values_less(values, values->first, 1)) {
         keys->table->stored = true;
         return true;
     }
+    if (keys->table->columns[column].request)
+        return carry(keys, column);
     keys->table->columns[column].takes_next_id = true;
     next += (offset + step - next % step) % step;
     if (next > values->most || !next) {

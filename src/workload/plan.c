@@ -296,7 +296,7 @@ static bool publish(struct mkb_plan *plan, struct mkb_table_plan *table)
 
 static bool plan_shapes(struct mkb_plan *plan)
 {
-    uint64_t ticks = UINT64_C(1000000000000) * MKB_TICKS / plan->workload->rate, weights = 0;
+    uint64_t ticks = plan->workload->interval, weights = 0;
 
     for (size_t i = 0; i < plan->workload->shape_count; i++) {
         struct mkb_shape_plan *shape = &plan->shapes[i];

@@ -73,21 +73,19 @@ struct mkb_statement_plan {
     MKB_LIST(uint32_t) drawn;         /* the columns to which it gives new values, */
     MKB_LIST(uint32_t) stamped;       /* and those that an update sets to its time */
     struct mkb_log_row_detail detail; /* of an update */
-    struct mkb_log_change change; /* of a generated row; only its images vary */
+    struct mkb_log_change change;     /* of a generated row; only its images vary */
     bool sets_parent;
     bool uses_zone;
     struct mkb_random uniform; /* a stream of its own, so that the next pick can be foreseen */
-    uint64_t position; /* of a sequential pick */
+    uint64_t position;         /* of a sequential pick */
 };
 
 struct mkb_shape_plan {
     struct mkb_statement_plan *statements;
     size_t statement_count;
     uint64_t weight_through; /* the sum of the weights up to this one's */
-    uint64_t turn; /* what each statement and the commit take, in MKB_TICKS a microsecond */
+    uint64_t turn;           /* what each statement and the commit take, in ticks */
 };
-
-#define MKB_TICKS 65536
 
 struct mkb_plan {
     const struct mkb_workload *workload;

@@ -248,8 +248,11 @@ const struct mkb_values *mkb_values_constant(struct mkb_arena *arena, struct mkb
 
 bool mkb_values_less(const struct mkb_values *values, uint64_t a, uint64_t b)
 {
-    return values->most > INT64_MAX || values->type->kind == MKB_TYPE_BIT ? a < b
-                                                                          : (int64_t)a < (int64_t)b;
+    const struct mkb_type *type = values->type;
+    bool is_unsigned =
+        type->kind == MKB_TYPE_INTEGER ? type->is_unsigned : values->kind <= MKB_VALUES_BIT;
+
+    return is_unsigned ? a < b : (int64_t)a < (int64_t)b;
 }
 
 static bool scaled_number(struct mkb_values_maker *maker, const struct mkb_value *value,

@@ -12,6 +12,7 @@
 #define MKB_WORKLOAD_MOST_SESSIONS 4096
 #define MKB_WORKLOAD_MOST_ROWS UINT64_C(1000000000000)
 #define MKB_SHARE_WHOLE 1000000 /* shares are in millionths */
+#define MKB_TICKS 65536         /* in a microsecond */
 
 struct mkb_session;
 
@@ -77,7 +78,7 @@ struct mkb_workload {
     uint64_t transactions; /* to commit; 0 if `size` ends the workload */
     uint64_t size;         /* bytes that it adds to the log */
     uint64_t sessions;
-    uint64_t rate;      /* transactions in a million seconds of the scenario's clock */
+    uint64_t interval;  /* between transactions on the scenario's clock, in ticks */
     uint64_t rollbacks; /* a share, below the whole */
     const struct mkb_workload_shape *shapes;
     size_t shape_count;
