@@ -69,17 +69,17 @@ static void settle_scale(const struct mkb_dialect *dialect, enum mkb_operator op
 {
     unsigned most =
         dialect->has[MKB_SCALE_UP_TO_38] ? MKB_DECIMAL_WIDER_MAX_SCALE : MKB_DECIMAL_MAX_SCALE;
-    bool drops_zeros = op == MKB_OP_MULTIPLY || op == MKB_OP_DIVIDE
-                           ? dialect->has[MKB_ZERO_PRODUCTS_HAVE_NO_SCALE] ||
-                                 (op == MKB_OP_MULTIPLY && signs_differ)
-                           : op != MKB_OP_MOD && dialect->has[MKB_ZERO_DIFFERENCES_HAVE_NO_SCALE] &&
-                                 signs_differ == (op == MKB_OP_ADD);
+    bool subtracts = op == (signs_differ ? MKB_OP_ADD : MKB_OP_SUBTRACT);
+    bool drops_zeros = subtracts || (op == MKB_OP_MULTIPLY && signs_differ) ||
+                       (op >= MKB_OP_MULTIPLY && dialect->has[MKB_ZERO_PRODUCTS_HAVE_NO_SCALE]);
 
     result->shown_scale = (uint8_t)MKB_MIN(result->shown_scale, most);
-    if (op == MKB_OP_MULTIPLY && result->scale > most)
+    if (op == MKB_OP_MULTIPLY && result->scale > most && !dialect->has[MKB_SCALE_UP_TO_38])
         mkb_decimal_limit_scale(result, most + 1);
     if (drops_zeros && mkb_decimal_is_zero(result))
         result->scale = 0;
+    if (op == MKB_OP_DIVIDE && dialect->has[MKB_QUOTIENTS_ARE_ROUNDED])
+        mkb_decimal_round(result, result->shown_scale, MKB_ROUND_HALF_UP);
 }
 
 static bool on_decimals(const struct mkb_call *call, enum mkb_operator op,
@@ -93,7 +93,8 @@ static bool on_decimals(const struct mkb_call *call, enum mkb_operator op,
         return false;
 
     if (op == MKB_OP_MULTIPLY && !mkb_decimal_product_is_exact(x, y))
-        return mkb_refuse(call->values->err, "this product has more digits than a server keeps; ROUND the operands");
+        return mkb_refuse(call->values->err,
+                          "this product has more digits than a server keeps; ROUND the operands");
 
     bool fits = op == MKB_OP_ADD        ? mkb_decimal_add(&result, x, y)
                 : op == MKB_OP_SUBTRACT ? mkb_decimal_subtract(&result, x, y)
@@ -152,7 +153,7 @@ bool mkb_negate(struct mkb_value_context *values, bool is_constant, struct mkb_v
     const struct mkb_decimal *positive;
 
     if (number->kind == MKB_VALUE_DOUBLE) {
-        if (number->real != 0 || values->dialect->has[MKB_NEGATION_KEEPS_MINUS_ZERO])
+        if (number->real != 0 || values->dialect->has[MKB_HAS_MINUS_ZERO])
             number->real = -number->real;
         return true;
     }
@@ -247,7 +248,7 @@ static bool resolve_bits(const struct mkb_scope *scope, struct mkb_bound *bound)
 
 #define ARITHMETIC(function)                                                                       \
     {                                                                                              \
-        .flags = MKB_TAKES_NULL, .call = (function), .resolve = mkb_resolve_arithmetic                                      \
+        .flags = MKB_TAKES_NULL, .call = (function), .resolve = mkb_resolve_arithmetic             \
     }
 #define BITS                                                                                       \
     {                                                                                              \

@@ -31,7 +31,13 @@ static bool add_outcome(const struct mkb_scope *scope, struct mkb_bound *bound, 
     return mkb_collation_merge(scope, bound, outcome);
 }
 
-static bool if_then_else(const struct mkb_call *call);
+/* IF and CASE, unlike COALESCE and its like, print the argument that they chose. */
+static bool shows_chosen_scale(const struct mkb_call *call)
+{
+    return call->values->dialect->has[MKB_IF_SHOWS_THE_CHOSEN_SCALE] &&
+           (call->bound->function == &mkb_case_operator ||
+            mkb_slice_is(call->bound->expr->text, "IF"));
+}
 
 /* The result has one type, whichever argument gives it. */
 static bool give_outcome(const struct mkb_call *call, const struct mkb_value *value)
@@ -41,8 +47,7 @@ static bool give_outcome(const struct mkb_call *call, const struct mkb_value *va
     const struct mkb_decimal *exact;
 
     struct mkb_value number = {MKB_VALUE_UINT, .text_varies = true, .natural = value->ordinal};
-    bool keeps_scale =
-        bound->function->call == if_then_else && call->values->dialect->has[MKB_IF_SHOWS_THE_CHOSEN_SCALE];
+    bool keeps_scale = shows_chosen_scale(call);
 
     if (mkb_is_bits(value))
         value = &number;
@@ -56,7 +61,8 @@ static bool give_outcome(const struct mkb_call *call, const struct mkb_value *va
         return true;
     case MKB_VALUE_DOUBLE:
         *result = mkb_double_value(0);
-        result->text_varies = value->text_varies ||
+        result->text_varies =
+            value->text_varies ||
             (value->origin && value->origin->kind == MKB_TYPE_FLOAT && !value->has_scale) ||
             (keeps_scale && mkb_number_scale(value) != (bound->has_scale ? bound->scale : -1) &&
              (bound->has_scale || mkb_number_scale(value) > 0));
@@ -101,8 +107,9 @@ static bool resolve_outcomes(const struct mkb_scope *scope, struct mkb_bound *bo
                              size_t end)
 {
     mkb_collation_merge_start(scope, bound);
- bound->has_scale = true;
- for (size_t i = first; i < end; i++) { if (!add_outcome(scope, bound, i))
+    bound->has_scale = true;
+    for (size_t i = first; i < end; i++) {
+        if (!add_outcome(scope, bound, i))
             return false;
     }
     return true;
@@ -207,8 +214,10 @@ static bool resolve_extreme(const struct mkb_scope *scope, struct mkb_bound *bou
     for (size_t i = 0; i < bound->arg_count; i++) {
         enum mkb_value_kind kind = bound->args[i]->result;
 
-        if (kind == MKB_VALUE_JSON || (bound->args[i]->type && bound->args[i]->type->kind == MKB_TYPE_BIT) || (bound->result == MKB_VALUE_STRING &&
-                                       kind != MKB_VALUE_STRING && kind != MKB_VALUE_NULL))
+        if (kind == MKB_VALUE_JSON ||
+            (bound->args[i]->type && bound->args[i]->type->kind == MKB_TYPE_BIT) ||
+            (bound->result == MKB_VALUE_STRING && kind != MKB_VALUE_STRING &&
+             kind != MKB_VALUE_NULL))
             return mkb_refuse(scope->values->err, "CAST the arguments of %s to one type",
                               bound->function->name);
     }
@@ -333,7 +342,7 @@ const struct mkb_function mkb_control_functions[] = {
     {"IFNULL", 2, 2, MKB_VALUE_NULL, MKB_LAZY, coalesce, resolve_any},
     {"COALESCE", 1, MKB_ANY_COUNT, MKB_VALUE_NULL, MKB_LAZY, coalesce, resolve_any},
     {"ISNULL", 1, 1, MKB_VALUE_INT, MKB_TAKES_NULL, is_null},
- {"NULLIF", 2, 2, MKB_VALUE_NULL, MKB_TAKES_NULL, null_if, resolve_null_if},
+    {"NULLIF", 2, 2, MKB_VALUE_NULL, MKB_TAKES_NULL, null_if, resolve_null_if},
     {"GREATEST", 2, MKB_ANY_COUNT, MKB_VALUE_NULL, 0, greatest, resolve_extreme},
     {"LEAST", 2, MKB_ANY_COUNT, MKB_VALUE_NULL, 0, least, resolve_extreme},
     {"LAST_INSERT_ID", 0, 1, MKB_VALUE_UINT, 0, last_insert_id},

@@ -61,7 +61,8 @@ static bool read_text(struct mkb_value_context *context, const struct mkb_type *
                       struct mkb_slice text, double *real)
 {
     size_t used = mkb_parse_double(text, real);
-    bool incorrect = !used && context->dialect->has[MKB_NO_DIGITS_IS_INCORRECT_DOUBLE];
+    bool incorrect = context->dialect->has[MKB_ANY_BAD_DOUBLE_IS_INCORRECT] ||
+                     (!used && context->dialect->has[MKB_NO_DIGITS_IS_INCORRECT_DOUBLE]);
 
     if (!isfinite(*real)) {
         *real = copysign(DBL_MAX, *real);
@@ -122,6 +123,8 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
         mkb_is_short_cut(context, value, type->kind))
         return mkb_refuse_copy(context);
 
+    if (real == 0 && !context->dialect->has[MKB_HAS_MINUS_ZERO])
+        real = 0;
     if (type->kind == MKB_TYPE_FLOAT)
         mkb_put_le(out, (union real_bits){.single = (float)real}.of_single, sizeof(float));
     else
@@ -147,8 +150,8 @@ static bool unpack(struct mkb_value_context *context, const struct mkb_type *typ
 {
     value->kind = MKB_VALUE_DOUBLE;
     value->real = load(type, field);
- value->has_scale = type->has_scale;
- value->scale = type->scale;
+    value->has_scale = type->has_scale;
+    value->scale = type->scale;
     return check(type, field, context->err);
 }
 

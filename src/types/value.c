@@ -96,8 +96,7 @@ bool mkb_value_to_integer(struct mkb_value_context *context, const struct mkb_va
                            (whole.negative || number.kind == MKB_VALUE_DOUBLE)))
         return mkb_refuse(context->err, "servers differ on making an integer of so large a number");
     if (whole.negative)
-        *int_or_uint = (struct mkb_value){MKB_VALUE_INT,
-                                          .natural = -whole.magnitude};
+        *int_or_uint = (struct mkb_value){MKB_VALUE_INT, .natural = -whole.magnitude};
     else if (number.kind == MKB_VALUE_UINT || whole.magnitude > INT64_MAX)
         *int_or_uint = (struct mkb_value){MKB_VALUE_UINT, .natural = whole.magnitude};
     else
@@ -126,7 +125,7 @@ bool mkb_value_to_double(struct mkb_value_context *context, const struct mkb_val
         *real = copysign(DBL_MAX, *real);
     return check_operand(context, number.bytes,
                          finite && !mkb_has_more_than_number(number.bytes, used) &&
-   (used || !context->dialect->has[MKB_EMPTY_STRING_IS_NO_NUMBER]));
+                             (used || !context->dialect->has[MKB_EMPTY_STRING_IS_NO_NUMBER]));
 }
 
 bool mkb_value_to_decimal(struct mkb_value_context *context, const struct mkb_value *value,
@@ -156,15 +155,17 @@ bool mkb_value_to_decimal(struct mkb_value_context *context, const struct mkb_va
                          used && !overflow && !mkb_has_more_than_number(number.bytes, used));
 }
 
-static void put_real(struct mkb_buf *out, const struct mkb_dialect *dialect, const struct mkb_value *value)
+static void put_real(struct mkb_buf *out, const struct mkb_dialect *dialect,
+                     const struct mkb_value *value)
 {
     bool single = value->origin && value->origin->kind == MKB_TYPE_FLOAT;
     int width = dialect->has[MKB_DOUBLE_TEXT_HAS_22_CHARACTERS] ? 22 : 70;
+    double real = value->real == 0 && !dialect->has[MKB_HAS_MINUS_ZERO] ? 0 : value->real;
 
     if (value->has_scale)
- mkb_put_double_fixed(out, value->real, value->scale);
+        mkb_put_double_fixed(out, real, value->scale);
     else
- mkb_put_double_within(out, value->real, single ? FLT_DIG : DBL_DECIMAL_DIG, width);
+        mkb_put_double_within(out, real, single ? FLT_DIG : DBL_DECIMAL_DIG, width);
 }
 
 /* How many characters a ZEROFILL or YEAR column pads its values to. */
@@ -175,7 +176,8 @@ static size_t filled_width(const struct mkb_type *type)
     return type->length + (type->kind == MKB_TYPE_DECIMAL && type->scale);
 }
 
-static void put_number(struct mkb_buf *out, const struct mkb_dialect *dialect, const struct mkb_value *value)
+static void put_number(struct mkb_buf *out, const struct mkb_dialect *dialect,
+                       const struct mkb_value *value)
 {
     size_t width = filled_width(value->origin);
 
