@@ -14,6 +14,12 @@ enum {
 /* The origin of text that a function made as JSON. */
 static const struct mkb_type json_text_type = {.kind = MKB_TYPE_BLOB, .width = 4};
 
+/* MySQL 8.0 changed how binary strings, years and stored decimals go into JSON. */
+static bool has_modern_opaque_values(const struct mkb_value_context *context)
+{
+ return context->dialect->has[MKB_JSON_OPAQUE_STRINGS_ARE_VARCHAR];
+}
+
 static bool comes_from(const struct mkb_value *value, enum mkb_type_kind kind)
 {
     return value->origin && value->origin->kind == kind;
@@ -71,7 +77,7 @@ static uint8_t opaque_code(const struct mkb_value_context *context, const struct
         return blob_codes[value->origin->width];
     if (value->origin && value->origin->code)
         return value->origin->code;
-    if (context->dialect->has[MKB_JSON_OPAQUE_STRINGS_ARE_VARCHAR])
+    if (has_modern_opaque_values(context))
         return MKB_FIELD_VARCHAR;
     return value->is_hex_literal ? MKB_FIELD_BIT : MKB_FIELD_VAR_STRING;
 }
@@ -134,6 +140,32 @@ static bool verbatim_tree_of(struct mkb_value_context *context, const struct mkb
     return keep(context, &quoted, token);
 }
 
+/* Writes each decimal as one from a column is, which can take fewer digits. */
+static bool reread_decimals(struct mkb_value_context *context, struct mkb_json_node *node)
+{
+ static const struct mkb_type column = {.kind = MKB_TYPE_DECIMAL};
+ struct mkb_json_item *item = &node->item;
+ struct mkb_decimal room;
+ struct mkb_value value;
+
+ for (size_t i = 0; i < node->members.count; i++) {
+ if (!reread_decimals(context, &node->members.items[i].value))
+ return false;
+ }
+ if (item->type != MKB_JSON_OPAQUE || item->field_code != MKB_FIELD_DECIMAL)
+ return true;
+ mkb_json_opaque_value(item, &room, &value);
+ room.integer_digits = item->bytes.data[0] - item->bytes.data[1];
+ value.origin = &column;
+ return opaque_item(context, &value, item);
+}
+
+static bool tree_of_json(struct mkb_value_context *context, const struct mkb_value *json, struct mkb_json_node *tree)
+{
+ return mkb_json_tree_load(context, json->bytes, tree) &&
+ (!json->origin || has_modern_opaque_values(context) || reread_decimals(context, tree));
+}
+
 bool mkb_json_tree_of(struct mkb_value_context *context, const struct mkb_value *value,
                       struct mkb_json_node *tree)
 {
@@ -145,9 +177,9 @@ bool mkb_json_tree_of(struct mkb_value_context *context, const struct mkb_value 
     if (mkb_json_is_verbatim(context))
         return verbatim_tree_of(context, value, tree);
     if (value->kind == MKB_VALUE_JSON)
-        return mkb_json_tree_load(context, value->bytes, tree);
+        return tree_of_json(context, value, tree);
     if (comes_from(value, MKB_TYPE_YEAR) &&
-        !context->dialect->has[MKB_JSON_OPAQUE_STRINGS_ARE_VARCHAR]) {
+        !has_modern_opaque_values(context)) {
         *item = (struct mkb_json_item){.type = MKB_JSON_OPAQUE, .field_code = MKB_FIELD_YEAR};
         return mkb_json_utf8(context, value, &item->bytes);
     }
@@ -179,7 +211,7 @@ bool mkb_json_tree_of_document(struct mkb_value_context *context, const struct m
 
     *valid = true;
     if (value->kind == MKB_VALUE_JSON)
-        return mkb_json_tree_load(context, value->bytes, tree);
+        return tree_of_json(context, value, tree);
     if (value->kind != MKB_VALUE_STRING && !verbatim)
         return mkb_fail_sql(context->err, ER_INVALID_TYPE_FOR_JSON,
                             "a JSON function needs JSON or text as its document");
