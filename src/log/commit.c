@@ -193,7 +193,7 @@ bool mkb_log_commit(struct mkb_log_session *session, const struct mkb_log_commit
         ok = commit->xid && (session->engine_wrote || session->in_statement)
                  ? land_with_xid(session, commit, err)
                  : land_with_query(session, pending, commit, true, err);
-    } else if (mkb_log_holds_gtid(session)) {
+    } else if (mkb_log_holds_gtid(session) && !commit->keeps_gtid) {
         mkb_commit_reset(session);
         ok = mkb_pending_enter(session, pending, commit->query, err) &&
              land_with_query(session, pending, commit, true, err);
@@ -217,7 +217,7 @@ bool mkb_log_rollback(struct mkb_log_session *session, const struct mkb_log_comm
 
     if (pending->irreversible)
         ok = land_with_query(session, pending, commit, false, err);
-    else if (mkb_log_holds_gtid(session))
+    else if (mkb_log_holds_gtid(session) && !commit->keeps_gtid)
         give_up_gtid(session);
     mkb_commit_reset(session);
     if (had_events)
@@ -282,7 +282,8 @@ bool mkb_log_ddl(struct mkb_log_session *session, const struct mkb_log_ddl *ddl,
         .flags = MKB_MARIA_STANDALONE | (ddl->not_ddl ? 0 : MKB_MARIA_DDL),
     };
 
-    session->dependency.blocks_workers = ddl->blocks_workers;
+    session->dependency.blocks_workers =
+        ddl->blocks_workers && session->log->has[MKB_SOME_DDL_BLOCKS_WORKERS];
     return mkb_pending_add_query(session, pending, MKB_QUERY_ALONE, ddl->query, ddl->query->text,
                                  err) &&
            mkb_commit_alone(session, &group, err);

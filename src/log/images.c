@@ -11,7 +11,7 @@ struct shaping {
     const struct mkb_schema *schema;
     enum mkb_row_image mode;
     const struct mkb_log_row_detail *detail;
-    const uint8_t *before_columns, *after_columns;
+    const uint8_t *after_columns;
     struct mkb_slice *before, *after; /* fields */
 };
 
@@ -91,9 +91,9 @@ static struct mkb_slice differences_of(const struct shaping *shaping, uint32_t c
     if (shaping->schema->columns[column].type.kind != MKB_TYPE_JSON || !value.data ||
         !holds(shaping->after_columns, column))
         return none;
-    if (holds(shaping->before_columns, column) && mkb_slice_equal(shaping->before[column], value))
-        list = MKB_LITERAL("");
-    else if (detail && detail->json_differences)
+    if (mkb_slice_equal(shaping->before[column], value))
+        return MKB_LITERAL("");
+    if (detail && detail->json_differences)
         list = detail->json_differences[column];
     return JSON_LENGTH_SIZE + list.size < value.size - JSON_LENGTH_SIZE ? list : none;
 }
@@ -183,7 +183,7 @@ bool mkb_images_shape(struct mkb_log_session *session, const struct mkb_log_chan
     render_recipe(&rows->after, rendered + rows->before.bytes.size);
     memset(bitmaps, 0, 2 * bitmap_size);
     if (rows->operation != MKB_LOG_INSERT)
-        rows->before_columns = shaping.before_columns = choose_before_columns(&shaping, bitmaps);
+        rows->before_columns = choose_before_columns(&shaping, bitmaps);
     if (rows->operation != MKB_LOG_DELETE)
         rows->after_columns = shaping.after_columns =
             choose_after_columns(&shaping, bitmaps + bitmap_size);

@@ -142,6 +142,7 @@ struct mkb_log_commit {
     uint64_t xid;                      /* 0: it ends in a COMMIT query, not in Xid */
     bool waited;                       /* for a row lock, at any time; MariaDB flags that */
     bool not_transactional;            /* MariaDB: it used a temporary table */
+    bool keeps_gtid; /* if nothing is logged; as autocommit does, unlike COMMIT and ROLLBACK */
 };
 
 /*
