@@ -28,7 +28,10 @@ static bool bind_item(struct mkb_set_list *list, const struct mkb_assignment *as
         return false;
     mkb_set_bit(list->named, item->column);
     if (assignment->value->kind == MKB_EXPR_DEFAULT)
-        return true;
+        return !list->writer->dml.session->dialect->has[MKB_MISSING_VALUES_FAIL_FIRST] ||
+               list->writer->table->rules[item->column].default_kind != MKB_DEFAULT_NONE ||
+               (mkb_writer_next(list->writer) &&
+                mkb_writer_assign(list->writer, item->column, NULL));
     if (list->writer->table->rules[item->column].generated) {
         (void)mkb_fail_generated(list->writer, item->column);
         return mkb_error_at_offset(scope->values->err, assignment->value->span.start);
@@ -134,25 +137,58 @@ static bool end_json(struct mkb_set_list *list)
     return true;
 }
 
-static bool assign(struct mkb_set_list *list, const struct mkb_bound_assignment *item)
+static bool evaluate(struct mkb_writer *writer, const struct mkb_bound_assignment *item)
 {
-    struct mkb_writer *writer = list->writer;
-    struct mkb_eval *eval = &writer->row.eval;
+    struct mkb_eval eval = writer->row.eval;
     struct mkb_value value;
-    bool evaluated;
 
     /* Otherwise each assignment sees those before it. */
     if (writer->row.values.sql_mode & MKB_MODE_SIMULTANEOUS_ASSIGNMENT)
-        eval->rows[MKB_SOURCE_TARGET] = writer->old;
-    evaluated = !item->value ||
-                (item->json ? mkb_expr_eval_json_update(eval, item->value, item->json, &value)
-                            : mkb_expr_eval(eval, item->value, &value));
-    eval->rows[MKB_SOURCE_TARGET] = writer->row.fields;
-    if (evaluated && mkb_writer_assign(writer, item->column, item->value ? &value : NULL) &&
+        eval.rows[MKB_SOURCE_TARGET] = writer->old;
+    if (mkb_writer_copies(writer, item->column, item->value)) {
+        writer->row.fields[item->column] = eval.rows[item->value->source][item->value->column];
+        return true;
+    }
+    return (item->json ? mkb_expr_eval_json_update(&eval, item->value, item->json, &value)
+                       : mkb_expr_eval(&eval, item->value, &value)) &&
+           mkb_writer_assign(writer, item->column, &value);
+}
+
+static bool assign(struct mkb_set_list *list, const struct mkb_bound_assignment *item)
+{
+    struct mkb_writer *writer = list->writer;
+
+    if ((item->value ? evaluate(writer, item) : mkb_writer_assign(writer, item->column, NULL)) &&
         ((writer->triggers & mkb_trigger_bit(MKB_TRIGGER_UPDATE, true)) ||
          mkb_writer_settle_null(writer, item->column, list->by_upsert && writer->single_row)))
         return true;
     return item->value && mkb_error_at_offset(writer->dml.err, item->value->expr->span.start);
+}
+
+/* Where documents can have gaps they are compared by value: a row with no other change is kept. */
+static bool keep_equal_documents(struct mkb_writer *writer)
+{
+    const struct mkb_schema *schema = writer->table->schema;
+    struct mkb_value_context *values = &writer->row.values;
+
+    for (uint32_t i = 0; i < schema->column_count; i++) {
+        const struct mkb_type *type = &schema->columns[i].type;
+        struct mkb_slice before = writer->old[i], after = writer->row.fields[i];
+        struct mkb_value a, b;
+        int order;
+
+        if (mkb_fields_equal(before, after))
+            continue;
+        if (type->kind != MKB_TYPE_JSON || !before.data || !after.data)
+            return true;
+        if (!mkb_value_unpack(values, type, before, &a) ||
+            !mkb_value_unpack(values, type, after, &b) || !mkb_json_compare(values, &a, &b, &order))
+            return false;
+        if (order)
+            return true;
+    }
+    memcpy(writer->row.fields, writer->old, schema->column_count * sizeof *writer->old);
+    return true;
 }
 
 static bool stamp(struct mkb_set_list *list)
@@ -216,7 +252,10 @@ bool mkb_set_list_apply(struct mkb_set_list *list, const struct mkb_found *row)
     struct mkb_writer *writer = list->writer;
     struct mkb_table *table = writer->table;
 
-    if (!build_row(list) || (list->stamps && seems_changed(list) && !stamp(list)))
+    if (!build_row(list) ||
+        (writer->dml.session->dialect->has[MKB_JSON_EDITS_IN_PLACE] &&
+         !keep_equal_documents(writer)) ||
+        (list->stamps && seems_changed(list) && !stamp(list)))
         return false;
     if (mkb_writer_differs(writer)) {
         if (!mkb_row_builder_check(&writer->row) || !mkb_writer_update(writer, row))

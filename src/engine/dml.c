@@ -93,7 +93,10 @@ static bool choose_format(struct mkb_session *session, struct mkb_error *err)
                                "binlog_format MIXED; use ROW or STATEMENT");
     if (mixed && (needs_rows || writes.trigger_generates_ids ||
                   is_unsafe(statement, session->targets.items[0].table)))
-        return true;
+        return !mkb_statement_source(statement) ||
+               !session->dialect->has[MKB_MIXED_SELECT_HAS_ODD_BITMAP] ||
+               mkb_refuse(err, "in this version, this INSERT ... SELECT is not supported with "
+                               "binlog_format MIXED; use ROW");
     if (needs_rows)
         return mkb_fail_sql(err, 1665,
                             "Cannot execute statement: InnoDB is limited to row-logging when the "

@@ -126,7 +126,8 @@ static bool plan_defaults(struct insertion *work)
         const struct mkb_column_rules *rules = &table->rules[i];
         bool given = mkb_bit(work->given, i), computed = rules->default_kind > MKB_DEFAULT_FIELD;
         bool updated = work->on_duplicate.count && mkb_bit(work->on_duplicate.written, i);
-        bool missing = is_missing(work, i) && !(fails_first && updated);
+        bool missing = is_missing(work, i) && !(fails_first && updated && !work->insert->select &&
+                                                !has_before_trigger(writer));
 
         if (missing && fails_first && !has_before_trigger(writer) &&
             mkb_session_is_strict(session, writer->ignore))
@@ -224,15 +225,18 @@ static bool begin_row(struct insertion *work)
     return mkb_writer_next(&work->writer);
 }
 
+static bool admit_null(struct mkb_writer *writer, uint32_t column)
+{
+    return writer->row.fields[column].data || writer->table->rules[column].auto_increment ||
+           has_before_trigger(writer) || mkb_writer_settle_null(writer, column, writer->single_row);
+}
+
 /* `value` is NULL for DEFAULT. */
 static bool give(struct mkb_writer *writer, uint32_t column, const struct mkb_value *value)
 {
     if (!value && writer->table->rules[column].auto_increment)
         return true;
-    if (!mkb_writer_assign(writer, column, value))
-        return false;
-    return writer->row.fields[column].data || writer->table->rules[column].auto_increment ||
-           has_before_trigger(writer) || mkb_writer_settle_null(writer, column, writer->single_row);
+    return mkb_writer_assign(writer, column, value) && admit_null(writer, column);
 }
 
 static bool run_before_triggers(struct mkb_writer *writer)
@@ -291,8 +295,10 @@ static bool take_clash(struct mkb_writer *writer, struct mkb_found *row)
         return false;
     *row = mkb_record_read(row->record);
     mkb_row_split(writer->table->schema, row->image, writer->old);
-    if (writer->dml.session->dialect->has[MKB_DUPLICATE_WRITES_ALL_COLUMNS])
+    if (writer->dml.session->dialect->has[MKB_DUPLICATE_WRITES_ALL_COLUMNS]) {
         writer->detail.assigned = NULL;
+        writer->detail.reads_all_columns = true;
+    }
     return true;
 }
 
@@ -457,6 +463,19 @@ static bool resolve_later_rows(struct insertion *work)
     return true;
 }
 
+static bool give_selected(struct insertion *work, size_t index)
+{
+    const struct mkb_output *output = &work->selection.outputs.items[index];
+    struct mkb_writer *writer = &work->writer;
+    uint32_t column = work->columns[index];
+
+    if (!output->copied)
+        return give(writer, column, &work->selection.values[index]);
+    writer->row.fields[column] =
+        work->selection.finder.eval.rows[output->value->source][output->value->column];
+    return admit_null(writer, column);
+}
+
 static bool insert_selected(struct insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
@@ -466,6 +485,9 @@ static bool insert_selected(struct insertion *work)
 
     if (work->insert->select->distinct)
         return mkb_refuse(writer->dml.err, "DISTINCT is not supported where the result is used");
+    for (size_t i = 0; i < work->count && !work->selection.aggregates; i++)
+        work->selection.outputs.items[i].copied =
+            mkb_writer_copies(writer, work->columns[i], work->selection.outputs.items[i].value);
     writer->source = finder->table;
     finder->ahead = finder->table == writer->table;
     if (!finder->lock && session->transaction->isolation >= MKB_REPEATABLE_READ)
@@ -478,7 +500,7 @@ static bool insert_selected(struct insertion *work)
         if (!begin_row(work))
             return false;
         for (size_t i = 0; i < work->count; i++) {
-            if (!give(writer, work->columns[i], &work->selection.values[i]))
+            if (!give_selected(work, i))
                 return false;
         }
         if (!write_row(work))

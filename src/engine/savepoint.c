@@ -62,7 +62,7 @@ static bool add_savepoint(struct mkb_session *session, struct mkb_slice name,
     entry->number = transaction->savepoints.count;
     savepoint->name = (size_t)(entry - transaction->savepoint_names.entries.items);
     savepoint->undo_mark = transaction->undo.count;
-    savepoint->had_logged = transaction->has_logged;
+    savepoint->had_logged = transaction->has_logged |= transaction->changed_plain;
     return tell_log(session, name, false, &savepoint->log_mark, err);
 }
 

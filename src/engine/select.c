@@ -217,7 +217,8 @@ bool mkb_selection_next(struct mkb_selection *selection, bool *found)
     *found = row;
     mkb_arena_reset(&finder->scratch);
     for (size_t i = 0; row && i < selection->outputs.count; i++) {
-        if (!mkb_expr_eval(&finder->eval, selection->outputs.items[i].value, &selection->values[i]))
+        if (!selection->outputs.items[i].copied &&
+            !mkb_expr_eval(&finder->eval, selection->outputs.items[i].value, &selection->values[i]))
             return false;
     }
     return true;

@@ -15,6 +15,7 @@ struct mkb_output {
     const struct mkb_bound *value; /* NULL for COUNT(*) */
     struct mkb_slice name;
     enum mkb_aggregate aggregate;
+    bool copied;         /* the caller takes the column's field itself, and needs no value */
     struct mkb_buf best; /* MIN and MAX: the image of the row that leads */
 };
 

@@ -53,7 +53,7 @@ void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *tran
         mkb_map_free(&transaction->savepoint_names);
     }
     transaction->begun = transaction->active = transaction->read_only = false;
-    transaction->waited = transaction->used_temporary = false;
+    transaction->waited = false;
     transaction->has_logged = transaction->has_text = transaction->engine_wrote = false;
     transaction->changed_plain = false;
     transaction->xid = 0;
@@ -244,8 +244,7 @@ bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeede
         return false;
     session->transaction->has_logged |= running->logs_transactional;
     session->transaction->engine_wrote |= running->engine_wrote || running->mapped;
-    if (running->logs_transactional)
-        session->transaction->used_temporary |= running->uses_temporary;
+
     if (session->plain_undo.count) {
         mkb_undo_commit(&session->plain_undo);
         mkb_wake_waiters(session->engine, session->transaction);

@@ -23,7 +23,7 @@ struct mkb_transaction {
     struct mkb_session *session; /* NULL once a prepared one has been detached */
     bool begun;                  /* by BEGIN or XA START */
     bool active;                 /* begun, or it has used a table with transactions */
-    bool read_only, waited, used_temporary;
+    bool read_only, waited;
     bool has_logged;    /* its cache is not empty */
     bool changed_plain; /* a table that cannot roll back, after which the cache is not cut */
     /* With text in the cache but no write in InnoDB, it ends in COMMIT and not in Xid. */

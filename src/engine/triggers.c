@@ -134,6 +134,7 @@ static bool run_trigger(struct mkb_writer *writer, const struct mkb_trigger *tri
     struct mkb_value_context outer = session->values, row = writer->row.values;
     uint64_t first_generated_id = session->running.first_generated_id;
     uint64_t last_insert_id = session->last_insert_id, sql_mode = session->settings.sql_mode;
+    struct mkb_slice text = session->running.text;
     bool done = true;
 
     session->values.arena = &writer->row.scratch;
@@ -143,6 +144,7 @@ static bool run_trigger(struct mkb_writer *writer, const struct mkb_trigger *tri
         session->values.connection = trigger->literals;
     for (size_t i = 0; done && i < body->steps.count; i++) {
         session->running.first_generated_id = 0;
+        session->running.text = body->steps.items[i]->text;
         done = run_step(&dml, body->steps.items[i]);
         session->running.shows_update = false;
         if (session->running.first_generated_id)
@@ -153,6 +155,7 @@ static bool run_trigger(struct mkb_writer *writer, const struct mkb_trigger *tri
     outer.used_microseconds = session->values.used_microseconds;
     session->values = outer;
     writer->row.values = row;
+    session->running.text = text;
     session->settings.sql_mode = sql_mode;
     session->running.first_generated_id = first_generated_id;
     session->last_insert_id = last_insert_id;

@@ -55,13 +55,21 @@ void mkb_writer_close(struct mkb_writer *writer)
     mkb_row_builder_close(&writer->row);
 }
 
-bool mkb_writer_next(struct mkb_writer *writer)
+bool mkb_writer_is_strict(const struct mkb_writer *writer)
 {
     const struct mkb_session *session = writer->dml.session;
+    const struct mkb_writer *outermost = writer;
 
+    while (outermost->dml.caller && session->dialect->has[MKB_STRICT_OVERRULES_INNER_IGNORE])
+        outermost = outermost->dml.caller;
+    return mkb_session_is_strict(session, writer->ignore && outermost->ignore);
+}
+
+bool mkb_writer_next(struct mkb_writer *writer)
+{
     mkb_row_builder_next(&writer->row);
-    writer->row.values.strict = mkb_session_is_strict(session, writer->ignore);
-    return mkb_engine_goes_on(session->engine, writer->dml.err);
+    writer->row.values.strict = mkb_writer_is_strict(writer);
+    return mkb_engine_goes_on(writer->dml.session->engine, writer->dml.err);
 }
 
 bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct mkb_value *value)
@@ -79,6 +87,16 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
         writer->table->schema->columns[column].type.kind != MKB_TYPE_ENUM)
         return mkb_fail_no_default(writer->table->schema, column, writer->dml.err);
     return mkb_row_builder_set_default(&writer->row, column);
+}
+
+bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
+                       const struct mkb_bound *value)
+{
+    const struct mkb_type *type = &writer->table->schema->columns[column].type;
+
+    return value && value->kind == MKB_BOUND_COLUMN && type->kind == MKB_TYPE_TIMESTAMP &&
+           value->type->code == type->code && value->type->scale == type->scale &&
+           writer->dml.session->dialect->has[MKB_TIMESTAMP_COPY_SKIPS_ZONE];
 }
 
 bool mkb_writer_settle_null(struct mkb_writer *writer, uint32_t column, bool insists)
@@ -293,6 +311,12 @@ bool mkb_writer_insert(struct mkb_writer *writer, struct mkb_written *written)
     return written->clash || log_change(writer, MKB_LOG_INSERT, (struct mkb_slice){0}, image);
 }
 
+static bool act_on_children(struct mkb_writer *writer)
+{
+    return !writer->table->references.count || mkb_act_on_children(writer);
+}
+
+/* A cascaded row is logged before its own children, and the statement's row after them. */
 bool mkb_writer_update(struct mkb_writer *writer, const struct mkb_found *row)
 {
     struct row_mark mark = mark_row(writer);
@@ -303,7 +327,7 @@ bool mkb_writer_update(struct mkb_writer *writer, const struct mkb_found *row)
     writer->updating = true;
     if (!finish_row(writer, &image, &partition))
         return false;
-    if ((writer->table->references.count && !mkb_act_on_children(writer)) ||
+    if ((!writer->cause && !act_on_children(writer)) ||
         !mkb_store_update(writer->table->rows, mark.undo, row->record, image, partition, &written,
                           writer->dml.err) ||
         !check_written(writer, &written) ||
@@ -311,7 +335,8 @@ bool mkb_writer_update(struct mkb_writer *writer, const struct mkb_found *row)
         return take_back(writer, &mark);
     writer->detail.source_partition = (uint16_t)row->partition;
     writer->detail.partition = (uint16_t)partition;
-    return log_change(writer, MKB_LOG_UPDATE, row->image, image);
+    return log_change(writer, MKB_LOG_UPDATE, row->image, image) &&
+           (!writer->cause || act_on_children(writer));
 }
 
 bool mkb_writer_delete(struct mkb_writer *writer, const struct mkb_found *row)
@@ -320,8 +345,9 @@ bool mkb_writer_delete(struct mkb_writer *writer, const struct mkb_found *row)
 
     writer->updating = false;
     if (!mkb_store_delete(writer->table->rows, mark.undo, row->record, writer->dml.err) ||
-        (writer->table->references.count && !mkb_act_on_children(writer)))
+        (!writer->cause && !act_on_children(writer)))
         return take_back(writer, &mark);
     writer->detail.partition = (uint16_t)row->partition;
-    return log_change(writer, MKB_LOG_DELETE, row->image, (struct mkb_slice){0});
+    return log_change(writer, MKB_LOG_DELETE, row->image, (struct mkb_slice){0}) &&
+           (!writer->cause || act_on_children(writer));
 }

@@ -47,6 +47,8 @@ bool mkb_writer_open(struct mkb_writer *writer, const struct mkb_dml *dml, struc
                      bool ignore);
 void mkb_writer_close(struct mkb_writer *writer);
 
+bool mkb_writer_is_strict(const struct mkb_writer *writer);
+
 /* Starts on a row. Fails once the build is cancelled. */
 bool mkb_writer_next(struct mkb_writer *writer);
 
@@ -55,6 +57,10 @@ bool mkb_writer_next(struct mkb_writer *writer);
  * mkb_writer_settle_nulls, since a BEFORE trigger may yet replace it.
  */
 bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct mkb_value *value);
+
+/* Whether the server would give the column the very bytes of the column `value`, unconverted. */
+bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
+                       const struct mkb_bound *value);
 
 /* `insists`: it is an error even outside strict mode, as in an INSERT of one row. */
 bool mkb_writer_settle_null(struct mkb_writer *writer, uint32_t column, bool insists);
