@@ -33,6 +33,17 @@ bool mkb_type_keeps_bytes(const struct mkb_type *type, const struct mkb_type *ol
     }
 }
 
+static bool has_action(const struct mkb_draft *draft, enum mkb_alter_kind kind)
+{
+    const struct mkb_alter_table *alter = &draft->ddl->statement->alter_table;
+
+    for (size_t i = 0; i < alter->actions.count; i++) {
+        if (alter->actions.items[i].kind == kind)
+            return true;
+    }
+    return false;
+}
+
 static bool is_indexed(const struct mkb_table *table, uint32_t column)
 {
     for (uint32_t i = 0; i < table->index_count; i++) {
@@ -54,9 +65,9 @@ static bool is_relabelled(const struct mkb_draft *draft, const struct mkb_draft_
     if (!draft->ddl->has[MKB_DATA_DICTIONARY] || !collation || !old.collation ||
         is_indexed(draft->old, column->origin))
         return false;
-    if (old.collation->charset != collation->charset &&
+    if (old.collation->charset != collation->charset && !old.member_count &&
         (old.collation->charset->encoding != MKB_ENCODING_UTF8 ||
-         collation->charset != mkb_charset_utf8() || old.kind == MKB_TYPE_CHAR))
+         collation->charset != mkb_charset_utf8()))
         return false;
     old.collation = collation;
     return mkb_type_keeps_bytes(&column->column.type, &old);
@@ -77,6 +88,9 @@ static enum mkb_alter_method method_for_kept(const struct mkb_draft *draft,
     if (old->nullable != column->column.nullable)
         return old->nullable && !mkb_ddl_is_strict(draft->ddl) ? MKB_ALTER_COPIES
                                                                : MKB_ALTER_BUILDS;
+    if (type->collation != old->type.collation && !type->member_count &&
+        has_action(draft, MKB_ALTER_CONVERT))
+        return MKB_ALTER_BUILDS;
     return type->max_bytes == old->type.max_bytes && type->collation == old->type.collation
                ? MKB_ALTER_INSTANTLY
                : MKB_ALTER_IN_PLACE;
@@ -169,9 +183,8 @@ static enum mkb_alter_method method_for_table(const struct mkb_draft *draft)
         draft->table.temporary || alter->partitioning.method ||
         draft->table.partitioning.method != draft->old->partitioning.method)
         return MKB_ALTER_COPIES;
-    for (size_t i = 0; i < alter->actions.count; i++)
-        rebuilds |= alter->actions.items[i].kind == MKB_ALTER_FORCE;
-    if (rebuilds)
+    if (rebuilds || has_action(draft, MKB_ALTER_FORCE) ||
+        (!draft->schema->transactional && has_action(draft, MKB_ALTER_CONVERT)))
         return MKB_ALTER_BUILDS;
     return mkb_ddl_option(&alter->options, "AUTO_INCREMENT") ||
                    mkb_ddl_option(&alter->options, "COMMENT") ||

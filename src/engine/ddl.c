@@ -143,7 +143,18 @@ void mkb_ddl_touch(struct mkb_ddl *ddl, struct mkb_slice database)
 
 void mkb_ddl_put_name(struct mkb_ddl *ddl, struct mkb_slice name)
 {
-    mkb_put_sql_name(&ddl->text, ddl->settings, name);
+    const struct mkb_charset *client = ddl->settings->character_set_client->charset;
+    struct mkb_buf quoted = {0};
+
+    if (!ddl->converts_names || mkb_is_ascii(name)) {
+        mkb_put_sql_name(&ddl->text, ddl->settings, name);
+        return;
+    }
+    mkb_put_sql_name(&quoted, ddl->settings, name);
+    if (quoted.failed || !mkb_charset_convert(&ddl->text, client, mkb_charset_utf8(),
+                                              mkb_buf_slice(&quoted), NULL, ddl->err))
+        ddl->text.failed = true;
+    mkb_buf_free(&quoted);
 }
 
 void mkb_ddl_put_full_name(struct mkb_ddl *ddl, const struct mkb_full_name *name)

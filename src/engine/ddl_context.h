@@ -38,6 +38,7 @@ struct mkb_ddl {
     struct mkb_error *err;
     struct mkb_ddl_event event;
     struct mkb_buf text; /* room for a text that the server writes itself */
+    bool converts_names; /* in that text, to the client's character set */
 };
 
 /* These fail at an offset in the statement. */
@@ -136,6 +137,8 @@ bool mkb_ddl_grant(struct mkb_ddl *ddl);
 /* A server that caches foreign keys with both their tables reopens both when the key changes. */
 void mkb_ddl_close_ends(struct mkb_ddl *ddl, const struct mkb_foreign_key *key);
 void mkb_ddl_close_relatives(struct mkb_ddl *ddl, const struct mkb_table *table);
+/* Old servers with GTIDs let no transaction create or drop a temporary table. */
+bool mkb_ddl_check_temporary(struct mkb_ddl *ddl);
 /* Takes a table out of the catalog for good. */
 void mkb_ddl_discard(struct mkb_ddl *ddl, struct mkb_table *table);
 /* Fails if another table's foreign key would lose its parent. `goes` says which are dropped too. */

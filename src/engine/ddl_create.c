@@ -176,6 +176,8 @@ static bool check_loggable(struct mkb_ddl *ddl, const struct mkb_draft *draft)
 
     if (!mkb_session_logs(ddl->session) || !(create->temporary || create->select))
         return true;
+    if (create->temporary && !mkb_ddl_check_temporary(ddl))
+        return false;
     if (!create->temporary && !atomic &&
         ddl->session->engine->settings.enforce_gtid_consistency == MKB_GTID_CONSISTENCY_ON)
         return mkb_fail_sql(ddl->err, 1786,
@@ -184,6 +186,9 @@ static bool check_loggable(struct mkb_ddl *ddl, const struct mkb_draft *draft)
     if (ddl->settings->binlog_format != MKB_FORMAT_ROW)
         return mkb_refuse(ddl->err, "%s is supported only with binlog_format ROW",
                           create->temporary ? "a temporary table" : "CREATE TABLE ... SELECT");
+    if (!create->temporary && !draft->schema->transactional && ddl->has[MKB_MARIADB_DDL_RULES])
+        return mkb_refuse(ddl->err, "CREATE TABLE ... SELECT of a MyISAM table is not supported "
+                                    "for MariaDB; create the table, then INSERT ... SELECT");
     if (atomic && !create->temporary && draft->foreign_keys.count)
         return mkb_fail_sql(ddl->err, 3978, "CREATE TABLE ... SELECT can declare no foreign key");
     return true;

@@ -98,6 +98,8 @@ bool mkb_draft_add_selected(struct mkb_draft *draft, struct mkb_insert *insert)
         mkb_slice_equal(source->schema->database, draft->schema->database))
         return mkb_ddl_refuse(ddl, from->name.offset,
                               "a table cannot be filled from another of the same name");
+    if (source && source->temporary)
+        ddl->event.flags = MKB_DDL_THREAD_SPECIFIC;
     *insert = (struct mkb_insert){
         .replace = create->select_replace,
         .ignore = create->select_ignore,
@@ -127,6 +129,18 @@ static bool log_in_transaction(struct mkb_ddl *ddl)
            mkb_log_create_select(ddl->session->log, &begin, &create, ddl->err);
 }
 
+/* With no rows InnoDB has nothing to commit, so MariaDB ends with a Query that holds the xid. */
+static bool commit_without_rows(struct mkb_ddl *ddl)
+{
+    struct mkb_log_query query;
+    struct mkb_log_commit commit = {.query = &query, .now = ddl->session->running.now};
+
+    ddl->event.recoverable = true;
+    return mkb_ddl_query(ddl, &query) &&
+           mkb_log_end_statement(ddl->session->log, &commit, true, ddl->err) &&
+           mkb_log_commit(ddl->session->log, &commit, ddl->err);
+}
+
 bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,
                            const struct mkb_insert *insert)
 {
@@ -140,7 +154,7 @@ bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,
                   (apart ? mkb_ddl_log(ddl) : log_in_transaction(ddl))))
         return false;
     if (mkb_insert_run(ddl->session, insert, ddl->err))
-        return true;
+        return !logs || apart || atomic || mkb_store_count(table->rows) || commit_without_rows(ddl);
     if (logs && apart && ddl->err->status == MKB_SQL_ERROR) {
         ddl->err->status = MKB_UNSUPPORTED;
         mkb_error_append(ddl->err, "; a CREATE TABLE ... SELECT that fails is not supported for "

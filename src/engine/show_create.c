@@ -339,6 +339,8 @@ static bool put_options(const struct printer *p)
     const struct mkb_table *table = p->table;
 
     mkb_put_text(p->out, p->show->starts_transaction ? " START TRANSACTION" : "");
+    if (p->show->settings->sql_mode & MKB_MODE_ANSI)
+        return true;
     if (shows(p, "ENGINE") || p->show->names_engine)
         mkb_put_format(p->out, " ENGINE=%s", engine_name(p));
     if (table->has_auto_increment && table->next_auto_increment > 1)
@@ -387,7 +389,8 @@ static bool put_partitioning(const struct printer *p)
                                           [MKB_PARTITION_HASH] = "HASH"};
     const struct mkb_partitioning *partitioning = &p->table->partitioning;
 
-    if (partitioning->by_columns || partitioning->expression->kind != MKB_EXPR_COLUMN)
+    if (partitioning->by_columns || p->show->settings->sql_mode & MKB_MODE_ANSI ||
+        partitioning->expression->kind != MKB_EXPR_COLUMN)
         return mkb_refuse(p->err, "how the server words these partitions is not known; create the "
                                   "table in a statement of its own");
     mkb_put_format(p->out, "\n%s PARTITION BY %s%s (", p->mariadb ? "" : "/*!50100",
@@ -422,6 +425,9 @@ bool mkb_show_create_table(struct mkb_buf *out, const struct mkb_table *table,
                         err};
     bool ok = true;
 
+    if (show->settings->sql_mode &
+        (MKB_MODE_NO_KEY_OPTIONS | MKB_MODE_NO_TABLE_OPTIONS | MKB_MODE_NO_FIELD_OPTIONS))
+        return mkb_refuse(err, "how the server words a table under this sql_mode is not known");
     mkb_put_format(out, "CREATE %s%sTABLE %s",
                    show->typed && show->typed->or_replace ? "OR REPLACE " : "",
                    table->temporary ? "TEMPORARY " : "",
