@@ -30,11 +30,6 @@ static const struct {
     [MKB_STATUS_MARIA_COLLATIONS] = {131, 1, "character_set_collation_count"},
 };
 
-/* MariaDB's two-phase ALTER: its commit or rollback names the transaction that started it. */
-enum {
-    ALTER_IS_ENDED = 4 | 8
-};
-
 void mkb_query_status_encode(struct mkb_buf *out, const struct mkb_query_status *status)
 {
     for (uint32_t left = status->present; left; left &= left - 1) {
@@ -52,7 +47,7 @@ void mkb_query_status_encode(struct mkb_buf *out, const struct mkb_query_status 
         else if (variable == MKB_STATUS_DATABASES || variable == MKB_STATUS_MARIA_COLLATIONS)
             mkb_put_slice(out, status->text[variable]);
         else if (variable == MKB_STATUS_MARIA_ALTER_FLAGS &&
-                 status->number[variable] & ALTER_IS_ENDED)
+                 status->number[variable] & MKB_ALTER_IS_ENDED)
             mkb_put_le(out, status->alter_sequence, 8);
     }
     mkb_put_slice(out, status->unknown);
@@ -104,7 +99,7 @@ static void decode_variable(struct mkb_decoder *decoder, struct mkb_query_status
         *text = decode_database_names(decoder, *number);
     else if (variable == MKB_STATUS_MARIA_COLLATIONS)
         *text = mkb_decode_bytes(decoder, "character_set_collations", MKB_AS_BYTES, 4 * *number);
-    else if (variable == MKB_STATUS_MARIA_ALTER_FLAGS && *number & ALTER_IS_ENDED)
+    else if (variable == MKB_STATUS_MARIA_ALTER_FLAGS && *number & MKB_ALTER_IS_ENDED)
         status->alter_sequence = mkb_decode_number(decoder, "alter_sequence", 8);
 }
 

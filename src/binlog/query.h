@@ -43,9 +43,18 @@ enum mkb_query_option {
     MKB_OPTION_INSERT_HISTORY = 1 << 30, /* MariaDB */
 };
 
+/* MariaDB's two-phase ALTER. Its commit or rollback names the transaction that started it. */
+enum mkb_alter_flag {
+    MKB_ALTER_START = 2,
+    MKB_ALTER_COMMIT = 4,
+    MKB_ALTER_ROLLBACK = 8,
+    MKB_ALTER_IS_ENDED = MKB_ALTER_COMMIT | MKB_ALTER_ROLLBACK,
+};
+
+/* As the count of MKB_STATUS_DATABASES: no names follow. */
 enum {
     MKB_TOO_MANY_DATABASES = 254
-}; /* as the count of MKB_STATUS_DATABASES: no names follow */
+};
 
 /* Start it zeroed. */
 struct mkb_query_status {

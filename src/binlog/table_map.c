@@ -136,8 +136,6 @@ bool mkb_metadata_covers(enum mkb_metadata_tag tag, const struct mkb_type *type,
 {
     enum mkb_type_kind kind = type->kind;
 
-    if (type->code == MKB_FIELD_TYPED_ARRAY && tag != MKB_META_NAMES && tag != MKB_META_VISIBILITY)
-        return false;
     switch (tag) {
     case MKB_META_SIGNS:
         return kind == MKB_TYPE_INTEGER || kind == MKB_TYPE_DECIMAL || kind == MKB_TYPE_FLOAT ||

@@ -58,6 +58,17 @@ void mkb_table_map_put(struct mkb_buf *out, uint64_t table_id, uint16_t flags,
                        const struct mkb_schema *schema, enum mkb_row_metadata metadata,
                        const struct mkb_dialect *dialect);
 
+/* The types of MariaDB's COMPRESSED columns. Their values are read as stored: as binary strings. */
+enum {
+    MKB_FIELD_COMPRESSED_BLOB = 140,
+    MKB_FIELD_COMPRESSED_VARCHAR = 141
+};
+
+static inline bool mkb_type_is_compressed(const struct mkb_type *type)
+{
+    return type->code == MKB_FIELD_COMPRESSED_BLOB || type->code == MKB_FIELD_COMPRESSED_VARCHAR;
+}
+
 /* A table as far as its map tells. Names are empty and collations NULL where it does not. */
 struct mkb_mapped_table {
     struct mkb_schema schema;

@@ -48,7 +48,7 @@ static uint64_t take_default_collation(struct map_reader *reader, uint32_t index
 /* A table map counts a string's length in bytes, and a type in characters. */
 static void set_collation(struct mkb_type *type, uint64_t id)
 {
-    type->collation = mkb_collation_by_id(id);
+    type->collation = mkb_collation_by_id(mkb_type_is_compressed(type) ? MKB_BINARY : id);
     if (type->collation && (type->kind == MKB_TYPE_CHAR || type->kind == MKB_TYPE_VARCHAR))
         type->length = type->max_bytes / type->collation->charset->max_bytes;
 }
@@ -159,6 +159,21 @@ static bool take_optional_metadata(struct map_reader *reader, struct mkb_slice m
     return true;
 }
 
+static bool decode_type(struct mkb_type *type, uint8_t code, struct mkb_cursor *metadata,
+                        struct mkb_error *err)
+{
+    uint8_t plain_code = code == MKB_FIELD_COMPRESSED_BLOB      ? MKB_FIELD_BLOB
+                         : code == MKB_FIELD_COMPRESSED_VARCHAR ? MKB_FIELD_VARCHAR
+                                                                : code;
+
+    if (!mkb_type_decode(type, plain_code, metadata, err))
+        return false;
+    type->code = code;
+    if (code != plain_code)
+        set_collation(type, MKB_BINARY);
+    return true;
+}
+
 bool mkb_table_map_describe(const struct mkb_table_map *map, const struct mkb_dialect *dialect,
                             struct mkb_mapped_table *table, struct mkb_arena *arena,
                             struct mkb_error *err)
@@ -177,7 +192,7 @@ bool mkb_table_map_describe(const struct mkb_table_map *map, const struct mkb_di
     for (size_t i = 0; i < count; i++) {
         struct mkb_type *type = &reader.columns[i].type;
 
-        if (!mkb_type_decode(type, map->types.data[i], &metadata, err)) {
+        if (!decode_type(type, map->types.data[i], &metadata, err)) {
             mkb_error_append(err, " (column %zu)", i + 1);
             return false;
         }

@@ -2,13 +2,7 @@
 #include "inspect/mysqlbinlog.h"
 
 #include "binlog/event_rows.h"
-#include "types/moment.h"
 #include "types/temporal.h"
-
-enum {
-    MOST_ROWS_TEXT = 4 << 20,
-    COPY_SIZE = 64 << 10
-};
 
 static bool is_maria(const struct mkb_mysqlbinlog *printer)
 {
@@ -156,95 +150,6 @@ static void put_gtid_list(struct mkb_buf *out, const struct mkb_gtid_list *list)
     mkb_put_text(out, "]\n");
 }
 
-static void put_commit_time(struct mkb_buf *out, const char *label, uint64_t time)
-{
-    mkb_put_labelled(out, label, time);
-    mkb_put_text(out, " (");
-    mkb_put_utc(out, (int64_t)time / MKB_MICROS_PER_SECOND);
-    mkb_put_byte(out, '.');
-    mkb_put_padded(out, time % MKB_MICROS_PER_SECOND, 6);
-    mkb_put_text(out, " UTC)\n");
-}
-
-static void put_gtid(struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
-{
-    const struct mkb_gtid_event *gtid = &event->body.gtid_event;
-    struct mkb_buf *out = &printer->printing.out;
-    bool is_anonymous = event->header.type == MKB_EVENT_ANONYMOUS_GTID;
-    bool is_rows_only = !(gtid->flags & MKB_GTID_MAY_HAVE_STATEMENTS);
-    bool shows_times = printer->client.has[MKB_CLIENT_KNOWS_MYSQL_8];
-
-    printer->has_seen_gtid = true;
-    mkb_put_text(out, is_anonymous ? "Anonymous_GTID" : "GTID");
-    mkb_put_labelled(out, "\tlast_committed=", gtid->last_committed);
-    mkb_put_labelled(out, "\tsequence_number=", gtid->sequence_number);
-    mkb_put_text(out, is_rows_only ? "\trbr_only=yes" : "\trbr_only=no");
-    if (shows_times) {
-        mkb_put_labelled(out, "\toriginal_committed_timestamp=", gtid->original_time);
-        mkb_put_labelled(out, "\timmediate_commit_timestamp=", gtid->immediate_time);
-        mkb_put_labelled(out, "\ttransaction_length=", gtid->transaction_length);
-    }
-    mkb_put_byte(out, '\n');
-    if (is_rows_only)
-        mkb_put_text(out, "/*!50718 SET TRANSACTION ISOLATION LEVEL READ COMMITTED*/" MKB_SQL_END);
-    if (shows_times) {
-        put_commit_time(out, "# original_commit_timestamp=", gtid->original_time);
-        put_commit_time(out, "# immediate_commit_timestamp=", gtid->immediate_time);
-        mkb_put_labelled(out,
-                         "/*!80001 SET @@session.original_commit_timestamp=", gtid->original_time);
-        mkb_put_labelled(out, "*/" MKB_SQL_END "/*!80014 SET @@session.original_server_version=",
-                         gtid->original_version);
-        mkb_put_labelled(out, "*/" MKB_SQL_END "/*!80014 SET @@session.immediate_server_version=",
-                         gtid->immediate_version);
-        mkb_put_text(out, "*/" MKB_SQL_END);
-    }
-    mkb_put_text(out, "SET @@SESSION.GTID_NEXT= '");
-    if (!mkb_event_group_print(out, event->group))
-        mkb_put_text(out, "ANONYMOUS");
-    mkb_put_text(out, "'" MKB_SQL_END);
-}
-
-static void put_maria_setting(struct mkb_buf *out, const char *start, uint64_t value)
-{
-    mkb_put_labelled(out, start, value);
-    mkb_put_text(out, "*/" MKB_SQL_END);
-}
-
-static void put_maria_gtid(struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
-{
-    const struct mkb_maria_gtid_event *gtid = &event->body.maria_gtid_event;
-    struct mkb_printed_session *session = &printer->session;
-    struct mkb_buf *out = &printer->printing.out;
-    bool allows_parallel = gtid->flags & MKB_MARIA_ALLOW_PARALLEL;
-
-    mkb_put_text(out, "GTID ");
-    mkb_event_group_print(out, event->group);
-    if (gtid->flags & MKB_MARIA_GROUP_COMMIT)
-        mkb_put_labelled(out, " cid=", gtid->commit_id);
-    mkb_put_text(out, gtid->flags & MKB_MARIA_DDL ? " ddl" : "");
-    mkb_put_text(out, gtid->flags & MKB_MARIA_TRANSACTIONAL ? " trans" : "");
-    mkb_put_text(out, gtid->flags & MKB_MARIA_WAITED ? " waited\n" : "\n");
-    if (!session->has_gtid || session->allows_parallel != allows_parallel)
-        put_maria_setting(out,
-                          "/*M!100101 SET @@session.skip_parallel_replication=", !allows_parallel);
-    if (!session->has_gtid || session->domain != gtid->domain)
-        put_maria_setting(out, "/*M!100001 SET @@session.gtid_domain_id=", gtid->domain);
-    if (!session->has_gtid || session->server_id != event->header.server_id)
-        put_maria_setting(out, "/*M!100001 SET @@session.server_id=", event->header.server_id);
-    put_maria_setting(out, "/*M!100001 SET @@session.gtid_seq_no=", gtid->sequence);
-    session->has_gtid = true;
-    session->allows_parallel = allows_parallel;
-    session->domain = gtid->domain;
-    session->server_id = event->header.server_id;
-    if (gtid->flags & MKB_MARIA_PREPARED_XA) {
-        mkb_put_text(out, "XA START ");
-        mkb_xa_id_print(out, &gtid->xa);
-        mkb_put_text(out, MKB_SQL_END);
-    } else if (!(gtid->flags & MKB_MARIA_STANDALONE)) {
-        mkb_put_text(out, "START TRANSACTION\n" MKB_SQL_END);
-    }
-}
-
 static void put_xa_prepare(struct mkb_mysqlbinlog *printer, const struct mkb_xa_prepare *prepare)
 {
     struct mkb_buf *out = &printer->printing.out;
@@ -256,7 +161,7 @@ static void put_xa_prepare(struct mkb_mysqlbinlog *printer, const struct mkb_xa_
     mkb_put_text(out, prepare->one_phase ? " ONE PHASE\n" MKB_SQL_END : "\n" MKB_SQL_END);
 }
 
-/* MySQL's client leaves out empty lines, and all from a NUL on. */
+/* The clients leave out empty lines, and MySQL's all from a NUL on. */
 static void put_rows_query(struct mkb_buf *out, const struct mkb_rows_query *query)
 {
     struct mkb_cursor in = mkb_cursor_of(query->text);
@@ -269,126 +174,13 @@ static void put_rows_query(struct mkb_buf *out, const struct mkb_rows_query *que
 
         while (size < in.left && in.at[size] != '\n' && (query->has_length || in.at[size] != '\r'))
             size++;
-        if (size || !query->has_length) {
+        if (size) {
             mkb_put_text(out, query->has_length ? "# " : "#Q> ");
             mkb_put_slice(out, mkb_take(&in, size));
             mkb_put_byte(out, '\n');
         }
-        if (mkb_take_byte(&in) == '\r' && in.left && *in.at == '\n')
-            mkb_take(&in, 1);
+        mkb_take(&in, 1);
     }
-}
-
-static void put_name(struct mkb_buf *out, struct mkb_slice name, bool doubles_backticks)
-{
-    if (doubles_backticks) {
-        mkb_put_identifier(out, name);
-        return;
-    }
-    mkb_put_byte(out, '`');
-    mkb_put_slice(out, name);
-    mkb_put_byte(out, '`');
-}
-
-static void put_table_map(struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
-{
-    const struct mkb_table_map *map = &event->body.table_map;
-    struct mkb_buf *out = &printer->printing.out;
-
-    mkb_put_text(out, "Table_map: ");
-    put_name(out, map->database, is_maria(printer));
-    mkb_put_byte(out, '.');
-    put_name(out, map->table, is_maria(printer));
-    mkb_put_labelled(out, " mapped to number ", map->table_id);
-    if (is_maria(printer) && map->flags & MKB_MAP_HAS_TRIGGERS)
-        mkb_put_text(out, " (has triggers)");
-    if (printer->client.has[MKB_CLIENT_KNOWS_MYSQL_8] &&
-        event->file->dialect.has[MKB_MAP_FLAGS_GENERATED_KEY])
-        mkb_put_labelled(out, "\n# has_generated_invisible_primary_key=",
-                         (map->flags & MKB_MAP_GENERATED_KEY) != 0);
-    mkb_put_byte(out, '\n');
-}
-
-static void put_rows_flags(const struct mkb_dialect *client, struct mkb_buf *out, unsigned flags)
-{
-    static const char *const names[] = {" STMT_END_F", " NO_FOREIGN_KEY_CHECKS_F",
-                                        " RELAXED_UNIQUE_CHECKS_F", " COMPLETE_ROWS_F",
-                                        " USE_SQL_FOREIGN_KEY_F"};
-    unsigned known = client->has[MKB_CLIENT_KNOWS_MYSQL_9] ? 5 : 4;
-
-    if (!client->has[MKB_CLIENT_NAMES_ROWS_FLAGS])
-        flags &= MKB_ROWS_STATEMENT_END;
-    mkb_put_text(out, flags ? " flags:" : "");
-    for (unsigned bit = 0; bit < known; bit++) {
-        if (flags >> bit & 1)
-            mkb_put_text(out, names[bit]);
-    }
-    if (flags >> known)
-        mkb_put_format(out, " UNKNOWN_FLAG(0x%x)", flags >> known << known);
-    mkb_put_byte(out, '\n');
-}
-
-static bool spill_rows(struct mkb_mysqlbinlog *printer)
-{
-    struct mkb_error *err = printer->printing.err;
-
-    if (!printer->spilled_rows && !(printer->spilled_rows = tmpfile()))
-        return mkb_fail_errno(err, "temporary file", "create");
-    return mkb_flush_text(&printer->rows, printer->spilled_rows, err);
-}
-
-static bool put_spilled_rows(struct mkb_mysqlbinlog *printer)
-{
-    struct mkb_printing *printing = &printer->printing;
-    FILE *file = printer->spilled_rows;
-    bool ok =
-        fseek(file, 0, SEEK_SET) == 0 || mkb_fail_errno(printing->err, "temporary file", "write");
-
-    while (ok && !feof(file)) {
-        uint8_t *at = mkb_buf_reserve(&printing->out, COPY_SIZE);
-
-        printing->out.size += at ? fread(at, 1, COPY_SIZE, file) : 0;
-        ok = (!ferror(file) || mkb_fail_errno(printing->err, "temporary file", "read")) &&
-             mkb_printing_flush(printing);
-    }
-    fclose(file);
-    printer->spilled_rows = NULL;
-    return ok;
-}
-
-static bool put_waiting_rows(struct mkb_mysqlbinlog *printer)
-{
-    struct mkb_buf *out = &printer->printing.out;
-
-    if (printer->spilled_rows && !put_spilled_rows(printer))
-        return false;
-    mkb_put_slice(out, mkb_buf_slice(&printer->rows));
-    printer->rows.size = 0;
-    return mkb_buf_check(&printer->rows, printer->printing.err);
-}
-
-static bool put_rows(struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
-{
-    static const char *const kinds[] = {"Write", "Update", "Delete"};
-    const struct mkb_rows *rows = &event->body.rows;
-    struct mkb_buf *out = &printer->printing.out;
-
-    mkb_put_text(out, kinds[rows->kind]);
-    mkb_put_text(out, rows->compressed ? "_compressed_rows" : "_rows");
-    if (rows->partial || (rows->first_version && printer->client.has[MKB_CLIENT_KNOWS_MYSQL_8]))
-        mkb_put_text(out, rows->partial ? "_partial" : "_v1");
-    mkb_put_labelled(out, ": table id ", rows->table_id);
-    put_rows_flags(&printer->client, out, rows->flags);
-    if (!mkb_mysqlbinlog_rows(printer, event))
-        return false;
-    if (!(rows->flags & MKB_ROWS_STATEMENT_END))
-        return printer->rows.size < MOST_ROWS_TEXT || spill_rows(printer);
-    if (is_maria(printer)) {
-        mkb_put_labelled(&printer->rows, "# Number of rows: ", printer->row_count);
-        mkb_put_byte(&printer->rows, '\n');
-    }
-    printer->row_count = 0;
-    return put_waiting_rows(printer);
 }
 
 static const char *payload_note_end(const struct mkb_mysqlbinlog *printer)
@@ -473,7 +265,7 @@ static bool put_body(struct mkb_mysqlbinlog *printer, const struct mkb_event *ev
     case MKB_BODY_QUERY:
         return mkb_mysqlbinlog_query(printer, event);
     case MKB_BODY_ROWS:
-        return put_rows(printer, event);
+        return mkb_mysqlbinlog_rows_event(printer, event);
     case MKB_BODY_PREVIOUS_GTIDS:
         return put_previous_gtids(&printer->printing, event);
     case MKB_BODY_FORMAT:
@@ -483,13 +275,13 @@ static bool put_body(struct mkb_mysqlbinlog *printer, const struct mkb_event *ev
         put_gtid_list(out, &body->gtid_list);
         break;
     case MKB_BODY_GTID:
-        put_gtid(printer, event);
+        mkb_mysqlbinlog_gtid(printer, event);
         break;
     case MKB_BODY_MARIA_GTID:
-        put_maria_gtid(printer, event);
+        mkb_mysqlbinlog_maria_gtid(printer, event);
         break;
     case MKB_BODY_TABLE_MAP:
-        put_table_map(printer, event);
+        mkb_mysqlbinlog_table_map(printer, event);
         break;
     case MKB_BODY_ROWS_QUERY:
         put_rows_query(out, &body->rows_query);
@@ -601,7 +393,7 @@ static bool print(struct mkb_printing *printing, const struct mkb_event *event)
     if (printing->verdict != MKB_TAKE) {
         if (event->role == MKB_ROLE_STATEMENT)
             printer->held_back.size = 0;
-        return event->role != MKB_ROLE_STATEMENT || put_waiting_rows(printer);
+        return event->role != MKB_ROLE_STATEMENT || mkb_mysqlbinlog_release_rows(printer);
     }
     /* Here the client ends at once, with no closing lines. */
     if (event->body.kind == MKB_BODY_ROWS && mkb_rows_are_opaque(event)) {
@@ -614,7 +406,7 @@ static bool print(struct mkb_printing *printing, const struct mkb_event *event)
 static bool finish(struct mkb_printing *printing)
 {
     struct mkb_mysqlbinlog *printer = (struct mkb_mysqlbinlog *)printing;
-    bool ok = put_waiting_rows(printer);
+    bool ok = mkb_mysqlbinlog_release_rows(printer);
 
     if (printer->has_started) {
         end_payload(printer);

@@ -50,6 +50,13 @@ void mkb_put_identifier(struct mkb_buf *out, struct mkb_slice name);
 /* These go on from the heading that all events share. */
 bool mkb_mysqlbinlog_query(struct mkb_mysqlbinlog *printer, const struct mkb_event *event);
 void mkb_mysqlbinlog_user_var(struct mkb_mysqlbinlog *printer, const struct mkb_user_var *variable);
+void mkb_mysqlbinlog_gtid(struct mkb_mysqlbinlog *printer, const struct mkb_event *event);
+void mkb_mysqlbinlog_maria_gtid(struct mkb_mysqlbinlog *printer, const struct mkb_event *event);
+void mkb_mysqlbinlog_table_map(struct mkb_mysqlbinlog *printer, const struct mkb_event *event);
+bool mkb_mysqlbinlog_rows_event(struct mkb_mysqlbinlog *printer, const struct mkb_event *event);
+
+/* Prints the rows that are waiting. */
+bool mkb_mysqlbinlog_release_rows(struct mkb_mysqlbinlog *printer);
 
 /* Appends the event's rows to `dump->rows`. */
 bool mkb_mysqlbinlog_rows(struct mkb_mysqlbinlog *dump, const struct mkb_event *event);

@@ -211,7 +211,6 @@ static void put_query_heading(struct mkb_mysqlbinlog *printer, const struct mkb_
 static void put_load(struct mkb_buf *out, const struct mkb_query *query)
 {
     enum {
-        DUPLICATES_IGNORE = 1,
         DUPLICATES_REPLACE = 2
     };
     struct mkb_cursor in = mkb_cursor_of(query->text);
@@ -256,6 +255,11 @@ bool mkb_mysqlbinlog_query(struct mkb_mysqlbinlog *printer, const struct mkb_eve
     put_newer_settings(printer, &status);
     if (query->loads) {
         put_load(out, query);
+    } else if (value_or(&status, MKB_STATUS_MARIA_ALTER_FLAGS, 0) &
+               (MKB_ALTER_START | MKB_ALTER_IS_ENDED)) {
+        mkb_put_text(out, "### ");
+        mkb_put_slice(out, event->plain);
+        mkb_put_byte(out, '\n');
     } else {
         mkb_put_slice(out, event->plain);
         mkb_put_text(out, "\n" MKB_SQL_END);

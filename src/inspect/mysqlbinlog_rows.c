@@ -59,6 +59,7 @@ static void put_type_name(struct mkb_buf *out, const struct mkb_type *type)
         [MKB_FIELD_VAR_STRING] = "VARSTRING(%u)",
         [MKB_FIELD_STRING] = "STRING(%u)",
         [MKB_FIELD_JSON] = "JSON",
+        [MKB_FIELD_COMPRESSED_VARCHAR] = "VARSTRING(%u)",
         [MKB_FIELD_GEOMETRY] = "GEOMETRY",
         [MKB_FIELD_VECTOR] = "VECTOR(%u)",
     };
@@ -76,6 +77,7 @@ static void put_type_name(struct mkb_buf *out, const struct mkb_type *type)
                        blob_sizes[type->prefix_size]);
     else if (names[type->code])
         mkb_put_format(out, names[type->code], first, type->meta[1]);
+    mkb_put_text(out, mkb_type_is_compressed(type) ? " COMPRESSED" : "");
 }
 
 static bool end_piece(struct mkb_printed_table *texts, struct mkb_error *err)
@@ -310,18 +312,15 @@ static bool put_json_argument(struct row_printer *printer, struct mkb_slice docu
 
     if (!mkb_json_root(document, &item))
         return false;
-    if (item.type == MKB_JSON_STRING) {
-        put_quoted(printer, item.bytes);
-    } else if (item.type == MKB_JSON_LITERAL && item.natural == MKB_JSON_NULL) {
-        mkb_put_text(printer->out, "NULL");
-    } else if (mkb_json_is_container(item.type)) {
-        mkb_put_text(printer->out, "CAST(");
-        if (!put_document(printer, document))
-            return false;
-        mkb_put_text(printer->out, " AS JSON)");
-    } else {
+    if (item.type == MKB_JSON_STRING ||
+        (item.type == MKB_JSON_OPAQUE && item.field_code != MKB_FIELD_DECIMAL))
+        return put_document(printer, document);
+    if (!mkb_json_is_container(item.type))
         return mkb_json_print(printer->out, document, &malformed);
-    }
+    mkb_put_text(printer->out, "CAST(");
+    if (!put_document(printer, document))
+        return false;
+    mkb_put_text(printer->out, " AS JSON)");
     return true;
 }
 

@@ -1,0 +1,119 @@
+/* mysqlbinlog's text for a statement in row format: all headings first, then all rows. */
+#include "inspect/mysqlbinlog.h"
+
+enum {
+    MOST_ROWS_TEXT = 4 << 20,
+    COPY_SIZE = 64 << 10
+};
+
+static void put_name(struct mkb_buf *out, struct mkb_slice name, bool doubles_backticks)
+{
+    if (doubles_backticks) {
+        mkb_put_identifier(out, name);
+        return;
+    }
+    mkb_put_byte(out, '`');
+    mkb_put_slice(out, name);
+    mkb_put_byte(out, '`');
+}
+
+void mkb_mysqlbinlog_table_map(struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
+{
+    const struct mkb_table_map *map = &event->body.table_map;
+    struct mkb_buf *out = &printer->printing.out;
+
+    mkb_put_text(out, "Table_map: ");
+    put_name(out, map->database, printer->client.has[MKB_CLIENT_IS_MARIADB]);
+    mkb_put_byte(out, '.');
+    put_name(out, map->table, printer->client.has[MKB_CLIENT_IS_MARIADB]);
+    mkb_put_labelled(out, " mapped to number ", map->table_id);
+    if (printer->client.has[MKB_CLIENT_IS_MARIADB] && map->flags & MKB_MAP_HAS_TRIGGERS)
+        mkb_put_text(out, " (has triggers)");
+    if (printer->client.has[MKB_CLIENT_KNOWS_MYSQL_8] &&
+        event->file->dialect.has[MKB_MAP_FLAGS_GENERATED_KEY])
+        mkb_put_labelled(out, "\n# has_generated_invisible_primary_key=",
+                         (map->flags & MKB_MAP_GENERATED_KEY) != 0);
+    mkb_put_byte(out, '\n');
+}
+
+static void put_rows_flags(const struct mkb_dialect *client, struct mkb_buf *out, unsigned flags)
+{
+    static const char *const names[] = {" STMT_END_F", " NO_FOREIGN_KEY_CHECKS_F",
+                                        " RELAXED_UNIQUE_CHECKS_F", " COMPLETE_ROWS_F",
+                                        " USE_SQL_FOREIGN_KEY_F"};
+    unsigned known = client->has[MKB_CLIENT_KNOWS_MYSQL_9] ? 5 : 4;
+
+    if (!client->has[MKB_CLIENT_NAMES_ROWS_FLAGS])
+        flags &= MKB_ROWS_STATEMENT_END;
+    mkb_put_text(out, flags ? " flags:" : "");
+    for (unsigned bit = 0; bit < known; bit++) {
+        if (flags >> bit & 1)
+            mkb_put_text(out, names[bit]);
+    }
+    if (flags >> known)
+        mkb_put_format(out, " UNKNOWN_FLAG(0x%x)", flags >> known << known);
+    mkb_put_byte(out, '\n');
+}
+
+static bool spill_rows(struct mkb_mysqlbinlog *printer)
+{
+    struct mkb_error *err = printer->printing.err;
+
+    if (!printer->spilled_rows && !(printer->spilled_rows = tmpfile()))
+        return mkb_fail_errno(err, "temporary file", "create");
+    return mkb_flush_text(&printer->rows, printer->spilled_rows, err);
+}
+
+static bool put_spilled_rows(struct mkb_mysqlbinlog *printer)
+{
+    struct mkb_printing *printing = &printer->printing;
+    FILE *file = printer->spilled_rows;
+    bool ok =
+        fseek(file, 0, SEEK_SET) == 0 || mkb_fail_errno(printing->err, "temporary file", "write");
+
+    while (ok && !feof(file)) {
+        uint8_t *at = mkb_buf_reserve(&printing->out, COPY_SIZE);
+
+        printing->out.size += at ? fread(at, 1, COPY_SIZE, file) : 0;
+        ok = (!ferror(file) || mkb_fail_errno(printing->err, "temporary file", "read")) &&
+             mkb_printing_flush(printing);
+    }
+    fclose(file);
+    printer->spilled_rows = NULL;
+    return ok;
+}
+
+bool mkb_mysqlbinlog_release_rows(struct mkb_mysqlbinlog *printer)
+{
+    struct mkb_buf *out = &printer->printing.out;
+
+    if (printer->spilled_rows && !put_spilled_rows(printer))
+        return false;
+    mkb_put_slice(out, mkb_buf_slice(&printer->rows));
+    printer->rows.size = 0;
+    return mkb_buf_check(&printer->rows, printer->printing.err);
+}
+
+bool mkb_mysqlbinlog_rows_event(struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
+{
+    static const char *const kinds[] = {"Write", "Update", "Delete"};
+    const struct mkb_rows *rows = &event->body.rows;
+    struct mkb_buf *out = &printer->printing.out;
+
+    mkb_put_text(out, kinds[rows->kind]);
+    mkb_put_text(out, rows->compressed ? "_compressed_rows" : "_rows");
+    if (rows->partial || (rows->first_version && printer->client.has[MKB_CLIENT_KNOWS_MYSQL_8]))
+        mkb_put_text(out, rows->partial ? "_partial" : "_v1");
+    mkb_put_labelled(out, ": table id ", rows->table_id);
+    put_rows_flags(&printer->client, out, rows->flags);
+    if (!mkb_mysqlbinlog_rows(printer, event))
+        return false;
+    if (!(rows->flags & MKB_ROWS_STATEMENT_END))
+        return printer->rows.size < MOST_ROWS_TEXT || spill_rows(printer);
+    if (printer->client.has[MKB_CLIENT_IS_MARIADB]) {
+        mkb_put_labelled(&printer->rows, "# Number of rows: ", printer->row_count);
+        mkb_put_byte(&printer->rows, '\n');
+    }
+    printer->row_count = 0;
+    return mkb_mysqlbinlog_release_rows(printer);
+}
