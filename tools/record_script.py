@@ -3,7 +3,7 @@
 
     record_script.py CASE_DIR [VERSION...]    reads CASE_DIR/scenario.sql, writes CASE_DIR/VERSION/
 
-The client cannot set each statement's time, so the script must start with SET TIMESTAMP.
+Start the script with SET TIMESTAMP and SET NAMES: the clock and the client's own collation vary.
 """
 
 import shutil

@@ -133,7 +133,7 @@ static bool stays_inside(const struct mkb_staging *staging, const char *name)
 
 static bool fingerprint(int at, const char *name, uint64_t *hash)
 {
-    uint8_t start[64];
+    uint8_t start[4096];
     int fd = openat(at, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     ssize_t size = fd < 0 ? -1 : read(fd, start, sizeof start);
 
@@ -301,7 +301,8 @@ bool mkb_staging_check(const struct mkb_staging *staging, const char *name, stru
     else if (fstatat(staging->directory_fd, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
              !mkb_map_find(&staging->earlier, mkb_slice_text(name)))
         mkb_fail(err, MKB_INVALID,
-                 "mkbinlog did not write this file, and will not replace it; move it away, or "
+                 "mkbinlog did not write this file as it is now, and will not replace it; move it "
+                 "away, or "
                  "choose another directory");
     else
         return true;

@@ -130,14 +130,9 @@ static bool start_statement(struct mkb_runner *runner, struct mkb_actor *actor,
         return false;
     actor->end += used;
     actor->is_last = mkb_sql_skip_blank(actor->text, actor->end, &options) == actor->text.size;
-    if (in_yaml(actor) &&
-        !mkb_check_last_word(actor->step->value, actor->request.statement, actor->end, err))
-        return false;
     use_pins(actor);
-    if (actor->is_last && actor->step->extras->tear) {
-        runner->transactions_before_tear = mkb_log_status(runner->log).transactions;
+    if (actor->is_last && actor->step->extras->tear)
         mkb_log_tear_next(runner->log, actor->step->extras->tear);
-    }
     tell(runner, actor, MKB_STATEMENT_STARTS, 0);
     return mkb_session_start(actor->session, &actor->request, err);
 }

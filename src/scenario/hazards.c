@@ -145,38 +145,6 @@ bool mkb_check_spelling(const struct mkb_yaml *sql, const struct mkb_sql_options
     return check_comment(sql, options, err);
 }
 
-bool mkb_check_last_word(const struct mkb_yaml *sql, const struct mkb_statement *statement,
-                         size_t end, struct mkb_error *err)
-{
-    static const char words[][12] = {"BEGIN", "COMMIT", "ROLLBACK"};
-    const uint8_t *text = sql->text.data;
-
-    if (statement->kind != MKB_STATEMENT_DELETE && statement->kind != MKB_STATEMENT_SELECT)
-        return true;
-    while (end && (mkb_is_space(text[end - 1]) || text[end - 1] == ';'))
-        end--;
-
-    size_t start = end;
-
-    while (start && !mkb_is_space(text[start - 1]))
-        start--;
-    for (size_t i = 0; i < MKB_COUNT(words); i++) {
-        if (!mkb_slice_is(mkb_slice_of(text + start, end - start), words[i]))
-            continue;
-
-        const uint8_t *file = sql->source->text.data, *place = file + mkb_yaml_offset(sql, start);
-
-        for (const uint8_t *at = place; at > file && mkb_is_space(at[-1]); at--) {
-            if (at[-1] == '\n')
-                return fail_at(sql, place,
-                               "this word would be read as an alias in the statement above; put "
-                               "'- ' before it, or end that statement with ;",
-                               err);
-        }
-    }
-    return true;
-}
-
 void mkb_hint_at_spelling(const struct mkb_yaml *sql, struct mkb_error *err)
 {
     struct mkb_slice file = sql->source->text, text = mkb_slice_trim(sql->text);

@@ -9,10 +9,6 @@
 bool mkb_check_spelling(const struct mkb_yaml *sql, const struct mkb_sql_options *options,
                         struct mkb_error *err);
 
-/* A forgotten dash, which makes the next line's COMMIT an alias. `end` is the statement's. */
-bool mkb_check_last_word(const struct mkb_yaml *sql, const struct mkb_statement *statement,
-                         size_t end, struct mkb_error *err);
-
 /* Adds to a syntax error what YAML may have had to do with it. */
 void mkb_hint_at_spelling(const struct mkb_yaml *sql, struct mkb_error *err);
 

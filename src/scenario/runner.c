@@ -242,20 +242,14 @@ bool mkb_runner_settle(struct mkb_runner *runner, struct mkb_error *err)
 bool mkb_runner_end(struct mkb_runner *runner, struct mkb_error *err)
 {
     const mkb_steps *steps = runner->steps;
-    const struct mkb_step *last = steps->count ? &steps->items[steps->count - 1] : NULL;
+    enum mkb_log_ending ending =
+        runner->scenario->ends_open ? MKB_LOG_LEAVE_OPEN : MKB_LOG_SHUTDOWN;
 
     if (!mkb_runner_settle(runner, err))
         return false;
-    if (last && last->extras->tear &&
-        mkb_log_status(runner->log).transactions == runner->transactions_before_tear) {
-        mkb_fail(err, MKB_INVALID,
-                 "this step logs nothing to tear; put 'tear' on one that commits");
-        return blame_step(last, err);
-    }
-    return mkb_log_stop(runner->log,
-                        runner->scenario->ends_open ? MKB_LOG_LEAVE_OPEN : MKB_LOG_SHUTDOWN,
-                        MKB_MIN(runner->now + SECOND, MKB_LAST_MOMENT), err) &&
-           mkb_log_finish(runner->log, err);
+    if (!mkb_log_stop(runner->log, ending, MKB_MIN(runner->now + SECOND, MKB_LAST_MOMENT), err))
+        return steps->count && blame_step(&steps->items[steps->count - 1], err);
+    return mkb_log_finish(runner->log, err);
 }
 
 static void begin_phase(struct mkb_runner *runner, const mkb_steps *steps)

@@ -260,19 +260,30 @@ static bool send_part(struct mkb_script *script, size_t at, size_t end, struct m
     return true;
 }
 
+/* Each MariaDB dump opens with this. Its \- is a command to the client, which takes it out. */
+static size_t sandbox_command_end(struct mkb_slice text)
+{
+    static const char opening[] = "/*M!999999\\-";
+    size_t size = strlen(opening);
+
+    return text.size > size && !memcmp(text.data, opening, size) ? size : 0;
+}
+
 static bool edit(struct mkb_script *script, const struct cut *cut,
                  const struct mkb_sql_options *options, struct mkb_error *err)
 {
     struct mkb_slice text = mkb_slice_of(script->rest.text.data, cut->end);
     bool keeps = options->dialect->has[MKB_CLIENT_KEEPS_COMMENTS];
-    size_t sent = 0;
+    size_t sent = sandbox_command_end(text);
 
+    if (sent && !send_part(script, 0, sent - strlen("\\-"), err))
+        return false;
     for (size_t at = 0, next; cut->has_comments && at < text.size; at = next) {
         struct mkb_piece piece = mkb_sql_piece(text, at, 0, options);
         bool block = piece.kind == MKB_PIECE_BLOCK_COMMENT && !piece.open;
 
         next = piece.end;
-        if (!block && (keeps || piece.kind != MKB_PIECE_LINE_COMMENT))
+        if (at < sent || (!block && (keeps || piece.kind != MKB_PIECE_LINE_COMMENT)))
             continue;
         if (!send_part(script, sent, keeps ? next : at, err))
             return false;
@@ -335,7 +346,8 @@ bool mkb_script_next(struct mkb_script *script, const struct mkb_sql_options *op
                             "read several files, give a scenario an 'include' step for each");
             return mkb_source_blame(&script->rest, first, err);
         }
-        if (!cut.has_comments && !cut.trailer && !memchr(text->data, '\r', text->size))
+        if (!cut.has_comments && !cut.trailer && !sandbox_command_end(*text) &&
+            !memchr(text->data, '\r', text->size))
             return true;
 
         bool ok = edit(script, &cut, options, err);

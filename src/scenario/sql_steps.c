@@ -4,6 +4,7 @@
 
 #include "scenario/hazards.h"
 #include "scenario/stage.h"
+#include "sql/parser.h"
 
 static bool compile_sql(struct mkb_scenario *scenario, struct mkb_step *step, struct mkb_error *err)
 {
@@ -14,6 +15,10 @@ static bool compile_sql(struct mkb_scenario *scenario, struct mkb_step *step, st
         return mkb_yaml_fail(sql, err, "'sql' must be text; put ; between several statements");
     if (mkb_yaml_is_null(sql) || !mkb_slice_trim(sql->text).size)
         return mkb_yaml_fail(sql, err, "this step is empty; give it SQL or remove it");
+    if (sql->text.size > MKB_SQL_MOST_BYTES)
+        return mkb_yaml_fail(sql, err,
+                             "a step has at most %d MiB of SQL; split it, or include a script",
+                             MKB_SQL_MOST_BYTES >> 20);
     return true;
 }
 

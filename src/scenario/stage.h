@@ -49,7 +49,6 @@ struct mkb_runner {
     struct mkb_slice script_text;    /* its next statement */
     struct mkb_generate *generation; /* while that step is a workload that has paused */
     struct mkb_workload_context workload;
-    uint64_t transactions_before_tear;
 };
 
 static inline bool mkb_runner_in_setup(const struct mkb_runner *runner)

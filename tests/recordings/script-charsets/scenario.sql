@@ -1,0 +1,7 @@
+SET TIMESTAMP = 1704067200;
+SET NAMES latin1;
+CREATE TABLE café (name VARCHAR(20) CHARACTER SET utf8mb4 COMMENT 'déjà', raw VARBINARY(8));
+INSERT INTO café VALUES ('crème €', _binary 'ÿþ\0');
+SET NAMES gbk;
+CREATE TABLE wide (name VARCHAR(20) CHARACTER SET utf8mb4, own VARCHAR(20) CHARACTER SET gbk);
+INSERT INTO wide VALUES ('ÖÐ¹ú', '¹ú');
