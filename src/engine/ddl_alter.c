@@ -34,6 +34,8 @@ static bool survey(struct alteration *a)
     const struct mkb_alter_table *alter = a->statement;
     const struct mkb_schema *schema = a->table->schema;
 
+    if (alter->actions.count > MKB_MOST_CLAUSES)
+        return mkb_refuse(a->ddl->err, "an ALTER TABLE can make %d changes here; split it up", MKB_MOST_CLAUSES);
     a->redefines = alter->partitioning.method;
     for (size_t i = 0; i < alter->options.count; i++)
         a->redefines |= strcmp(alter->options.items[i].name, "LOCK") != 0 &&

@@ -32,6 +32,8 @@ static bool add_column(struct mkb_draft *draft, struct mkb_insert *insert, struc
     const struct mkb_draft_column *declared = mkb_draft_column(draft, name.text);
     struct mkb_draft_column column = {.offset = name.offset};
 
+    if (draft->columns.count > MKB_MOST_CLAUSES)
+        return mkb_ddl_fail(ddl, name.offset, 1117, "too many columns");
     if (declared && declared->def) {
         size_t at = declared - draft->columns.items;
 

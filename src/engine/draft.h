@@ -9,6 +9,10 @@
 #include "engine/ddl_context.h"
 #include "engine/show_create.h"
 
+enum {
+    MKB_MOST_CLAUSES = 5000 /* of one kind in a statement, since each is compared with the others */
+};
+
 struct mkb_draft_column {
     struct mkb_column column;
     struct mkb_column_rules rules;

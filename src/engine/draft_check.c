@@ -62,6 +62,8 @@ bool mkb_draft_add_check(struct mkb_draft *draft, const struct mkb_check_def *de
 
     if (!ddl->has[MKB_ENFORCES_CHECKS])
         return true;
+    if (draft->checks.count == MKB_MOST_CLAUSES)
+        return mkb_ddl_refuse(ddl, def->expr->span.start, "a table can have %d CHECKs here", MKB_MOST_CLAUSES);
     if (def->constraint.text.data && !mkb_ddl_check_name(ddl, &def->constraint, 1059))
         return false;
     return mkb_list_push_in(ddl->scratch, &draft->checks, added, ddl->err);

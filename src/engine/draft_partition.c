@@ -88,6 +88,8 @@ static bool add_declared(struct mkb_draft *draft, partition_list *list,
         return mkb_ddl_fail(ddl, def->name.offset, stated == MKB_PARTITION_HASH ? 1479 : 1480,
                             "RANGE partitions take VALUES LESS THAN, LIST partitions VALUES IN, "
                             "and HASH partitions neither");
+    if (method == MKB_PARTITION_RANGE && def->values.count > 1)
+        return mkb_ddl_fail(ddl, def->name.offset, 1657, "VALUES LESS THAN takes one value");
     for (size_t i = 0; i < def->values.count; i++) {
         if (!add_value(draft, def->values.items[i], &partition, values))
             return false;
@@ -125,6 +127,16 @@ static void adopt(struct mkb_draft *draft, const partition_list *list)
     draft->table.partitioning.count = list->count;
 }
 
+static bool check_column_type(struct mkb_draft *draft)
+{
+    const struct mkb_partitioning *partitioning = &draft->table.partitioning;
+    const struct mkb_expr *by = partitioning->expression;
+    const struct mkb_draft_column *column = by->kind == MKB_EXPR_COLUMN ? mkb_draft_column(draft, by->column->name.text) : NULL;
+
+    return !column || column->column.type.kind == MKB_TYPE_INTEGER || column->column.type.kind == MKB_TYPE_YEAR ||
+           mkb_ddl_fail(draft->ddl, column->offset, 1659, "partitions need an integer, and '%.*s' is none", MKB_SHOW(column->column.name));
+}
+
 bool mkb_draft_partition(struct mkb_draft *draft, const struct mkb_partitioning_def *def)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -145,9 +157,7 @@ bool mkb_draft_partition(struct mkb_draft *draft, const struct mkb_partitioning_
             "only RANGE, LIST and HASH partitions on one integer or date are supported");
     if (is_date && !(by = as_number(ddl, by)))
         return false;
-    if (column && !is_integer && !is_date && column->column.type.kind != MKB_TYPE_YEAR)
-        return mkb_ddl_fail(ddl, by->span.start, 1659, "partitions need an integer, not '%.*s'",
-                            MKB_SHOW(column->column.name));
+    
     if (def->count && def->partitions.count && def->count != def->partitions.count)
         return mkb_ddl_fail(ddl, def->offset, 1064,
                             "PARTITIONS gives another number than the list");
@@ -159,6 +169,8 @@ bool mkb_draft_partition(struct mkb_draft *draft, const struct mkb_partitioning_
         .expression = by,
         .is_unsigned = is_integer && column->column.type.is_unsigned,
     };
+    if (!check_column_type(draft))
+        return false;
     if (!add_partitions(draft, &list, &def->partitions, MKB_MAX(def->count, 1)))
         return mkb_error_at_offset(ddl->err, def->offset);
     adopt(draft, &list);
@@ -363,5 +375,5 @@ bool mkb_draft_finish_partitions(struct mkb_draft *draft)
         ok = check_partition(draft, i, &names, &values);
     mkb_map_free(&names);
     mkb_map_free(&values);
-    return ok && (!draft->table.partitioning.method || check_table(draft));
+    return ok && (!draft->table.partitioning.method || (check_column_type(draft) && check_table(draft)));
 }

@@ -19,7 +19,7 @@ struct assignment {
 struct pending {
     struct mkb_settings session, server;
     struct mkb_time_zone zone;
-    bool changes_server, has_next_isolation;
+    bool changes_server, names_checksum, has_next_isolation;
     enum mkb_isolation next_isolation;
 };
 
@@ -254,6 +254,7 @@ static bool set_setting(const struct assignment *a, struct pending *pending)
                           a->global ? MKB_SCOPE_GLOBAL : MKB_SCOPE_SESSION, name, &value, a->err))
         return false;
     pending->changes_server |= a->global;
+ pending->names_checksum |= mkb_slice_is(name, "binlog_checksum");
     if (a->item->next_transaction_only) {
         pending->has_next_isolation = true;
         pending->next_isolation = target->transaction_isolation;
@@ -326,6 +327,10 @@ static bool adopt(struct mkb_session *session, const struct pending *pending, st
     }
     if (!pending->changes_server)
         return true;
+    /* The log rotates when the checksum changes, and a server does so even when it does not. */
+    if (pending->names_checksum && engine->logging && pending->server.binlog_checksum == engine->settings.binlog_checksum &&
+        !mkb_log_rotate(engine->log, session->running.time, err))
+        return false;
     engine->settings = pending->server;
     return mkb_log_configure(engine->log, &engine->settings, session->running.time, err);
 }
