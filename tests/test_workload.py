@@ -157,11 +157,7 @@ def test_logs_what_the_same_sql_would(tmp_path, columns, setting):
         tmp_path / "generated", [first, second, {"at": start + 999, "sql": "COMMIT"}], "--set", setting, setup=setup
     )
 
-    steps = [
-        {"at": start, "sql": "BEGIN"},
-        {"at": start, "sql": as_sql(generated.changes[0])},
-        {"at": start + 2, "sql": "COMMIT"},
-    ]
+    steps = [{"at": start, "sql": as_sql(generated.changes[0])}]
     for one, two in zip(generated.changes[1::2], generated.changes[2::2], strict=True):
         script = [(0, "BEGIN"), (0, as_sql(one)), (1, as_sql(two)), (2, "COMMIT")]
         steps += [{"at": one["ts"] + later, "sql": sql} for later, sql in script]

@@ -7,6 +7,7 @@ enum {
     LEAF_SPAN = 1 << LEAF_BITS,
     BRANCH_BITS = 4,
     FANOUT = 1 << BRANCH_BITS,
+    CACHE_LINE = 64,
 };
 
 struct leaf {
@@ -75,6 +76,12 @@ static uint64_t live_in(const struct branch *branch, unsigned slot)
     return branch->live_before[slot + 1] - branch->live_before[slot];
 }
 
+static inline void prefetch(const void *node, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)node + offset);
+}
+
 /*
  * The leaf of the live serial of a rank, which becomes its rank there; or NULL, in a span that is
  * untouched. `*base` is where the leaf or the span starts.
@@ -94,10 +101,14 @@ static inline const struct leaf *descend(const struct mkb_serials *serials, uint
         /* Two rounds of independent comparisons: no guesses, and few loads in a chain. */
         unsigned slot = 4 * ((before[4] <= *rank) + (before[8] <= *rank) + (before[12] <= *rank));
 
-        slot += (before[slot + 1] <= *rank) + (before[slot + 2] <= *rank) + (before[slot + 3] <= *rank);
+        slot +=
+            (before[slot + 1] <= *rank) + (before[slot + 2] <= *rank) + (before[slot + 3] <= *rank);
         *rank -= before[slot];
         *base += (uint64_t)slot << bits_at(height - 1);
         node = ((const struct branch *)node)->children[slot];
+        /* The lowest branches are too many to stay in the cache; wait for their lines at once. */
+        if (height == 2 && node)
+            prefetch(node, sizeof(struct branch));
     }
     return node;
 }
@@ -113,10 +124,10 @@ uint64_t mkb_serials_select(const struct mkb_serials *serials, uint64_t rank)
 void mkb_serials_prefetch(const struct mkb_serials *serials, uint64_t rank)
 {
     uint64_t base = 0;
-    const char *leaf = (const char *)descend(serials, &rank, &base);
+    const struct leaf *leaf = descend(serials, &rank, &base);
 
-    for (size_t line = 0; leaf && line < 6; line++)
-        __builtin_prefetch(leaf + 64 * line, 1);
+    if (leaf)
+        prefetch(leaf, 5 * (size_t)CACHE_LINE);
 }
 
 uint64_t mkb_serials_rank(const struct mkb_serials *serials, uint64_t serial)
@@ -284,7 +295,7 @@ static void recount(void *node, uint32_t height, uint64_t serial, uint64_t chang
     unsigned slot = slot_at(serial, height);
 
     /* A window on it selects the later counts, in a loop that has no branch. */
-    static const uint64_t later[2 * FANOUT] = {[FANOUT ... 2 * FANOUT - 1] = UINT64_MAX};
+    static const uint64_t later[2 * FANOUT] = {[FANOUT... 2 * FANOUT - 1] = UINT64_MAX};
 
     for (unsigned i = 0; i < FANOUT; i++)
         branch->live_before[i + 1] += later[FANOUT - (size_t)slot + i] & change;

@@ -67,8 +67,14 @@ static bool begin(struct mkb_workload_run *run, struct mkb_actor *actor)
     run->open_count++;
     run->rolling_back += actor->rolls_back;
     run->promised += !actor->rolls_back;
+    actor->autocommits = run->actor_count == 1 && actor->shape->statement_count == 1 &&
+                         !actor->rolls_back && actor->session->settings.autocommit;
+    if (!choose_states(run, actor))
+        return false;
+    if (actor->autocommits)
+        return true;
     mkb_statement_open(actor->session, run->plan.context->time, run->err);
-    return mkb_transaction_begin(actor->session, run->err) && choose_states(run, actor);
+    return mkb_transaction_begin(actor->session, run->err);
 }
 
 static bool note_progress(struct mkb_workload_run *run)
@@ -109,14 +115,19 @@ static bool fail_fruitless(struct mkb_workload_run *run)
     return false;
 }
 
+static bool end_in_engine(struct mkb_workload_run *run, struct mkb_actor *actor, bool commits)
+{
+    mkb_statement_open(actor->session, run->plan.context->time, run->err);
+    if (commits)
+        return mkb_transaction_commit(actor->session, run->err);
+    return mkb_transaction_rollback(actor->session, run->err) && mkb_actor_undo(actor, run->err);
+}
+
 static bool end(struct mkb_workload_run *run, struct mkb_actor *actor, bool commits)
 {
     bool counts = commits && actor->has_changes;
 
-    mkb_statement_open(actor->session, run->plan.context->time, run->err);
-    if (commits ? !mkb_transaction_commit(actor->session, run->err)
-                : !mkb_transaction_rollback(actor->session, run->err) ||
-                      !mkb_actor_undo(actor, run->err))
+    if (!actor->autocommits && !end_in_engine(run, actor, commits))
         return false;
     run->open_count--;
     run->rolling_back -= actor->rolls_back;
@@ -161,7 +172,8 @@ static bool break_deadlock(struct mkb_workload_run *run)
     for (size_t i = 1; i < run->active_count; i++) {
         struct mkb_actor *actor = run->queue[i];
 
-        if (actor->shape && (!victim->shape || actor->statements_done - 1 < victim->statements_done - 1))
+        if (actor->shape &&
+            (!victim->shape || actor->statements_done - 1 < victim->statements_done - 1))
             victim = actor;
     }
     victim->rests_until = run->committed + 1;
@@ -185,8 +197,7 @@ static bool take_turn(struct mkb_workload_run *run)
         return true;
     }
     /* A victim that began again at once could close the same circle for ever. */
-    if (!actor->shape && run->committed < actor->rests_until &&
-        run->open_count) {
+    if (!actor->shape && run->committed < actor->rests_until && run->open_count) {
         set_aside(run, place);
         return true;
     }
@@ -208,6 +219,8 @@ static bool take_turn(struct mkb_workload_run *run)
         return true;
     }
     actor->statements_done++;
+    if (actor->autocommits)
+        return end(run, actor, true) && advance_clock(run, 2 * shape->turn);
     return advance_clock(run, shape->turn);
 }
 

@@ -33,10 +33,11 @@ struct mkb_actor {
     struct mkb_session *session;
     const struct mkb_shape_plan *shape; /* NULL between transactions */
     size_t statements_done;
-    uint32_t stamp; /* the actor's number, and above it a number for the transaction; or 0 */
+    uint32_t stamp;   /* the actor's number, and above it a number for the transaction; or 0 */
+    bool autocommits; /* its one statement needs no BEGIN and COMMIT */
     bool rolls_back, has_changes;
     uint64_t rests_until; /* so many have committed, after it lost a deadlock */
-    unsigned states; /* which of the run's it uses */
+    unsigned states;      /* which of the run's it uses */
     MKB_LIST(struct mkb_generated_change) undo;
     /* Only in tables that are parents: the transaction's children refer to them. */
     MKB_LIST(struct mkb_inserted_rows) inserted;
