@@ -65,6 +65,16 @@ static void close_client(struct client *client)
     uv_close((uv_handle_t *)&client->socket, free_client);
 }
 
+static bool prepare_tls(struct mkb_server *server, struct mkb_error *err)
+{
+    const struct mkb_serve_options *options = server->service.options;
+
+    if (!server->tls)
+        server->tls = mkb_tls_context(options->certificate, options->key,
+                                      server->service.dialect.has[MKB_HAS_OLD_TLS_CLIENTS], err);
+    return server->tls != NULL;
+}
+
 static bool start_tls(struct client *client)
 {
     struct mkb_server *server = server_of(&client->socket);
@@ -72,7 +82,7 @@ static bool start_tls(struct client *client)
     struct mkb_buf hello = connection->in;
     struct mkb_error err;
 
-    if (!server->tls && !(server->tls = mkb_tls_context(NULL, NULL, &err))) {
+    if (!prepare_tls(server, &err)) {
         mkb_service_note(connection, "%s", err.message);
         return false;
     }
@@ -330,9 +340,7 @@ struct mkb_server *mkb_server_open(const struct mkb_serve_options *options, stru
         return NULL;
     }
     if (mkb_service_init(&server->service, options, err) &&
-        (!options->certificate ||
-         (server->tls = mkb_tls_context(options->certificate, options->key, err))) &&
-        listen_on(server, &address, err))
+        (!options->certificate || prepare_tls(server, err)) && listen_on(server, &address, err))
         return server;
     mkb_server_close(server);
     return NULL;

@@ -1,6 +1,7 @@
 #include "serve/tls.h"
 
 #include <openssl/err.h>
+#include <openssl/rsa.h>
 #include <openssl/x509.h>
 
 enum {
@@ -8,9 +9,9 @@ enum {
     SECONDS_PER_YEAR = 365 * 86400,
 };
 
-static bool use_self_signed(SSL_CTX *context)
+static bool use_self_signed(SSL_CTX *context, bool old_clients)
 {
-    EVP_PKEY *key = EVP_EC_gen("P-256");
+    EVP_PKEY *key = old_clients ? EVP_RSA_gen(2048) : EVP_EC_gen("P-256");
     X509 *certificate = X509_new();
     X509_NAME *name = certificate ? X509_get_subject_name(certificate) : NULL;
     bool ok = key && name && X509_set_version(certificate, X509_VERSION_3) &&
@@ -43,12 +44,15 @@ static SSL_CTX *fail_context(SSL_CTX *context, const char *path, const char *act
     return NULL;
 }
 
-SSL_CTX *mkb_tls_context(const char *certificate, const char *key, struct mkb_error *err)
+SSL_CTX *mkb_tls_context(const char *certificate, const char *key, bool old_clients,
+                         struct mkb_error *err)
 {
     SSL_CTX *context = SSL_CTX_new(TLS_server_method());
 
-    if (!context || (!certificate && !use_self_signed(context)))
+    if (!context || (!certificate && !use_self_signed(context, old_clients)))
         return fail_context(context, "", "start TLS", err);
+    if (old_clients)
+        SSL_CTX_set_security_level(context, 0);
     SSL_CTX_set_num_tickets(context, 0);
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
     if (!certificate)

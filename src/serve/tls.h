@@ -6,8 +6,12 @@
 
 #include "base/buf.h"
 
-/* With no `certificate` it makes a self-signed one. A key may be in the certificate's file. */
-SSL_CTX *mkb_tls_context(const char *certificate, const char *key, struct mkb_error *err);
+/*
+ * With no `certificate` it makes a self-signed one. A key may be in the certificate's file. MySQL
+ * 5.7's own clients may know nothing newer than TLS 1.1 and RSA, and give up if that is refused.
+ */
+SSL_CTX *mkb_tls_context(const char *certificate, const char *key, bool old_clients,
+                         struct mkb_error *err);
 
 SSL *mkb_tls_accept(SSL_CTX *context);
 

@@ -101,5 +101,5 @@ def test_debezium_takes_a_snapshot_and_then_streams(tmp_path, version):
 @pytest.mark.parametrize("action", ["drop", "failover"])
 def test_go_mysql_resumes_with_nothing_lost_or_doubled(tmp_path, action):
     expected = expected_changes(tmp_path, [])
-    options = fault_options(tmp_path, f"{{do: {action}, transaction: 20}}")
+    options = fault_options(tmp_path, f"{{do: {action}, transaction: 20, event: 5}}")
     assert consumed("go", "gtid", len(expected), options) == expected

@@ -60,7 +60,7 @@ def test_a_replica_ends_with_the_expected_rows_despite_faults(tmp_path, version,
         replica.connect() as connection,
     ):
         connection.query("SET sql_log_bin = 0")
-        connection.query("CREATE DATABASE test")
+        connection.query("CREATE DATABASE test CHARSET utf8mb4")
         status = start_replication(connection, version, served.port, by_gtid)
         deadline = time.monotonic() + 30
         while table_of(connection) != expected:

@@ -13,7 +13,7 @@ SETUP = [
     body TEXT, data BLOB, kind ENUM('a', 'b'), tags SET('x', 'y'), day DATE, span TIME(2), made DATETIME(3),
     seen TIMESTAMP NULL DEFAULT CURRENT_TIMESTAMP ON UPDATE CURRENT_TIMESTAMP, doc JSON, spot POINT,
     UNIQUE KEY (name), KEY pair (code, body(5)), CONSTRAINT up FOREIGN KEY (parent) REFERENCES parent (id))""",
-    """INSERT INTO t VALUES (18446744073709551610, -1, NULL, -0.5, 0.1, 1e100, 513, 2024, 'é', '木', x'00ff', 'text',
+    """INSERT INTO t VALUES (18446744073709551610, -1, NULL, -0.5, 0.1, 1e100, 513, 2024, 'é', 'ñ', x'00ff', 'text',
     x'fe', 'b', 'x,y', '2024-02-29', '-30:00:00.25', '2024-01-02 03:04:05.678', '2024-01-01 00:00:00',
     '{"a": [1, 2.5]}', ST_GeomFromText('POINT(1 2)'))""",
 ]

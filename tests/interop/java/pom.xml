@@ -4,7 +4,7 @@
   <artifactId>consumers</artifactId>
   <version>0</version>
   <properties>
-    <debezium.version>3.2.4.Final</debezium.version>
+    <debezium.version>3.4.1.Final</debezium.version>
   </properties>
   <dependencies>
     <dependency>
