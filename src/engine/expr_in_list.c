@@ -1,4 +1,5 @@
-/* IN. A long list of constants is hashed when it is bound, so a row costs the same for any length. */
+/* IN. A long list of constants is hashed when it is bound, so a row costs the same for any length.
+ */
 #include <xxhash.h>
 
 #include "base/text.h"
@@ -33,8 +34,8 @@ static bool hash_value(struct mkb_value_context *values, const struct mkb_bound 
     struct mkb_slice text;
     uint64_t number = value->natural;
 
-    *hashed = value->kind == MKB_VALUE_STRING && !value->is_hex_literal &&
-              !mkb_is_bits(value) && !(value->origin && value->origin->kind >= MKB_TYPE_UUID);
+    *hashed = value->kind == MKB_VALUE_STRING && !value->is_hex_literal && !mkb_is_bits(value) &&
+              !(value->origin && value->origin->kind >= MKB_TYPE_UUID);
     if (compares_integers(bound)) {
         *hashed = mkb_is_integer(value) ||
                   (*hashed && mkb_parse_uint(value->bytes, &number) && number < UINT64_C(1) << 53);
@@ -56,13 +57,32 @@ static bool same_spelling(const struct mkb_value *a, const struct mkb_value *b)
     return mkb_is_integer(a) ? a->natural == b->natural : mkb_slice_equal(a->bytes, b->bytes);
 }
 
+static bool check_temporal_list(const struct mkb_scope *scope, const struct mkb_bound *bound)
+{
+    enum mkb_value_kind subject = bound->args[0]->result;
+    bool has_number = false, has_other = false;
+
+    if (subject < MKB_VALUE_DATE || subject > MKB_VALUE_DATETIME)
+        return true;
+    for (size_t i = 1; i < bound->arg_count; i++) {
+        enum mkb_value_kind kind = bound->args[i]->result;
+
+        has_number |= kind != MKB_VALUE_NULL && kind <= MKB_VALUE_DECIMAL;
+        has_other |= kind > MKB_VALUE_DECIMAL;
+    }
+    return !has_number || !has_other ||
+           mkb_refuse(scope->values->err, "write the dates or times of an IN list all as strings");
+}
+
 static bool resolve_in_list(const struct mkb_scope *scope, struct mkb_bound *bound)
 {
     size_t size = SHORTEST_HASHED_LIST;
 
-    if (!mkb_resolve_comparison(scope, bound, bound->arg_count))
+    if (!check_temporal_list(scope, bound) ||
+        !mkb_resolve_comparison(scope, bound, bound->arg_count))
         return false;
-    if (bound->arg_count <= SHORTEST_HASHED_LIST || !bound->args[0]->sources || (bound->args[0]->type && bound->args[0]->type->kind == MKB_TYPE_YEAR))
+    if (bound->arg_count <= SHORTEST_HASHED_LIST || !bound->args[0]->sources ||
+        (bound->args[0]->type && bound->args[0]->type->kind == MKB_TYPE_YEAR))
         return true;
     while (size < 2 * bound->arg_count)
         size *= 2;

@@ -64,22 +64,27 @@ static bool on_doubles(const struct mkb_call *call, enum mkb_operator op, const 
 }
 
 /* The scale that a result carries, where that is not the one that its digits need. */
-static void settle_scale(const struct mkb_dialect *dialect, enum mkb_operator op, bool signs_differ,
+static void settle_scale(const struct mkb_dialect *dialect, enum mkb_operator op,
+                         const struct mkb_decimal *x, const struct mkb_decimal *y,
                          struct mkb_decimal *result)
 {
     unsigned most =
         dialect->has[MKB_SCALE_UP_TO_38] ? MKB_DECIMAL_WIDER_MAX_SCALE : MKB_DECIMAL_MAX_SCALE;
+    bool signs_differ = x->negative != y->negative;
+    bool rounds_to_zero = op == MKB_OP_DIVIDE && dialect->has[MKB_QUOTIENTS_ARE_ROUNDED] &&
+                          !signs_differ && !mkb_decimal_is_zero(x);
     bool subtracts = op == (signs_differ ? MKB_OP_ADD : MKB_OP_SUBTRACT);
     bool drops_zeros = subtracts || (op == MKB_OP_MULTIPLY && signs_differ) ||
                        (op >= MKB_OP_MULTIPLY && dialect->has[MKB_ZERO_PRODUCTS_HAVE_NO_SCALE]);
 
     result->shown_scale = (uint8_t)MKB_MIN(result->shown_scale, most);
+    /* Besides quotients, only products beyond the largest scale carry more than they show. */
+    if (result->scale > result->shown_scale && dialect->has[MKB_QUOTIENTS_ARE_ROUNDED])
+        mkb_decimal_round(result, result->shown_scale, MKB_ROUND_HALF_UP);
     if (op == MKB_OP_MULTIPLY && result->scale > most && !dialect->has[MKB_SCALE_UP_TO_38])
         mkb_decimal_limit_scale(result, most + 1);
-    if (drops_zeros && mkb_decimal_is_zero(result))
+    if (drops_zeros && !rounds_to_zero && mkb_decimal_is_zero(result))
         result->scale = 0;
-    if (op == MKB_OP_DIVIDE && dialect->has[MKB_QUOTIENTS_ARE_ROUNDED])
-        mkb_decimal_round(result, result->shown_scale, MKB_ROUND_HALF_UP);
 }
 
 static bool on_decimals(const struct mkb_call *call, enum mkb_operator op,
@@ -105,7 +110,7 @@ static bool on_decimals(const struct mkb_call *call, enum mkb_operator op,
                           mkb_decimal_divide(&result, x, y, call->eval->div_precision_increment);
 
     if (fits)
-        settle_scale(call->values->dialect, op, x->negative != y->negative, &result);
+        settle_scale(call->values->dialect, op, x, y, &result);
     if (op != MKB_OP_DIV)
         return fits ? mkb_decimal_result(call->values, &result, call->result)
                     : fail_out_of_range(call->values, "DECIMAL");

@@ -136,6 +136,9 @@ static bool resolve_case(const struct mkb_scope *scope, struct mkb_bound *bound)
     struct mkb_bound compared = {0};
     bool ok = resolve_outcomes(scope, bound, last, last + 1);
 
+    if (first && bound->args[0]->result == MKB_VALUE_TIME)
+        return mkb_refuse(scope->values->err,
+                          "CASE of a TIME is not supported; write CASE WHEN x = y");
     mkb_collation_merge_start(scope, &compared);
     ok = ok && (!first || mkb_collation_merge(scope, &compared, bound->args[0]));
     for (size_t i = first; ok && i < last; i += 2)

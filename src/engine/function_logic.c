@@ -43,20 +43,21 @@ static bool is_number(const struct mkb_value *value)
 
 static bool between(const struct mkb_call *call)
 {
-    const struct mkb_value *value = &call->args[0], *low = &call->args[1], *high = &call->args[2];
-    struct mkb_value number;
+    const struct mkb_value *low = &call->args[1], *high = &call->args[2];
+    struct mkb_value value = call->args[0];
     int to_low = 0, to_high = 0;
 
-    if (is_null(value))
+    if (is_null(&value))
         return true;
+    /* Unlike `<`, this does not store its bounds as the column would, which uses the time zone. */
+    if (value.origin && value.origin->kind == MKB_TYPE_DATETIME)
+        value.origin = NULL;
     /* One bound that is a number makes both comparisons numeric. */
-    if (value->kind == MKB_VALUE_STRING && (is_number(low) || is_number(high))) {
-        if (!mkb_operand_number(call->values, value, &number))
-            return false;
-        value = &number;
-    }
-    if ((!is_null(low) && !compare(call, value, low, &to_low)) ||
-        (!is_null(high) && !compare(call, value, high, &to_high)))
+    if (value.kind == MKB_VALUE_STRING && (is_number(low) || is_number(high)) &&
+        !mkb_operand_number(call->values, &call->args[0], &value))
+        return false;
+    if ((!is_null(low) && !compare(call, &value, low, &to_low)) ||
+        (!is_null(high) && !compare(call, &value, high, &to_high)))
         return false;
     if (to_low < 0 || to_high > 0)
         return answer(call, false);
@@ -126,9 +127,15 @@ static bool truth_test(const struct mkb_call *call)
            answer(call, truth == (call->bound->expr->op == MKB_OP_IS_TRUE));
 }
 
+/* A column is not unpacked, which for a TIMESTAMP would count as using the time zone. */
 static bool null_test(const struct mkb_call *call)
 {
-    return answer(call, is_null(&call->args[0]));
+    const struct mkb_bound *operand = call->bound->args[0];
+    struct mkb_value value;
+
+    if (operand->kind == MKB_BOUND_COLUMN)
+        return answer(call, !call->eval->rows[operand->source][operand->column].data);
+    return mkb_expr_eval(call->eval, operand, &value) && answer(call, is_null(&value));
 }
 
 #define TEST(function, how)                                                                        \
@@ -154,7 +161,7 @@ const struct mkb_function mkb_logic_operators[MKB_OP_COUNT] = {
     [MKB_OP_AND] = TEST(junction, MKB_LAZY),
     [MKB_OP_OR] = TEST(junction, MKB_LAZY),
     [MKB_OP_XOR] = TEST(exclusive_or, 0),
-    [MKB_OP_IS_NULL] = TEST(null_test, MKB_TAKES_NULL),
+    [MKB_OP_IS_NULL] = TEST(null_test, MKB_LAZY),
     [MKB_OP_IS_TRUE] = TEST(truth_test, MKB_TAKES_NULL),
     [MKB_OP_IS_FALSE] = TEST(truth_test, MKB_TAKES_NULL),
 };

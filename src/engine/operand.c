@@ -45,11 +45,11 @@ bool mkb_operand_number(struct mkb_value_context *values, const struct mkb_value
         number->is_boolean = number->text_varies = false;
         return true;
     }
-    if (value->is_hex_literal || mkb_is_bits(value) ||
-        mkb_value_is_temporal(value))
+    if (value->is_hex_literal || mkb_is_bits(value) || mkb_value_is_temporal(value))
         return mkb_value_to_number(values, value, number);
     if (value->origin && is_integer_enum(values, value->origin)) {
-        *number = value->ordinal > INT64_MAX ? mkb_uint_value(value->ordinal) : mkb_int_value((int64_t)value->ordinal);
+        *number = value->ordinal > INT64_MAX ? mkb_uint_value(value->ordinal)
+                                             : mkb_int_value((int64_t)value->ordinal);
         return true;
     }
     if (!mkb_value_to_double(values, value, &real))
@@ -78,7 +78,8 @@ bool mkb_operand_integer(struct mkb_value_context *values, const struct mkb_valu
 
     lax.strict &= value->kind == MKB_VALUE_STRING && !value->bytes.size;
     if (!mkb_operand_number(values, value, &number) || !mkb_value_to_integer(&lax, value, whole) ||
-        (number.kind == MKB_VALUE_DOUBLE && !mkb_operand_compare(values, NULL, &number, whole, &order)))
+        (number.kind == MKB_VALUE_DOUBLE &&
+         !mkb_operand_compare(values, NULL, &number, whole, &order)))
         return false;
     return !order || mkb_refuse(values->err, "servers differ on rounding this operand; use ROUND");
 }
@@ -121,6 +122,9 @@ bool mkb_operand_truth(struct mkb_value_context *values, const struct mkb_value 
 {
     struct mkb_value number;
 
+    /* The server compares the column with 0, which it first stores as a DATETIME. */
+    if (value->origin && value->origin->kind == MKB_TYPE_DATETIME)
+        values->used_zone |= values->dialect->has[MKB_DATETIME_STORE_USES_ZONE];
     if (!mkb_operand_number(values, value, &number))
         return false;
     *truth = number.kind == MKB_VALUE_DOUBLE    ? number.real != 0
