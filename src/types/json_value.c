@@ -17,7 +17,7 @@ static const struct mkb_type json_text_type = {.kind = MKB_TYPE_BLOB, .width = 4
 /* MySQL 8.0 changed how binary strings, years and stored decimals go into JSON. */
 static bool has_modern_opaque_values(const struct mkb_value_context *context)
 {
- return context->dialect->has[MKB_JSON_OPAQUE_STRINGS_ARE_VARCHAR];
+    return context->dialect->has[MKB_JSON_OPAQUE_STRINGS_ARE_VARCHAR];
 }
 
 static bool comes_from(const struct mkb_value *value, enum mkb_type_kind kind)
@@ -143,27 +143,28 @@ static bool verbatim_tree_of(struct mkb_value_context *context, const struct mkb
 /* Writes each decimal as one from a column is, which can take fewer digits. */
 static bool reread_decimals(struct mkb_value_context *context, struct mkb_json_node *node)
 {
- static const struct mkb_type column = {.kind = MKB_TYPE_DECIMAL};
- struct mkb_json_item *item = &node->item;
- struct mkb_decimal room;
- struct mkb_value value;
+    static const struct mkb_type column = {.kind = MKB_TYPE_DECIMAL};
+    struct mkb_json_item *item = &node->item;
+    struct mkb_decimal room;
+    struct mkb_value value;
 
- for (size_t i = 0; i < node->members.count; i++) {
- if (!reread_decimals(context, &node->members.items[i].value))
- return false;
- }
- if (item->type != MKB_JSON_OPAQUE || item->field_code != MKB_FIELD_DECIMAL)
- return true;
- mkb_json_opaque_value(item, &room, &value);
- room.integer_digits = item->bytes.data[0] - item->bytes.data[1];
- value.origin = &column;
- return opaque_item(context, &value, item);
+    for (size_t i = 0; i < node->members.count; i++) {
+        if (!reread_decimals(context, &node->members.items[i].value))
+            return false;
+    }
+    if (item->type != MKB_JSON_OPAQUE || item->field_code != MKB_FIELD_DECIMAL)
+        return true;
+    mkb_json_opaque_value(item, &room, &value);
+    room.integer_digits = item->bytes.data[0] - item->bytes.data[1];
+    value.origin = &column;
+    return opaque_item(context, &value, item);
 }
 
-static bool tree_of_json(struct mkb_value_context *context, const struct mkb_value *json, struct mkb_json_node *tree)
+static bool tree_of_json(struct mkb_value_context *context, const struct mkb_value *json,
+                         struct mkb_json_node *tree)
 {
- return mkb_json_tree_load(context, json->bytes, tree) &&
- (!json->origin || has_modern_opaque_values(context) || reread_decimals(context, tree));
+    return mkb_json_tree_load(context, json->bytes, tree) &&
+           (!json->origin || has_modern_opaque_values(context) || reread_decimals(context, tree));
 }
 
 bool mkb_json_tree_of(struct mkb_value_context *context, const struct mkb_value *value,
@@ -178,8 +179,7 @@ bool mkb_json_tree_of(struct mkb_value_context *context, const struct mkb_value 
         return verbatim_tree_of(context, value, tree);
     if (value->kind == MKB_VALUE_JSON)
         return tree_of_json(context, value, tree);
-    if (comes_from(value, MKB_TYPE_YEAR) &&
-        !has_modern_opaque_values(context)) {
+    if (comes_from(value, MKB_TYPE_YEAR) && !has_modern_opaque_values(context)) {
         *item = (struct mkb_json_item){.type = MKB_JSON_OPAQUE, .field_code = MKB_FIELD_YEAR};
         return mkb_json_utf8(context, value, &item->bytes);
     }
