@@ -30,8 +30,9 @@ static bool bind_item(struct mkb_set_list *list, const struct mkb_assignment *as
     if (assignment->value->kind == MKB_EXPR_DEFAULT)
         return !list->writer->dml.session->dialect->has[MKB_MISSING_VALUES_FAIL_FIRST] ||
                list->writer->table->rules[item->column].default_kind != MKB_DEFAULT_NONE ||
-               (mkb_writer_next(list->writer) &&
-                mkb_writer_assign(list->writer, item->column, NULL));
+               list->writer->table->rules[item->column].generated || list->writer->ignore ||
+               mkb_fail_no_default(list->writer->table->schema, item->column,
+                                   list->writer->dml.err);
     if (list->writer->table->rules[item->column].generated) {
         (void)mkb_fail_generated(list->writer, item->column);
         return mkb_error_at_offset(scope->values->err, assignment->value->span.start);
@@ -154,13 +155,24 @@ static bool evaluate(struct mkb_writer *writer, const struct mkb_bound_assignmen
            mkb_writer_assign(writer, item->column, &value);
 }
 
+static bool settle_null(struct mkb_set_list *list, uint32_t column)
+{
+    struct mkb_writer *writer = list->writer;
+
+    if (writer->row.fields[column].data ||
+        (writer->triggers & mkb_trigger_bit(MKB_TRIGGER_UPDATE, true)))
+        return true;
+    if (list->by_upsert && writer->table->rules[column].auto_increment)
+        return mkb_row_builder_set_implicit(&writer->row, column);
+    return mkb_writer_settle_null(writer, column, list->by_upsert && writer->single_row);
+}
+
 static bool assign(struct mkb_set_list *list, const struct mkb_bound_assignment *item)
 {
     struct mkb_writer *writer = list->writer;
 
     if ((item->value ? evaluate(writer, item) : mkb_writer_assign(writer, item->column, NULL)) &&
-        ((writer->triggers & mkb_trigger_bit(MKB_TRIGGER_UPDATE, true)) ||
-         mkb_writer_settle_null(writer, item->column, list->by_upsert && writer->single_row)))
+        settle_null(list, item->column))
         return true;
     return item->value && mkb_error_at_offset(writer->dml.err, item->value->expr->span.start);
 }

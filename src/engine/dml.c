@@ -125,8 +125,15 @@ bool mkb_check_gtid_consistency(const struct mkb_session *session, struct mkb_er
 
 static bool admit_writes(struct mkb_session *session, struct mkb_error *err)
 {
-    return mkb_check_gtid_consistency(session, err) &&
-           (!mkb_session_logs(session) || session->settings.binlog_format == MKB_FORMAT_ROW ||
+    struct writes writes = writes_of(session);
+
+    if (!mkb_check_gtid_consistency(session, err))
+        return false;
+    if (mkb_session_logs(session) && writes.plain && writes.transactional &&
+        session->dialect->has[MKB_ERRORS_ARE_MARIADBS])
+        return mkb_refuse(
+            err, "in MariaDB, a trigger that mixes InnoDB and MyISAM tables is not supported");
+    return (!mkb_session_logs(session) || session->settings.binlog_format == MKB_FORMAT_ROW ||
             session->running.creates_table || choose_format(session, err));
 }
 
@@ -163,7 +170,7 @@ static bool open_tables(struct mkb_session *session, const struct mkb_statement 
     struct mkb_table *target, *source;
 
     session->targets.count = 0;
-    session->running.changes_rows = target_name;
+
     if (!find_table(session, target_name, true, &target, err) ||
         !find_table(session, mkb_statement_source(statement), locks, &source, err))
         return false;

@@ -138,7 +138,8 @@ static bool plan_defaults(struct insertion *work)
                                 : rules->default_field;
         work->computes_defaults |= computed && !given;
         work->misses_values |= missing;
-        if (given || computed || updated || rules->generated || rules->auto_increment)
+        if (given || computed || updated || mkb_writer_generates(writer, i, NULL) ||
+            rules->auto_increment)
             mkb_set_bit(work->written, i);
     }
     work->logged = work->insert->columns.count || !work->count ? work->written : NULL;
@@ -235,7 +236,7 @@ static bool admit_null(struct mkb_writer *writer, uint32_t column)
 static bool give(struct mkb_writer *writer, uint32_t column, const struct mkb_value *value)
 {
     if (!value && writer->table->rules[column].auto_increment)
-        return true;
+        return mkb_row_builder_set_implicit(&writer->row, column);
     return mkb_writer_assign(writer, column, value) && admit_null(writer, column);
 }
 

@@ -254,7 +254,7 @@ bool mkb_statement_map_all(struct mkb_session *session, const struct mkb_target 
     if (!maps)
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (targets[i].operations && !targets[i].table->temporary &&
+        if (targets[i].operations && !targets[i].repeated && !targets[i].table->temporary &&
             !map_of(session, targets[i].table, &maps[mapped++], err))
             return false;
     }

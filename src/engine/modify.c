@@ -33,13 +33,9 @@ static bool close_modification(struct modification *work, bool done)
 /* A row whose key changes could come up again later in the scan. */
 static bool may_move_rows(const struct mkb_table *table, const uint8_t *written)
 {
-    for (uint32_t i = 0; i < table->schema->key_count; i++) {
-        const struct mkb_key *key = &table->schema->keys[i];
-
-        for (uint32_t part = 0; part < key->part_count; part++) {
-            if (mkb_bit(written, key->parts[part].column))
-                return true;
-        }
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
+        if (mkb_bit(written, i) && mkb_table_indexes(table, i))
+            return true;
     }
     return table->partitioning.method != MKB_PARTITION_NONE;
 }

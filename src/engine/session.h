@@ -53,6 +53,7 @@ struct mkb_target {
     struct mkb_table *table;
     unsigned operations;
     bool by_trigger, by_foreign_key;
+    bool repeated; /* an earlier target has the table's map; this one only adds operations */
 };
 
 /* What only statement format needs to know of a statement. */
@@ -73,8 +74,8 @@ struct mkb_running {
     int64_t start, now;          /* by the scenario's clock; `now` moves on to its end */
     uint64_t query_id;
     size_t undo_mark;
-    bool creates_table; /* CREATE TABLE ... SELECT, whose text may be in the cache */
-    bool changes_rows;  /* it is an INSERT, UPDATE or DELETE */
+    bool creates_table; /* it is a CREATE TABLE ... SELECT */
+
     bool expects_wait, has_waited;
     bool met_lock;           /* tells a generated statement why it failed */
     bool scanned_ranges;     /* it locks more than the rows that it names by a unique key */

@@ -153,12 +153,16 @@ static bool add_related(struct collector *collector, struct mkb_table *table, un
 {
     struct mkb_session *session = collector->session;
     struct mkb_target target = {table, operations, .by_foreign_key = true};
+    bool shares_maps = session->dialect->has[MKB_CASCADES_ARE_LOGGED];
 
     for (size_t i = 0; i < session->targets.count; i++) {
         const struct mkb_target *other = &session->targets.items[i];
 
-        if (other->by_foreign_key && other->table == table && (other->operations || !operations))
+        if (other->table != table || !(other->by_foreign_key || shares_maps))
+            continue;
+        if (!(operations & ~other->operations))
             return true;
+        target.repeated |= other->operations != 0;
     }
     return mkb_list_push(&session->targets, target, collector->err);
 }

@@ -62,35 +62,37 @@ void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *tran
         transaction->session->running.undo_mark = 0;
 }
 
-static bool end_with_log(struct mkb_session *session, bool commits, bool tells_log,
+static bool end_with_log(struct mkb_session *session, bool commits, bool keeps_gtid,
                          struct mkb_error *err)
 {
     struct mkb_log_query query;
     struct mkb_log_commit commit;
 
-    if (tells_log && mkb_session_logs(session) &&
-        !(mkb_session_commit_record(session, &query, &commit, err) &&
-          (commits ? mkb_log_commit : mkb_log_rollback)(session->log, &commit, err)))
-        return false;
+    if (mkb_session_logs(session)) {
+        if (!mkb_session_commit_record(session, &query, &commit, err))
+            return false;
+        commit.keeps_gtid = keeps_gtid;
+        if (!(commits ? mkb_log_commit : mkb_log_rollback)(session->log, &commit, err))
+            return false;
+    }
     mkb_transaction_end(session->engine, session->transaction, commits);
     return true;
 }
 
 bool mkb_transaction_commit(struct mkb_session *session, struct mkb_error *err)
 {
-    return end_with_log(session, true, true, err);
+    return end_with_log(session, true, false, err);
 }
 
 bool mkb_transaction_rollback(struct mkb_session *session, struct mkb_error *err)
 {
-    return end_with_log(session, false, true, err);
+    return end_with_log(session, false, false, err);
 }
 
 /* Unlike COMMIT, this does not spend a GTID on a transaction that is empty. */
 static bool commit_changes(struct mkb_session *session, struct mkb_error *err)
 {
-    return end_with_log(session, true,
-                        session->transaction->has_logged || session->running.creates_table, err);
+    return end_with_log(session, true, true, err);
 }
 
 bool mkb_implicit_commit(struct mkb_session *session, struct mkb_error *err)
@@ -133,7 +135,7 @@ bool mkb_transaction_run(struct mkb_session *session, const struct mkb_statement
     if (control->release)
         return mkb_refuse(err,
                           "RELEASE is not supported; leave it out, and go on in a new session");
-    if (!end_with_log(session, statement->kind == MKB_STATEMENT_COMMIT, true, err) ||
+    if (!end_with_log(session, statement->kind == MKB_STATEMENT_COMMIT, false, err) ||
         (control->chain && !mkb_transaction_begin(session, err)))
         return false;
     transaction->read_only |= control->chain && read_only;
@@ -221,8 +223,7 @@ static void close_failed(struct mkb_session *session, struct mkb_error *err)
     mkb_undo_commit(&session->plain_undo);
     mkb_wake_waiters(session->engine, session->transaction);
     if (closed && !mkb_session_holds_changes(session))
-        closed = end_with_log(
-            session, false, session->transaction->active || session->running.changes_rows, &worse);
+        closed = mkb_transaction_rollback(session, &worse);
     if (!closed)
         *err = worse;
 }

@@ -68,7 +68,7 @@ static inline bool mkb_session_holds_changes(const struct mkb_session *session)
 /* The server's "inside a transaction", in which some variables cannot be set. */
 static inline bool mkb_session_in_transaction(const struct mkb_session *session)
 {
-    return session->transaction->active;
+    return session->transaction->active && session->transaction->xa_state != MKB_XA_PREPARED;
 }
 
 /* These act at `running.now`. BEGIN makes an implicit commit first. */

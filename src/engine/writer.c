@@ -80,9 +80,7 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
         return mkb_row_builder_set(&writer->row, column, value);
     if (rules->generated)
         return true;
-    if (rules->default_kind == MKB_DEFAULT_NONE &&
-        (!rules->auto_increment ||
-         writer->dml.session->dialect->has[MKB_MISSING_VALUES_FAIL_FIRST]) &&
+    if (rules->default_kind == MKB_DEFAULT_NONE && !rules->auto_increment &&
         writer->row.values.strict &&
         writer->table->schema->columns[column].type.kind != MKB_TYPE_ENUM)
         return mkb_fail_no_default(writer->table->schema, column, writer->dml.err);
@@ -139,6 +137,32 @@ bool mkb_bound_reads(const struct mkb_bound *bound, uint32_t column)
            bound->column == column;
 }
 
+bool mkb_table_indexes(const struct mkb_table *table, uint32_t column)
+{
+    for (uint32_t i = 0; i < table->schema->key_count; i++) {
+        for (uint32_t part = 0; part < table->schema->keys[i].part_count; part++) {
+            if (table->schema->keys[i].parts[part].column == column)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool mkb_writer_generates(const struct mkb_writer *writer, uint32_t column, const uint8_t *written)
+{
+    const struct mkb_table *table = writer->table;
+
+    if (!table->rules[column].generated)
+        return false;
+    if (writer->dml.session->dialect->has[MKB_STORED_COLUMNS_ARE_ALWAYS_WRITTEN])
+        return table->rules[column].stored || mkb_table_indexes(table, column);
+    for (uint32_t i = 0; written && i < table->schema->column_count; i++) {
+        if (mkb_bit(written, i) && mkb_bound_reads(writer->row.formulas.columns[column], i))
+            return true;
+    }
+    return !written;
+}
+
 void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written)
 {
     const struct mkb_table *table = writer->table;
@@ -150,10 +174,8 @@ void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written)
             mkb_set_bit(written, i);
     }
     for (uint32_t i = 0; i < count; i++) {
-        for (uint32_t k = 0; table->rules[i].generated && k < count; k++) {
-            if (mkb_bit(written, k) && mkb_bound_reads(writer->row.formulas.columns[i], k))
-                mkb_set_bit(written, i);
-        }
+        if (mkb_writer_generates(writer, i, written))
+            mkb_set_bit(written, i);
     }
 }
 

@@ -77,6 +77,12 @@ bool mkb_writer_delete(struct mkb_writer *writer, const struct mkb_found *row);
 /* Whether an expression reads this column of MKB_SOURCE_TARGET. */
 bool mkb_bound_reads(const struct mkb_bound *bound, uint32_t column);
 
+/* Whether a key has the column as one of its parts. */
+bool mkb_table_indexes(const struct mkb_table *table, uint32_t column);
+
+/* Whether it is a generated column that counts as written with those, or by an insert for NULL. */
+bool mkb_writer_generates(const struct mkb_writer *writer, uint32_t column, const uint8_t *written);
+
 /* To the columns that an update names, adds those that follow: by triggers, ON UPDATE, generation.
  */
 void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written);
