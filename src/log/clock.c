@@ -94,6 +94,13 @@ static struct mkb_key_slot *find_slot(const struct mkb_clock *clock, uint64_t ha
     return &clock->slots[at];
 }
 
+void mkb_clock_expect(const struct mkb_clock *clock, const struct mkb_key_space *space,
+                      uint64_t key)
+{
+    if (clock->used_slots)
+        __builtin_prefetch(&clock->slots[mkb_mix64(key ^ space->salt) & (clock->slot_count - 1)]);
+}
+
 static bool grow_slots(struct mkb_clock *clock, struct mkb_error *err)
 {
     struct mkb_key_slot *old = clock->slots;
@@ -119,10 +126,8 @@ static uint32_t writer_in_runs(const struct mkb_key_space *space, uint64_t key)
 
     if (key < run->first)
         return 0;
-    for (size_t count = space->runs.count; count > 1; count -= count / 2) {
-        if (run[count / 2].first <= key)
-            run += count / 2;
-    }
+    for (size_t count = space->runs.count; count > 1; count -= count / 2)
+        run += run[count / 2].first <= key ? count / 2 : 0;
     return key <= run->last ? run->sequence + (uint32_t)((key - run->first) / run->stride) : 0;
 }
 
@@ -195,8 +200,11 @@ static bool lower_by_writeset(struct mkb_clock *clock, uint64_t history_size,
 
     if (!dependency->is_barrier) {
         for (size_t i = 0; i < dependency->range_count; i++) {
-            if (!write_range(clock, &dependency->keys[i], (uint32_t)tick->sequence_number, &writer,
-                             err))
+            const struct mkb_key_range *range = &dependency->keys[i];
+            bool repeats = i && memcmp(range, range - 1, sizeof *range) == 0; /* as in an update */
+
+            if (!repeats &&
+                !write_range(clock, range, (uint32_t)tick->sequence_number, &writer, err))
                 return false;
         }
         if (!dependency->lacks_keys)

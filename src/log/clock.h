@@ -51,6 +51,10 @@ void mkb_clock_change_tracking(struct mkb_clock *clock);
 struct mkb_key_space *mkb_clock_space(struct mkb_clock *clock, struct mkb_slice name,
                                       struct mkb_error *err);
 
+/* A hint that a tick will soon look this key up. */
+void mkb_clock_expect(const struct mkb_clock *clock, const struct mkb_key_space *space,
+                      uint64_t key);
+
 /* Numbers the next transaction. `*session_last` is its session's latest sequence number. */
 bool mkb_clock_tick(struct mkb_clock *clock, const struct mkb_settings *settings,
                     const struct mkb_dependency *dependency, uint64_t *session_last,

@@ -28,7 +28,9 @@ static struct mkb_dependency take_dependency(struct mkb_log_session *session,
     struct mkb_dependency *own = &session->dependency;
     uint64_t parent = pending == &session->transaction ? own->parent : 0;
     uint64_t latest = session->log->commits++;
-    bool is_opaque = pending->content.has_statements && !own->key_count && !own->lacks_keys;
+    bool is_empty =
+        pending->cache.stored_events + pending->cache.open.events <= 2; /* BEGIN, COMMIT */
+    bool is_opaque = !own->key_count && !own->lacks_keys && !is_empty;
 
     own->parent = 0;
     return (struct mkb_dependency){
@@ -137,16 +139,25 @@ static bool land_with_query(struct mkb_log_session *session, struct mkb_pending 
            mkb_commit_pending(session, pending, &group, err);
 }
 
+static bool end_statement_cache(struct mkb_log_session *session,
+                                const struct mkb_log_commit *commit, bool succeeded,
+                                struct mkb_error *err)
+{
+    if (succeeded && commit->autocommits && session->in_statement &&
+        session->log->has[MKB_AUTOCOMMIT_JOINS_CACHES])
+        return mkb_pending_join(session, err);
+    session->wrote_without_transaction = true;
+    return land_with_query(session, &session->statement, commit, true, err);
+}
+
 bool mkb_log_end_statement(struct mkb_log_session *session, const struct mkb_log_commit *commit,
                            bool succeeded, struct mkb_error *err)
 {
     struct mkb_pending *transaction = &session->transaction;
 
-    if (!mkb_cache_is_empty(&session->statement.cache)) {
-        session->wrote_without_transaction = true;
-        if (!land_with_query(session, &session->statement, commit, true, err))
-            return false;
-    }
+    if (!mkb_cache_is_empty(&session->statement.cache) &&
+        !end_statement_cache(session, commit, succeeded, err))
+        return false;
     if (!session->in_statement)
         return true;
     session->in_statement = false;
@@ -204,7 +215,8 @@ bool mkb_log_commit(struct mkb_log_session *session, const struct mkb_log_commit
 
 static void give_up_gtid(struct mkb_log_session *session)
 {
-    mkb_gtids_release(&session->log->gtids, &session->gtid_next);
+    if (mkb_log_holds_gtid(session))
+        mkb_gtids_release(&session->log->gtids, &session->gtid_next);
     session->gtid_state = MKB_LOG_GTID_SPENT;
 }
 
@@ -217,7 +229,7 @@ bool mkb_log_rollback(struct mkb_log_session *session, const struct mkb_log_comm
 
     if (pending->irreversible)
         ok = land_with_query(session, pending, commit, false, err);
-    else if (mkb_log_holds_gtid(session) && !commit->keeps_gtid)
+    else if (session->gtid_next.number && !commit->keeps_gtid)
         give_up_gtid(session);
     mkb_commit_reset(session);
     if (had_events)

@@ -52,7 +52,7 @@ bool mkb_keys_find_spaces(struct mkb_log *log, struct mkb_log_table *table, stru
 bool mkb_log_wants_keys(const struct mkb_log_session *session)
 {
     return session->log->settings.binlog_transaction_dependency_tracking != MKB_COMMIT_ORDER &&
-           !session->dependency.is_barrier;
+           session->settings->binlog_format == MKB_FORMAT_ROW && !session->dependency.is_barrier;
 }
 
 static bool collects(const struct mkb_log_session *session, const struct mkb_log_table *table,
@@ -92,6 +92,7 @@ bool mkb_log_add_keys(struct mkb_log_session *session, const struct mkb_log_tabl
         dependency->is_barrier = true;
         return true;
     }
+    mkb_clock_expect(&session->log->clock, range.space, value);
     /* The clock takes no range that wraps, as one from a negative key to a positive does. */
     if (value + count - 1 < value) {
         if (!add_range(session, (struct mkb_key_range){range.space, value, -value}, err))

@@ -11,7 +11,7 @@
 #include "log/pool.h"
 
 enum {
-    MKB_BLOCK_SIZE = 256 << 10
+    MKB_BLOCK_SIZE = 512 << 10
 };
 
 struct mkb_block;

@@ -152,3 +152,31 @@ bool mkb_pending_truncate(struct mkb_log_session *session, const struct mkb_log_
     session->transaction.content = mark->content;
     return mkb_cache_truncate(&session->transaction.cache, &mark->place, err);
 }
+
+/* Each chunk stays one of its own, since its notes count events from its start. */
+static bool append_chunk(void *context, struct mkb_chunk *chunk, bool last, struct mkb_error *err)
+{
+    struct mkb_cache *cache = context;
+
+    (void)last;
+    return (!cache->open.size || mkb_cache_store(cache, err)) &&
+           mkb_chunk_append(&cache->open, chunk, err);
+}
+
+bool mkb_pending_join(struct mkb_log_session *session, struct mkb_error *err)
+{
+    struct mkb_pending *front = &session->statement, *back = &session->transaction;
+
+    if (!mkb_pending_prepare(session->log, front, err) ||
+        !mkb_pending_prepare(session->log, back, err) ||
+        !mkb_cache_visit(&back->cache, append_chunk, &front->cache, err))
+        return false;
+
+    struct mkb_cache joined = front->cache;
+
+    front->cache = back->cache;
+    back->cache = joined;
+    back->content.rows += front->content.rows;
+    mkb_pending_clear(front);
+    return true;
+}

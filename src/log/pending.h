@@ -54,6 +54,9 @@ static inline struct mkb_log_mark mkb_pending_mark(const struct mkb_log_session 
 bool mkb_pending_truncate(struct mkb_log_session *session, const struct mkb_log_mark *mark,
                           struct mkb_error *err);
 
+/* Moves the statement's cache to the front of the transaction's. */
+bool mkb_pending_join(struct mkb_log_session *session, struct mkb_error *err);
+
 static inline void mkb_pending_clear(struct mkb_pending *pending)
 {
     mkb_cache_clear(&pending->cache);

@@ -43,7 +43,7 @@ static inline struct target target_of(struct mkb_log_session *session,
             MKB_ROWS_EXTRA_PARTITION | (uint64_t)detail->partition << 8 | source << 24;
     }
     if (!definition->schema->clustered)
-        session->dependency.lacks_keys = true;
+        session->dependency.lacks_keys |= settings->binlog_format == MKB_FORMAT_ROW;
     else if (definition->is_parent)
         session->dependency.is_barrier = true;
     return target;

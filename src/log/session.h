@@ -108,7 +108,7 @@ bool mkb_log_row(struct mkb_log_session *session, const struct mkb_log_change *c
 bool mkb_log_row_range(struct mkb_log_session *session, const struct mkb_log_change *change,
                        uint64_t count, struct mkb_error *err);
 
-/* Whether keys still matter: WRITESET is on, and the transaction has not too many already. */
+/* Whether keys still matter: WRITESET and ROW are on, and there are not too many already. */
 bool mkb_log_wants_keys(const struct mkb_log_session *session);
 
 /*
@@ -142,6 +142,7 @@ struct mkb_log_commit {
     uint64_t xid;                      /* 0: it ends in a COMMIT query, not in Xid */
     bool waited;                       /* for a row lock, at any time; MariaDB flags that */
     bool not_transactional;            /* MariaDB: it used a temporary table */
+    bool autocommits;                  /* for mkb_log_end_statement: the commit comes next */
     bool keeps_gtid; /* if nothing is logged; as autocommit does, unlike COMMIT and ROLLBACK */
 };
 
@@ -157,7 +158,7 @@ bool mkb_log_end_statement(struct mkb_log_session *session, const struct mkb_log
 /* Lands the cache. If that is empty and GTID_NEXT holds a GTID, logs an empty transaction. */
 bool mkb_log_commit(struct mkb_log_session *session, const struct mkb_log_commit *commit,
                     struct mkb_error *err);
-/* Empties the cache, and gives up a GTID that the session holds. */
+/* Empties the cache, and spends a GTID that the session holds or is skipping. */
 bool mkb_log_rollback(struct mkb_log_session *session, const struct mkb_log_commit *commit,
                       struct mkb_error *err);
 

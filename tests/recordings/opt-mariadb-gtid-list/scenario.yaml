@@ -1,0 +1,39 @@
+# Gtid_list follows the server's hash tables, and names each domain's last writer last.
+setup:
+  - CREATE TABLE t1 (id INT AUTO_INCREMENT PRIMARY KEY)
+steps:
+  - SET gtid_domain_id = 0, server_id = 1
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 2, server_id = 1
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 1, server_id = 1
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 0, server_id = 7
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 0, server_id = 3, gtid_seq_no = 50
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 0, server_id = 2, gtid_seq_no = 10
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 0, server_id = 7
+  - INSERT INTO t1 VALUES ()
+  - FLUSH LOGS
+  - SET gtid_domain_id = 10, server_id = 1
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 100, server_id = 1
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 5, server_id = 1
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 70000, server_id = 1
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 4, server_id = 1
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 8, server_id = 1
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 0, server_id = 300
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 0, server_id = 1
+  - INSERT INTO t1 VALUES ()
+  - restart: shutdown
+  - SET gtid_domain_id = 6, server_id = 1
+  - INSERT INTO t1 VALUES ()
+  - FLUSH LOGS

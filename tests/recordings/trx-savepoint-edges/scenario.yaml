@@ -1,0 +1,39 @@
+# A savepoint shows once the log takes part in the transaction, even if none of its rows is left.
+setup:
+  - CREATE TABLE inno (id INT PRIMARY KEY) ENGINE=InnoDB
+  - CREATE TABLE isam (id INT PRIMARY KEY) ENGINE=MyISAM
+  - INSERT INTO inno VALUES (1)
+steps:
+  - BEGIN
+  - {sql: "INSERT INTO inno VALUES (2), (1)", fails: 1062}
+  - SAVEPOINT after_failure
+  - INSERT INTO inno VALUES (3)
+  - COMMIT
+  - BEGIN
+  - {sql: "INSERT INTO inno VALUES (4), (1)", fails: 1062}
+  - SAVEPOINT alone
+  - COMMIT
+  - BEGIN
+  - INSERT INTO isam VALUES (1)
+  - SAVEPOINT after_myisam
+  - INSERT INTO inno VALUES (5)
+  - ROLLBACK TO after_myisam
+  - COMMIT
+  - BEGIN
+  - INSERT INTO isam VALUES (2)
+  - SAVEPOINT only_myisam
+  - COMMIT
+  - BEGIN
+  - SAVEPOINT early
+  - INSERT INTO inno VALUES (6)
+  - ROLLBACK TO early
+  - SAVEPOINT again
+  - INSERT INTO inno VALUES (7)
+  - COMMIT
+  - BEGIN
+  - SAVEPOINT early
+  - INSERT INTO isam VALUES (3)
+  - INSERT INTO inno VALUES (8)
+  - ROLLBACK TO early
+  - INSERT INTO inno VALUES (9)
+  - COMMIT

@@ -1,0 +1,31 @@
+# XA transactions that change nothing, lose their rows to a savepoint, or span a rotation.
+setup:
+  - CREATE TABLE t1 (id INT PRIMARY KEY)
+  - INSERT INTO t1 VALUES (1)
+steps:
+  - XA START 'empty'
+  - XA END 'empty'
+  - XA PREPARE 'empty'
+  - XA COMMIT 'empty'
+  - XA START 'reads'
+  - SELECT * FROM t1
+  - XA END 'reads'
+  - XA PREPARE 'reads'
+  - XA ROLLBACK 'reads'
+  - XA START 'empty1'
+  - XA END 'empty1'
+  - XA COMMIT 'empty1' ONE PHASE
+  - XA START 'fails'
+  - {sql: "INSERT INTO t1 VALUES (2), (1)", fails: 1062}
+  - XA END 'fails'
+  - XA PREPARE 'fails'
+  - XA COMMIT 'fails'
+  - XA START 'spans'
+  - INSERT INTO t1 VALUES (3)
+  - SAVEPOINT s
+  - INSERT INTO t1 VALUES (4)
+  - ROLLBACK TO s
+  - XA END 'spans'
+  - XA PREPARE 'spans'
+  - {session: b, sql: FLUSH LOGS}
+  - XA COMMIT 'spans'
