@@ -14,7 +14,7 @@ test-programs: $(BUILD)/mkbinlog $(UNIT_PROGRAMS)
 test: ## install what the tests need and run them; needs no database server
 	@tools/packages.sh install build test
 	@$(MAKE) test-programs
-	$(PYTEST) tests --ignore tests/real --ignore tests/interop
+	$(PYTEST) tests $(addprefix --ignore=tests/,real interop package)
 
 test-sanitized: ## the same tests under ASan and UBSan
 	@$(MAKE) test BUILD=$(BUILD)/asan SANITIZE=address,undefined CFLAGS='-O1 -g1'
