@@ -1,0 +1,33 @@
+# Which statements name the time zone in their BEGIN, and dates in other spellings and from functions.
+setup:
+  - CREATE TABLE t (id INT PRIMARY KEY, n INT, d DATE, dt DATETIME(2), ts TIMESTAMP(2) NULL, ts2 TIMESTAMP(2) NULL, tm TIME, s VARCHAR(30))
+  - INSERT INTO t VALUES (1, 0, '2024-01-31', '2024-01-31 10:00:00', '2024-01-31 10:00:00', NULL, '10:00:00', '2024-01-31')
+  - CREATE TABLE k (dt DATETIME PRIMARY KEY, n INT)
+  - INSERT INTO k VALUES ('2024-01-31', 0)
+steps:
+  - SET time_zone = '-3:30'
+  - UPDATE t SET n = n + 1 WHERE d = '2024-01-31'
+  - UPDATE t SET n = n + 1 WHERE dt > '2024-01-01'
+  - UPDATE t SET n = n + 1 WHERE dt > 20240101
+  - UPDATE t SET n = n + 1 WHERE ts > '2024-01-01'
+  - UPDATE t SET n = n + 1 WHERE ts IS NOT NULL
+  - UPDATE t SET n = n + 1 WHERE dt BETWEEN '2024-01-01' AND '2025-01-01'
+  - UPDATE t SET n = n + 1 WHERE d IN ('2024-01-31', '2024-02-01')
+  - UPDATE t SET n = n + 1 WHERE d <= dt
+  - UPDATE t SET n = n + 1 WHERE tm = '10:00'
+  - UPDATE t SET n = n + 1 WHERE s = d
+  - UPDATE k SET n = 1 WHERE dt = '2024-01-31 00:00:00'
+  - UPDATE t SET ts2 = ts
+  - UPDATE t SET n = UNIX_TIMESTAMP(ts)
+  - UPDATE t SET dt = d
+  - UPDATE t SET d = d + INTERVAL 1 MONTH
+  - UPDATE t SET d = '24/2/3'
+  - UPDATE t SET dt = 240229235959.996
+  - UPDATE t SET ts = '2024-02-29T01:02:03'
+  - UPDATE t SET s = DATE_FORMAT(dt, '%Y%m%d %T')
+  - UPDATE t SET s = '2024-02-29' - INTERVAL '1 2' DAY_HOUR
+  - UPDATE t SET n = DATEDIFF(d, dt)
+  - UPDATE t SET dt = FROM_UNIXTIME(1700000000.25)
+  - UPDATE t SET d = UTC_DATE(), tm = '1 02:03'
+  - UPDATE t SET s = ts
+  - UPDATE t SET tm = dt
