@@ -2,18 +2,18 @@
 
 #include "types/json_diff.h"
 
-static bool check_image(const struct mkb_schema *schema, const struct mkb_image *image,
+static bool check_image(const struct mkb_mapped_table *table, const struct mkb_image *image,
                         struct mkb_error *err)
 {
-    for (uint32_t i = 0; image->columns && i < schema->column_count; i++) {
-        const struct mkb_type *type = &schema->columns[i].type;
-        const struct mkb_family *family = mkb_families[type->kind];
+    for (uint32_t checked = 0; image->columns && checked < table->checked_count; checked++) {
+        uint32_t i = table->checked_columns[checked];
+        const struct mkb_type *type = &table->schema.columns[i].type;
         struct mkb_slice field = image->fields[i];
 
-        if (!family->check || !field.data)
+        if (!field.data)
             continue;
         if (mkb_image_is_partial(image, i) ? !mkb_json_diffs_check(mkb_field_body(type, field), err)
-                                           : !family->check(type, field, err))
+                                           : !mkb_families[type->kind]->check(type, field, err))
             return mkb_fail(err, err->status, "column %" PRIu32 ": %s", i + 1, err->message);
     }
     return true;
@@ -29,9 +29,9 @@ MKB_INLINE bool walk_rows(const struct mkb_event *event, bool check_values, uint
         return false;
     for (const struct mkb_schema *schema = &walk.table->schema; mkb_row_walk_more(&walk);) {
         ++*count;
-        if (!mkb_row_walk_next(&walk, err) ||
-            (check_values &&
-             !(check_image(schema, &walk.before, err) && check_image(schema, &walk.after, err))))
+        if (!mkb_row_walk_next(&walk, err) || (check_values && walk.table->checked_count &&
+                                               !(check_image(walk.table, &walk.before, err) &&
+                                                 check_image(walk.table, &walk.after, err))))
             return mkb_fail(err, err->status, "row %" PRIu64 " of %.*s.%.*s: %s", *count,
                             MKB_SHOW(schema->database), MKB_SHOW(schema->name), err->message);
     }

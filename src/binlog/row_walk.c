@@ -1,13 +1,15 @@
 #include "binlog/row_walk.h"
 
-static void start_image(struct mkb_image *image, const uint8_t *columns, uint32_t count,
-                        struct mkb_slice *fields)
+static inline void start_image(struct mkb_image *image, const uint8_t *columns, uint32_t count,
+                               struct mkb_slice *fields)
 {
-    *image = (struct mkb_image){.columns = columns, .fields = fields};
-    for (uint32_t i = 0; columns && i < count; i++) {
-        image->held += mkb_bit(columns, i);
-        fields[i] = mkb_slice_of(NULL, 0);
-    }
+    uint32_t held = 0;
+
+    for (uint32_t i = 0; columns && i < count; i++)
+        held += mkb_bit(columns, i);
+    if (columns && held < count)
+        memset(fields, 0, count * sizeof *fields);
+    *image = (struct mkb_image){.columns = columns, .fields = fields, .held = held};
 }
 
 void mkb_row_walk_start(struct mkb_row_walk *walk, const struct mkb_mapped_table *table,
@@ -25,32 +27,50 @@ void mkb_row_walk_start(struct mkb_row_walk *walk, const struct mkb_mapped_table
                 count ? fields + count : NULL);
 }
 
-static bool take_image(struct mkb_row_walk *walk, struct mkb_image *image, struct mkb_error *err)
+static bool fail_at_column(const struct mkb_row_walk *walk, uint32_t index, bool is_too_long,
+                           struct mkb_error *err)
 {
-    const struct mkb_column *columns = walk->table->schema.columns;
+    if (is_too_long)
+        return mkb_fail(err, MKB_CORRUPT,
+                        "the value of column %" PRIu32 " is longer than the %" PRIu32
+                        " bytes of its type",
+                        index + 1, walk->table->extents[index].max_bytes);
+    return mkb_fail(err, MKB_CORRUPT,
+                    "the value of column %" PRIu32 " runs past the end of the event", index + 1);
+}
+
+MKB_INLINE bool take_image(struct mkb_row_walk *walk, struct mkb_image *image,
+                           struct mkb_error *err)
+{
+    const struct mkb_column_extent *extents = walk->table->extents;
     const uint32_t count = walk->table->schema.column_count;
     const bool is_full = image->held == count;
+    const uint8_t *nulls = walk->in.at, *end = nulls + walk->in.left, *at;
     struct mkb_slice *fields = image->fields;
-    struct mkb_cursor in = walk->in;
-    const uint8_t *nulls = mkb_take(&in, mkb_bitmap_size(image->held)).data;
 
-    if (in.overrun)
+    if (walk->in.left < mkb_bitmap_size(image->held))
         return mkb_fail(err, MKB_CORRUPT, "a row's NULL bitmap runs past the end of the event");
+    at = nulls + mkb_bitmap_size(image->held);
     for (uint32_t i = 0, held = 0; i < count; i++) {
+        const size_t prefix_size = extents[i].prefix_size, left = (size_t)(end - at);
+        uint64_t size = prefix_size ? 0 : extents[i].fixed_size;
+
         if (!is_full && !mkb_bit(image->columns, i))
             continue;
         if (mkb_bit(nulls, held++)) {
             fields[i] = mkb_slice_of(NULL, 0);
             continue;
         }
-        fields[i] = mkb_type_take(&columns[i].type, &in);
-        if (in.overrun)
-            return mkb_fail(err, MKB_CORRUPT,
-                            "the value of column %" PRIu32 " runs past the end of the event",
-                            i + 1);
+        if (prefix_size && prefix_size <= left)
+            size = prefix_size == 1   ? *at
+                   : prefix_size == 2 ? mkb_load_le(at, 2)
+                                      : mkb_load_le(at, prefix_size);
+        if (prefix_size + size > left || size > extents[i].max_bytes)
+            return fail_at_column(walk, i, prefix_size + size <= left, err);
+        fields[i] = mkb_slice_of(at, prefix_size + size);
+        at += prefix_size + size;
     }
-    image->bytes = mkb_slice_of(nulls, walk->in.left - in.left);
-    walk->in = in;
+    image->bytes = mkb_take(&walk->in, (size_t)(at - nulls));
     return true;
 }
 

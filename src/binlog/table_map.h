@@ -69,9 +69,18 @@ static inline bool mkb_type_is_compressed(const struct mkb_type *type)
     return type->code == MKB_FIELD_COMPRESSED_BLOB || type->code == MKB_FIELD_COMPRESSED_VARCHAR;
 }
 
+/* What it takes to find a column's value in a row, packed closely for that loop. */
+struct mkb_column_extent {
+    uint8_t prefix_size, fixed_size;
+    uint32_t max_bytes;
+};
+
 /* A table as far as its map tells. Names are empty and collations NULL where it does not. */
 struct mkb_mapped_table {
     struct mkb_schema schema;
+    const struct mkb_column_extent *extents;
+    const uint32_t *checked_columns; /* those in which a value of the right size can be malformed */
+    uint32_t checked_count;
     bool has_signs, has_names;
     uint32_t json_count;
     uint64_t serial; /* a reader's tables differ in it, even if one has another's old address */

@@ -2,6 +2,7 @@
 #include "binlog/table_map.h"
 
 #include "dialect/charset.h"
+#include "types/family.h"
 
 struct map_reader {
     struct mkb_mapped_table *table;
@@ -174,6 +175,28 @@ static bool decode_type(struct mkb_type *type, uint8_t code, struct mkb_cursor *
     return true;
 }
 
+static bool plan_rows(struct mkb_mapped_table *table, struct mkb_arena *arena,
+                      struct mkb_error *err)
+{
+    uint32_t count = table->schema.column_count;
+    struct mkb_column_extent *extents = mkb_arena_new(arena, struct mkb_column_extent, count, err);
+    uint32_t *checked = extents ? mkb_arena_new(arena, uint32_t, count, err) : NULL;
+
+    for (uint32_t i = 0; checked && i < count; i++) {
+        const struct mkb_type *type = &table->schema.columns[i].type;
+        const struct mkb_family *family = mkb_families[type->kind];
+        bool is_string = family == &mkb_string_family;
+
+        extents[i] = (struct mkb_column_extent){type->prefix_size, type->fixed_size,
+                                                is_string ? type->max_bytes : UINT32_MAX};
+        if (family->check && !is_string)
+            checked[table->checked_count++] = i;
+    }
+    table->extents = extents;
+    table->checked_columns = checked;
+    return checked;
+}
+
 bool mkb_table_map_describe(const struct mkb_table_map *map, const struct mkb_dialect *dialect,
                             struct mkb_mapped_table *table, struct mkb_arena *arena,
                             struct mkb_error *err)
@@ -205,5 +228,5 @@ bool mkb_table_map_describe(const struct mkb_table_map *map, const struct mkb_di
         return mkb_fail(err, MKB_CORRUPT,
                         "the column types do not match their %zu bytes of metadata",
                         map->type_metadata.size);
-    return take_optional_metadata(&reader, map->optional_metadata);
+    return take_optional_metadata(&reader, map->optional_metadata) && plan_rows(table, arena, err);
 }

@@ -35,8 +35,8 @@ struct mkb_mysqlbinlog {
 
     /* A statement's rows come after the headings of all its events. Many wait in a file. */
     struct mkb_buf rows;
-    FILE *spilled_rows;
-    uint64_t row_count;
+    FILE *spill;
+    uint64_t spilled_size, row_count;
     struct mkb_buf held_back;
 
     uint32_t end_position; /* the events of a payload are shown with its own */

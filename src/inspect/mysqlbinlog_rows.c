@@ -8,6 +8,11 @@
 #include "types/json_diff.h"
 #include "types/temporal.h"
 
+/* Nearly each piece of fixed text is shorter, and a copy of a constant size is a few moves. */
+enum {
+    PIECE_SIZE = 64
+};
+
 struct row_printer {
     struct mkb_buf *out, *scratch;
     const struct mkb_dialect *client;
@@ -108,6 +113,8 @@ static bool prepare_texts(struct mkb_printed_table *texts, const struct mkb_mapp
                        column->nullable);
         ok = ok && end_piece(texts, err);
     }
+    mkb_put_repeat(text, 0, PIECE_SIZE);
+    ok = ok && mkb_buf_check(text, err);
     texts->serial = ok ? table->serial : 0;
     return ok;
 }
@@ -115,8 +122,16 @@ static bool prepare_texts(struct mkb_printed_table *texts, const struct mkb_mapp
 static inline void put_piece(struct row_printer *printer, uint32_t index)
 {
     const uint32_t *ends = printer->texts->ends.items, start = index ? ends[index - 1] : 0;
+    const uint8_t *text = printer->texts->text.data + start;
+    size_t size = ends[index] - start;
+    uint8_t *at = mkb_buf_reserve(printer->out, size + PIECE_SIZE);
 
-    mkb_put_bytes(printer->out, printer->texts->text.data + start, ends[index] - start);
+    if (!at)
+        return;
+    memcpy(at, text, PIECE_SIZE);
+    if (size > PIECE_SIZE)
+        memcpy(at, text, size);
+    printer->out->size += size;
 }
 
 typedef uint8_t byte_block __attribute__((vector_size(16)));
@@ -423,8 +438,8 @@ static bool put_column(struct row_printer *printer, uint32_t index, bool is_null
     return true;
 }
 
-static bool put_image(struct row_printer *printer, const char *title, const struct mkb_image *image,
-                      bool has_options)
+static bool put_image(struct row_printer *printer, struct mkb_slice title,
+                      const struct mkb_image *image, bool has_options)
 {
     const struct mkb_schema *schema = &printer->table->schema;
     const uint8_t *partial = NULL, *nulls;
@@ -432,7 +447,7 @@ static bool put_image(struct row_printer *printer, const char *title, const stru
     if (has_options && mkb_take_packed(&printer->in) & MKB_ROW_OPTION_PARTIAL_JSON)
         partial = mkb_take(&printer->in, mkb_bitmap_size(printer->table->json_count)).data;
     nulls = mkb_take(&printer->in, mkb_bitmap_size(image->held)).data;
-    mkb_put_text(printer->out, title);
+    mkb_put_slice(printer->out, title);
     if (printer->in.overrun)
         return false;
     for (uint32_t i = 0, held = 0, json = 0; i < schema->column_count; i++) {
@@ -488,8 +503,10 @@ bool mkb_mysqlbinlog_rows(struct mkb_mysqlbinlog *dump, const struct mkb_event *
         mkb_put_text(printer.out, commands[rows->kind]);
         put_piece(&printer, 0);
         mkb_put_byte(printer.out, '\n');
-        if ((walk.before.columns && !put_image(&printer, "### WHERE\n", &walk.before, false)) ||
-            (walk.after.columns && !put_image(&printer, "### SET\n", &walk.after, rows->partial)))
+        if ((walk.before.columns &&
+             !put_image(&printer, MKB_LITERAL("### WHERE\n"), &walk.before, false)) ||
+            (walk.after.columns &&
+             !put_image(&printer, MKB_LITERAL("### SET\n"), &walk.after, rows->partial)))
             break;
     }
     return mkb_buf_check(printer.scratch, dump->printing.err);

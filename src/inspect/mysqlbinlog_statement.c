@@ -2,8 +2,8 @@
 #include "inspect/mysqlbinlog.h"
 
 enum {
-    MOST_ROWS_TEXT = 4 << 20,
-    COPY_SIZE = 64 << 10
+    MOST_ROWS_TEXT = 8 << 20,
+    COPY_SIZE = 256 << 10
 };
 
 static void put_name(struct mkb_buf *out, struct mkb_slice name, bool doubles_backticks)
@@ -55,39 +55,44 @@ static void put_rows_flags(const struct mkb_dialect *client, struct mkb_buf *out
     mkb_put_byte(out, '\n');
 }
 
+/* One file serves all statements, and is written over, since new pages cost more than the copy. */
 static bool spill_rows(struct mkb_mysqlbinlog *printer)
 {
     struct mkb_error *err = printer->printing.err;
 
-    if (!printer->spilled_rows && !(printer->spilled_rows = tmpfile()))
+    if (!printer->spill && !(printer->spill = tmpfile()))
         return mkb_fail_errno(err, "temporary file", "create");
-    return mkb_flush_text(&printer->rows, printer->spilled_rows, err);
+    printer->spilled_size += printer->rows.size;
+    return mkb_flush_text(&printer->rows, printer->spill, err);
 }
 
 static bool put_spilled_rows(struct mkb_mysqlbinlog *printer)
 {
     struct mkb_printing *printing = &printer->printing;
-    FILE *file = printer->spilled_rows;
-    bool ok =
-        fseek(file, 0, SEEK_SET) == 0 || mkb_fail_errno(printing->err, "temporary file", "write");
+    uint64_t left = printer->spilled_size;
 
-    while (ok && !feof(file)) {
-        uint8_t *at = mkb_buf_reserve(&printing->out, COPY_SIZE);
+    printer->spilled_size = 0;
+    if (fseek(printer->spill, 0, SEEK_SET) != 0)
+        return mkb_fail_errno(printing->err, "temporary file", "write");
+    for (size_t size; left; left -= size) {
+        uint8_t *at = mkb_buf_extend(&printing->out, size = MKB_MIN(left, COPY_SIZE));
 
-        printing->out.size += at ? fread(at, 1, COPY_SIZE, file) : 0;
-        ok = (!ferror(file) || mkb_fail_errno(printing->err, "temporary file", "read")) &&
-             mkb_printing_flush(printing);
+        if (at && fread(at, 1, size, printer->spill) != size) {
+            printing->out.size -= size;
+            return mkb_fail_errno(printing->err, "temporary file", "read");
+        }
+        if (!mkb_printing_flush(printing))
+            return false;
     }
-    fclose(file);
-    printer->spilled_rows = NULL;
-    return ok;
+    rewind(printer->spill);
+    return true;
 }
 
 bool mkb_mysqlbinlog_release_rows(struct mkb_mysqlbinlog *printer)
 {
     struct mkb_buf *out = &printer->printing.out;
 
-    if (printer->spilled_rows && !put_spilled_rows(printer))
+    if (printer->spilled_size && !put_spilled_rows(printer))
         return false;
     mkb_put_slice(out, mkb_buf_slice(&printer->rows));
     printer->rows.size = 0;
@@ -109,7 +114,8 @@ bool mkb_mysqlbinlog_rows_event(struct mkb_mysqlbinlog *printer, const struct mk
     if (!mkb_mysqlbinlog_rows(printer, event))
         return false;
     if (!(rows->flags & MKB_ROWS_STATEMENT_END))
-        return printer->rows.size < MOST_ROWS_TEXT || spill_rows(printer);
+        return printer->rows.size < (printer->spilled_size ? COPY_SIZE : MOST_ROWS_TEXT) ||
+               spill_rows(printer);
     if (printer->client.has[MKB_CLIENT_IS_MARIADB]) {
         mkb_put_labelled(&printer->rows, "# Number of rows: ", printer->row_count);
         mkb_put_byte(&printer->rows, '\n');
