@@ -5,6 +5,10 @@
 #include "engine/locks.h"
 #include "workload/run.h"
 
+enum {
+    MOST_MISSES = 32
+};
+
 static uint64_t row_count(const struct mkb_table_plan *table)
 {
     return mkb_store_record_count(table->table->rows) +
@@ -149,8 +153,9 @@ bool mkb_pick_rows(struct mkb_turn *turn, uint64_t count)
 {
     struct mkb_workload_run *run = turn->run;
     uint64_t rows = row_count(turn->table);
-    bool down = turn->statement->given->pick == MKB_PICK_LATEST;
-    size_t found = 0;
+    enum mkb_pick pick = turn->statement->given->pick;
+    bool down = pick == MKB_PICK_LATEST;
+    size_t found = 0, misses = 0;
 
     if (!draw_positions(turn, MKB_MIN(count, rows), rows))
         return false;
@@ -166,6 +171,11 @@ bool mkb_pick_rows(struct mkb_turn *turn, uint64_t count)
         if (!in_the_way)
             picks[found++] = picked;
         position += MKB_MAX(in_the_way, 1);
+        /* With many sessions the favoured rows are all locked; start again, once, anywhere. */
+        if (!found && ++misses == MOST_MISSES && pick != MKB_PICK_SEQUENTIAL) {
+            position = picks[0].rank = mkb_random_below(&run->random, rows);
+            end = position + rows;
+        }
     }
     /* Deletes close up the ranks, so those go on from where they are. */
     if (turn->statement->given->operation == MKB_LOG_UPDATE && found)

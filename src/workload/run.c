@@ -10,7 +10,7 @@
 
 enum {
     STATE_BYTES = 2 << 20, /* of copies, after which the log is drained so that they can go */
-    MOST_FRUITLESS = 100000,
+    MOST_FRUITLESS = 20000, /* transactions in a row that change nothing */
     PROGRESS_BYTES = 1 << 20,
 };
 

@@ -71,7 +71,7 @@ struct mkb_workload_run {
     size_t open_count, rolling_back; /* transactions, and those of them that will */
 
     uint64_t begun, promised, committed; /* `promised`: committed, or open and meant to be */
-    uint64_t fruitless;                  /* turns since a row was last committed */
+    uint64_t fruitless;                  /* transactions since a row was last committed */
     uint64_t ticks;                      /* of the clock, below a microsecond */
     uint64_t size_before;
     uint64_t rough_size, next_report; /* of the rows changed, by their tables' typical sizes */
