@@ -154,10 +154,17 @@ static bool adjust_column(struct mkb_draft *draft, const struct mkb_alter_action
 
 /* Keys and constraints */
 
-static bool had_key(const struct mkb_table *table, struct mkb_slice name)
+static bool has_key_to_drop(const struct mkb_draft *draft, const struct mkb_alter_action *action)
 {
-    for (uint32_t i = 0; i < table->index_count; i++) {
-        if (mkb_same_name(table->indexes[i].key.name, name))
+    const struct mkb_alter_action *earlier = draft->ddl->statement->alter_table.actions.items;
+
+    for (; earlier < action; earlier++) {
+        if (earlier->kind == MKB_ALTER_DROP_KEY &&
+            mkb_same_name(earlier->name.text, action->name.text))
+            return false;
+    }
+    for (uint32_t i = 0; i < draft->old->index_count; i++) {
+        if (mkb_same_name(draft->old->indexes[i].key.name, action->name.text))
             return true;
     }
     return false;
@@ -232,7 +239,7 @@ static bool change_constraint(struct mkb_draft *draft, const struct mkb_alter_ac
 
     switch (action->kind) {
     case MKB_ALTER_DROP_KEY:
-        return had_key(draft->old, action->name.text) || skip_or_fail(draft, action, 1091, "key");
+        return has_key_to_drop(draft, action) || skip_or_fail(draft, action, 1091, "key");
     case MKB_ALTER_DROP_FOREIGN_KEY:
     case MKB_ALTER_DROP_CHECK:
     case MKB_ALTER_DROP_CONSTRAINT:

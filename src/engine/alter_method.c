@@ -265,7 +265,10 @@ bool mkb_alter_choose_method(struct mkb_draft *draft, enum mkb_alter_method *met
         rebuilds |= *method > MKB_ALTER_INSTANTLY || !is_instant(draft, &layout);
         draft->table.row_versions++;
     }
-    if (rebuilds)
+    /* InnoDB takes a table option for a reason to build, unless that is the only change. */
+    if (rebuilds || (table && (columns || keys || layout.changes_virtual ||
+                               has_action(draft, MKB_ALTER_RENAME_COLUMN) ||
+                               has_action(draft, MKB_ALTER_RENAME_KEY))))
         *method = MKB_MAX(*method, MKB_ALTER_BUILDS);
     if (says(draft, "ALGORITHM", "COPY") || (layout.changes_virtual && rebuilds) ||
         (!draft->schema->transactional && (rebuilds || keys || columns || layout.changes_virtual)))

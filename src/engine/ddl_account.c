@@ -228,7 +228,8 @@ static bool prepare_changes(struct mkb_ddl *ddl, struct change *changes)
 
         if (account->exists == creates && !statement->conditional)
             return fail_operation(ddl, def, account);
-        ddl->event.has_invoker |= !def->name.user.text.data;
+        ddl->event.has_invoker |=
+            !def->name.user.text.data && !(defines && ddl->has[MKB_REWRITES_ACCOUNT_STATEMENTS]);
         mkb_put_text(&ddl->text, defines && i ? "," : "");
         if (defines && !mkb_account_put_definition(ddl, account, def, &changes[i].plugin))
             return false;

@@ -1,0 +1,59 @@
+# CREATE TABLE ... SELECT with failures, temporary tables, open transactions, ANSI mode and a latin1 client.
+steps:
+  - |
+    CREATE TABLE s (id INT PRIMARY KEY AUTO_INCREMENT, n INT NOT NULL,
+      t TIMESTAMP(3) NOT NULL DEFAULT NOW(3) ON UPDATE NOW(3), d DATETIME DEFAULT '2020-01-01', j JSON,
+      g INT AS (n+1) STORED, v VARCHAR(5) DEFAULT 'x', e ENUM('a','b') NOT NULL, tx TEXT, bo BOOL, f FLOAT)
+  - INSERT INTO s (n,j,tx) VALUES (1,'[1]','a'),(1,NULL,NULL)
+  - CREATE TABLE c1 SELECT * FROM s
+  - INSERT INTO c1 (n) VALUES (4)
+  - fails: 1062
+    sql: CREATE TABLE c2 (UNIQUE (n)) SELECT n FROM s
+  - CREATE TABLE c3 (UNIQUE (n)) IGNORE SELECT n FROM s
+  - fails: 1364
+    sql: CREATE TABLE c4 (x INT NOT NULL) SELECT n FROM s
+  - CREATE TABLE c5 (k DATETIME DEFAULT NOW(), m BIGINT) SELECT N, id+1 AS m, s.v FROM s
+  - CREATE TABLE c6 AS (SELECT id, d FROM s WHERE 0)
+  - fails: 1060
+    sql: CREATE TABLE c7 SELECT id, id FROM s
+  - fails: 1054
+    sql: CREATE TABLE c8 SELECT nope FROM s
+  - |
+    CREATE TABLE c9 (a INT CHECK (a > 0 AND a < 5 OR a = 9), b INT AS (a * (id + 2)),
+      c CHAR(9) AS (concat(a,'x'))) SELECT id FROM s
+  - |
+    CREATE TABLE c10 PARTITION BY RANGE(id) (PARTITION a VALUES LESS THAN (2),
+      PARTITION b VALUES LESS THAN MAXVALUE) SELECT id FROM s
+  - CREATE TEMPORARY TABLE t1 SELECT id, v FROM s
+  - CREATE TABLE c11 SELECT * FROM t1
+  - CREATE TABLE c12 LIKE t1
+  - INSERT INTO c12 (id) VALUES (1)
+  - BEGIN
+  - INSERT INTO c12 (id) VALUES (2)
+  - CREATE TEMPORARY TABLE t2 (a INT)
+  - INSERT INTO t2 VALUES (1)
+  - DROP TEMPORARY TABLE t2
+  - COMMIT
+  - BEGIN
+  - INSERT INTO c12 (id) VALUES (3)
+  - CREATE TABLE c14 SELECT id FROM s
+  - SET autocommit=0
+  - CREATE TABLE c15 SELECT id FROM s
+  - ROLLBACK
+  - SET autocommit=1
+  - SET foreign_key_checks=0, unique_checks=0, time_zone='+02:00'
+  - CREATE TABLE c18 SELECT id, t FROM s
+  - SET sql_mode='ANSI_QUOTES'
+  - CREATE TABLE c19 SELECT id FROM s
+  - CREATE VIEW v AS SELECT id FROM s
+  - CREATE TRIGGER tr BEFORE INSERT ON s FOR EACH ROW SET NEW.n=1
+  - CREATE PROCEDURE p() BEGIN DECLARE x TIMESTAMP; SELECT 1; END
+  - GRANT SELECT ON s TO CURRENT_USER
+  - SET sql_mode='ANSI'
+  - CREATE TABLE c20 (PRIMARY KEY(id)) ENGINE=InnoDB SELECT id,t FROM s
+  - SET sql_mode=DEFAULT
+  - SET NAMES latin1
+  - CREATE VIEW `é` AS SELECT 'é'
+  - CREATE PROCEDURE `pé`() COMMENT 'é' SELECT 'é'
+  - CREATE TABLE `cé` SELECT id AS `é` FROM s
+  - CREATE USER 'é'
