@@ -6,7 +6,8 @@ import pytest
 from harness import build
 
 SETUP = [
-    "CREATE TABLE t (id INT PRIMARY KEY, y YEAR, f FLOAT, day DATE, s VARCHAR(9), cz VARCHAR(9) COLLATE utf8mb4_czech_ci)",
+    "CREATE TABLE t (id INT PRIMARY KEY, y YEAR, f FLOAT, day DATE, s VARCHAR(9),"
+    " cz VARCHAR(9) COLLATE utf8mb4_czech_ci)",
     "INSERT INTO t VALUES (1, 2024, 1.1, '2024-01-01', 'a', 'ch')",
 ]
 

@@ -22,7 +22,6 @@ from real_server import Server
 DIALECT = Path(__file__).resolve().parent.parent / "src" / "dialect"
 UNICODE = ("utf8mb4", "utf8mb3", "ucs2", "utf16", "utf16le", "utf32")
 HANGUL = range(0xAC00, 0xD7A4)
-MOST_LEGACY_RUNS = 500  # gbk's and big5's dictionary orders are far larger, so they keep their one-byte codes only
 
 Weights = dict[int, tuple[int, ...]]
 
@@ -239,7 +238,7 @@ def derive_order(collation: Collation, tables: WeightTables) -> str:
         weights = collation.weights(set(range(256)) - (CONTRACTING if "uca1400" in rules else set()))
     else:
         weights = collation.weights(legacy_codes(collation.connection, collation.charset, collation.most_bytes))
-        if collation.most_bytes > 1 and len(runs_of(ranked(weights))) > MOST_LEGACY_RUNS:
+        if "chinese" in rules:  # too large for a table, or not what WEIGHT_STRING says
             weights = {code: units for code, units in weights.items() if code < 256}
     if len(weights[0x20]) != 1 or collation.has_contractions(weights):
         return "unknown"

@@ -126,8 +126,9 @@ static const struct mkb_collation *collation_with_rules(const struct mkb_dialect
     for (size_t i = 0; rules.size && i < MKB_COUNT(collations); i++) {
         const struct mkb_collation *collation = &collations[i];
 
-        if (collation->charset == charset && mkb_slice_is(rules, collation->name + skip) && mkb_collation_exists(collation, dialect))
- return collation;
+        if (collation->charset == charset && mkb_slice_is(rules, collation->name + skip) &&
+            mkb_collation_exists(collation, dialect))
+            return collation;
     }
     return NULL;
 }

@@ -150,10 +150,10 @@ static bool refuse_character(const struct mkb_collation *collation, uint32_t cod
     if (code == UINT32_MAX)
         return mkb_refuse(err, "text that is not valid %s cannot be compared; cast it to BINARY",
                           collation->charset->name);
-    return mkb_refuse(
-        err, "the place of character %s%04X in collation %s is not implemented; use %s",
-        mkb_charset_is_unicode(collation->charset) ? "U+" : "0x", code, collation->name,
-        mkb_charset_bin(collation->charset)->name);
+    return mkb_refuse(err,
+                      "the place of character %s%04X in collation %s is not implemented; use %s",
+                      mkb_charset_is_unicode(collation->charset) ? "U+" : "0x", code,
+                      collation->name, mkb_charset_bin(collation->charset)->name);
 }
 
 static bool compare_level(const struct mkb_collation *collation, struct scanner sides[2],
@@ -226,7 +226,8 @@ static void put_fillers(struct mkb_buf *out, int32_t filler, size_t width, size_
 }
 
 /* Takes the ASCII characters that come next, up to a filler, and writes their weights. */
-static void put_plain_run(struct mkb_buf *out, struct scanner *scanner, int32_t filler, size_t width)
+static void put_plain_run(struct mkb_buf *out, struct scanner *scanner, int32_t filler,
+                          size_t width)
 {
     const struct mkb_slice text = scanner->rest;
     const uint16_t *low = scanner->table ? scanner->table->low : NULL;
@@ -238,7 +239,8 @@ static void put_plain_run(struct mkb_buf *out, struct scanner *scanner, int32_t 
 
         if (weight < 0 || weight == filler)
             break;
-        at = width == 1 ? mkb_store_be(at, (uint8_t)weight, 1) : mkb_store_be(at, (uint16_t)weight, 2);
+        at = width == 1 ? mkb_store_be(at, (uint8_t)weight, 1)
+                        : mkb_store_be(at, (uint16_t)weight, 2);
     }
     out->size += count * width;
     scanner->rest = mkb_text_after(text, count);

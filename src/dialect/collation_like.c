@@ -30,8 +30,8 @@ static bool same_character(const struct mkb_collation *collation, struct charact
         (!ascii && charset->max_bytes > 1 && !mkb_charset_is_unicode(charset)))
         return true;
     if (!ascii && collation->order == MKB_ORDER_latin1_german2_ci)
-        return mkb_refuse(err, "LIKE on accented letters is not implemented for %s; use =",
-                          collation->name);
+        return mkb_refuse(
+            err, "LIKE on accented letters is not implemented for %s; use =", collation->name);
     unpadded.pads = false;
     if (!mkb_collation_compare(&unpadded, a.bytes, b.bytes, &order, err))
         return false;

@@ -68,7 +68,7 @@ struct mkb_bound {
     /* What is known of the result beforehand. `result` is MKB_VALUE_NULL if nothing is. */
     enum mkb_value_kind result;
     uint8_t scale;
- bool has_scale; /* as a DOUBLE value's */
+    bool has_scale; /* as a DOUBLE value's */
     const struct mkb_collation *collation;
     enum mkb_coercibility coercibility;
     const struct mkb_collation *compare_collation; /* under which it compares its operands */

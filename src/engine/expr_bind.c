@@ -6,8 +6,8 @@
 #include "engine/operand.h"
 
 static const struct mkb_function *const function_tables[] = {
-    mkb_control_functions, mkb_number_functions,   mkb_string_functions, mkb_search_functions, mkb_encoding_functions,
-    mkb_json_functions,    mkb_temporal_functions, mkb_spatial_functions,
+    mkb_control_functions,  mkb_number_functions, mkb_string_functions,   mkb_search_functions,
+    mkb_encoding_functions, mkb_json_functions,   mkb_temporal_functions, mkb_spatial_functions,
 };
 
 static bool same_column_name(struct mkb_slice a, struct mkb_slice b)
@@ -129,7 +129,7 @@ static bool bind_column(const struct mkb_scope *scope, const struct mkb_column_n
     bound->type = type;
     bound->result = mkb_type_value_kind(type);
     bound->scale = type->scale;
- bound->has_scale = type->has_scale;
+    bound->has_scale = type->has_scale;
     bound->collation = type->collation;
     if (!type->collation && type->kind < MKB_TYPE_UUID &&
         (bound->result == MKB_VALUE_STRING || bound->result == MKB_VALUE_JSON))
@@ -212,8 +212,8 @@ static const struct mkb_function *function_of(const struct mkb_expr *expr, struc
         if (expr->op == MKB_OP_CASE || expr->op == MKB_OP_CASE_OF)
             return &mkb_case_operator;
         if (expr->op == MKB_OP_IN)
- return &mkb_in_operator;
- if (expr->op != MKB_OP_ROW)
+            return &mkb_in_operator;
+        if (expr->op != MKB_OP_ROW)
             return mkb_logic_operators[expr->op].call ? &mkb_logic_operators[expr->op]
                                                       : &mkb_arithmetic_operators[expr->op];
         mkb_refuse(err, "a row such as (a, b) can only be compared with rows as long");

@@ -87,7 +87,8 @@ bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bou
         const struct mkb_function *function = bound->args[i]->function;
 
         if (function && function->name && strcmp(function->name, "JSON_EXTRACT") == 0)
-            return mkb_refuse(scope->values->err, "this server unquotes JSON_EXTRACT in some comparisons only; wrap it in JSON_UNQUOTE");
+            return mkb_refuse(scope->values->err, "this server unquotes JSON_EXTRACT in some "
+                                                  "comparisons only; wrap it in JSON_UNQUOTE");
     }
 
     if (!mkb_merge_collations(scope, &merged, 0, count))
@@ -198,7 +199,8 @@ bool mkb_operand_compare(struct mkb_value_context *values, const struct mkb_coll
         return mkb_temporal_compare(values, a, b, order);
     if (is_address(a) || is_address(b))
         return compare_as(values, is_address(a) ? a->origin : b->origin, a, b, order);
-    if (a->kind != MKB_VALUE_STRING || b->kind != MKB_VALUE_STRING || mkb_is_bits(a) || mkb_is_bits(b))
+    if (a->kind != MKB_VALUE_STRING || b->kind != MKB_VALUE_STRING || mkb_is_bits(a) ||
+        mkb_is_bits(b))
         return compare_numbers(values, a, b, order);
     return mkb_operand_string(values, a, collation, &left) &&
            mkb_operand_string(values, b, collation, &right) &&

@@ -87,7 +87,8 @@ static bool to_string(const struct mkb_call *call, const struct mkb_type *type)
     if (kept.size < text.bytes.size && is_silent && mkb_collation_is_binary(type->collation) &&
         call->args[0].collation->charset->max_bytes > 1 && !mkb_is_ascii(kept))
         return mkb_refuse(call->values->err, "CAST AS BINARY(n) cannot cut this text; use LEFT");
-    if (kept.size < text.bytes.size && !is_silent && !mkb_adjust(call->values, 1292, "CAST cuts the value to %u characters", type->length))
+    if (kept.size < text.bytes.size && !is_silent &&
+        !mkb_adjust(call->values, 1292, "CAST cuts the value to %u characters", type->length))
         return false;
     if (!mkb_charset_valid(type->collation->charset, kept))
         return mkb_refuse(call->values->err, "these bytes are not valid %s",

@@ -28,10 +28,10 @@ static bool hex(const struct mkb_call *call)
     struct mkb_value whole;
     struct mkb_slice bytes;
 
-    if (given->kind <= MKB_VALUE_DECIMAL ||
-        mkb_is_bits(given)) {
+    if (given->kind <= MKB_VALUE_DECIMAL || mkb_is_bits(given)) {
         if (given->kind == MKB_VALUE_DOUBLE || given->kind == MKB_VALUE_DECIMAL)
-            return mkb_refuse(call->values->err, "HEX takes a string or an integer; CAST this to one");
+            return mkb_refuse(call->values->err,
+                              "HEX takes a string or an integer; CAST this to one");
         if (!mkb_value_to_integer(call->values, given, &whole))
             return false;
         mkb_put_format(&digits, "%" PRIX64, whole.natural);

@@ -57,7 +57,8 @@ static bool round_number(const struct mkb_call *call, enum mkb_rounding rounding
     const bool *has = call->values->dialect->has;
 
     if (call->args[0].kind > MKB_VALUE_STRING && call->args[0].kind != MKB_VALUE_JSON)
-        return mkb_refuse(call->values->err, "servers differ on rounding a date or a time; add + 0");
+        return mkb_refuse(call->values->err,
+                          "servers differ on rounding a date or a time; add + 0");
     if (!mkb_operand_number(call->values, &call->args[0], &number) ||
         (call->arg_count > 1 && !mkb_operand_count(call->values, &call->args[1], &digits)))
         return false;
@@ -123,7 +124,9 @@ static bool resolve_rounding(const struct mkb_scope *scope, struct mkb_bound *bo
         return mkb_refuse(scope->values->err, "write the count of digits as a number");
     if (digits && bound->result == MKB_VALUE_DECIMAL)
         bound->scale = (uint8_t)MKB_MIN(MKB_MAX(digits->constant.integer, 0),
-             scope->values->dialect->has[MKB_ROUND_ADDS_NO_DIGITS] ? bound->args[0]->scale : MKB_DECIMAL_MAX_SCALE);
+                                        scope->values->dialect->has[MKB_ROUND_ADDS_NO_DIGITS]
+                                            ? bound->args[0]->scale
+                                            : MKB_DECIMAL_MAX_SCALE);
     return true;
 }
 

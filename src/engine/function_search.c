@@ -168,7 +168,8 @@ static bool substring_index(const struct mkb_call *call)
     if (charset_of(call)->max_bytes == 1 && overlaps_itself(separator) &&
         memmem(text.data + start + 1, MKB_MIN(text.size - start - 1, 2 * separator.size - 2),
                separator.data, separator.size))
-        return mkb_refuse(call->values->err, "SUBSTRING_INDEX cannot count separators that overlap");
+        return mkb_refuse(call->values->err,
+                          "SUBSTRING_INDEX cannot count separators that overlap");
     start += separator.size;
     return give_slice(call, mkb_slice_of(text.data + start, text.size - start));
 }

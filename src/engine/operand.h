@@ -8,8 +8,8 @@
 /* Indexed by enum mkb_operator; each has rows for its own operators only. */
 extern const struct mkb_function mkb_arithmetic_operators[MKB_OP_COUNT];
 extern const struct mkb_function mkb_logic_operators[MKB_OP_COUNT];
-extern const struct mkb_function mkb_case_operator, mkb_in_operator, mkb_cast_function, mkb_collate_function,
-    mkb_variable_function, mkb_default_function, mkb_interval_count;
+extern const struct mkb_function mkb_case_operator, mkb_in_operator, mkb_cast_function,
+    mkb_collate_function, mkb_variable_function, mkb_default_function, mkb_interval_count;
 
 static inline struct mkb_value mkb_int_value(int64_t integer)
 {

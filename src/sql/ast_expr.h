@@ -120,7 +120,7 @@ struct mkb_expr {
     enum mkb_expr_kind kind : 8;
     enum mkb_operator op : 8;
     uint16_t depth : 15;
- bool is_quoted : 1; /* x'41', not 0x41 */
+    bool is_quoted : 1; /* x'41', not 0x41 */
     struct mkb_span span;
     struct mkb_slice text;
     union {

@@ -270,8 +270,8 @@ static void read_number(struct mkb_lexer *lexer)
 
 static void read_symbol(struct mkb_lexer *lexer)
 {
-    static const char longer[][4] = {"<=>", "->>", "<=", ">=", "<>", "!=", "<<",
-                                     ">>",  "&&",  "||", ":=", "->", "@@"};
+    static const uint8_t longer[][4] = {"<=>", "->>", "<=", ">=", "<>", "!=", "<<",
+                                        ">>",  "&&",  "||", ":=", "->", "@@"};
     uint8_t first = peek(lexer, 0);
     size_t size = 1;
 
@@ -280,7 +280,7 @@ static void read_symbol(struct mkb_lexer *lexer)
             break;
         if (longer[i][0] == first && longer[i][1] == peek(lexer, 1) &&
             (!longer[i][2] || longer[i][2] == peek(lexer, 2))) {
-            size = strlen(longer[i]);
+            size = longer[i][2] ? 3 : 2;
             break;
         }
     }

@@ -259,8 +259,8 @@ static struct mkb_expr *parse_infix(struct mkb_parser *p, const struct infix *in
         return mkb_add_operand(p, left, mkb_parse_interval(p));
     }
 
-    bool extends = (infix->op == MKB_OP_AND || infix->op == MKB_OP_OR) &&
-                   is_operator(left, infix->op);
+    bool extends =
+        (infix->op == MKB_OP_AND || infix->op == MKB_OP_OR) && is_operator(left, infix->op);
 
     if (infix == &pipes_as_concat)
         left = mkb_add_operand(p, mkb_new_call(p, "CONCAT", start), left);

@@ -8,8 +8,8 @@ static struct mkb_expr *take_literal(struct mkb_parser *p, enum mkb_expr_kind ki
     struct mkb_expr *expr = mkb_new_expr(p, kind, mkb_here(p));
 
     if (expr)
- expr->is_quoted = mkb_token(p)->quote;
- if (expr && !mkb_lexer_token_bytes(&p->lexer, &expr->text))
+        expr->is_quoted = mkb_token(p)->quote;
+    if (expr && !mkb_lexer_token_bytes(&p->lexer, &expr->text))
         mkb_parser_stop(p, mkb_here(p));
     mkb_advance(p);
     return mkb_end_expr(p, expr);

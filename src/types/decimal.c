@@ -181,8 +181,8 @@ bool mkb_decimal_round(struct mkb_decimal *decimal, int scale, enum mkb_rounding
     scale = MKB_MAX(MKB_MIN(scale, SIDE_DIGITS), -SIDE_DIGITS);
     decimal->scale = decimal->shown_scale = (uint8_t)MKB_MAX(scale, 0);
     decimal->integer_digits = (uint8_t)(limbs_for(decimal->integer_digits) * LIMB_DIGITS);
- if (!drops)
- return true;
+    if (!drops)
+        return true;
 
     unsigned place = (unsigned)(SIDE_DIGITS - scale);
     uint32_t carry = drop_digits(decimal, place, rounding) ? power_of_ten(place % LIMB_DIGITS) : 0;

@@ -7,8 +7,8 @@
 enum {
     MKB_DECIMAL_MAX_PRECISION = 65, /* of a column; a result on its way can have 81 digits */
     MKB_DECIMAL_MAX_SCALE = 30,
- MKB_DECIMAL_WIDER_MAX_SCALE = 38, /* with SCALE_UP_TO_38 */
-    MKB_DECIMAL_POINT = 9, /* limbs on each side of the point */
+    MKB_DECIMAL_WIDER_MAX_SCALE = 38, /* with SCALE_UP_TO_38 */
+    MKB_DECIMAL_POINT = 9,            /* limbs on each side of the point */
     MKB_DECIMAL_LIMBS = 2 * MKB_DECIMAL_POINT,
 };
 

@@ -30,7 +30,8 @@ static int64_t add_multiple(uint32_t *a, const uint32_t *b, size_t count, int64_
 
 int mkb_decimal_compare(const struct mkb_decimal *a, const struct mkb_decimal *b)
 {
-    int order = a->negative == b->negative ? compare_limbs(a->limbs, b->limbs, MKB_DECIMAL_LIMBS) : 1;
+    int order =
+        a->negative == b->negative ? compare_limbs(a->limbs, b->limbs, MKB_DECIMAL_LIMBS) : 1;
 
     return a->negative ? -order : order;
 }
@@ -125,8 +126,7 @@ bool mkb_decimal_multiply(struct mkb_decimal *result, const struct mkb_decimal *
     }
     return !overflows(product) &&
            finish(result, product + MKB_DECIMAL_POINT, a->negative != b->negative,
-                  a->scale + b->scale,
-                  a->shown_scale + b->shown_scale);
+                  a->scale + b->scale, a->shown_scale + b->shown_scale);
 }
 
 /*
@@ -138,8 +138,8 @@ static void long_divide(uint32_t quotient[WIDE_LIMBS], uint32_t rest[WIDE_LIMBS 
 {
     size_t size = used_limbs(divisor);
     uint32_t limbs[MKB_DECIMAL_LIMBS + 1] = {0};
-    double top = divisor->limbs[size - 1] +
-                 (size > 1 ? (divisor->limbs[size - 2] + 1.0) / LIMB_BASE : 0);
+    double top =
+        divisor->limbs[size - 1] + (size > 1 ? (divisor->limbs[size - 2] + 1.0) / LIMB_BASE : 0);
 
     memcpy(limbs, divisor->limbs, sizeof divisor->limbs);
     for (size_t i = WIDE_LIMBS - size + 1; i-- > lowest;) {
@@ -167,8 +167,7 @@ bool mkb_decimal_divide(struct mkb_decimal *result, const struct mkb_decimal *a,
     long_divide(quotient, rest, b, MKB_DECIMAL_LIMBS - limbs);
     return !overflows(quotient) &&
            finish(result, quotient + MKB_DECIMAL_POINT, a->negative != b->negative,
-                  mkb_decimal_is_zero(a) ? 0 : limbs * LIMB_DIGITS,
-                  a->shown_scale + increment);
+                  mkb_decimal_is_zero(a) ? 0 : limbs * LIMB_DIGITS, a->shown_scale + increment);
 }
 
 bool mkb_decimal_modulo(struct mkb_decimal *result, const struct mkb_decimal *a,

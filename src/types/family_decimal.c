@@ -4,7 +4,6 @@
 
 enum {
     DEFAULT_PRECISION = 10,
-    
 };
 
 static bool decode(struct mkb_type *type)
@@ -24,8 +23,10 @@ static bool finish(struct mkb_type *type, const struct mkb_dialect *dialect, str
 {
     if (!type->length && !type->scale)
         type->length = DEFAULT_PRECISION;
-    if (!mkb_check_scale(
-            type, dialect->has[MKB_SCALE_UP_TO_38] ? MKB_DECIMAL_WIDER_MAX_SCALE : MKB_DECIMAL_MAX_SCALE, err))
+    if (!mkb_check_scale(type,
+                         dialect->has[MKB_SCALE_UP_TO_38] ? MKB_DECIMAL_WIDER_MAX_SCALE
+                                                          : MKB_DECIMAL_MAX_SCALE,
+                         err))
         return false;
     if (type->length > MKB_DECIMAL_MAX_PRECISION)
         return mkb_fail_sql(err, MKB_ER_TOO_BIG_PRECISION, "DECIMAL can have at most %d digits",

@@ -164,11 +164,14 @@ static bool put_number(struct mkb_value_context *context, const struct mkb_type 
 {
     bool fits = number <= largest_value(type) && (number || is_set(type));
 
-    mkb_put_le(out, is_set(type) ? number & largest_value(type) : fits ? number : 0,
+    mkb_put_le(out,
+               is_set(type) ? number & largest_value(type)
+               : fits       ? number
+                            : 0,
                type->fixed_size);
-    return fits || mkb_adjust(context, MKB_ER_DATA_TRUNCATED,
-                              "the column's members do not make the number %" PRId64,
-                              (int64_t)number);
+    return fits ||
+           mkb_adjust(context, MKB_ER_DATA_TRUNCATED,
+                      "the column's members do not make the number %" PRId64, (int64_t)number);
 }
 
 /* Text that names no member may spell a value's number. */
@@ -177,7 +180,8 @@ static bool pack_digits(struct mkb_value_context *context, const struct mkb_type
 {
     struct mkb_numeral numeral;
     uint64_t number = 0;
-    bool is_number = mkb_numeral_scan(&numeral, text) && (is_set(type) || text.size <= MOST_ENUM_DIGITS) &&
+    bool is_number = mkb_numeral_scan(&numeral, text) &&
+                     (is_set(type) || text.size <= MOST_ENUM_DIGITS) &&
                      numeral.whole.data + numeral.whole.size == text.data + text.size;
 
     if (is_number && (!mkb_parse_uint(numeral.whole, &number) ||

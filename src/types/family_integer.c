@@ -77,7 +77,8 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
     uint64_t magnitude = MKB_MIN(whole.magnitude, largest_magnitude(type, whole.negative));
 
     if (magnitude != whole.magnitude && mkb_is_short_cut(context, value, MKB_TYPE_INTEGER) &&
-        value->origin->width == type->width && context->dialect->has[MKB_INTEGER_COPIES_IGNORE_SIGN])
+        value->origin->width == type->width &&
+        context->dialect->has[MKB_INTEGER_COPIES_IGNORE_SIGN])
         return mkb_refuse_copy(context);
     mkb_put_le(out, whole.negative ? -magnitude : magnitude, type->width);
     if (whole.overflow || magnitude != whole.magnitude || (whole.negative && type->is_unsigned))

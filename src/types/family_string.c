@@ -153,8 +153,9 @@ static size_t storable_size(const struct mkb_value_context *context, const struc
                             struct mkb_slice text)
 {
     const struct mkb_charset *charset = collation_of(type)->charset;
-    size_t size = mkb_charset_span(charset, mkb_slice_of(text.data, MKB_MIN(text.size, type->max_bytes)),
-                                   most_characters(type));
+    size_t size =
+        mkb_charset_span(charset, mkb_slice_of(text.data, MKB_MIN(text.size, type->max_bytes)),
+                         most_characters(type));
 
     if (charset->encoding != MKB_ENCODING_ASCII ||
         !context->dialect->has[MKB_ASCII_COLUMNS_REJECT_HIGH_BYTES])
@@ -227,7 +228,8 @@ static bool pack_string(struct mkb_value_context *context, const struct mkb_type
                       : mkb_charset_convert(&converted, to, from, head, &lossy, context->err)) &&
               (!lossy || adjust_characters(context, to)) &&
               put_text(context, type, mkb_buf_slice(&converted), out) &&
-              (is_blank(to, mkb_slice_of(text.data + head.size, text.size - head.size)) || adjust_length(context, type));
+              (is_blank(to, mkb_slice_of(text.data + head.size, text.size - head.size)) ||
+               adjust_length(context, type));
 
     mkb_buf_free(&converted);
     return ok;
@@ -267,8 +269,9 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
     /* Only ALTER TABLE and TEXT columns take a number as its column shows it. */
     struct mkb_value plain = *value;
 
-    if (value->origin && value->origin->kind == MKB_TYPE_BIT && (context->alters || type->kind != MKB_TYPE_BLOB))
- plain = (struct mkb_value){MKB_VALUE_UINT, .natural = value->ordinal};
+    if (value->origin && value->origin->kind == MKB_TYPE_BIT &&
+        (context->alters || type->kind != MKB_TYPE_BLOB))
+        plain = (struct mkb_value){MKB_VALUE_UINT, .natural = value->ordinal};
     if (value->kind < MKB_VALUE_STRING && !context->alters && type->kind != MKB_TYPE_BLOB)
         plain.origin = NULL;
     if ((plain.kind == MKB_VALUE_DOUBLE || plain.kind == MKB_VALUE_DECIMAL) && !plain.origin)
@@ -277,7 +280,8 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
         pack_string(context, type, string.collation->charset, string.bytes, out))
         return true;
     if (context->err->sql_code == MKB_ER_DATA_TOO_LONG && type->kind == MKB_TYPE_VARCHAR &&
-        mkb_is_short_cut(context, value, type->kind) && value->origin->collation == type->collation &&
+        mkb_is_short_cut(context, value, type->kind) &&
+        value->origin->collation == type->collation &&
         value->origin->prefix_size == type->prefix_size)
         context->err->sql_code = MKB_ER_DATA_TRUNCATED;
     return false;

@@ -49,7 +49,8 @@ static bool read_year(struct mkb_value_context *context, const struct mkb_type *
             return mkb_refuse(context->err, "a date column cannot be stored as a YEAR; use YEAR()");
         *number = (struct mkb_value){MKB_VALUE_UINT, .natural = value->temporal.year};
         return !context->dialect->has[MKB_YEAR_OF_DATE_WARNS] ||
-               mkb_adjust(context, MKB_ER_TRUNCATED_OPERAND, "a date is cut to its year; use YEAR()");
+               mkb_adjust(context, MKB_ER_TRUNCATED_OPERAND,
+                          "a date is cut to its year; use YEAR()");
     }
     if (!mkb_number_to_store(context, type, value, number))
         return false;

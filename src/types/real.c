@@ -66,7 +66,8 @@ double mkb_power_of_ten(unsigned exponent)
 {
     if (exponent < MKB_COUNT(mkb_powers_of_ten))
         return (double)mkb_powers_of_ten[exponent];
-    return nearest_by_strtod(&(struct mkb_numeral){.whole = MKB_LITERAL("1"), .exponent = exponent});
+    return nearest_by_strtod(
+        &(struct mkb_numeral){.whole = MKB_LITERAL("1"), .exponent = exponent});
 }
 
 /* The magnitude is 0.TEXT times ten to the `point`. The text ends in no zero, unless it is "0". */

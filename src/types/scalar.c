@@ -152,7 +152,8 @@ bool mkb_adjust_integer_text(struct mkb_value_context *context, const struct mkb
         (whole->used && !mkb_has_more_than_number(number->bytes, whole->used)))
         return true;
     if (!context->strict && whole->used && number->bytes.data[whole->used] == '.')
-        return mkb_refuse(context->err, "servers differ on what integer '%.*s' is; write it plainly",
+        return mkb_refuse(context->err,
+                          "servers differ on what integer '%.*s' is; write it plainly",
                           MKB_SHOW(number->bytes));
     return mkb_adjust_text(context, whole->used ? MKB_ER_DATA_TRUNCATED : MKB_ER_INCORRECT_VALUE,
                            "an integer", number->bytes);

@@ -26,7 +26,8 @@ bool mkb_ordinal_to_number(struct mkb_value_context *context, const struct mkb_v
 /* Whether more than spaces follow the `used` bytes that a number took. */
 static inline bool mkb_has_more_than_number(struct mkb_slice text, size_t used)
 {
-    return used < text.size && mkb_slice_trim(mkb_slice_of(text.data + used, text.size - used)).size;
+    return used < text.size &&
+           mkb_slice_trim(mkb_slice_of(text.data + used, text.size - used)).size;
 }
 
 /* mkb_adjust for a value that is beyond the column's range, or that is no `what` at all. */
@@ -52,8 +53,8 @@ void mkb_drop_time_fraction(const struct mkb_value_context *context, const struc
 static inline bool mkb_is_short_cut(const struct mkb_value_context *context,
                                     const struct mkb_value *value, enum mkb_type_kind kind)
 {
-    return value->origin && value->origin->kind == kind && value->origin->code && !context->alters &&
-           context->dialect->has[MKB_COLUMN_COPIES_TAKE_SHORT_CUTS];
+    return value->origin && value->origin->kind == kind && value->origin->code &&
+           !context->alters && context->dialect->has[MKB_COLUMN_COPIES_TAKE_SHORT_CUTS];
 }
 
 /* Refuses a copy from one column to another that servers make in odd ways. */

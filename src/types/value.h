@@ -34,10 +34,11 @@ struct mkb_temporal {
  */
 struct mkb_value {
     enum mkb_value_kind kind;
-    uint8_t scale; /* temporal values: digits of a second */
-    bool has_scale; /* a DOUBLE from FLOAT(M,D) and its like shows, and compares by, `scale` digits */
-    bool text_varies; /* a number that each server and function would print its own way */
- bool is_boolean;     /* TRUE, or a comparison's result: JSON keeps it as a boolean */
+    uint8_t scale;  /* temporal values: digits of a second */
+    bool has_scale; /* a DOUBLE from FLOAT(M,D) and its like shows, and compares by, `scale` digits
+                     */
+    bool text_varies;    /* a number that each server and function would print its own way */
+    bool is_boolean;     /* TRUE, or a comparison's result: JSON keeps it as a boolean */
     bool is_hex_literal; /* x'41' or b'1': a binary string that is a number where one is wanted */
     const struct mkb_collation *collation; /* strings */
     const struct mkb_type *origin;         /* the column or CAST that gave it, else NULL */
@@ -63,7 +64,7 @@ struct mkb_value_context {
     int64_t now;                            /* microseconds since 1970; dates a bare TIME */
     bool strict;                            /* a value that must be adjusted is an error */
     bool alters; /* ALTER TABLE, which converts a column by other rules than UPDATE */
- bool used_zone, used_microseconds;      /* set for the Query event's status variables */
+    bool used_zone, used_microseconds; /* set for the Query event's status variables */
     struct mkb_arena *arena;
     struct mkb_error *err;
 };

@@ -13,7 +13,7 @@ COLLATIONS = {
     "8.4.2": ["0900_ai_ci", "0900_as_ci", "0900_as_cs", "unicode_ci", "general_ci", "0900_bin", "swedish_ci"],
     "10.11.19-MariaDB": ["uca1400_ai_ci", "uca1400_as_cs", "unicode_520_nopad_ci", "bin"],
 }
-CHARSETS = "latin1 latin2 cp1251 koi8r greek keybcs2 swe7 gbk big5 sjis cp932 ujis euckr utf16le utf32".split()
+CHARSETS = "latin1 latin2 cp1251 koi8r greek keybcs2 swe7 gbk gb2312 big5 sjis cp932 ujis euckr utf16le utf32"
 
 
 def literal(text):
@@ -45,8 +45,9 @@ def test_text_is_ordered_and_converted_as_on_the_server(version, tmp_path):
     for rules in COLLATIONS[version]:
         codes = range(256) if rules == "swedish_ci" else (WIDE - CONTRACTING) & COVERAGE.get(rules, WIDE)
         steps += key_steps(f"by_{rules}", f"COLLATE utf8mb4_{rules}", similar_texts(rng, sorted(codes), 2000))
-    for charset in CHARSETS:
-        steps += key_steps(f"in_{charset}", f"COLLATE {charset}_bin", similar_texts(rng, sorted(WIDE), 1000))
+    for charset in CHARSETS.split():
+        attribute = f"COLLATE {charset}_bin" if charset in ("gbk", "gb2312", "big5") else f"CHARSET {charset}"
+        steps += key_steps(f"in_{charset}", attribute, similar_texts(rng, sorted(WIDE), 1000))
     record({"steps": steps}, version, tmp_path / "real")
     built = build(tmp_path, json.dumps({"server": {"version": version}, "steps": steps}))
     assert compare(tmp_path / "real", built.out) > 0
