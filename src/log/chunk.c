@@ -49,8 +49,10 @@ bool mkb_chunk_append(struct mkb_chunk *chunk, const struct mkb_chunk *more, str
         return mkb_fail_memory(err);
     mkb_store_slice(bytes, mkb_buf_slice(&more->bytes));
     for (size_t i = 0; i < more->holes.size / sizeof *to; i++) {
-        to[i] = from[i];
-        to[i].at += shift;
+        struct mkb_hole hole = from[i];
+
+        hole.at += shift;
+        to[i] = hole;
     }
     chunk->size += more->size;
     chunk->events += more->events;

@@ -1,8 +1,11 @@
 #include "log/output.h"
 
-/* With this many beyond one for each worker, no worker runs dry while the planner lends a hand. */
 enum {
-    SPARE_BLOCKS = 4
+    /* Beyond one for each worker, so that none runs dry while the planner lends a hand. */
+    SPARE_BLOCKS = 4,
+    CACHE_LINE = 64,
+    CLAIM_DISTANCE = 2048,
+    GTID_EVENT_SIZE = 80, /* about */
 };
 
 /* A rendered block. */
@@ -205,9 +208,24 @@ bool mkb_output_drain(struct mkb_output *output, struct mkb_error *err)
     return true;
 }
 
+/*
+ * A block's memory was last read by a worker, so each store to it would wait for the other core to
+ * give the line up. This asks for the lines early, as many as have just been used.
+ */
+static inline void claim_ahead(const struct mkb_buf *buf, size_t used)
+{
+    size_t end = MKB_MIN(buf->size + CLAIM_DISTANCE + MKB_MIN(used, CLAIM_DISTANCE), buf->capacity);
+
+    for (size_t at = buf->size + CLAIM_DISTANCE; at < end; at += CACHE_LINE)
+        __builtin_prefetch(buf->data + at, 1);
+}
+
 static bool add_chunk(struct mkb_output *output, const struct mkb_chunk *chunk,
                       struct mkb_error *err)
 {
+    claim_ahead(&output->chunk->bytes, chunk->bytes.size + GTID_EVENT_SIZE);
+    claim_ahead(&output->chunk->holes, chunk->holes.size);
+    claim_ahead(&output->chunk->notes, chunk->notes.size);
     return mkb_chunk_append(output->chunk, chunk, err) &&
            (output->chunk->size < MKB_BLOCK_SIZE || mkb_output_flush(output, err));
 }
