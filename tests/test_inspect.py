@@ -7,7 +7,7 @@ import struct
 import subprocess
 
 import pytest
-from harness import PROGRAM, RECORDINGS, mkbinlog
+from harness import PROGRAM, RECORDINGS, build, mkbinlog
 from logs import BODY, GTID, QUERY, TABLE_MAP, WRITE_ROWS, XID, event_of, indexes, join, split
 
 LOG = RECORDINGS / "core-rows-query" / "8.4.2" / "mysql-bin.000001"
@@ -63,6 +63,17 @@ def test_jsonl_has_a_line_for_each_top_level_event():
     inner = next(event["events"] for event in events if event["type"] == "Transaction_payload")
     assert [event["type"] for event in inner] == ["Query", "Table_map", "Write_rows", "Xid"]
     assert inner[2]["rows"] == [{"after": {"@1": 1, "@2": "short"}}]
+
+
+def test_jsonl_stays_whole_when_payloads_span_writes(tmp_path):
+    scenario = """
+    server: {binlog_transaction_compression: ON}
+    steps:
+      - CREATE TABLE t (id INT PRIMARY KEY)
+      - generate: {transactions: 2000, each: [{insert: t}]}
+    """
+    events = lines(build(tmp_path, scenario).out)
+    assert sum(len(event.get("events", [])) for event in events) == 4 * 2000
 
 
 def test_changes_has_a_line_for_each_row():

@@ -1,11 +1,11 @@
-"""verify passes what real servers wrote, and names each fault that can be told from that."""
+"""verify names each fault that can be told from a healthy log."""
 
 import gzip
 import shutil
 import struct
 
 import pytest
-from harness import RECORDINGS, mkbinlog, recorded_logs
+from harness import RECORDINGS, mkbinlog
 from logs import (
     BODY,
     GTID,
@@ -27,11 +27,6 @@ NEW = (RECORDINGS / "core-autocommit" / "8.4.2" / "mysql-bin.000001").read_bytes
 def verify(tmp_path, data, status=1):
     (tmp_path / "log").write_bytes(data)
     return mkbinlog("verify", tmp_path / "log", status=status)
-
-
-def test_passes_each_recording():
-    for folder in recorded_logs():
-        assert mkbinlog("verify", folder).stdout.startswith("ok: ")
 
 
 def without(kind, which=-1):

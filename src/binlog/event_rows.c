@@ -27,6 +27,8 @@ MKB_INLINE bool walk_rows(const struct mkb_event *event, bool check_values, uint
     *count = 0;
     if (!mkb_event_rows(event, &walk, err))
         return false;
+    if (!check_values || !walk.table->checked_count)
+        *count = mkb_row_walk_skip(&walk);
     for (const struct mkb_schema *schema = &walk.table->schema; mkb_row_walk_more(&walk);) {
         ++*count;
         if (!mkb_row_walk_next(&walk, err) || (check_values && walk.table->checked_count &&

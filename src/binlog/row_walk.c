@@ -39,6 +39,20 @@ static bool fail_at_column(const struct mkb_row_walk *walk, uint32_t index, bool
                     "the value of column %" PRIu32 " runs past the end of the event", index + 1);
 }
 
+/* Whether the value at `at` fits both the `left` bytes and its type. `*size` counts its prefix. */
+MKB_INLINE bool measure(struct mkb_column_extent extent, const uint8_t *at, size_t left,
+                        uint64_t *size)
+{
+    uint64_t length;
+
+    *size = extent.prefix_size ? extent.prefix_size : extent.fixed_size;
+    if (*size > left || !extent.prefix_size)
+        return *size <= left;
+    length = *size == 1 ? *at : *size == 2 ? mkb_load_le(at, 2) : mkb_load_le(at, *size);
+    *size += length;
+    return *size <= left && length <= extent.max_bytes;
+}
+
 MKB_INLINE bool take_image(struct mkb_row_walk *walk, struct mkb_image *image,
                            struct mkb_error *err)
 {
@@ -52,8 +66,7 @@ MKB_INLINE bool take_image(struct mkb_row_walk *walk, struct mkb_image *image,
         return mkb_fail(err, MKB_CORRUPT, "a row's NULL bitmap runs past the end of the event");
     at = nulls + mkb_bitmap_size(image->held);
     for (uint32_t i = 0, held = 0; i < count; i++) {
-        const size_t prefix_size = extents[i].prefix_size, left = (size_t)(end - at);
-        uint64_t size = prefix_size ? 0 : extents[i].fixed_size;
+        uint64_t size;
 
         if (!is_full && !mkb_bit(image->columns, i))
             continue;
@@ -61,14 +74,10 @@ MKB_INLINE bool take_image(struct mkb_row_walk *walk, struct mkb_image *image,
             fields[i] = mkb_slice_of(NULL, 0);
             continue;
         }
-        if (prefix_size && prefix_size <= left)
-            size = prefix_size == 1   ? *at
-                   : prefix_size == 2 ? mkb_load_le(at, 2)
-                                      : mkb_load_le(at, prefix_size);
-        if (prefix_size + size > left || size > extents[i].max_bytes)
-            return fail_at_column(walk, i, prefix_size + size <= left, err);
-        fields[i] = mkb_slice_of(at, prefix_size + size);
-        at += prefix_size + size;
+        if (!measure(extents[i], at, (size_t)(end - at), &size))
+            return fail_at_column(walk, i, size <= (size_t)(end - at), err);
+        fields[i] = mkb_slice_of(at, size);
+        at += size;
     }
     image->bytes = mkb_take(&walk->in, (size_t)(at - nulls));
     return true;
@@ -103,4 +112,45 @@ bool mkb_row_walk_next(struct mkb_row_walk *walk, struct mkb_error *err)
         (walk->after.columns && !take_image(walk, &walk->after, err)))
         return false;
     return walk->in.left < left || mkb_fail(err, MKB_CORRUPT, "it has rows, but of no column");
+}
+
+/* Where an image that has all columns ends; NULL if it does not fit. */
+MKB_INLINE const uint8_t *skip_full_image(const struct mkb_column_extent *extents, uint32_t count,
+                                          const uint8_t *at, const uint8_t *end)
+{
+    const uint8_t *nulls = at;
+
+    if ((size_t)(end - at) < mkb_bitmap_size(count))
+        return NULL;
+    at += mkb_bitmap_size(count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t size;
+
+        if (mkb_bit(nulls, i))
+            continue;
+        if (!measure(extents[i], at, (size_t)(end - at), &size))
+            return NULL;
+        at += size;
+    }
+    return at;
+}
+
+uint64_t mkb_row_walk_skip(struct mkb_row_walk *walk)
+{
+    const struct mkb_column_extent *extents = walk->table->extents;
+    const uint32_t count = walk->table->schema.column_count;
+    const bool has_two = walk->event->kind == MKB_ROWS_UPDATE;
+    const uint8_t *at = walk->in.at, *end, *next;
+    uint64_t skipped = 0;
+
+    if (!walk->in.left || walk->event->partial ||
+        walk->before.held + walk->after.held != count << has_two)
+        return 0;
+    for (end = at + walk->in.left;
+         (next = skip_full_image(extents, count, at, end)) &&
+         (!has_two || (next = skip_full_image(extents, count, next, end)));
+         at = next)
+        skipped++;
+    mkb_take(&walk->in, (size_t)(at - walk->in.at));
+    return skipped;
 }

@@ -321,11 +321,55 @@ static bool report_parting(struct diff *diff)
     return report(diff, detail, false);
 }
 
+static bool agree_after(const struct mkb_event *a, const struct mkb_event *b, size_t skipped)
+{
+    struct mkb_cursor body_a = mkb_cursor_of(a->stored_body),
+                      body_b = mkb_cursor_of(b->stored_body);
+
+    mkb_take(&body_a, skipped);
+    mkb_take(&body_b, skipped);
+    return a->header.time == b->header.time && a->header.server_id == b->header.server_id &&
+           a->header.flags == b->header.flags &&
+           mkb_slice_equal(mkb_take_rest(&body_a), mkb_take_rest(&body_b));
+}
+
+static uint64_t renamed_table_id(struct side *side)
+{
+    return rename_id(side, &side->table_ids,
+                     mkb_load_le(side->event->stored_body.data, MKB_TABLE_ID_SIZE));
+}
+
+/* Whether the bytes show, with no walk of the fields, that there is nothing new to report. */
+static bool plainly_agree(struct diff *diff)
+{
+    const struct mkb_event *a = diff->sides[0].event, *b = diff->sides[1].event;
+
+    if (diff->sides[0].ignore_volatile)
+        return a->table && agree_after(a, b, MKB_TABLE_ID_SIZE) &&
+               renamed_table_id(&diff->sides[0]) == renamed_table_id(&diff->sides[1]) &&
+               !diff->sides[0].failed;
+    return diff->first.status != MKB_OK || diff->fallback.status != MKB_OK
+               ? agree_after(a, b, 0)
+               : mkb_slice_equal(a->bytes, b->bytes);
+}
+
+static bool compare_events(struct diff *diff)
+{
+    struct value a = {MKB_LITERAL("equal fields"), diff->sides[0].event->bytes};
+    struct value b = {a.shown, diff->sides[1].event->bytes};
+
+    if (plainly_agree(diff))
+        return true;
+    if (!compare_fields(diff))
+        return false;
+    return diff->sides[0].ignore_volatile || diff->count || diff->fallback.status != MKB_OK ||
+           compare_values(diff, MKB_LITERAL("encoding"), &a, &b);
+}
+
 static bool compare_logs(struct diff *diff)
 {
     while (diff->count < diff->limit) {
         const struct mkb_event *a, *b;
-        bool same_bytes;
 
         if (!advance(&diff->sides[0]) || !advance(&diff->sides[1]))
             return false;
@@ -334,14 +378,7 @@ static bool compare_logs(struct diff *diff)
         diff->has_heading = false;
         if (!a || !b || a->header.type != b->header.type)
             return (!a && !b) || report_parting(diff);
-        same_bytes = mkb_slice_equal(a->bytes, b->bytes);
-        if ((!same_bytes || diff->sides[0].ignore_volatile) && !compare_fields(diff))
-            return false;
-        if (!same_bytes && !diff->sides[0].ignore_volatile && !diff->count &&
-            diff->fallback.status == MKB_OK &&
-            !compare_values(diff, MKB_LITERAL("encoding"),
-                            &(struct value){MKB_LITERAL("equal fields"), a->bytes},
-                            &(struct value){MKB_LITERAL("equal fields"), b->bytes}))
+        if (!compare_events(diff))
             return false;
     }
     return true;

@@ -99,12 +99,11 @@ static bool dump_events(struct dump *dump, struct mkb_reader *reader, struct mkb
         if (!(ok = dump_event(dump, event)) || printing->verdict == MKB_PAST_STOP)
             break;
     }
-    take_back(dump, &dump->held_group);
-    printing->failed = !ok;
     if (!ok)
         printing->err = &later;
     if (dump->printer->finish)
         ok &= dump->printer->finish(printing);
+    take_back(dump, &dump->held_group);
     return mkb_printing_flush(printing) && ok;
 }
 
@@ -125,6 +124,9 @@ bool mkb_dump(const char *log, const struct mkb_dump_options *options, FILE *out
 
     if ((size_t)options->format >= MKB_COUNT(printers))
         return mkb_fail(err, MKB_USAGE, "there is no dump format %d", (int)options->format);
+    if (options->client &&
+        !mkb_dialect_parse(&(struct mkb_dialect){0}, mkb_slice_text(options->client), err))
+        return mkb_fail(err, MKB_USAGE, "%s", err->message);
     dump.printer = printers[options->format];
     ok = mkb_sieve_init(&sieve, &options->filter, err) &&
          (reader = mkb_reader_open(log, &reading, err)) &&

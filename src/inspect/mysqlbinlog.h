@@ -61,6 +61,17 @@ bool mkb_mysqlbinlog_release_rows(struct mkb_mysqlbinlog *printer);
 /* Appends the event's rows to `dump->rows`. */
 bool mkb_mysqlbinlog_rows(struct mkb_mysqlbinlog *dump, const struct mkb_event *event);
 
+struct mkb_value_printer {
+    struct mkb_buf *out, *scratch;
+    const struct mkb_dialect *client;
+};
+
+/* These are false if no server writes such bytes. */
+bool mkb_mysqlbinlog_value(struct mkb_value_printer *printer, const struct mkb_type *type,
+                           struct mkb_slice field);
+bool mkb_mysqlbinlog_json_changes(struct mkb_value_printer *printer, uint32_t column,
+                                  struct mkb_slice diffs);
+
 static inline double mkb_load_double(const uint8_t *at)
 {
     uint64_t bits = mkb_load_le(at, 8);

@@ -11,7 +11,7 @@ struct jsonl {
     struct mkb_printing printing;
     struct mkb_visitor visitor;
     uint32_t lists; /* a bit for each open group, the innermost lowest: whether it is a list */
-    bool needs_comma, payload_is_open;
+    bool needs_comma, payload_is_open, payload_has_events;
 };
 
 static void put_number(struct mkb_buf *out, uint64_t number)
@@ -136,7 +136,7 @@ static bool print(struct mkb_printing *printing, const struct mkb_event *event)
     if (!event->in_payload)
         close_payload(printing);
     if (jsonl->payload_is_open) {
-        mkb_put_text(out, out->size && out->data[out->size - 1] == '[' ? "{" : ",{");
+        mkb_put_text(out, jsonl->payload_has_events ? ",{" : "{");
     } else {
         mkb_put_text(out, "{\"file\":");
         mkb_put_json_string(out, mkb_slice_text(event->file->name));
@@ -153,6 +153,7 @@ static bool print(struct mkb_printing *printing, const struct mkb_event *event)
     jsonl->needs_comma = true;
     if (!mkb_event_walk(event, &jsonl->visitor, printing->err))
         return false;
+    jsonl->payload_has_events = event->in_payload;
     if (event->body.kind == MKB_BODY_PAYLOAD) {
         mkb_put_text(out, ",\"events\":[");
         jsonl->payload_is_open = true;

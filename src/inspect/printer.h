@@ -12,7 +12,6 @@ struct mkb_printing {
     FILE *stream;
     struct mkb_error *err;
     enum mkb_verdict verdict; /* on the current event */
-    bool failed;              /* for `finish`: the log is damaged */
 };
 
 struct mkb_printer {

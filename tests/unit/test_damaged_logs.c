@@ -1,6 +1,7 @@
 /* Every cut and every flipped bit of real logs, and the public reader. */
 #include "unit.h"
 
+#include <glob.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -60,6 +61,19 @@ static void mark_clean_ends(const struct mkb_buf *log, bool *is_clean)
         at += header.size;
     }
     is_clean[log->size] = true;
+}
+
+TEST(each_recording_passes)
+{
+    struct mkb_error err = {0};
+    glob_t found;
+
+    assert_int_equal(glob("tests/recordings/*/*/*.index", 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        if (!mkb_verify(found.gl_pathv[i], NULL, &err))
+            fail_msg("%s:%" PRIu64 ": %s", err.file, err.offset, err.message);
+    }
+    globfree(&found);
 }
 
 TEST(each_cut_in_an_event_or_a_transaction_is_reported)
@@ -197,6 +211,7 @@ TEST(the_public_reader_gives_rows_as_text)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_recording_passes),
         cmocka_unit_test(each_cut_in_an_event_or_a_transaction_is_reported),
         cmocka_unit_test(each_flipped_bit_is_reported),
         cmocka_unit_test(each_command_survives_damage_behind_a_good_checksum),
