@@ -2,15 +2,14 @@
 
 #include "engine/function_json.h"
 
-bool mkb_fail_generated(const struct mkb_writer *writer, uint32_t column)
+bool mkb_admit_generated(const struct mkb_writer *writer, uint32_t column)
 {
     const struct mkb_schema *schema = writer->table->schema;
     const struct mkb_session *session = writer->dml.session;
     bool mariadb = session->dialect->has[MKB_ERRORS_ARE_MARIADBS];
 
     if (mariadb && !mkb_session_is_strict(session, writer->ignore))
-        return mkb_refuse(writer->dml.err, "give the generated column '%.*s' DEFAULT, not a value",
-                          MKB_SHOW(schema->columns[column].name));
+        return true;
     return mkb_fail_sql(writer->dml.err, mariadb ? 1906 : 3105,
                         "The value specified for generated column '%.*s' in table '%.*s' is not "
                         "allowed",
@@ -33,10 +32,9 @@ static bool bind_item(struct mkb_set_list *list, const struct mkb_assignment *as
                list->writer->table->rules[item->column].generated || list->writer->ignore ||
                mkb_fail_no_default(list->writer->table->schema, item->column,
                                    list->writer->dml.err);
-    if (list->writer->table->rules[item->column].generated) {
-        (void)mkb_fail_generated(list->writer, item->column);
-        return mkb_error_at_offset(scope->values->err, assignment->value->span.start);
-    }
+    if (list->writer->table->rules[item->column].generated)
+        return mkb_admit_generated(list->writer, item->column) ||
+               mkb_error_at_offset(scope->values->err, assignment->value->span.start);
     item->value = mkb_expr_bind(scope, assignment->value);
     return item->value;
 }

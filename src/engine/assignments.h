@@ -32,7 +32,7 @@ void mkb_set_list_close(struct mkb_set_list *list);
 /* Updates the locked row whose fields are in writer->old, with its triggers. */
 bool mkb_set_list_apply(struct mkb_set_list *list, const struct mkb_found *row);
 
-/* Error 3105, for a value that is given to a generated column. */
-bool mkb_fail_generated(const struct mkb_writer *writer, uint32_t column);
+/* A value is given to a generated column: an error, unless the server passes over it. */
+bool mkb_admit_generated(const struct mkb_writer *writer, uint32_t column);
 
 #endif

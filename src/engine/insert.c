@@ -67,8 +67,8 @@ static bool check_generated(const struct insertion *work, size_t index, const st
         (expr && expr->kind == MKB_EXPR_NULL &&
          writer->dml.session->dialect->has[MKB_GENERATED_COLUMNS_TAKE_NULL]))
         return true;
-    (void)mkb_fail_generated(writer, work->columns[index]);
-    return expr && mkb_error_at_offset(writer->dml.err, expr->span.start);
+    return mkb_admit_generated(writer, work->columns[index]) ||
+           (expr && mkb_error_at_offset(writer->dml.err, expr->span.start));
 }
 
 /* What a server finds wrong before it writes the first row. */

@@ -1,0 +1,150 @@
+"""What no recording can show of DML and transactions: refusals, their places, and timing."""
+
+import json
+
+import pytest
+from harness import build, mkbinlog
+
+SETUP = """\
+setup:
+  - CREATE TABLE t (id INT PRIMARY KEY, n INT NOT NULL, k INT, KEY (k))
+  - INSERT INTO t VALUES (1, 1, 1), (2, 2, 2)
+steps:
+"""
+
+
+def steps(*lines):
+    return SETUP + "".join(f"  - {line}\n" for line in lines)
+
+
+def on(session, sql, more=""):
+    return f'{{session: {session}, sql: "{sql}"{more}}}'
+
+
+def changes(built):
+    lines = mkbinlog("dump", built.out, "--format", "changes").stdout.splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def new_values(built, column):
+    return [list(change["after"].values())[column] for change in changes(built)]
+
+
+@pytest.mark.parametrize(
+    ("sql", "culprit", "cause"),
+    [
+        ("INSERT INTO t VALUES (3, 3, 3), (1, 0, 0)", "1, 0, 0", "Duplicate entry '1'"),
+        ("INSERT INTO t VALUES (3, NULL, 3)", "NULL", "cannot be null"),
+        ("INSERT INTO t VALUES (3, 3, 3), (4, 4)", "4, 4", "2 values for 3 columns"),
+        ("INSERT INTO t (id, n, id) VALUES (3, 3, 3)", "id)", "specified twice"),
+        ("UPDATE t SET nn = 1", "nn", "1054"),
+        ("DELETE FROM tt", "tt", "1146"),
+        ("ROLLBACK TO never", "never", "1305"),
+        ("INSERT INTO t SELECT DISTINCT id + 2, n, k FROM t", "INSERT", "DISTINCT"),
+        ("COMMIT RELEASE", "COMMIT", "RELEASE"),
+    ],
+)
+def test_an_error_names_its_place(tmp_path, sql, culprit, cause):
+    message = build(tmp_path, steps(sql), status=1).stderr
+    assert f"scenario.yaml:5:{5 + sql.index(culprit)}:" in message
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    ("holding", "blocked", "lock"),
+    [
+        ("UPDATE t SET n = 0 WHERE id = 1", "DELETE FROM t WHERE id = 1", "row lock"),
+        ("UPDATE t SET k = 7 WHERE id = 1", "DELETE FROM t WHERE k = 1", "row lock"),
+        ("DELETE FROM t WHERE n = 99", "DELETE FROM t WHERE id = 2", "row lock"),
+        ("SELECT * FROM t WHERE id = 1 FOR SHARE", "DELETE FROM t WHERE id = 1", "row lock"),
+        ("SELECT * FROM t", "DROP TABLE t", "metadata lock"),
+        ("LOCK TABLES t READ", "DELETE FROM t", "table lock"),
+    ],
+)
+def test_blocking_without_waits_names_the_holder(tmp_path, holding, blocked, lock):
+    scenario = steps(on("holder", "BEGIN"), on("holder", holding), blocked)
+    assert f"{lock} that session 'holder' holds" in build(tmp_path, scenario, status=1).stderr
+
+
+def test_a_deadlock_names_both_sessions(tmp_path):
+    scenario = steps(
+        on("left", "BEGIN; DELETE FROM t WHERE id = 1"),
+        on("right", "BEGIN; DELETE FROM t WHERE id = 2"),
+        on("left", "DELETE FROM t WHERE id = 2", ", waits: true"),
+        on("right", "DELETE FROM t WHERE id = 1", ", waits: true"),
+    )
+    message = build(tmp_path, scenario, status=1).stderr
+    assert "deadlock: session 'right' waits for the row lock that session 'left' holds" in message
+
+
+def test_a_statement_holds_its_locks_for_as_long_as_it_takes(tmp_path):
+    scenario = steps(
+        on("slow", "UPDATE t SET n = n + 1 WHERE id = 1", ", takes: 30s"),
+        on("late", "UPDATE t SET n = n * 10 WHERE id = 1", ", waits: true"),
+        on("free", "UPDATE t SET n = 7 WHERE id = 2"),
+    )
+    assert new_values(build(tmp_path, scenario, "--verify"), 1) == [7, 2, 20]
+
+
+def test_a_plain_read_sees_only_its_own_open_changes(tmp_path):
+    scenario = steps(
+        on("a", "BEGIN; UPDATE t SET n = 50 WHERE id = 1"),
+        on("b", "BEGIN; UPDATE t SET n = 7 WHERE id = 2"),
+        on("b", "SELECT MIN(n), MAX(n) INTO @least, @most FROM t"),
+        on("b", "INSERT INTO t VALUES (3, @least * 100 + @most, NULL); COMMIT"),
+    )
+    assert new_values(build(tmp_path, scenario), 1) == [7, 107]
+
+
+def test_a_prepared_transaction_outlasts_a_crash(tmp_path):
+    scenario = steps(
+        "XA START 'x'; UPDATE t SET n = 5 WHERE id = 1; XA END 'x'; XA PREPARE 'x'",
+        "restart: crash",
+        "XA COMMIT 'x'",
+        "UPDATE t SET n = n + 1 WHERE id = 1",
+    )
+    assert new_values(build(tmp_path, scenario, "--verify"), 1) == [5, 6]
+
+
+@pytest.mark.parametrize(("version", "expected"), [("5.7.20", 1), ("8.4.2", 9)])
+def test_only_newer_servers_keep_the_counter_over_a_restart(tmp_path, version, expected):
+    scenario = steps(
+        "CREATE TABLE ids (id INT AUTO_INCREMENT PRIMARY KEY) AUTO_INCREMENT = 9",
+        "restart: shutdown",
+        "INSERT INTO ids VALUES ()",
+    )
+    assert new_values(build(tmp_path, scenario, "--set", f"version={version}"), 0) == [expected]
+
+
+def test_a_trigger_that_cannot_run_is_refused_only_when_it_would_fire(tmp_path):
+    trigger = "CREATE TRIGGER odd AFTER DELETE ON t FOR EACH ROW CALL audit(OLD.id)"
+    build(tmp_path / "idle", steps(trigger, "UPDATE t SET n = 0"))
+    message = build(tmp_path / "fired", steps(trigger, "DELETE FROM t"), status=1).stderr
+    assert "scenario.yaml:6:5: the statement would run the trigger 'odd'" in message
+
+
+def test_statement_format_refuses_a_variable(tmp_path):
+    scenario = steps("SET @n = 1", "UPDATE t SET n = @n")
+    refused = build(tmp_path, scenario, "--set", "binlog_format=STATEMENT", status=1)
+    assert "a variable in a statement that is logged as text" in refused.stderr
+
+
+@pytest.mark.parametrize("keys", ["PRIMARY KEY (a, b), KEY (s)", "PRIMARY KEY (a DESC, b), KEY (s(1), b DESC)"])
+def test_a_key_finds_the_rows_that_a_scan_finds(tmp_path, keys):
+    rows = ", ".join(f"({a}, {b}, '{'aAbB'[b]}{a}', 0)" for a in range(-2, 3) for b in range(4))
+    conditions = [
+        "a = 1", "a = 1.5", "a = '1'", "a < 0.5", "a >= -1.5 AND a < 2", "1 > a", "a < 99999999999",
+        "a IN (2, -1, 2, NULL)", "a = 1 OR a = -2", "a = 1 OR b = 2", "a IN (0, 1) AND b IN (3, 0)",
+        "a = 0 AND b BETWEEN 1 AND 2", "a <=> 2 AND b > 1", "a > 1 AND a < 0", "s = 'A1'", "s = 0",
+        "s >= 'b'", "s IN ('b0', 'a2') AND b < 3", "s = 'a1' COLLATE utf8mb4_bin", "s = 'far too long'",
+    ]  # fmt: skip
+
+    def changed(name, form):
+        updates = [f'"UPDATE IGNORE u SET n = n + 1 WHERE {form.format(each)}"' for each in conditions]
+        table = f"CREATE TABLE u (a INT, b INT, s VARCHAR(4), n INT, {keys})"
+        built = build(tmp_path / name, steps(table, f"INSERT INTO u VALUES {rows}", *updates))
+        return [change["after"] for change in changes(built)]
+
+    by_key = changed("key", "{}")
+    assert len(by_key) > 100
+    assert by_key == changed("scan", "({}) IS TRUE")
