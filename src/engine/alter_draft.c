@@ -138,7 +138,7 @@ static bool adjust_column(struct mkb_draft *draft, const struct mkb_alter_action
         action->kind != MKB_ALTER_COLUMN_VISIBILITY)
         return true;
     column = mkb_draft_column(draft, action->name.text);
-    if (!column || (column->kept && column->def))
+    if (!column || (column->def && (column->kept || !draft->ddl->has[MKB_MARIADB_DDL_RULES])))
         return fail_unknown(draft, &action->name, 1054);
     column->offset = action->name.offset;
     if (action->kind == MKB_ALTER_SET_DEFAULT) {

@@ -58,7 +58,7 @@ static inline bool mkb_at_symbol(const struct mkb_parser *p, char symbol)
     const struct mkb_token *token = mkb_token(p);
 
     return token->kind == MKB_TOKEN_SYMBOL && token->text.size == 1 &&
-           token->text.data[0] == symbol;
+           token->text.data[0] == (uint8_t)symbol;
 }
 
 static inline bool mkb_accept_symbol(struct mkb_parser *p, char symbol)
