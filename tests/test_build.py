@@ -113,6 +113,15 @@ def test_streams_one_file(tmp_path):
     assert streamed.stdout == (out / "mysql-bin.000002").read_bytes()
 
 
+@pytest.mark.parametrize(("size", "end"), [(5000, "open"), (5000, "shutdown"), (3_000_000, "shutdown")])
+def test_a_stream_ends_where_the_last_transaction_fills_the_file(size, end, tmp_path):
+    steps = f"- CREATE TABLE t (a LONGTEXT)\n- INSERT INTO t VALUES (REPEAT('a', {size}))\n"
+    out = build(tmp_path, f"server: {{max_binlog_size: 4K}}\nend: {end}\nsteps:\n{steps}").out
+    assert (out / "mysql-bin.000002").exists()
+    streamed = mkbinlog("build", tmp_path / "scenario.yaml", "-o", "-", text=False)
+    assert streamed.stdout == (out / "mysql-bin.000001").read_bytes()
+
+
 def test_some_files_have_the_bytes_of_the_whole(tmp_path):
     whole = contents(build(tmp_path, THREE_FILES).out)
     part = build(tmp_path, THREE_FILES, "--files", "2-").out

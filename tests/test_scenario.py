@@ -161,6 +161,8 @@ def test_json_may_use_its_escapes(tmp_path):
 BAD = [
     ("", "1:1", "is empty"),
     ("- BEGIN\n", "1:1", "put 'steps:' above"),
+    ("```yaml\nsteps: []\n```\n", "1:1", "Markdown fence"),
+    ("seed:\xa01\nsteps: []\n", "2:6", "no-break space"),
     ("seed: 1\n", "1:1", "no 'steps'"),
     ("step: []\n", "1:1", "did you mean 'steps'"),
     ("steps:\n\t- BEGIN\n", "2:1", "not tabs"),
@@ -285,6 +287,11 @@ def test_a_script_is_cut_the_same_wherever_a_read_ends(tmp_path):
 def test_an_error_in_a_script_has_its_place(version, tmp_path):
     script = "\r\n".join(["SET @a = 1;"] * 9000 + ["CREATE TABLE u (a INT);", "/* é */ DELETE -- x", " /**/FROM uu;"])
     assert refusal(tmp_path, script, "--set", f"version={version}", name="a.sql").startswith("a.sql:9003:11: ")
+
+
+def test_a_script_that_would_silently_do_nothing_is_refused(tmp_path):
+    assert "CR alone" in refusal(tmp_path, SCRIPT.replace("\n", "\r"), name="a.sql")
+    assert "no statements" in refusal(tmp_path, "-- MySQL dump\n", name="a.sql")
 
 
 def laughs():

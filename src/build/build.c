@@ -130,16 +130,12 @@ bool mkb_sink_close_nothing(void *context, struct mkb_error *err)
     return true;
 }
 
-bool mkb_build_sink(const struct mkb_build_options *options, struct mkb_sink sink,
-                    struct mkb_build_summary *summary, struct mkb_error *err)
+struct mkb_scenario *mkb_build_compile_for_sink(const struct mkb_build_options *options,
+                                                struct mkb_error *err)
 {
-    if (options->golden || options->update_golden || options->expect)
-        return mkb_fail(err, MKB_USAGE, "%s need a directory as the output",
-                        options->expect ? "the expected answers" : "golden files");
-
-    struct mkb_scenario *scenario = mkb_scenario_compile(&options->scenario, err);
-    bool ok = scenario && mkb_build_into(scenario, options, sink, NULL, summary, err);
-
-    mkb_scenario_free(scenario);
-    return ok;
+    if (!options->golden && !options->update_golden && !options->expect)
+        return mkb_scenario_compile(&options->scenario, err);
+    mkb_fail(err, MKB_USAGE, "%s need a directory as the output",
+             options->expect ? "the expected answers" : "golden files");
+    return NULL;
 }

@@ -11,9 +11,9 @@ bool mkb_build_into(const struct mkb_scenario *scenario, const struct mkb_build_
                     struct mkb_sink sink, struct mkb_staging *staging,
                     struct mkb_build_summary *summary, struct mkb_error *err);
 
-/* Compiles the scenario too, for a sink that is no directory. */
-bool mkb_build_sink(const struct mkb_build_options *options, struct mkb_sink sink,
-                    struct mkb_build_summary *summary, struct mkb_error *err);
+/* Refuses the options that only a directory can take. */
+struct mkb_scenario *mkb_build_compile_for_sink(const struct mkb_build_options *options,
+                                                struct mkb_error *err);
 
 bool mkb_sink_close_nothing(void *context, struct mkb_error *err);
 

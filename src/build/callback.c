@@ -56,8 +56,11 @@ bool mkb_build_callback(const struct mkb_build_options *options, mkb_build_write
                                   .close = mkb_sink_close_nothing,
                                   .patch = patch_file,
                                   .index = write_index};
+    struct mkb_scenario *scenario = mkb_build_compile_for_sink(options, err);
+    bool ok = scenario && mkb_build_into(scenario, options, sink, NULL, summary, err);
 
-    return mkb_build_sink(options, sink, summary, err);
+    mkb_scenario_free(scenario);
+    return ok;
 }
 
 struct memory {

@@ -1,10 +1,17 @@
 /* Building into a directory. */
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "build/build.h"
 #include "build/golden.h"
+
+/* Writes into reserved space cost less, so a large file is reserved ahead in such steps. */
+enum {
+    RESERVE_STEP = 16 << 20
+};
 
 static bool open_file(void *context, const char *name, struct mkb_error *err)
 {
@@ -19,14 +26,21 @@ static bool write_file(void *context, uint64_t offset, struct mkb_slice bytes,
                        struct mkb_error *err)
 {
     const struct mkb_directory_sink *sink = context;
+    uint64_t step = (offset + bytes.size) / RESERVE_STEP;
 
+    if (step > offset / RESERVE_STEP)
+        (void)fallocate(sink->fd, FALLOC_FL_KEEP_SIZE, (off_t)(step * RESERVE_STEP), RESERVE_STEP);
     return mkb_write_at(sink->fd, offset, bytes) || mkb_fail_errno(err, sink->path.text, "write");
 }
 
 static bool close_file(void *context, struct mkb_error *err)
 {
     struct mkb_directory_sink *sink = context;
+    struct stat status;
 
+    if (fstat(sink->fd, &status) != 0 ||
+        (status.st_size >= RESERVE_STEP && ftruncate(sink->fd, status.st_size) != 0))
+        return mkb_fail_errno(err, sink->path.text, "write");
     return mkb_close(&sink->fd, sink->path.text, err);
 }
 

@@ -1,17 +1,22 @@
-/* Building to a descriptor. */
+/* Building to a descriptor, which cannot take a second file or go back to clear the in-use flag. */
+#include <stdio.h>
 #include <unistd.h>
 
+#include "binlog/event.h"
 #include "build/build.h"
 
-/* A log is held back up to this size, so a small scenario that fails writes nothing at all. */
 enum {
-    MOST_HELD = 1 << 20
+    /* A log is held back up to this size, so a small scenario that fails writes nothing at all. */
+    MOST_HELD = 1 << 20,
+    IN_USE_AT = MKB_MAGIC_SIZE + MKB_HEADER_FLAGS_AT,
 };
 
 struct stream {
     int fd;
     const char *name;
-    bool opened, flowing;
+    bool ends_open;
+    char file[256];
+    bool past_file, flowing;
     struct mkb_buf held;
 };
 
@@ -19,12 +24,28 @@ static bool open_stream(void *context, const char *name, struct mkb_error *err)
 {
     struct stream *stream = context;
 
-    if (stream->opened)
-        return mkb_fail(err, MKB_INVALID,
-                        "the log goes on in a second file, %s, but a stream takes one; write to a "
-                        "directory, or choose a file with --files",
-                        name);
-    stream->opened = true;
+    (void)err;
+    stream->past_file = stream->file[0];
+    if (!stream->past_file)
+        snprintf(stream->file, sizeof stream->file, "%s", name);
+    return true;
+}
+
+/* A last transaction that fills its file leaves a file with nothing in it, which is no loss. */
+static bool check_empty(uint64_t offset, struct mkb_slice events, struct mkb_error *err)
+{
+    static const uint8_t frame[] = {MKB_EVENT_FORMAT_DESCRIPTION, MKB_EVENT_PREVIOUS_GTIDS,
+                                    MKB_EVENT_GTID_LIST,          MKB_EVENT_CHECKPOINT,
+                                    MKB_EVENT_ROTATE,             MKB_EVENT_STOP};
+
+    for (size_t at = offset ? 0 : MKB_MAGIC_SIZE; at < events.size;
+         at += mkb_header_load(events.data + at).size) {
+        if (events.size - at < MKB_HEADER_SIZE ||
+            !memchr(frame, events.data[at + MKB_HEADER_TYPE_AT], sizeof frame))
+            return mkb_fail(err, MKB_INVALID,
+                            "the log goes on in a second file, but a stream takes one; write to a "
+                            "directory, or choose a file with --files");
+    }
     return true;
 }
 
@@ -42,23 +63,48 @@ static bool write_stream(void *context, uint64_t offset, struct mkb_slice bytes,
 {
     struct stream *stream = context;
 
-    if (stream->flowing || offset + bytes.size > MOST_HELD)
-        return release(stream, err) && mkb_write(stream->fd, bytes, stream->name, err);
+    if (stream->past_file)
+        return check_empty(offset, bytes, err);
+    if (stream->flowing)
+        return mkb_write(stream->fd, bytes, stream->name, err);
     mkb_put_slice(&stream->held, bytes);
-    return mkb_buf_check(&stream->held, err);
+    if (stream->held.failed || stream->held.size <= MOST_HELD)
+        return mkb_buf_check(&stream->held, err);
+    if (!stream->ends_open)
+        stream->held.data[IN_USE_AT] &= (uint8_t)~MKB_FLAG_IN_USE;
+    return release(stream, err);
+}
+
+static bool patch_stream(void *context, const char *name, uint64_t offset, uint8_t byte,
+                         struct mkb_error *err)
+{
+    struct stream *stream = context;
+
+    if (strcmp(name, stream->file) != 0)
+        return true;
+    if (!stream->flowing)
+        stream->held.data[offset] = byte;
+    return !stream->flowing || !stream->ends_open ||
+           mkb_fail(err, MKB_INVALID,
+                    "%s was streamed as in use, but has since been closed; remove 'end: open'", name);
 }
 
 bool mkb_build_stream(const struct mkb_build_options *options, int fd,
                       struct mkb_build_summary *summary, struct mkb_error *err)
 {
-    struct stream stream = {fd, fd == STDOUT_FILENO ? "standard output" : "the stream"};
+    struct mkb_scenario *scenario = mkb_build_compile_for_sink(options, err);
+    struct stream stream = {fd, fd == STDOUT_FILENO ? "standard output" : "the stream",
+                            scenario && scenario->ends_open};
     const struct mkb_sink sink = {.context = &stream,
                                   .ordered = true,
                                   .open = open_stream,
                                   .write = write_stream,
-                                  .close = mkb_sink_close_nothing};
-    bool ok = mkb_build_sink(options, sink, summary, err) && release(&stream, err);
+                                  .close = mkb_sink_close_nothing,
+                                  .patch = patch_stream};
+    bool ok = scenario && mkb_build_into(scenario, options, sink, NULL, summary, err) &&
+              release(&stream, err);
 
+    mkb_scenario_free(scenario);
     mkb_buf_free(&stream.held);
     return ok;
 }

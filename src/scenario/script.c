@@ -80,6 +80,23 @@ static bool start(struct mkb_script *script, const char *path, const struct mkb_
     return script->fd < 0 || !mkb_source_is_utf16(script->rest.text) || fill(script, SIZE_MAX, err);
 }
 
+static bool decode(struct mkb_script *script, struct mkb_error *err)
+{
+    struct mkb_slice *text = &script->rest.text;
+
+    if (!mkb_source_decode(&script->window, script->rest.name, err))
+        return false;
+    *text = mkb_buf_slice(&script->window);
+
+    const uint8_t *lone = text->size ? memchr(text->data, '\r', text->size) : NULL;
+
+    if (!lone || memchr(text->data, '\n', text->size))
+        return true;
+    mkb_fail(err, MKB_INVALID,
+             "lines end in CR alone, so a comment would swallow the rest; save the file with LF");
+    return mkb_source_blame(&script->rest, (size_t)(lone - text->data), err);
+}
+
 struct mkb_script *mkb_script_open(const char *path, const struct mkb_slice *text,
                                    struct mkb_error *err)
 {
@@ -90,12 +107,10 @@ struct mkb_script *mkb_script_open(const char *path, const struct mkb_slice *tex
         return NULL;
     }
     *script = (struct mkb_script){.fd = -1, .rest.name = mkb_source_name(path), .delimiter = ";"};
-    if (!start(script, path, text, err) ||
-        !mkb_source_decode(&script->window, script->rest.name, err)) {
+    if (!start(script, path, text, err) || !decode(script, err)) {
         mkb_script_close(script);
         return NULL;
     }
-    script->rest.text = mkb_buf_slice(&script->window);
     return script;
 }
 
@@ -220,6 +235,8 @@ static bool cut_next(struct mkb_script *script, const struct mkb_sql_options *op
     /* With room for a statement like the last, few are scanned twice. */
     size_t wanted = MKB_MAX(script->taken + script->taken / 4, LEAST_READ);
 
+    /* Passing the line's end as well saves counting its columns. */
+    script->taken += script->taken < script->rest.text.size && script->rest.text.data[script->taken] == '\n';
     if (script->taken)
         mkb_source_advance(&script->rest, script->taken);
     if (script->fd >= 0 && script->rest.text.size < script->taken + script->taken / 8 &&

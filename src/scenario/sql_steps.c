@@ -94,6 +94,10 @@ static bool run_include(struct mkb_runner *runner, struct mkb_actor *actor,
         if (!runner->script ||
             !mkb_script_next(runner->script, &options, &runner->script_text, err))
             return false;
+        if (!runner->script_text.size && !step->value) {
+            mkb_fail(err, MKB_INVALID, "the script has no statements; has the dump failed?");
+            return mkb_script_blame(runner->script, 0, err);
+        }
     }
     if (runner->script_text.size) {
         if (!mkb_actor_run(runner, actor, step, runner->script_text, err))

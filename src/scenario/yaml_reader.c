@@ -60,13 +60,19 @@ static size_t offset_of(struct reader *reader, yaml_mark_t mark)
                       (reader)->err),                                                              \
      mkb_failed())
 
-static const char *syntax_hint(const yaml_parser_t *parser, uint8_t found)
+static const char *syntax_hint(const yaml_parser_t *parser, struct mkb_slice text, size_t at)
 {
+    size_t nearby = MKB_MIN(at, 100);
+
     if (parser->error == YAML_READER_ERROR)
         return strstr(parser->problem, "UTF-8") || strstr(parser->problem, "Unicode")
                    ? "save the file as UTF-8"
                    : "in SQL, write such a byte in hex, as in X'1B'";
-    if (found == '\t' || strstr(parser->problem, "tab character"))
+    if (text.size - at >= 3 && !memcmp(text.data + at, "```", 3))
+        return "remove the Markdown fence";
+    if (memmem(text.data + at - nearby, nearby, "\xc2\xa0", 2))
+        return "a no-break space comes before this, so type an ordinary one there";
+    if ((at < text.size && text.data[at] == '\t') || strstr(parser->problem, "tab character"))
         return "indent with spaces, not tabs";
     if (strstr(parser->problem, "mapping values"))
         return "check the indentation, and if the ': ' is part of SQL, put that after |";
@@ -95,7 +101,7 @@ static bool fail_syntax(struct reader *reader)
     if (parser->context && parser->context_mark.line != parser->problem_mark.line)
         mkb_error_append(reader->err, " (%s from line %zu)", parser->context,
                          parser->context_mark.line + 1);
-    mkb_error_append(reader->err, "; %s", syntax_hint(parser, at < text.size ? text.data[at] : 0));
+    mkb_error_append(reader->err, "; %s", syntax_hint(parser, text, MKB_MIN(at, text.size)));
     return mkb_source_blame(reader->source, at, reader->err);
 }
 
