@@ -335,6 +335,21 @@ static bool is_held_back(const struct mkb_mysqlbinlog *printer, const struct mkb
     return kind == MKB_BODY_INTVAR || kind == MKB_BODY_RAND || kind == MKB_BODY_USER_VAR;
 }
 
+/* The client takes a prepared XA transaction to be open until some other ends, or XA ROLLBACK. */
+static void follow_transaction(struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
+{
+    const struct mkb_slice xa_rollback = MKB_LITERAL("XA ROLLBACK");
+    struct mkb_cursor text = mkb_cursor_of(event->plain);
+
+    printer->in_transaction |= event->role == MKB_ROLE_BEGIN;
+    if (!event->closes_group || event->body.kind == MKB_BODY_XA_PREPARE)
+        return;
+    if (event->role == MKB_ROLE_COMMIT ||
+        mkb_slice_equal(mkb_take(&text, xa_rollback.size), xa_rollback))
+        printer->in_transaction = false;
+    printer->has_seen_gtid &= printer->in_transaction;
+}
+
 static bool put_event(struct mkb_mysqlbinlog *printer, const struct mkb_event *event)
 {
     struct mkb_buf *out = &printer->printing.out, *held = &printer->held_back;
@@ -345,9 +360,7 @@ static bool put_event(struct mkb_mysqlbinlog *printer, const struct mkb_event *e
         mkb_put_slice(out, mkb_buf_slice(held));
         held->size = 0;
     }
-    printer->in_transaction |= event->role == MKB_ROLE_BEGIN;
-    if (event->closes_group)
-        printer->in_transaction = printer->has_seen_gtid = false;
+    follow_transaction(printer, event);
     put_heading(printer, out, event);
     if (!put_body(printer, event))
         return false;

@@ -23,8 +23,8 @@ typedef uint8_t byte_block __attribute__((vector_size(16)));
 
 static inline uint8_t *store_escape(uint8_t *at, uint8_t c, bool has_letters)
 {
-    static const char letters[128] = {
-        ['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r', ['\''] = '\'', ['\\'] = '\\'};
+    static const char letters[128] = {['\b'] = 'b', ['\f'] = 'f',  ['\t'] = 't', ['\n'] = 'n',
+                                      ['\r'] = 'r', ['\''] = '\'', ['\\'] = '\\'};
 
     *at++ = '\\';
     if (has_letters && letters[c])

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from harness import PROGRAM, RECORDINGS, ROOT, build, mkbinlog, recorded_logs
-from real_server import program
+from real_server import VERSIONS, program
 
 SHARED = ROOT.parent / "shared"
 PUBLIC = SHARED / "public-binlogs"
@@ -27,8 +27,10 @@ def client_for(path):
 def assert_same_text(log, *options, client=None):
     files = sorted(log.glob("*.0*")) if log.is_dir() else [log]
     version = client or client_for(files[0])
+    any_order = ["--skip-gtid-strict-mode"] if "MariaDB" in version else []
     real = subprocess.run(
-        [program(version, "mysqlbinlog"), "--no-defaults", "-vv"] + ["--base64-output=decode-rows", *options, *files],
+        [program(version, "mysqlbinlog"), "--no-defaults", "-vv"]
+        + ["--base64-output=decode-rows", *options, *any_order, *files],
         capture_output=True,
         env={"TZ": "UTC"},
     )
@@ -63,13 +65,15 @@ def test_filters_as_the_client_does(option):
     assert_same_text(RECORDINGS / "core-sessions" / "8.4.2", option)
 
 
-def test_prints_a_statement_that_is_too_large_for_memory(tmp_path):
+@pytest.mark.parametrize("version", VERSIONS)
+def test_prints_random_values_in_statements_too_large_for_memory(version, tmp_path):
     scenario = """
     steps:
       - CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(99), b DOUBLE, c DECIMAL(20,5), d DATETIME(3), e JSON, f BLOB)
-      - generate: {transactions: 2, each: [{insert: t, rows: 8000}]}
+      - CREATE TABLE u (id BIGINT UNSIGNED PRIMARY KEY, a FLOAT, b TIME(2), c TIMESTAMP(5) NULL, d BIT(11), e DATE)
+      - generate: {transactions: 2, each: [{insert: t, rows: 12000}, {insert: u, rows: 500}, {update: u, rows: 9}]}
     """
-    assert_same_text(build(tmp_path, scenario).out)
+    assert_same_text(build(tmp_path, scenario, "--set", f"version={version}").out)
 
 
 @pytest.mark.skipif(not PUBLIC.exists(), reason="the logs of other projects are not here")
