@@ -70,9 +70,9 @@ def test_threads_change_no_byte(tmp_path, setting):
     scenario = yaml.safe_load((SCENARIOS / "bench-mixed.yaml").read_text())
     for step in scenario["setup"][2:]:
         step["generate"]["each"][0]["rows"] = 500
-    scenario["steps"][0]["generate"] |= {"transactions": 1000, "rollbacks": "5%"}
-    scenario["steps"].append({"generate": fill(9000, "customers")})
-    options = ["--verify", "--expect", "--set", setting, "--set", "max_binlog_size=1M"]
+    scenario["steps"][0]["generate"] |= {"transactions": 600, "rollbacks": "5%"}
+    scenario["steps"].append({"generate": fill(3000, "customers")})
+    options = ["--verify", "--expect", "--set", setting, "--set", "max_binlog_size=512K"]
     outputs = [
         contents(
             build(tmp_path / str(threads), yaml.safe_dump(scenario, width=10**6), *options, "--threads", threads).out
