@@ -162,6 +162,7 @@ def test_golden_files(tmp_path):
 
     changed = build(tmp_path, THREE_FILES.replace("'one'", "'two'"), "--golden", golden, status=1)
     assert all(word in changed.stderr for word in ("mysql-bin.000001", "Write_rows", "one", "two"))
+    assert ".mkbinlog.tmp" not in changed.stderr
     assert b"two" in (changed.out / "mysql-bin.000001").read_bytes()
     assert "golden files do not" in build(tmp_path, THREE_FILES, "--golden", golden, "--expect", status=1).stderr
     assert "no longer" in build(tmp_path, THREE_FILES, "--golden", golden, "--files", "1", status=1).stderr

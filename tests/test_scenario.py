@@ -294,6 +294,15 @@ def test_a_script_that_would_silently_do_nothing_is_refused(tmp_path):
     assert "no statements" in refusal(tmp_path, "-- MySQL dump\n", name="a.sql")
 
 
+def test_empty_statements_are_passed_over(tmp_path):
+    empty = "/**/;" * 100_000
+    for name, text in (
+        ("a.sql", f"{empty}CREATE TABLE u (a INT)"),
+        ("a.yaml", f"steps:\n- {empty}CREATE TABLE u (a INT);;"),
+    ):
+        assert len(e.of_type(e.QUERY, log_of(tmp_path, text, name=name))) == 1
+
+
 def laughs():
     levels = [f"  - &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]" for n in range(1, 10)]
     return "\n".join(["steps:", "  - &a0 BEGIN", *levels])

@@ -19,7 +19,7 @@
 enum {
     HASH_DIGITS = 32,
     MOST_COPIED = 1 << 20, /* a larger file is known by its hash alone */
-    SHOWN = 160, /* bytes of a line that differs */
+    SHOWN = 160,           /* bytes of a line that differs */
     MOST_MANIFEST = 64 << 20,
 };
 
@@ -141,10 +141,12 @@ static bool explain_text(struct golden *golden, const char *copy, const char *bu
         const char *was = mkb_buf_text(&texts[0]), *is = mkb_buf_text(&texts[1]);
 
         start = texts[0].failed || texts[1].failed ? 0 : at - MKB_MIN(at - start, SHOWN / 2);
-        mkb_fail(golden->err, MKB_DIFFERENT, "the build differs here\n  golden: %.*s\n  built:  %.*s\n" IF_INTENDED,
+        mkb_fail(golden->err, MKB_DIFFERENT,
+                 "the build differs here\n  golden: %.*s\n  built:  %.*s\n" IF_INTENDED,
                  (int)MKB_MIN(strcspn(was + start, "\n"), SHOWN), was + start,
                  (int)MKB_MIN(strcspn(is + start, "\n"), SHOWN), is + start);
-        mkb_source_blame(&(struct mkb_source_text){copy, mkb_buf_slice(&texts[0])}, at, golden->err);
+        mkb_source_blame(&(struct mkb_source_text){copy, mkb_buf_slice(&texts[0])}, at,
+                         golden->err);
     }
     mkb_buf_free(&texts[0]);
     mkb_buf_free(&texts[1]);
@@ -161,8 +163,14 @@ static bool explain(struct golden *golden, const char *name)
     if (!mkb_is_digit((uint8_t)name[strlen(name) - 1]))
         return explain_text(golden, copy.text, built.text);
     if (mkb_diff(copy.text, built.text, NULL, NULL, err))
-        return differ(golden, name, "the built file has the same events in other bytes. " IF_INTENDED);
+        return differ(golden, name,
+                      "the built file has the same events in other bytes. " IF_INTENDED);
     if (err->status == MKB_DIFFERENT || err->status == MKB_CORRUPT) {
+        const char *stage = mkb_staging_path(golden->built);
+
+        /* That directory will be gone when the message is read. */
+        for (char *at; (at = strstr(err->message, stage)) && at[strlen(stage)] == '/';)
+            memmove(at, at + strlen(stage) + 1, strlen(at + strlen(stage)));
         err->status = MKB_DIFFERENT;
         mkb_error_append(err, "\n" IF_INTENDED);
     }

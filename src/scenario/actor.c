@@ -129,7 +129,12 @@ static bool start_statement(struct mkb_runner *runner, struct mkb_actor *actor,
     if (!actor->request.statement)
         return false;
     actor->end += used;
-    actor->is_last = mkb_sql_skip_blank(actor->text, actor->end, &options) == actor->text.size;
+    /* Empty statements go with this one, so that a run of them is passed only once. */
+    for (size_t next;
+         (next = mkb_sql_skip_comments(actor->text, actor->end, &options)) < actor->text.size &&
+         actor->text.data[next] == ';';)
+        actor->end = next + 1;
+    actor->is_last = mkb_sql_skip_comments(actor->text, actor->end, &options) == actor->text.size;
     use_pins(actor);
     if (actor->is_last && actor->step->extras->tear)
         mkb_log_tear_next(runner->log, actor->step->extras->tear);

@@ -177,7 +177,7 @@ static struct cut find_end(const struct mkb_script *script, const struct mkb_sql
     struct cut cut = {.end = text.size, .next = text.size};
 
     /* USE and DELIMITER are the client's own, and end with their line. */
-    size_t first = mkb_sql_skip_blank(text, 0, options);
+    size_t first = mkb_sql_skip_comments(text, 0, options);
 
     if (is_command(text, first, "delimiter", &argument) ||
         (is_command(text, first, "use", &argument) && argument.size &&
@@ -236,7 +236,8 @@ static bool cut_next(struct mkb_script *script, const struct mkb_sql_options *op
     size_t wanted = MKB_MAX(script->taken + script->taken / 4, LEAST_READ);
 
     /* Passing the line's end as well saves counting its columns. */
-    script->taken += script->taken < script->rest.text.size && script->rest.text.data[script->taken] == '\n';
+    script->taken +=
+        script->taken < script->rest.text.size && script->rest.text.data[script->taken] == '\n';
     if (script->taken)
         mkb_source_advance(&script->rest, script->taken);
     if (script->fd >= 0 && script->rest.text.size < script->taken + script->taken / 8 &&
@@ -349,7 +350,7 @@ bool mkb_script_next(struct mkb_script *script, const struct mkb_sql_options *op
         if (!cut.next)
             return true;
 
-        size_t first = mkb_sql_skip_blank(*text, 0, options);
+        size_t first = mkb_sql_skip_comments(*text, 0, options);
 
         if (first == text->size)
             continue;

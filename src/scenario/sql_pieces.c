@@ -74,12 +74,13 @@ struct mkb_piece mkb_sql_piece(struct mkb_slice text, size_t at, uint8_t stop,
     return (struct mkb_piece){MKB_PIECE_CODE, at};
 }
 
-size_t mkb_sql_skip_blank(struct mkb_slice text, size_t at, const struct mkb_sql_options *options)
+size_t mkb_sql_skip_comments(struct mkb_slice text, size_t at,
+                             const struct mkb_sql_options *options)
 {
     while (at < text.size) {
         uint8_t first = text.data[at];
 
-        if (mkb_is_space(first) || first == ';') {
+        if (mkb_is_space(first)) {
             at++;
             continue;
         }

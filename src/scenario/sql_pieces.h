@@ -21,7 +21,8 @@ struct mkb_piece {
 struct mkb_piece mkb_sql_piece(struct mkb_slice text, size_t at, uint8_t stop,
                                const struct mkb_sql_options *options);
 
-/* The offset of the first thing from `at` on that is no space, comment or `;`. */
-size_t mkb_sql_skip_blank(struct mkb_slice text, size_t at, const struct mkb_sql_options *options);
+/* The offset of the first thing from `at` on that is no space or comment. */
+size_t mkb_sql_skip_comments(struct mkb_slice text, size_t at,
+                             const struct mkb_sql_options *options);
 
 #endif

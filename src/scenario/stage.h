@@ -64,8 +64,8 @@ bool mkb_runner_schedule(struct mkb_runner *runner, struct mkb_actor *actor, str
 
 void mkb_runner_tell(const struct mkb_runner *runner, struct mkb_happening happening);
 
-/* The running step is `done` of `total` through its work. */
-void mkb_runner_progress(void *runner, uint64_t done, uint64_t total);
+/* The running step is `done` of `total` through its work. `context` is the runner. */
+void mkb_runner_progress(void *context, uint64_t done, uint64_t total);
 
 /* Runs SQL until it has ended, is blocked, or is scheduled to end. */
 bool mkb_actor_run(struct mkb_runner *runner, struct mkb_actor *actor, const struct mkb_step *step,

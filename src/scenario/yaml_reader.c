@@ -361,6 +361,13 @@ static const struct mkb_yaml *read_node(struct reader *reader, unsigned depth,
                   : read_content(reader, depth, streamed_key);
 }
 
+static bool advance_twice(struct reader *reader)
+{
+    bool first = advance(reader);
+
+    return first && advance(reader);
+}
+
 static bool expect_end(struct reader *reader)
 {
     if (!advance(reader))
@@ -376,7 +383,7 @@ static bool expect_end(struct reader *reader)
                      "a second YAML document starts here; remove the --- or make two scenarios");
             return mkb_source_blame(reader->source, start, reader->err);
         }
-        if (!advance(reader) || !advance(reader))
+        if (!advance_twice(reader))
             return false;
     }
     return true;
@@ -384,7 +391,7 @@ static bool expect_end(struct reader *reader)
 
 static const struct mkb_yaml *read_document(struct reader *reader)
 {
-    if (!advance(reader) || !advance(reader))
+    if (!advance_twice(reader))
         return NULL;
     if (reader->event.type == YAML_STREAM_END_EVENT) {
         mkb_fail(reader->err, MKB_INVALID, "the scenario is empty; it needs at least 'steps'");

@@ -1,6 +1,9 @@
 /* The library's other outputs, and a run that is taken step by step. */
 #include "mkbinlog/build.h"
 
+#include <libgen.h>
+#include <stdio.h>
+
 #include "base/units.h"
 #include "build/build.h"
 #include "unit.h"
@@ -97,6 +100,25 @@ TEST(an_observer_sees_statements_wait)
     mkb_buf_free(&seen);
 }
 
+TEST(a_staged_file_appears_only_when_it_is_committed)
+{
+    struct mkb_error err = {0};
+    struct mkb_staging *folder = mkb_staging_open(NULL, &err);
+    struct mkb_path path = mkb_staging_final_path(folder, "file");
+
+    for (int commits = 0; commits < 2; commits++) {
+        struct mkb_staged_file file;
+
+        assert_ok(mkb_staged_file_open(&file, path.text, &err), &err);
+        assert_ok(mkb_write(file.fd, MKB_LITERAL("text"), file.name, &err), &err);
+        assert_ok(!commits || mkb_staged_file_commit(&file, &err), &err);
+        mkb_staged_file_close(&file);
+        assert_int_equal(remove(path.text) == 0, commits);
+    }
+    mkb_staging_free(folder);
+    assert_int_not_equal(remove(dirname(path.text)), 0);
+}
+
 TEST(units_are_exact_or_refused)
 {
     static const struct {
@@ -137,6 +159,7 @@ int main(void)
         cmocka_unit_test(a_failure_has_its_place_and_leaves_no_files),
         cmocka_unit_test(a_writer_can_stop_the_build),
         cmocka_unit_test(an_observer_sees_statements_wait),
+        cmocka_unit_test(a_staged_file_appears_only_when_it_is_committed),
         cmocka_unit_test(units_are_exact_or_refused),
     };
 
