@@ -143,13 +143,6 @@ static bool put_previous_gtids(struct mkb_printing *printing, const struct mkb_e
     return ok;
 }
 
-static void put_gtid_list(struct mkb_buf *out, const struct mkb_gtid_list *list)
-{
-    mkb_put_text(out, "Gtid list [");
-    mkb_gtid_list_print(out, list, ",\n# ");
-    mkb_put_text(out, "]\n");
-}
-
 static void put_xa_prepare(struct mkb_mysqlbinlog *printer, const struct mkb_xa_prepare *prepare)
 {
     struct mkb_buf *out = &printer->printing.out;
@@ -272,8 +265,7 @@ static bool put_body(struct mkb_mysqlbinlog *printer, const struct mkb_event *ev
         put_format(printer, event);
         break;
     case MKB_BODY_GTID_LIST:
-        put_gtid_list(out, &body->gtid_list);
-        break;
+        return mkb_mysqlbinlog_gtid_list(&printer->printing, &body->gtid_list);
     case MKB_BODY_GTID:
         mkb_mysqlbinlog_gtid(printer, event);
         break;

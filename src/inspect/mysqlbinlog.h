@@ -52,6 +52,7 @@ bool mkb_mysqlbinlog_query(struct mkb_mysqlbinlog *printer, const struct mkb_eve
 void mkb_mysqlbinlog_user_var(struct mkb_mysqlbinlog *printer, const struct mkb_user_var *variable);
 void mkb_mysqlbinlog_gtid(struct mkb_mysqlbinlog *printer, const struct mkb_event *event);
 void mkb_mysqlbinlog_maria_gtid(struct mkb_mysqlbinlog *printer, const struct mkb_event *event);
+bool mkb_mysqlbinlog_gtid_list(struct mkb_printing *printing, const struct mkb_gtid_list *list);
 void mkb_mysqlbinlog_table_map(struct mkb_mysqlbinlog *printer, const struct mkb_event *event);
 bool mkb_mysqlbinlog_rows_event(struct mkb_mysqlbinlog *printer, const struct mkb_event *event);
 

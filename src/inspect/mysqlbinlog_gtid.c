@@ -1,4 +1,4 @@
-/* mysqlbinlog's text for the events that open a transaction. */
+/* mysqlbinlog's text for the events that hold GTIDs. */
 #include "inspect/mysqlbinlog.h"
 
 #include "types/moment.h"
@@ -110,4 +110,34 @@ void mkb_mysqlbinlog_maria_gtid(struct mkb_mysqlbinlog *printer, const struct mk
     } else if (!(gtid->flags & MKB_MARIA_STANDALONE)) {
         mkb_put_text(out, "START TRANSACTION\n" MKB_SQL_END);
     }
+}
+
+static int by_domain_and_sequence(const void *left, const void *right)
+{
+    const struct mkb_maria_gtid *a = left, *b = right;
+
+    if (a->domain != b->domain)
+        return a->domain < b->domain ? -1 : 1;
+    if (a->sequence != b->sequence)
+        return a->sequence < b->sequence ? -1 : 1;
+    return (a->server_id > b->server_id) - (a->server_id < b->server_id);
+}
+
+bool mkb_mysqlbinlog_gtid_list(struct mkb_printing *printing, const struct mkb_gtid_list *list)
+{
+    struct mkb_maria_gtid *sorted = calloc(list->count + 1, sizeof *sorted);
+
+    if (!sorted)
+        return mkb_fail_memory(printing->err);
+    for (uint32_t i = 0; i < list->count; i++)
+        sorted[i] = mkb_gtid_list_at(list, i);
+    qsort(sorted, list->count, sizeof *sorted, by_domain_and_sequence);
+    mkb_put_text(&printing->out, "Gtid list [");
+    for (uint32_t i = 0; i < list->count; i++) {
+        mkb_put_text(&printing->out, i ? ",\n# " : "");
+        mkb_maria_gtid_print(&printing->out, &sorted[i]);
+    }
+    mkb_put_text(&printing->out, "]\n");
+    free(sorted);
+    return true;
 }
