@@ -94,7 +94,7 @@ static bool same_table(const struct mkb_schema *mapped, const struct mkb_schema 
         const struct mkb_column *a = &mapped->columns[i], *b = &schema->columns[i];
 
         if (a->type.code != b->type.code || a->nullable != b->nullable ||
-            memcmp(a->type.meta, b->type.meta, sizeof a->type.meta) != 0)
+            memcmp(a->type.meta, b->type.meta, b->type.meta_size) != 0)
             return false;
     }
     return true;

@@ -7,9 +7,9 @@
 
 #include "base/error.h"
 
-/* One planner cannot feed more. */
+/* One planner cannot feed more, and each costs a block of memory. */
 enum {
-    MKB_MAX_WORKERS = 16
+    MKB_MAX_WORKERS = 8
 };
 
 struct mkb_pool;

@@ -24,10 +24,11 @@ struct mkb_log {
     char file[sizeof((struct mkb_settings *)0)->log_bin + 16];
     uint64_t file_number, file_count;
     bool is_open;
-    bool crashed;           /* the last file still has its in-use flag */
-    bool owes_checkpoint;   /* MariaDB has yet to say that the earlier file is not needed */
-    uint64_t tears_next;    /* bytes that the next commit is to lose, */
-    uint64_t bytes_to_tear; /* and the same once that is under way */
+    bool has_written, overflows; /* a file has gone to the sink; it has no room for the open one */
+    bool crashed;                /* the last file still has its in-use flag */
+    bool owes_checkpoint;        /* MariaDB has yet to say that the earlier file is not needed */
+    uint64_t tears_next;         /* bytes that the next commit is to lose, */
+    uint64_t bytes_to_tear;      /* and the same once that is under way */
     struct mkb_buf index;
 
     struct mkb_gtids gtids;
