@@ -144,6 +144,8 @@ static bool evaluate(struct mkb_writer *writer, const struct mkb_bound_assignmen
     /* Otherwise each assignment sees those before it. */
     if (writer->row.values.sql_mode & MKB_MODE_SIMULTANEOUS_ASSIGNMENT)
         eval.rows[MKB_SOURCE_TARGET] = writer->old;
+    if (mkb_writer_takes_now(writer, item->column, item->value->expr))
+        return mkb_row_builder_set_now(&writer->row, item->column);
     if (mkb_writer_copies(writer, item->column, item->value)) {
         writer->row.fields[item->column] = eval.rows[item->value->source][item->value->column];
         return true;

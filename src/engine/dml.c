@@ -53,6 +53,16 @@ static bool is_unsafe(const struct mkb_statement *statement, const struct mkb_ta
            (statement->kind == MKB_STATEMENT_UPDATE && statement->modify.ignore);
 }
 
+static bool is_unsure_in_mixed(const struct mkb_dialect *dialect,
+                               const struct mkb_statement *statement)
+{
+    if (statement->kind != MKB_STATEMENT_INSERT)
+        return dialect->has[MKB_MIXED_LOOKS_AT_KEYS] && statement->modify.rows.order.count;
+    if (statement->insert.select)
+        return dialect->has[MKB_MIXED_SELECT_HAS_ODD_BITMAP];
+    return dialect->has[MKB_MIXED_LOOKS_AT_KEYS] && statement->insert.on_duplicate.count;
+}
+
 static bool list_databases(struct mkb_session *session, struct mkb_error *err)
 {
     struct mkb_statement_text_log *text_log = &session->text_log;
@@ -93,10 +103,9 @@ static bool choose_format(struct mkb_session *session, struct mkb_error *err)
                                "binlog_format MIXED; use ROW or STATEMENT");
     if (mixed && (needs_rows || writes.trigger_generates_ids ||
                   is_unsafe(statement, session->targets.items[0].table)))
-        return !mkb_statement_source(statement) ||
-               !session->dialect->has[MKB_MIXED_SELECT_HAS_ODD_BITMAP] ||
-               mkb_refuse(err, "in this version, this INSERT ... SELECT is not supported with "
-                               "binlog_format MIXED; use ROW");
+        return !is_unsure_in_mixed(session->dialect, statement) ||
+               mkb_refuse(err, "what this version logs for the statement with binlog_format MIXED "
+                               "is not known; use ROW");
     if (needs_rows)
         return mkb_fail_sql(err, 1665,
                             "Cannot execute statement: InnoDB is limited to row-logging when the "
@@ -127,13 +136,12 @@ static bool admit_writes(struct mkb_session *session, struct mkb_error *err)
 {
     struct writes writes = writes_of(session);
 
-    if (!mkb_check_gtid_consistency(session, err))
-        return false;
     if (mkb_session_logs(session) && writes.plain && writes.transactional &&
-        session->dialect->has[MKB_ERRORS_ARE_MARIADBS])
+        session->dialect->has[MKB_MIXED_ENGINES_REPEAT_ANNOTATION])
         return mkb_refuse(
             err, "in MariaDB, a trigger that mixes InnoDB and MyISAM tables is not supported");
-    return (!mkb_session_logs(session) || session->settings.binlog_format == MKB_FORMAT_ROW ||
+    return mkb_check_gtid_consistency(session, err) &&
+           (!mkb_session_logs(session) || session->settings.binlog_format == MKB_FORMAT_ROW ||
             session->running.creates_table || choose_format(session, err));
 }
 

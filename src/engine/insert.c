@@ -421,21 +421,28 @@ static bool write_row(struct insertion *work)
     return mkb_writer_fire(writer, MKB_TRIGGER_INSERT, false);
 }
 
-static bool insert_values(struct insertion *work, const mkb_exprs *row)
+static bool give_written(struct insertion *work, uint32_t column, const struct mkb_expr *expr)
 {
     struct mkb_writer *writer = &work->writer;
-    struct mkb_error *err = writer->dml.err;
+    struct mkb_value value;
+
+    if (expr->kind == MKB_EXPR_DEFAULT)
+        return give(writer, column, NULL);
+    if (expr->kind == MKB_EXPR_CALL && mkb_writer_takes_now(writer, column, expr))
+        return mkb_row_builder_set_now(&writer->row, column);
+    return mkb_expr_value(&work->scope, &writer->row.eval, expr, &value) &&
+           give(writer, column, &value);
+}
+
+static bool insert_values(struct insertion *work, const mkb_exprs *row)
+{
+    struct mkb_error *err = work->writer.dml.err;
 
     if (!begin_row(work))
         return false;
     for (size_t i = 0; i < row->count; i++) {
-        const struct mkb_expr *expr = row->items[i];
-        bool has_value = expr->kind != MKB_EXPR_DEFAULT;
-        struct mkb_value value;
-
-        if ((has_value && !mkb_expr_value(&work->scope, &writer->row.eval, expr, &value)) ||
-            !give(writer, work->columns[i], has_value ? &value : NULL))
-            return mkb_error_at_offset(err, expr->span.start);
+        if (!give_written(work, work->columns[i], row->items[i]))
+            return mkb_error_at_offset(err, row->items[i]->span.start);
     }
     return write_row(work) || (row->count && mkb_error_at_offset(err, row->items[0]->span.start));
 }

@@ -265,24 +265,16 @@ static bool cascade(struct mkb_writer *parent, const struct mkb_foreign_key *key
     struct mkb_session *session = parent->dml.session;
     struct mkb_arena *arena = session->values.arena;
     struct mkb_writer child;
-    uint8_t *assigned;
     bool done;
 
     /* What the child's writer binds is not needed past the parent's row. */
     session->values.arena = &parent->row.scratch;
-    done = mkb_writer_open(&child, &parent->dml, key->child, false) &&
-           (assigned = mkb_arena_new(session->values.arena, uint8_t,
-                                     (key->child->schema->column_count + 7) / 8, parent->dml.err));
-    if (done) {
-        for (uint32_t i = 0; i < key->column_count; i++)
-            mkb_set_bit(assigned, key->columns[i]);
-        child.cause = parent;
-        child.through = key;
-        child.detail.assigned = assigned;
-        child.detail.without_foreign_key_checks = true;
-        done = mkb_statement_use(session, key->child, true, parent->dml.err) &&
-               cascade_rows(&child, parent, lookup, row, action);
-    }
+    done = mkb_writer_open(&child, &parent->dml, key->child, false);
+    child.cause = parent;
+    child.through = key;
+    child.detail.reads_all_columns = child.detail.without_foreign_key_checks = true;
+    done = done && mkb_statement_use(session, key->child, true, parent->dml.err) &&
+           cascade_rows(&child, parent, lookup, row, action);
     mkb_writer_close(&child);
     session->values.arena = arena;
     return done;

@@ -228,24 +228,18 @@ static bool add_parents(struct collector *collector, struct mkb_target child)
     return true;
 }
 
-/* In rounds, as a server does: all that foreign keys bring, then the tables of all new triggers. */
+/* Breadth first: each table brings those of its triggers, then those of its foreign keys. */
 static bool collect(struct collector *collector)
 {
     struct mkb_session *session = collector->session;
     bool relates = session->dialect->has[MKB_CASCADES_ARE_MAPPED];
 
-    for (size_t first = 0, end; first < session->targets.count; first = end) {
-        for (end = first; end < session->targets.count; end++) {
-            struct mkb_target target = session->targets.items[end];
+    for (size_t i = 0; i < session->targets.count; i++) {
+        struct mkb_target target = session->targets.items[i];
 
-            if (relates && !(add_children(collector, target) && add_parents(collector, target)))
-                return false;
-        }
-        for (size_t i = first; i < end; i++) {
-            if (session->targets.items[i].table->triggers.count &&
-                !add_triggers(collector, session->targets.items[i]))
-                return false;
-        }
+        if ((target.table->triggers.count && !add_triggers(collector, target)) ||
+            (relates && !(add_children(collector, target) && add_parents(collector, target))))
+            return false;
     }
     return true;
 }

@@ -97,6 +97,16 @@ bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
            writer->dml.session->dialect->has[MKB_TIMESTAMP_COPY_SKIPS_ZONE];
 }
 
+bool mkb_writer_takes_now(const struct mkb_writer *writer, uint32_t column,
+                          const struct mkb_expr *expr)
+{
+    const struct mkb_type *type = &writer->table->schema->columns[column].type;
+
+    return expr->kind == MKB_EXPR_CALL && !expr->args.count && type->kind == MKB_TYPE_TIMESTAMP &&
+           !type->scale && writer->dml.session->dialect->has[MKB_NOW_IS_STORED_AS_INSTANT] &&
+           (mkb_slice_is(expr->text, "NOW") || mkb_slice_is(expr->text, "CURRENT_TIMESTAMP"));
+}
+
 bool mkb_writer_settle_null(struct mkb_writer *writer, uint32_t column, bool insists)
 {
     const struct mkb_session *session = writer->dml.session;

@@ -62,6 +62,10 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
 bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
                        const struct mkb_bound *value);
 
+/* Whether the expression is a bare NOW() that the column takes as it takes its automatic time. */
+bool mkb_writer_takes_now(const struct mkb_writer *writer, uint32_t column,
+                          const struct mkb_expr *expr);
+
 /* `insists`: it is an error even outside strict mode, as in an INSERT of one row. */
 bool mkb_writer_settle_null(struct mkb_writer *writer, uint32_t column, bool insists);
 bool mkb_writer_settle_nulls(struct mkb_writer *writer, bool inserting, bool insists);
