@@ -224,8 +224,6 @@ static bool enter_payload(struct mkb_reader *reader, struct mkb_error *err)
 {
     const struct mkb_payload *payload = &reader->event.body.payload;
 
-    if (reader->options.keep_payloads_closed)
-        return true;
     reader->in_payload = true;
     if (payload->compression == MKB_PAYLOAD_STORED) {
         reader->payload_plain_size = payload->data.size;

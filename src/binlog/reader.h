@@ -68,8 +68,7 @@ struct mkb_event {
 
 struct mkb_reader_options {
     bool skip_checksums;
-    bool keep_payloads_closed; /* the events in them are not given */
-    mkb_cancel_flag cancel;    /* may be NULL */
+    mkb_cancel_flag cancel; /* may be NULL */
 };
 
 /* `path` is a log file, an index, a directory, or "-" for stdin. `options` may be NULL. */

@@ -140,7 +140,7 @@ static bool check_rows(struct mkb_verifier *verifier, const struct mkb_event *ev
         totals->unchecked_events++;
         return true;
     }
-    if (!(verifier->skip_values ? mkb_rows_count : mkb_rows_check)(event, &count, err))
+    if (!mkb_rows_check(event, &count, err))
         return false;
     *(kind == MKB_ROWS_WRITE    ? &totals->inserts
       : kind == MKB_ROWS_UPDATE ? &totals->updates

@@ -5,10 +5,9 @@
 #include "inspect/continuity.h"
 #include "mkbinlog/inspect.h"
 
-/* Start it zeroed, but for the options. */
+/* Start it zeroed, but for the option. */
 struct mkb_verifier {
     bool allow_incidents; /* an Incident is otherwise a fault: it says that events were lost */
-    bool skip_values;     /* check only the sizes of rows */
 
     struct mkb_log_totals totals;
     struct mkb_continuity continuity;

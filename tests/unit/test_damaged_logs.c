@@ -115,6 +115,34 @@ TEST(each_flipped_bit_is_reported)
     }
 }
 
+static bool feed(struct mkb_reader *reader, struct mkb_verifier *verifier, uint64_t offset,
+                 struct mkb_slice block, struct mkb_error *err)
+{
+    return mkb_reader_feed(reader, "log", offset, block, err) &&
+           mkb_verifier_run(verifier, reader, err);
+}
+
+TEST(positions_wrap_at_4_gib)
+{
+    enum {
+        FIRST_GTID_AT = 158
+    };
+    struct mkb_buf log = load(RECORDING("core-rows-query/8.4.2"));
+    struct mkb_slice rest = mkb_slice_of(log.data + FIRST_GTID_AT, log.size - FIRST_GTID_AT);
+
+    for (uint64_t shift = UINT32_MAX; shift <= UINT64_C(1) << 32; shift++) {
+        struct mkb_error err = {0};
+        struct mkb_reader *reader = mkb_reader_open_fed(NULL, &err);
+        struct mkb_verifier verifier = {0};
+
+        assert_ok(feed(reader, &verifier, 0, mkb_slice_of(log.data, FIRST_GTID_AT), &err), &err);
+        assert_int_equal(feed(reader, &verifier, shift + FIRST_GTID_AT, rest, &err), shift >> 32);
+        mkb_verifier_free(&verifier);
+        mkb_reader_close(reader);
+    }
+    mkb_buf_free(&log);
+}
+
 /* Spoils a few bytes of one event's body or its type, and gives it a checksum that hides that. */
 static void spoil(struct mkb_buf *log, struct mkb_random *random)
 {
@@ -214,6 +242,7 @@ int main(void)
         cmocka_unit_test(each_recording_passes),
         cmocka_unit_test(each_cut_in_an_event_or_a_transaction_is_reported),
         cmocka_unit_test(each_flipped_bit_is_reported),
+        cmocka_unit_test(positions_wrap_at_4_gib),
         cmocka_unit_test(each_command_survives_damage_behind_a_good_checksum),
         cmocka_unit_test(the_public_reader_gives_rows_as_text),
     };
