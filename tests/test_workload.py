@@ -262,6 +262,12 @@ def test_sql_goes_on_from_ids_that_were_asked_for(tmp_path):
     assert [row["id"] for row in run(tmp_path, steps).table("t")] == [70, 71, 72, 73]
 
 
+def test_inserts_pass_ids_that_updates_have_taken(tmp_path):
+    workload = {"transactions": 20, "each": [{"update": "t", "set": "id"}, {"insert": "t"}]}
+    result = run(tmp_path, [TABLE, fill(3), workload], "--set", "version=5.7.20")
+    assert len(replay(result.changes, "t", "id")) == 23
+
+
 def test_usual_values(tmp_path):
     values = column(tmp_path, "VARCHAR(30)", rows=4000)
     assert values.count(None) == pytest.approx(200, rel=0.25)

@@ -142,12 +142,19 @@ static bool fire_before(struct stored *stored, enum mkb_trigger_event event)
     return ok;
 }
 
+/* Before MySQL 8, an UPDATE can move a row to an id that the counter has yet to reach. */
+static bool takes_the_id(const struct mkb_table *table, const struct mkb_key *clash)
+{
+    return clash && clash->parts[0].column == table->auto_increment_column;
+}
+
 static enum outcome try_insert(struct stored *stored, struct mkb_written *written)
 {
     struct mkb_writer *writer = &stored->writer;
     struct mkb_table *table = writer->table;
     enum outcome drawn = mkb_writer_next(writer) ? draw_row(stored) : FAILED;
 
+    written->clash = NULL;
     if (drawn != WRITTEN)
         return drawn == FAILED ? judge(stored) : drawn;
     if (writer->triggers) {
@@ -167,7 +174,7 @@ static enum outcome try_insert(struct stored *stored, struct mkb_written *writte
                     mkb_writer_insert(writer, written) &&
                     (!written->clash || mkb_writer_fail_duplicate(writer, written->clash));
 
-    if (table->has_auto_increment && inserted)
+    if (table->has_auto_increment && (inserted || takes_the_id(table, written->clash)))
         mkb_auto_increment_tried(&writer->ids, &writer->row, table, true);
     else if (table->has_auto_increment)
         mkb_auto_increment_give_back(&writer->ids);
