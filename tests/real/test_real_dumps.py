@@ -10,7 +10,14 @@ from real_server import VERSIONS, Server
 from record_script import copy_logs, reset, run_client
 from same_binlog import compare
 
-CASES = sorted(path.parent for kind in ("type", "ddl", "dml") for path in RECORDINGS.glob(f"{kind}-*/scenario.yaml"))
+CASES = """
+    ddl-alter-table ddl-alter-timestamp-columns ddl-dump-schema ddl-generated-columns
+    ddl-invisible-and-rename-column ddl-names-and-comments ddl-tables-and-databases dml-coercion-and-errors
+    dml-defaults-auto-increment dml-insert-select dml-keys-and-order dml-replace-and-upsert dml-update-delete
+    type-charsets type-enum-set type-float-decimal type-geometry type-integers type-json type-json-opaque-large
+    type-json-partial type-mariadb-uuid-inet type-metadata-full type-metadata-minimal type-null-bitmaps type-strings
+    type-temporal type-vector
+"""
 PREAMBLE = b"SET TIMESTAMP = 1704067200; SET NAMES utf8mb4;\n"
 # A compact dump leaves the session as it finds it, so whoever loads one prepares that.
 COMPACT_PREAMBLE = b"SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO', foreign_key_checks = 0;\n"
@@ -30,7 +37,7 @@ def fill(server, case):
 
 
 def databases(version):
-    return [case.name for case in CASES if (case / version).is_dir()]
+    return [case for case in CASES.split() if (RECORDINGS / case / version).is_dir()]
 
 
 def dump(server, options, names):
