@@ -61,6 +61,9 @@ static bool local_clock(const struct mkb_call *call)
 {
     uint8_t scale = call->bound->scale;
 
+    call->values->used_microseconds |=
+        call->bound->function->result != MKB_VALUE_DATE &&
+        call->values->dialect->has[MKB_CLOCK_ALWAYS_READS_MICROSECONDS];
     return give_part(
         call,
         mkb_temporal_at(call->values, mkb_temporal_clock(call->values, scale), scale).temporal);

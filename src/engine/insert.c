@@ -1,225 +1,8 @@
-/* INSERT, REPLACE and ON DUPLICATE KEY UPDATE, of values or of selected rows. */
-#include "engine/assignments.h"
+/* The rows of INSERT, REPLACE and ON DUPLICATE KEY UPDATE, from values or from a SELECT. */
+#include "engine/insertion.h"
 #include "engine/locks.h"
-#include "engine/select.h"
 
-struct insertion {
-    const struct mkb_insert *insert;
-    struct mkb_writer writer;
-    struct mkb_selection selection;
-    struct mkb_set_list on_duplicate;
-    struct mkb_scope scope; /* of the values */
-
-    uint32_t *columns; /* those that are given, in the statement's order */
-    size_t count;
-    uint8_t *given, *written;
-    const uint8_t *logged;                /* what a MINIMAL image has; NULL for all */
-    struct mkb_slice *defaults, *offered; /* whole rows */
-    bool misses_values;                   /* some column is neither given nor has a default */
-    bool computes_defaults;               /* some column that is not given has no literal one */
-};
-
-static bool list_columns(struct insertion *work)
-{
-    const struct mkb_insert *insert = work->insert;
-    const struct mkb_schema *schema = work->writer.table->schema;
-    struct mkb_error *err = work->writer.dml.err;
-
-    if (!insert->columns.count && (insert->select || insert->rows.items[0].count)) {
-        for (uint32_t i = 0; i < schema->column_count; i++) {
-            if (!schema->columns[i].invisible) {
-                work->columns[work->count++] = i;
-                mkb_set_bit(work->given, i);
-            }
-        }
-    }
-    for (size_t i = 0; i < insert->columns.count; i++) {
-        const struct mkb_name *name = &insert->columns.items[i];
-        uint32_t column;
-
-        if (!mkb_schema_need_column(schema, name->text, &column, err))
-            return mkb_error_at_offset(err, name->offset);
-        if (mkb_bit(work->given, column)) {
-            (void)mkb_fail_sql(err, 1110, "Column '%.*s' specified twice", MKB_SHOW(name->text));
-            return mkb_error_at_offset(err, name->offset);
-        }
-        work->columns[work->count++] = column;
-        mkb_set_bit(work->given, column);
-    }
-    return true;
-}
-
-static bool fail_count(const struct insertion *work, size_t row, size_t count)
-{
-    return mkb_fail_sql(work->writer.dml.err, 1136,
-                        "Column count doesn't match value count at row %zu: %zu values for %zu "
-                        "columns",
-                        row + 1, count, work->count);
-}
-
-/* `expr` is NULL for a selected value. */
-static bool check_generated(const struct insertion *work, size_t index, const struct mkb_expr *expr)
-{
-    const struct mkb_writer *writer = &work->writer;
-
-    if (!writer->table->rules[work->columns[index]].generated ||
-        (expr && expr->kind == MKB_EXPR_DEFAULT) ||
-        (expr && expr->kind == MKB_EXPR_NULL &&
-         writer->dml.session->dialect->has[MKB_GENERATED_COLUMNS_TAKE_NULL]))
-        return true;
-    return mkb_admit_generated(writer, work->columns[index]) ||
-           (expr && mkb_error_at_offset(writer->dml.err, expr->span.start));
-}
-
-/* What a server finds wrong before it writes the first row. */
-static bool check_rows(struct insertion *work)
-{
-    const struct mkb_insert *insert = work->insert;
-    bool has_generated = work->writer.row.formulas.has_generated;
-
-    for (size_t i = 0; i < insert->rows.count; i++) {
-        const mkb_exprs *row = &insert->rows.items[i];
-
-        if (row->count != work->count) {
-            (void)fail_count(work, i, row->count);
-            return row->count &&
-                   mkb_error_at_offset(work->writer.dml.err, row->items[0]->span.start);
-        }
-        for (size_t k = 0; has_generated && k < row->count; k++) {
-            if (!check_generated(work, k, row->items[k]))
-                return false;
-        }
-    }
-    if (insert->select && work->selection.outputs.count != work->count)
-        return fail_count(work, 0, work->selection.outputs.count);
-    for (size_t k = 0; insert->select && k < work->count; k++) {
-        if (!check_generated(work, k, NULL))
-            return false;
-    }
-    return true;
-}
-
-static bool has_before_trigger(const struct mkb_writer *writer)
-{
-    return writer->triggers & mkb_trigger_bit(MKB_TRIGGER_INSERT, true);
-}
-
-static bool is_missing(const struct insertion *work, uint32_t column)
-{
-    const struct mkb_table *table = work->writer.table;
-    const struct mkb_column_rules *rules = &table->rules[column];
-
-    return rules->default_kind == MKB_DEFAULT_NONE && !mkb_bit(work->given, column) &&
-           !rules->generated && !rules->auto_increment &&
-           table->schema->columns[column].type.kind != MKB_TYPE_ENUM;
-}
-
-static bool plan_defaults(struct insertion *work)
-{
-    struct mkb_writer *writer = &work->writer;
-    const struct mkb_table *table = writer->table;
-    const struct mkb_session *session = writer->dml.session;
-    bool fails_first = session->dialect->has[MKB_MISSING_VALUES_FAIL_FIRST];
-
-    mkb_triggers_mark_assigned(table, MKB_TRIGGER_INSERT, work->written);
-    for (uint32_t i = 0; i < table->schema->column_count; i++) {
-        const struct mkb_column_rules *rules = &table->rules[i];
-        bool given = mkb_bit(work->given, i), computed = rules->default_kind > MKB_DEFAULT_FIELD;
-        bool updated = work->on_duplicate.count && mkb_bit(work->on_duplicate.written, i);
-        bool missing = is_missing(work, i) && !(fails_first && updated && !work->insert->select &&
-                                                !has_before_trigger(writer));
-
-        if (missing && fails_first && !has_before_trigger(writer) &&
-            mkb_session_is_strict(session, writer->ignore))
-            return mkb_fail_no_default(table->schema, i, writer->dml.err);
-        /* Until a trigger has had its turn, a value that is missing reads as NULL. */
-        work->defaults[i] = rules->auto_increment || (missing && has_before_trigger(writer))
-                                ? (struct mkb_slice){0}
-                                : rules->default_field;
-        work->computes_defaults |= computed && !given;
-        work->misses_values |= missing;
-        if (given || computed || updated || mkb_writer_generates(writer, i, NULL) ||
-            rules->auto_increment)
-            mkb_set_bit(work->written, i);
-    }
-    work->logged = work->insert->columns.count || !work->count ? work->written : NULL;
-    return true;
-}
-
-/* The table's columns under the names of `VALUES (...) AS new (a, b)`. */
-static const struct mkb_schema *rename_offered(struct insertion *work, struct mkb_arena *arena)
-{
-    const mkb_names *names = &work->insert->row_alias_columns;
-    const struct mkb_schema *schema = work->writer.table->schema;
-    struct mkb_error *err = work->writer.dml.err;
-    struct mkb_schema *renamed = mkb_arena_new(arena, struct mkb_schema, 1, err);
-    struct mkb_column *columns = mkb_arena_new(arena, struct mkb_column, schema->column_count, err);
-
-    if (!renamed || !columns)
-        return NULL;
-    if (names->count != work->count) {
-        (void)mkb_fail_sql(err, 1353, "The row's alias has %zu columns for %zu values",
-                           names->count, work->count);
-        return NULL;
-    }
-    for (size_t i = 0; i < work->count; i++) {
-        columns[work->columns[i]] = schema->columns[work->columns[i]];
-        columns[work->columns[i]].name = names->items[i].text;
-    }
-    *renamed = *schema;
-    renamed->columns = columns;
-    return renamed;
-}
-
-static bool open_on_duplicate(struct insertion *work, struct mkb_arena *arena)
-{
-    const struct mkb_insert *insert = work->insert;
-    struct mkb_writer *writer = &work->writer;
-    struct mkb_scope scope = work->scope;
-    struct mkb_source *offered = &scope.sources[MKB_SOURCE_OFFERED];
-
-    scope.values = &writer->dml.session->values;
-    *offered = (struct mkb_source){
-        .schema =
-            insert->row_alias_columns.count ? rename_offered(work, arena) : writer->table->schema,
-        .alias = insert->row_alias.text.data ? insert->row_alias.text : MKB_LITERAL(""),
-        .needs_qualifier = !insert->row_alias_columns.count,
-        .is_offered_row = true};
-    scope.sources[MKB_SOURCE_SELECTED] = work->selection.finder.scope.sources[MKB_SOURCE_SELECTED];
-    writer->row.eval.rows[MKB_SOURCE_SELECTED] = work->selection.finder.fields;
-    writer->row.eval.rows[MKB_SOURCE_OFFERED] = work->offered;
-    return offered->schema &&
-           mkb_set_list_open(&work->on_duplicate, writer, &insert->on_duplicate, &scope, true);
-}
-
-static bool open_insertion(struct insertion *work, const struct mkb_dml *dml)
-{
-    const struct mkb_insert *insert = work->insert;
-    struct mkb_table *table = mkb_dml_table(dml, &insert->into, true);
-    struct mkb_writer *writer = &work->writer;
-    struct mkb_arena *arena = dml->session->values.arena;
-    uint32_t count = table ? table->schema->column_count : 0;
-
-    if (!table || !mkb_writer_open(writer, dml, table, insert->ignore) ||
-        !mkb_name_partitions(dml, table, &insert->into.partitions, &writer->partitions) ||
-        !(work->columns = mkb_arena_new(arena, uint32_t, count, dml->err)) ||
-        !(work->given = mkb_arena_new(arena, uint8_t, 2 * (count / 8 + 1), dml->err)) ||
-        !(work->defaults = mkb_arena_new(arena, struct mkb_slice, 2 * count, dml->err)))
-        return false;
-    work->written = work->given + count / 8 + 1;
-    work->offered = work->defaults + count;
-    work->scope = mkb_dml_scope(dml);
-    work->scope.values = &writer->row.values;
-    work->scope.sources[MKB_SOURCE_TARGET].schema = table->schema;
-    writer->single_row = insert->rows.count == 1;
-    writer->ids.expected_rows = insert->rows.count;
-    return list_columns(work) &&
-           (!insert->select || mkb_selection_open(&work->selection, dml, insert->select)) &&
-           check_rows(work) && (!insert->on_duplicate.count || open_on_duplicate(work, arena)) &&
-           plan_defaults(work);
-}
-
-static bool begin_row(struct insertion *work)
+static bool begin_row(struct mkb_insertion *work)
 {
     memcpy(work->writer.row.fields, work->defaults,
            work->writer.table->schema->column_count * sizeof *work->defaults);
@@ -229,7 +12,8 @@ static bool begin_row(struct insertion *work)
 static bool admit_null(struct mkb_writer *writer, uint32_t column)
 {
     return writer->row.fields[column].data || writer->table->rules[column].auto_increment ||
-           has_before_trigger(writer) || mkb_writer_settle_null(writer, column, writer->single_row);
+           mkb_fires_before_insert(writer) ||
+           mkb_writer_settle_null(writer, column, writer->single_row);
 }
 
 /* `value` is NULL for DEFAULT. */
@@ -258,19 +42,20 @@ static bool run_before_triggers(struct mkb_writer *writer)
     return true;
 }
 
-static bool supply_missing(struct insertion *work)
+static bool supply_missing(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
 
     for (uint32_t i = 0; work->misses_values && i < writer->table->schema->column_count; i++) {
-        if (is_missing(work, i) && !(has_before_trigger(writer) && writer->row.fields[i].data) &&
+        if (mkb_insertion_misses(work, i) &&
+            !(mkb_fires_before_insert(writer) && writer->row.fields[i].data) &&
             !mkb_writer_assign(writer, i, NULL))
             return false;
     }
     return true;
 }
 
-static bool complete_row(struct insertion *work)
+static bool complete_row(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
     const struct mkb_table *table = writer->table;
@@ -280,11 +65,11 @@ static bool complete_row(struct insertion *work)
             !give(writer, i, NULL))
             return false;
     }
-    if (has_before_trigger(writer) &&
+    if (mkb_fires_before_insert(writer) &&
         !(mkb_row_builder_generate(&writer->row) && run_before_triggers(writer)))
         return false;
     return supply_missing(work) &&
-           (!has_before_trigger(writer) ||
+           (!mkb_fires_before_insert(writer) ||
             mkb_writer_settle_nulls(writer, true, writer->single_row)) &&
            mkb_row_builder_generate(&writer->row);
 }
@@ -303,7 +88,7 @@ static bool take_clash(struct mkb_writer *writer, struct mkb_found *row)
     return true;
 }
 
-static bool upsert(struct insertion *work, struct mkb_found *row)
+static bool upsert(struct mkb_insertion *work, struct mkb_found *row)
 {
     struct mkb_writer *writer = &work->writer;
 
@@ -331,7 +116,7 @@ static bool replaces_by_update(const struct mkb_writer *writer, const struct mkb
 }
 
 /* Clears `written->clash` once the row is in. */
-static bool replace(struct insertion *work, struct mkb_written *written)
+static bool replace(struct mkb_insertion *work, struct mkb_written *written)
 {
     struct mkb_writer *writer = &work->writer;
     if (writer->ids.generated &&
@@ -351,7 +136,7 @@ static bool replace(struct insertion *work, struct mkb_written *written)
            mkb_writer_fire(writer, MKB_TRIGGER_DELETE, false);
 }
 
-static bool try_insert(struct insertion *work, struct mkb_written *written)
+static bool try_insert(struct mkb_insertion *work, struct mkb_written *written)
 {
     struct mkb_writer *writer = &work->writer;
     bool tried = mkb_writer_insert(writer, written);
@@ -394,7 +179,7 @@ static bool check_parents_early(struct mkb_writer *writer)
     return mkb_check_parents(writer, UINT32_MAX);
 }
 
-static bool write_row(struct insertion *work)
+static bool write_row(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
     struct mkb_written written;
@@ -421,7 +206,7 @@ static bool write_row(struct insertion *work)
     return mkb_writer_fire(writer, MKB_TRIGGER_INSERT, false);
 }
 
-static bool give_written(struct insertion *work, uint32_t column, const struct mkb_expr *expr)
+static bool give_written(struct mkb_insertion *work, uint32_t column, const struct mkb_expr *expr)
 {
     struct mkb_writer *writer = &work->writer;
     struct mkb_value value;
@@ -434,7 +219,7 @@ static bool give_written(struct insertion *work, uint32_t column, const struct m
            give(writer, column, &value);
 }
 
-static bool insert_values(struct insertion *work, const mkb_exprs *row)
+static bool insert_values(struct mkb_insertion *work, const mkb_exprs *row)
 {
     struct mkb_error *err = work->writer.dml.err;
 
@@ -455,7 +240,7 @@ static bool is_literal(const struct mkb_expr *expr)
 }
 
 /* A server resolves every row before it writes one. */
-static bool resolve_later_rows(struct insertion *work)
+static bool resolve_later_rows(struct mkb_insertion *work)
 {
     const struct mkb_insert *insert = work->insert;
 
@@ -471,7 +256,7 @@ static bool resolve_later_rows(struct insertion *work)
     return true;
 }
 
-static bool give_selected(struct insertion *work, size_t index)
+static bool give_selected(struct mkb_insertion *work, size_t index)
 {
     const struct mkb_output *output = &work->selection.outputs.items[index];
     struct mkb_writer *writer = &work->writer;
@@ -484,7 +269,7 @@ static bool give_selected(struct insertion *work, size_t index)
     return admit_null(writer, column);
 }
 
-static bool insert_selected(struct insertion *work)
+static bool insert_selected(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
     struct mkb_finder *finder = &work->selection.finder;
@@ -519,8 +304,8 @@ static bool insert_selected(struct insertion *work)
 
 bool mkb_dml_insert(const struct mkb_dml *dml, const struct mkb_insert *insert)
 {
-    struct insertion work = {.insert = insert};
-    bool done = open_insertion(&work, dml);
+    struct mkb_insertion work = {.insert = insert};
+    bool done = mkb_insertion_open(&work, dml);
 
     done = done && (insert->select ? insert_selected(&work) : resolve_later_rows(&work));
     for (size_t i = 0; done && i < insert->rows.count; i++)

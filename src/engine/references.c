@@ -280,6 +280,17 @@ static bool cascade(struct mkb_writer *parent, const struct mkb_foreign_key *key
     return done;
 }
 
+static bool is_own_parent(const struct mkb_writer *writer, const struct mkb_foreign_key *key)
+{
+    for (uint32_t i = 0; key->child == key->parent && i < key->column_count; i++) {
+        struct mkb_slice field = writer->old[key->columns[i]];
+
+        if (!field.data || !mkb_fields_equal(field, writer->old[key->parent_columns[i]]))
+            return false;
+    }
+    return key->child == key->parent;
+}
+
 static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key *key)
 {
     enum mkb_reference_action action = writer->updating ? key->on_update : key->on_delete;
@@ -288,6 +299,11 @@ static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key
     bool done = open_lookup(&lookup, writer, writer->old, key->parent_columns, key->column_count) &&
                 next_row(&lookup, &writer->dml, &row);
 
+    if (done && mkb_action_cascades(action) &&
+        writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED] && is_own_parent(writer, key))
+        done = mkb_refuse(
+            writer->dml.err,
+            "in this version, a cascade from a row that is its own parent is not supported");
     if (done && row)
         done = mkb_action_cascades(action) ? cascade(writer, key, &lookup, row, action)
                                            : share_found(&lookup, &writer->dml, row) &&

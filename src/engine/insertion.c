@@ -1,0 +1,198 @@
+#include "engine/insertion.h"
+
+static bool list_columns(struct mkb_insertion *work)
+{
+    const struct mkb_insert *insert = work->insert;
+    const struct mkb_schema *schema = work->writer.table->schema;
+    struct mkb_error *err = work->writer.dml.err;
+
+    if (!insert->columns.count && (insert->select || insert->rows.items[0].count)) {
+        for (uint32_t i = 0; i < schema->column_count; i++) {
+            if (!schema->columns[i].invisible) {
+                work->columns[work->count++] = i;
+                mkb_set_bit(work->given, i);
+            }
+        }
+    }
+    for (size_t i = 0; i < insert->columns.count; i++) {
+        const struct mkb_name *name = &insert->columns.items[i];
+        uint32_t column;
+
+        if (!mkb_schema_need_column(schema, name->text, &column, err))
+            return mkb_error_at_offset(err, name->offset);
+        if (mkb_bit(work->given, column)) {
+            (void)mkb_fail_sql(err, 1110, "Column '%.*s' specified twice", MKB_SHOW(name->text));
+            return mkb_error_at_offset(err, name->offset);
+        }
+        work->columns[work->count++] = column;
+        mkb_set_bit(work->given, column);
+    }
+    return true;
+}
+
+static bool fail_count(const struct mkb_insertion *work, size_t row, size_t count)
+{
+    return mkb_fail_sql(work->writer.dml.err, 1136,
+                        "Column count doesn't match value count at row %zu: %zu values for %zu "
+                        "columns",
+                        row + 1, count, work->count);
+}
+
+/* `expr` is NULL for a selected value. */
+static bool check_generated(const struct mkb_insertion *work, size_t index,
+                            const struct mkb_expr *expr)
+{
+    const struct mkb_writer *writer = &work->writer;
+
+    if (!writer->table->rules[work->columns[index]].generated ||
+        (expr && expr->kind == MKB_EXPR_DEFAULT) ||
+        (expr && expr->kind == MKB_EXPR_NULL &&
+         writer->dml.session->dialect->has[MKB_GENERATED_COLUMNS_TAKE_NULL]))
+        return true;
+    return mkb_admit_generated(writer, work->columns[index]) ||
+           (expr && mkb_error_at_offset(writer->dml.err, expr->span.start));
+}
+
+/* What a server finds wrong before it writes the first row. */
+static bool check_rows(struct mkb_insertion *work)
+{
+    const struct mkb_insert *insert = work->insert;
+    bool has_generated = work->writer.row.formulas.has_generated;
+
+    for (size_t i = 0; i < insert->rows.count; i++) {
+        const mkb_exprs *row = &insert->rows.items[i];
+
+        if (row->count != work->count) {
+            (void)fail_count(work, i, row->count);
+            return row->count &&
+                   mkb_error_at_offset(work->writer.dml.err, row->items[0]->span.start);
+        }
+        for (size_t k = 0; has_generated && k < row->count; k++) {
+            if (!check_generated(work, k, row->items[k]))
+                return false;
+        }
+    }
+    if (insert->select && work->selection.outputs.count != work->count)
+        return fail_count(work, 0, work->selection.outputs.count);
+    for (size_t k = 0; insert->select && k < work->count; k++) {
+        if (!check_generated(work, k, NULL))
+            return false;
+    }
+    return true;
+}
+
+bool mkb_insertion_misses(const struct mkb_insertion *work, uint32_t column)
+{
+    const struct mkb_table *table = work->writer.table;
+    const struct mkb_column_rules *rules = &table->rules[column];
+
+    return rules->default_kind == MKB_DEFAULT_NONE && !mkb_bit(work->given, column) &&
+           !rules->generated && !rules->auto_increment &&
+           table->schema->columns[column].type.kind != MKB_TYPE_ENUM;
+}
+
+static bool plan_defaults(struct mkb_insertion *work)
+{
+    struct mkb_writer *writer = &work->writer;
+    const struct mkb_table *table = writer->table;
+    const struct mkb_session *session = writer->dml.session;
+    bool fails_first = session->dialect->has[MKB_MISSING_VALUES_FAIL_FIRST];
+
+    mkb_triggers_mark_assigned(table, MKB_TRIGGER_INSERT, work->written);
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
+        const struct mkb_column_rules *rules = &table->rules[i];
+        bool given = mkb_bit(work->given, i), computed = rules->default_kind > MKB_DEFAULT_FIELD;
+        bool updated = work->on_duplicate.count && mkb_bit(work->on_duplicate.written, i);
+        bool missing =
+            mkb_insertion_misses(work, i) &&
+            !(fails_first && updated && !work->insert->select && !mkb_fires_before_insert(writer));
+
+        if (missing && fails_first && !mkb_fires_before_insert(writer) &&
+            mkb_session_is_strict(session, writer->ignore))
+            return mkb_fail_no_default(table->schema, i, writer->dml.err);
+        /* Until a trigger has had its turn, a value that is missing reads as NULL. */
+        work->defaults[i] = rules->auto_increment || (missing && mkb_fires_before_insert(writer))
+                                ? (struct mkb_slice){0}
+                                : rules->default_field;
+        work->computes_defaults |= computed && !given;
+        work->misses_values |= missing;
+        if (given || computed || updated || mkb_writer_generates(writer, i, NULL) ||
+            rules->auto_increment)
+            mkb_set_bit(work->written, i);
+    }
+    work->logged = work->insert->columns.count || !work->count ? work->written : NULL;
+    return true;
+}
+
+/* The table's columns under the names of `VALUES (...) AS new (a, b)`. */
+static const struct mkb_schema *rename_offered(struct mkb_insertion *work, struct mkb_arena *arena)
+{
+    const mkb_names *names = &work->insert->row_alias_columns;
+    const struct mkb_schema *schema = work->writer.table->schema;
+    struct mkb_error *err = work->writer.dml.err;
+    struct mkb_schema *renamed = mkb_arena_new(arena, struct mkb_schema, 1, err);
+    struct mkb_column *columns = mkb_arena_new(arena, struct mkb_column, schema->column_count, err);
+
+    if (!renamed || !columns)
+        return NULL;
+    if (names->count != work->count) {
+        (void)mkb_fail_sql(err, 1353, "The row's alias has %zu columns for %zu values",
+                           names->count, work->count);
+        return NULL;
+    }
+    for (size_t i = 0; i < work->count; i++) {
+        columns[work->columns[i]] = schema->columns[work->columns[i]];
+        columns[work->columns[i]].name = names->items[i].text;
+    }
+    *renamed = *schema;
+    renamed->columns = columns;
+    return renamed;
+}
+
+static bool open_on_duplicate(struct mkb_insertion *work, struct mkb_arena *arena)
+{
+    const struct mkb_insert *insert = work->insert;
+    struct mkb_writer *writer = &work->writer;
+    struct mkb_scope scope = work->scope;
+    struct mkb_source *offered = &scope.sources[MKB_SOURCE_OFFERED];
+
+    scope.values = &writer->dml.session->values;
+    *offered = (struct mkb_source){
+        .schema =
+            insert->row_alias_columns.count ? rename_offered(work, arena) : writer->table->schema,
+        .alias = insert->row_alias.text.data ? insert->row_alias.text : MKB_LITERAL(""),
+        .needs_qualifier = !insert->row_alias_columns.count,
+        .is_offered_row = true};
+    scope.sources[MKB_SOURCE_SELECTED] = work->selection.finder.scope.sources[MKB_SOURCE_SELECTED];
+    writer->row.eval.rows[MKB_SOURCE_SELECTED] = work->selection.finder.fields;
+    writer->row.eval.rows[MKB_SOURCE_OFFERED] = work->offered;
+    return offered->schema &&
+           mkb_set_list_open(&work->on_duplicate, writer, &insert->on_duplicate, &scope, true);
+}
+
+bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml)
+{
+    const struct mkb_insert *insert = work->insert;
+    struct mkb_table *table = mkb_dml_table(dml, &insert->into, true);
+    struct mkb_writer *writer = &work->writer;
+    struct mkb_arena *arena = dml->session->values.arena;
+    uint32_t count = table ? table->schema->column_count : 0;
+
+    if (!table || !mkb_writer_open(writer, dml, table, insert->ignore) ||
+        !mkb_name_partitions(dml, table, &insert->into.partitions, &writer->partitions) ||
+        !(work->columns = mkb_arena_new(arena, uint32_t, count, dml->err)) ||
+        !(work->given = mkb_arena_new(arena, uint8_t, 2 * (count / 8 + 1), dml->err)) ||
+        !(work->defaults = mkb_arena_new(arena, struct mkb_slice, 2 * count, dml->err)))
+        return false;
+    work->written = work->given + count / 8 + 1;
+    work->offered = work->defaults + count;
+    work->scope = mkb_dml_scope(dml);
+    work->scope.values = &writer->row.values;
+    work->scope.sources[MKB_SOURCE_TARGET].schema = table->schema;
+    writer->single_row = insert->rows.count == 1;
+    writer->ids.expected_rows = insert->rows.count;
+    return list_columns(work) &&
+           (!insert->select || mkb_selection_open(&work->selection, dml, insert->select)) &&
+           check_rows(work) && (!insert->on_duplicate.count || open_on_duplicate(work, arena)) &&
+           plan_defaults(work);
+}

@@ -1,0 +1,36 @@
+/* An INSERT or REPLACE made ready for its rows: which columns are given, and what the others get.
+ */
+#ifndef MKB_ENGINE_INSERTION_H
+#define MKB_ENGINE_INSERTION_H
+
+#include "engine/assignments.h"
+#include "engine/select.h"
+
+struct mkb_insertion {
+    const struct mkb_insert *insert;
+    struct mkb_writer writer;
+    struct mkb_selection selection;
+    struct mkb_set_list on_duplicate;
+    struct mkb_scope scope; /* of the values */
+
+    uint32_t *columns; /* those that are given, in the statement's order */
+    size_t count;
+    uint8_t *given, *written;
+    const uint8_t *logged;                /* what a MINIMAL image has; NULL for all */
+    struct mkb_slice *defaults, *offered; /* whole rows */
+    bool misses_values;                   /* some column is neither given nor has a default */
+    bool computes_defaults;               /* some column that is not given has no literal one */
+};
+
+/* Start it zeroed but for `insert`. Its parts need closing even after a failure. */
+bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml);
+
+/* Whether the column is neither given nor has any value of its own. */
+bool mkb_insertion_misses(const struct mkb_insertion *work, uint32_t column);
+
+static inline bool mkb_fires_before_insert(const struct mkb_writer *writer)
+{
+    return writer->triggers & mkb_trigger_bit(MKB_TRIGGER_INSERT, true);
+}
+
+#endif
