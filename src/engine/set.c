@@ -152,7 +152,7 @@ static bool add_executed(const struct assignment *a)
     text = mkb_slice_trim(text);
     if (text.size && text.data[0] == '+')
         text = mkb_slice_of(text.data + 1, text.size - 1);
-    return mkb_log_add_executed(a->session->engine->log, text, a->session->running.time, a->err);
+    return mkb_log_add_executed(a->session->engine->log, text, a->err);
 }
 
 static const struct state_variable {
@@ -254,7 +254,7 @@ static bool set_setting(const struct assignment *a, struct pending *pending)
                           a->global ? MKB_SCOPE_GLOBAL : MKB_SCOPE_SESSION, name, &value, a->err))
         return false;
     pending->changes_server |= a->global;
- pending->names_checksum |= mkb_slice_is(name, "binlog_checksum");
+    pending->names_checksum |= mkb_slice_is(name, "binlog_checksum");
     if (a->item->next_transaction_only) {
         pending->has_next_isolation = true;
         pending->next_isolation = target->transaction_isolation;
@@ -328,7 +328,8 @@ static bool adopt(struct mkb_session *session, const struct pending *pending, st
     if (!pending->changes_server)
         return true;
     /* The log rotates when the checksum changes, and a server does so even when it does not. */
-    if (pending->names_checksum && engine->logging && pending->server.binlog_checksum == engine->settings.binlog_checksum &&
+    if (pending->names_checksum && engine->logging &&
+        pending->server.binlog_checksum == engine->settings.binlog_checksum &&
         !mkb_log_rotate(engine->log, session->running.time, err))
         return false;
     engine->settings = pending->server;

@@ -56,7 +56,7 @@ static bool compresses(const struct mkb_log_session *session, const struct mkb_p
 static bool may_land_late(const struct mkb_log_session *session)
 {
     return session->gtid_state == MKB_LOG_GTID_AUTOMATIC && !session->gtid_next.source.tag[0] &&
-           !session->log->gtids.held.count &&
+           !session->log->gtids.held.count && !session->log->options.observer.committed &&
            session->log->settings.binlog_transaction_dependency_tracking != MKB_WRITESET_SESSION;
 }
 

@@ -6,8 +6,8 @@
 
 enum {
     SPARE_BATCHES = 2,
-    /* More than a GTID event, a payload's head and a share of a rotation's events. */
-    GROUP_OVERHEAD = 512,
+    /* More than a GTID event, a payload's head, a Rotate and the growth of Previous_gtids. */
+    GROUP_OVERHEAD = 1024,
 };
 
 struct queued_group {
@@ -141,6 +141,23 @@ static struct mkb_slice part_of(const struct mkb_buf *buf, size_t start, size_t 
     return mkb_slice_of(start < end ? buf->data + start : NULL, end - start);
 }
 
+static bool add_payload(struct mkb_chunk *chunk, struct mkb_header header,
+                        const struct mkb_payload *payload, struct mkb_buf *head,
+                        struct mkb_error *err)
+{
+    mkb_payload_head_encode(head, payload);
+
+    size_t size = head->size + payload->data.size;
+    uint8_t *body = mkb_buf_check(head, err) && mkb_log_check_event_size(size, err)
+                        ? mkb_chunk_add_event(chunk, header, size, err)
+                        : NULL;
+
+    if (body)
+        mkb_store_slice(mkb_store_slice(body, mkb_buf_slice(head)), payload->data);
+    head->size = 0;
+    return body;
+}
+
 static bool land_group(struct mkb_log *log, const struct batch *batch, struct queued_group *queued,
                        const struct queued_group *before, struct mkb_error *err)
 {
@@ -159,10 +176,8 @@ static bool land_group(struct mkb_log *log, const struct batch *batch, struct qu
             .data;
     mkb_cache_clear(cache);
     mkb_put_slice(&cache->open.notes, part_of(&batch->notes, before->notes_end, queued->notes_end));
-    mkb_payload_encode(&log->body, &payload);
     return mkb_buf_check(&cache->open.notes, err) &&
-           mkb_log_check_event_size(log->body.size, err) &&
-           mkb_chunk_add_encoded(&cache->open, header, &log->body, err) &&
+           add_payload(&cache->open, header, &payload, &log->body, err) &&
            mkb_group_land(log, group, cache, err);
 }
 
@@ -242,7 +257,8 @@ bool mkb_compressor_add(struct mkb_log *log, const struct mkb_group *group, stru
 
     struct mkb_compressor *compressor = log->compressor;
     struct batch *batch = &compressor->batches[compressor->current];
-    uint64_t size = mkb_cache_size(cache, false), bound = ZSTD_COMPRESSBOUND(size) + GROUP_OVERHEAD;
+    uint64_t size = mkb_cache_size(cache, false);
+    uint64_t bound = ZSTD_COMPRESSBOUND(size) + GROUP_OVERHEAD + log->opening_size;
 
     mkb_put_bytes(&batch->keys, group->dependency->keys,
                   group->dependency->range_count * sizeof *group->dependency->keys);

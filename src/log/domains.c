@@ -9,6 +9,7 @@ struct domain {
 void mkb_domains_free(struct mkb_domains *domains)
 {
     mkb_arena_free(&domains->arena);
+    mkb_list_free(&domains->in_file.list);
     *domains = (struct mkb_domains){0};
 }
 
@@ -32,6 +33,8 @@ bool mkb_domains_log(struct mkb_domains *domains, struct mkb_maria_gtid *gtid,
         return false;
     if (!gtid->sequence)
         gtid->sequence = domain->highest + 1;
+    if (!own->sequence && !mkb_list_push(&domains->in_file.list, *gtid, err))
+        return false;
     *own = *gtid;
     domain->latest = own;
     domain->highest = MKB_MAX(domain->highest, gtid->sequence);
@@ -57,14 +60,23 @@ bool mkb_domains_load(struct mkb_domains *domains, struct mkb_slice text, struct
     return ok;
 }
 
-bool mkb_domains_reload(struct mkb_domains *domains, struct mkb_error *err)
+bool mkb_domains_open_file(struct mkb_domains *domains, struct mkb_error *err)
 {
-    struct mkb_maria_gtids gtids = {0};
-    bool ok = mkb_domains_list(domains, &gtids, err);
+    domains->in_file.list.count = 0;
+    return mkb_domains_list(domains, &domains->in_file, err);
+}
 
-    mkb_domains_free(domains);
-    ok = ok && log_all(domains, &gtids, err);
-    mkb_list_free(&gtids.list);
+bool mkb_domains_reload(struct mkb_domains *domains, bool crashed, struct mkb_error *err)
+{
+    struct mkb_domains old = *domains;
+
+    *domains = (struct mkb_domains){0};
+    if (!crashed)
+        old.in_file.list.count = 0;
+
+    bool ok = mkb_domains_list(&old, &old.in_file, err) && log_all(domains, &old.in_file, err);
+
+    mkb_domains_free(&old);
     return ok;
 }
 

@@ -62,14 +62,10 @@ static bool add_earlier_gtids(struct mkb_log *log, int64_t time, struct mkb_erro
     if (!log->has[MKB_GTIDS_HAVE_DOMAINS])
         return mkb_gtids_put_previous(&log->gtids, &log->body, err) &&
                add_event(log, MKB_EVENT_PREVIOUS_GTIDS, time, MKB_FLAG_IGNORABLE, err);
-
-    struct mkb_maria_gtids gtids = {0};
-    bool ok = mkb_domains_list(&log->domains, &gtids, err);
-
-    if (ok)
-        mkb_maria_gtids_encode(&log->body, &gtids);
-    mkb_list_free(&gtids.list);
-    return ok && add_event(log, MKB_EVENT_GTID_LIST, time, 0, err);
+    if (!mkb_domains_open_file(&log->domains, err))
+        return false;
+    mkb_maria_gtids_encode(&log->body, &log->domains.in_file);
+    return add_event(log, MKB_EVENT_GTID_LIST, time, 0, err);
 }
 
 static bool open_next_file(struct mkb_log *log, int64_t time, bool booted, struct mkb_error *err)
@@ -89,11 +85,13 @@ static bool open_next_file(struct mkb_log *log, int64_t time, bool booted, struc
     log->is_open = true;
     mkb_put_format(&log->index, "./%s\n", log->file);
     mkb_clock_next_file(&log->clock);
-    return mkb_buf_check(&log->index, err) &&
-           mkb_output_open(&log->output, log->file, wanted && !log->overflows, err) &&
-           add_format(log, time, booted, err) && add_earlier_gtids(log, time, err) &&
-           (!log->has[MKB_FILES_HAVE_CHECKPOINTS] ||
-            add_checkpoint(log, booted ? number : number - 1, time, err));
+    if (!mkb_buf_check(&log->index, err) ||
+        !mkb_output_open(&log->output, log->file, wanted && !log->overflows, err) ||
+        !add_format(log, time, booted, err) || !add_earlier_gtids(log, time, err))
+        return false;
+    log->opening_size = mkb_output_position(&log->output);
+    return !log->has[MKB_FILES_HAVE_CHECKPOINTS] ||
+           add_checkpoint(log, booted ? number : number - 1, time, err);
 }
 
 static bool clear_in_use(struct mkb_log *log, struct mkb_error *err)
@@ -140,7 +138,7 @@ bool mkb_log_start(struct mkb_log *log, int64_t time, struct mkb_error *err)
         return mkb_files_check_open(log, err);
     if (log->crashed && log->has[MKB_RECOVERY_CLEARS_IN_USE] && !clear_in_use(log, err))
         return false;
-    if (log->file_count && !mkb_domains_reload(&log->domains, err))
+    if (log->file_count && !mkb_domains_reload(&log->domains, log->crashed, err))
         return false;
     log->crashed = false;
     log->commits = 0;

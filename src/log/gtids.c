@@ -1,9 +1,5 @@
 #include "log/gtids.h"
 
-enum {
-    ER_GNO_EXHAUSTED = 1775
-};
-
 void mkb_gtids_free(struct mkb_gtids *gtids)
 {
     mkb_gtid_set_free(&gtids->executed);
@@ -45,10 +41,9 @@ bool mkb_gtids_open_run(struct mkb_gtids *gtids, const uint8_t uuid[MKB_UUID_SIZ
         }
     }
     if (gap.first > MKB_MAX_GTID_NUMBER)
-        return mkb_refuse(err,
-                          "the server's GTID numbers are used up (error %d); start from a "
-                          "smaller gtid_executed",
-                          ER_GNO_EXHAUSTED);
+        return mkb_fail(
+            err, MKB_INVALID,
+            "the server's GTID numbers are used up; start from a smaller gtid_executed");
     gtids->first = gtids->next = gap.first;
     gtids->end = MKB_MIN(gap.end, MKB_MAX_GTID_NUMBER + 1);
     return true;

@@ -84,10 +84,8 @@ bool mkb_log_configure(struct mkb_log *log, const struct mkb_settings *settings,
     return !rotates || mkb_files_rotate(log, time, err);
 }
 
-bool mkb_log_add_executed(struct mkb_log *log, struct mkb_slice gtids, int64_t time,
-                          struct mkb_error *err)
+bool mkb_log_add_executed(struct mkb_log *log, struct mkb_slice gtids, struct mkb_error *err)
 {
-    (void)time;
     if (!log->file_count)
         return add_earlier_history(log, gtids, err);
     if (log->has[MKB_GTIDS_HAVE_DOMAINS])

@@ -68,8 +68,7 @@ bool mkb_log_configure(struct mkb_log *log, const struct mkb_settings *settings,
                        struct mkb_error *err);
 
 /* SET GLOBAL gtid_purged, or MariaDB's gtid_binlog_state: adds to the executed set. */
-bool mkb_log_add_executed(struct mkb_log *log, struct mkb_slice gtids, int64_t time,
-                          struct mkb_error *err);
+bool mkb_log_add_executed(struct mkb_log *log, struct mkb_slice gtids, struct mkb_error *err);
 
 /* An event of any kind, which gets its size, position and checksum. It never causes a rotation. */
 struct mkb_log_raw_event {

@@ -23,6 +23,7 @@ struct mkb_log {
 
     char file[sizeof((struct mkb_settings *)0)->log_bin + 16];
     uint64_t file_number, file_count;
+    uint64_t opening_size; /* of the events that open the file */
     bool is_open;
     bool has_written, overflows; /* a file has gone to the sink; it has no room for the open one */
     bool crashed;                /* the last file still has its in-use flag */

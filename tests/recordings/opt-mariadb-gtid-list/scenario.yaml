@@ -36,4 +36,8 @@ steps:
   - restart: shutdown
   - SET gtid_domain_id = 6, server_id = 1
   - INSERT INTO t1 VALUES ()
-  - FLUSH LOGS
+  - SET gtid_domain_id = 33, server_id = 9
+  - INSERT INTO t1 VALUES ()
+  - SET gtid_domain_id = 0, server_id = 4
+  - INSERT INTO t1 VALUES ()
+  - restart: crash
