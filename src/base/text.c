@@ -3,22 +3,48 @@
 #include <unistr.h>
 
 enum {
-    MOST_DIGITS = 20,
     LONGEST_CHARACTER = 4,
 };
 
 static const char hex_digits[] = "0123456789abcdef";
 
+/* The eight digits of a number under 10^8, the first in the lowest byte: halved three times over.
+ */
+static uint64_t eight_digits(uint64_t value)
+{
+    uint64_t fours = value / 10000 | value % 10000 << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+
+    return tens | (twos - 10 * tens) << 8;
+}
+
 void mkb_put_padded(struct mkb_buf *out, uint64_t value, size_t digits)
 {
-    uint8_t text[MOST_DIGITS];
-    size_t start = sizeof text;
+    enum {
+        GROUP = 8,
+        GROUP_LIMIT = 100000000
+    };
 
-    do {
-        text[--start] = (uint8_t)('0' + value % 10);
-        value /= 10;
-    } while (start && (value || sizeof text - start < digits));
-    mkb_put_bytes(out, text + start, sizeof text - start);
+    if (value >= GROUP_LIMIT || digits > GROUP) {
+        mkb_put_padded(out, value / GROUP_LIMIT, digits > GROUP ? digits - GROUP : 1);
+        value %= GROUP_LIMIT;
+        digits = GROUP;
+    }
+
+    uint64_t text = eight_digits(value);
+    size_t zeros = MKB_MIN((size_t)__builtin_ctzll(text | UINT64_C(1) << 56) / 8, GROUP - digits);
+    uint8_t bytes[GROUP];
+
+    mkb_store_le(bytes, (text | UINT64_C(0x3030303030303030)) >> 8 * zeros, GROUP);
+    /* Copying a constant size is one move. */
+    if (out->capacity - out->size > GROUP) {
+        memcpy(out->data + out->size, bytes, GROUP);
+        out->size += GROUP - zeros;
+    } else {
+        mkb_put_bytes(out, bytes, GROUP - zeros);
+    }
 }
 
 void mkb_put_uint(struct mkb_buf *out, uint64_t value)

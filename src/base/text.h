@@ -7,7 +7,7 @@
 void mkb_put_uint(struct mkb_buf *out, uint64_t value);
 void mkb_put_int(struct mkb_buf *out, int64_t value);
 
-/* With zeros in front, up to `digits` (at most 20). */
+/* With zeros in front, up to `digits`. */
 void mkb_put_padded(struct mkb_buf *out, uint64_t value, size_t digits);
 
 /* Two lower-case digits a byte. */

@@ -32,6 +32,23 @@ TEST(integers_round_trip)
     mkb_buf_free(&buf);
 }
 
+TEST(numbers_print_as_printf_prints_them)
+{
+    struct mkb_random random = {.seed = 2};
+    struct mkb_buf ours = {0}, theirs = {0};
+
+    for (int i = 0; i < 20000; i++) {
+        uint64_t value = mkb_random_next(&random) >> mkb_random_below(&random, 64);
+        size_t digits = mkb_random_below(&random, 22);
+
+        mkb_put_padded(&ours, value, digits);
+        mkb_put_format(&theirs, "%0*" PRIu64, (int)digits, value);
+    }
+    assert_slice_equal(mkb_buf_slice(&ours), mkb_buf_slice(&theirs));
+    mkb_buf_free(&ours);
+    mkb_buf_free(&theirs);
+}
+
 TEST(a_full_buffer_takes_nothing_more)
 {
     char memory[4];
@@ -91,6 +108,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_round_trip),
+        cmocka_unit_test(numbers_print_as_printf_prints_them),
         cmocka_unit_test(a_full_buffer_takes_nothing_more),
         cmocka_unit_test(a_map_keeps_insertion_order),
         cmocka_unit_test(untrusted_text_is_escaped),
