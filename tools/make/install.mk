@@ -7,7 +7,6 @@ COMPLETION_bash := bash-completion/completions/mkbinlog
 COMPLETION_zsh := zsh/site-functions/_mkbinlog
 COMPLETION_fish := fish/vendor_completions.d/mkbinlog.fish
 SHELLS := bash zsh fish
-STATIC_LIBS = $(shell pkg-config --static --libs $(subst libuv,libuv-static,$(PKG_CONFIG_NAMES))) -lunistring -lm
 
 .PHONY: library install uninstall dist deb static test-package
 
@@ -45,13 +44,14 @@ dist: ## a source archive of the last commit
 deb: all library ## a Debian package
 	@rm -rf $(BUILD)/deb
 	@$(MAKE) install DESTDIR=$(abspath $(BUILD))/deb/root PREFIX=/usr
+	@$(LINK) -o $(BUILD)/deb/root/usr/bin/mkbinlog $(CLI_OBJECTS) $(BUILD)/libmkbinlog.a $(LIBS)
 	tools/package/deb.sh $(BUILD) $(VERSION)
 
 static: $(BUILD)/mkbinlog-static ## one file that runs on any Linux of this architecture
 
 $(BUILD)/mkbinlog-static: $(CLI_OBJECTS) $(BUILD)/libmkbinlog.a
 	@echo "link $@"
-	@$(LINK) -static -s -o $@ $^ $(STATIC_LIBS)
+	@$(LINK) -static -s -o $@ $^ $(STATIC_LIBS) $(SYSTEM_LIBS)
 
 test-package: all library ## install and package, and try each result outside the checkout
 	@tools/packages.sh install test clang dpkg-dev git groff-base zsh fish
