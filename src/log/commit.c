@@ -313,7 +313,7 @@ bool mkb_log_incident(struct mkb_log_session *session, uint16_t kind, struct mkb
     if (message.size > UINT8_MAX)
         return mkb_fail(err, MKB_INVALID, "an incident's message has at most 255 bytes, not %zu",
                         message.size);
-    if (!mkb_compressor_settle(log, err) || !mkb_files_check_room(log, err))
+    if (!mkb_compressor_settle(log, err) || !mkb_files_check_open(log, err))
         return false;
 
     uint64_t file = log->file_number;

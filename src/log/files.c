@@ -78,15 +78,13 @@ static bool open_next_file(struct mkb_log *log, int64_t time, bool booted, struc
         return mkb_fail(err, MKB_INVALID,
                         "a server aborts when a file's number passes %d; lower first_file",
                         LAST_FILE_NUMBER);
-    log->overflows = wanted && log->has_written && options->sink.single_file;
-    log->has_written |= wanted;
     name_file(log, number, log->file);
     log->file_count++;
     log->is_open = true;
     mkb_put_format(&log->index, "./%s\n", log->file);
     mkb_clock_next_file(&log->clock);
     if (!mkb_buf_check(&log->index, err) ||
-        !mkb_output_open(&log->output, log->file, wanted && !log->overflows, err) ||
+        !mkb_output_open(&log->output, log->file, wanted, err) ||
         !add_format(log, time, booted, err) || !add_earlier_gtids(log, time, err))
         return false;
     log->opening_size = mkb_output_position(&log->output);
@@ -187,7 +185,7 @@ bool mkb_log_raw(struct mkb_log *log, const struct mkb_log_raw_event *event, str
     };
 
     if (!mkb_log_check_event_size(event->body.size, err) || !mkb_compressor_settle(log, err) ||
-        !mkb_files_check_room(log, err) || !mkb_output_flush(output, err))
+        !mkb_files_check_open(log, err) || !mkb_output_flush(output, err))
         return false;
     output->raw = true;
     mkb_put_slice(&log->body, event->body);

@@ -16,15 +16,4 @@ static inline bool mkb_files_check_open(const struct mkb_log *log, struct mkb_er
     return log->is_open || mkb_fail(err, MKB_USAGE, "the log has no open file");
 }
 
-/* Before adding a transaction or an event to the open file. */
-static inline bool mkb_files_check_room(const struct mkb_log *log, struct mkb_error *err)
-{
-    if (log->overflows)
-        return mkb_fail(err, MKB_INVALID,
-                        "the log goes on in a second file, %s, but a stream takes one; write to a "
-                        "directory, or choose a file with --files",
-                        log->file);
-    return mkb_files_check_open(log, err);
-}
-
 #endif

@@ -139,7 +139,7 @@ bool mkb_group_land(struct mkb_log *log, const struct mkb_group *group, struct m
     struct mkb_maria_gtid maria;
     struct mkb_log_transaction transaction;
 
-    if (!mkb_files_check_room(log, err) || (log->bytes_to_tear && !mkb_output_flush(output, err)))
+    if (!mkb_files_check_open(log, err) || (log->bytes_to_tear && !mkb_output_flush(output, err)))
         return false;
 
     uint64_t start = mkb_output_position(output);

@@ -15,11 +15,6 @@ struct mkb_sink {
      * once, to different offsets.
      */
     bool ordered;
-    /*
-     * It takes one file. Later ones are left out as long as they are empty, as the one after a huge
-     * transaction is; a transaction in one of them is an error.
-     */
-    bool single_file;
 
     bool (*open)(void *context, const char *name, struct mkb_error *err);
     bool (*write)(void *context, uint64_t offset, struct mkb_slice bytes, struct mkb_error *err);

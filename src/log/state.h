@@ -25,11 +25,10 @@ struct mkb_log {
     uint64_t file_number, file_count;
     uint64_t opening_size; /* of the events that open the file */
     bool is_open;
-    bool has_written, overflows; /* a file has gone to the sink; it has no room for the open one */
-    bool crashed;                /* the last file still has its in-use flag */
-    bool owes_checkpoint;        /* MariaDB has yet to say that the earlier file is not needed */
-    uint64_t tears_next;         /* bytes that the next commit is to lose, */
-    uint64_t bytes_to_tear;      /* and the same once that is under way */
+    bool crashed;           /* the last file still has its in-use flag */
+    bool owes_checkpoint;   /* MariaDB has yet to say that the earlier file is not needed */
+    uint64_t tears_next;    /* bytes that the next commit is to lose, */
+    uint64_t bytes_to_tear; /* and the same once that is under way */
     struct mkb_buf index;
 
     struct mkb_gtids gtids;

@@ -152,7 +152,7 @@ static inline struct fixture *fixture_new(const char *version)
     f->options = (struct mkb_log_options){
         .dialect = &f->dialect,
         .settings = &f->settings,
-        .sink = {f, false, false, open_in_memory, write_in_memory, close_in_memory, patch_in_memory,
+        .sink = {f, false, open_in_memory, write_in_memory, close_in_memory, patch_in_memory,
                  index_in_memory},
         .threads = 1,
     };

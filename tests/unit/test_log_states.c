@@ -80,21 +80,6 @@ TEST(file_numbers_grow_a_digit_and_have_an_end)
     fixture_free(last);
 }
 
-TEST(a_stream_may_end_in_a_rotation_but_not_go_on_after_it)
-{
-    for (int goes_on = 0; goes_on < 2; goes_on++) {
-        struct fixture *f = fixture_new("8.4.2");
-
-        f->options.sink.single_file = true;
-        f->settings.max_binlog_size = 4096;
-        assert_ok(start(f) && insert(f, 1, 100), &f->err);
-        assert_int_equal(goes_on ? insert(f, 200, 1) : stop(f, MKB_LOG_SHUTDOWN), !goes_on);
-        assert_int_equal(f->file_count, 1);
-        find_event(f->files, MKB_EVENT_ROTATE);
-        fixture_free(f);
-    }
-}
-
 TEST(newer_mariadb_gives_cached_events_no_position)
 {
     struct fixture *f = fixture_new("11.4.2-MariaDB");
@@ -193,7 +178,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(positions_wrap_at_4_gib_and_the_file_rotates_after_the_transaction),
         cmocka_unit_test(file_numbers_grow_a_digit_and_have_an_end),
-        cmocka_unit_test(a_stream_may_end_in_a_rotation_but_not_go_on_after_it),
         cmocka_unit_test(newer_mariadb_gives_cached_events_no_position),
         cmocka_unit_test(a_torn_file_is_the_whole_one_less_its_tail),
         cmocka_unit_test(a_raw_event_gets_its_position_and_checksum),
