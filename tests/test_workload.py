@@ -7,7 +7,6 @@ from collections import Counter
 
 import pytest
 import yaml
-
 from harness import ROOT, SCENARIOS, build, contents, mkbinlog
 
 WORKLOADS = [*sorted((ROOT / "tests" / "workloads").glob("*.yaml")), SCENARIOS / "order-entry.yaml"]
@@ -116,6 +115,17 @@ def test_children_commit_after_their_parents(tmp_path):
         else:
             assert change["after"]["t_id"] in parents
     assert len({row["t_id"] for row in result.table("u")}) > 50
+
+
+def test_cascades_reach_rows_that_others_are_changing(tmp_path):
+    child = "CREATE TABLE {} (id INT KEY, up INT NOT NULL, FOREIGN KEY (up) REFERENCES {} (id) ON DELETE CASCADE)"
+    setup = [TABLE, child.format("u", "t"), child.format("v", "u"), fill(60), fill(200, "u"), "DELETE FROM u LIMIT 1"]
+    setup += ["INSERT INTO u VALUES (1, 1)"]
+    mix = [[{"insert": "v", "rows": 5}], [{"delete": "v"}], [{"update": "u", "set": "up"}], [{"delete": "t"}]]
+    workload = {"transactions": 120, "sessions": 8, "rollbacks": 0.3, "mix": mix}
+    result = run(tmp_path, [workload], "--set", "version=9.6.0", setup=setup)
+    assert replay(result.changes, "v", "id") == result.table("v")
+    assert {row["up"] for row in result.table("v")} <= {row["id"] for row in result.table("u")}
 
 
 def literal(value):

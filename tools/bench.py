@@ -138,7 +138,7 @@ def mixed(program: str) -> Iterator[Row]:
 
 @benchmark
 def compressed(program: str) -> Iterator[Row]:
-    """Against zstd's own benchmark, which holds the plain log in memory and cuts it into blocks of a transaction's size."""
+    """Against zstd's own benchmark on the plain log, in memory, in blocks of a transaction's size."""
     seconds, _ = build(program, MIXED, *COMPRESSED)
     _, megabytes = build(program, MIXED)
     with scratch() as out:

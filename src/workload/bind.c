@@ -296,10 +296,10 @@ static bool bind_descendants(struct mkb_plan *plan, struct mkb_table_plan *paren
             struct mkb_table_plan *child =
                 plan_for(plan, table->references.items[i]->child, parent->origin);
 
-            if (!child ||
-                (!child->stored && !mkb_list_push_in(&plan->arena, &reached, child, plan->err)))
+            if (!child || (!child->is_descendant &&
+                           !mkb_list_push_in(&plan->arena, &reached, child, plan->err)))
                 return false;
-            child->stored = true;
+            child->stored = child->is_descendant = true;
         }
     }
     parent->stored = true;

@@ -42,6 +42,7 @@ struct mkb_table_plan {
     unsigned operations;  /* a bit for each enum mkb_log_operation */
     uint64_t rows_needed; /* at most */
     bool rekeyed;         /* updates assign a unique key, or columns that children refer to */
+    bool is_descendant;   /* of a table whose changes reach its children */
     /*
      * Its rows go through the engine, which stores them, because something about them cannot be
      * known beforehand. Otherwise new rows are generated ones, and cost no memory.

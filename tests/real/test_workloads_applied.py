@@ -6,9 +6,8 @@ import subprocess
 from collections import Counter
 
 import pytest
-from real_server import Server, program
-
 from harness import ROOT, build
+from real_server import Server, program
 
 VERSION = "8.4.2"
 SPATIAL = ("geom", "point", "linestring", "polygon")

@@ -64,9 +64,13 @@ static uint64_t count_rows(const struct mkb_runner *runner, const char *name)
 static void run(uint64_t commits_per_step, struct mkb_buf *out)
 {
     struct mkb_scenario_input input = {.path = "pause.yaml", .text = MKB_LITERAL(scenario_text)};
-    struct mkb_run_options options = {
-        .log = {.sink = {out, true, open_file, write_file, close_file}, .threads = 1},
-        .commits_per_step = commits_per_step};
+    struct mkb_run_options options = {.log = {.sink = {.context = out,
+                                                       .ordered = true,
+                                                       .open = open_file,
+                                                       .write = write_file,
+                                                       .close = close_file},
+                                              .threads = 1},
+                                      .commits_per_step = commits_per_step};
     struct mkb_error err = {0};
     struct mkb_scenario *scenario = mkb_scenario_compile(&input, &err);
     struct mkb_runner *runner = scenario ? mkb_runner_new(scenario, &options, &err) : NULL;
