@@ -4,6 +4,7 @@
 
 #include "mkbinlog/build.h"
 #include "mkbinlog/core.h"
+#include "mkbinlog/fuzz.h"
 #include "mkbinlog/inspect.h"
 #include "mkbinlog/read.h"
 #include "mkbinlog/scenario.h"

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -289,6 +290,19 @@ void mkb_staging_free(struct mkb_staging *staging)
     mkb_map_free(&staging->earlier);
     mkb_map_free(&staging->staged);
     free(staging);
+}
+
+bool mkb_staging_replaces(const struct mkb_staging *staging, const char *path)
+{
+    char file[PATH_MAX], directory[PATH_MAX];
+
+    if (!realpath(path, file) || !realpath(staging->directory.text, directory))
+        return false;
+
+    size_t size = strlen(directory) - !directory[1];
+
+    return strncmp(file, directory, size) == 0 && file[size] == '/' &&
+           mkb_map_find(&staging->earlier, mkb_slice_text(file + size + 1));
 }
 
 bool mkb_staging_check(const struct mkb_staging *staging, const char *name, struct mkb_error *err)

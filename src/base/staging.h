@@ -30,6 +30,9 @@ void mkb_staging_free(struct mkb_staging *staging);
 void mkb_staging_keep_no_list(struct mkb_staging *staging);
 bool mkb_staging_adopt(struct mkb_staging *staging, struct mkb_slice name, struct mkb_error *err);
 
+/* Whether a commit would take away the file at `path`, as one of the earlier ones. */
+bool mkb_staging_replaces(const struct mkb_staging *staging, const char *path);
+
 /* Fails if a file that is not ours has this name. Creating one checks that too. */
 bool mkb_staging_check(const struct mkb_staging *staging, const char *name, struct mkb_error *err);
 
