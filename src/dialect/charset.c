@@ -1,13 +1,8 @@
 /* Finding character sets and collations by name and by id. */
+#include "base/sql_error.h"
 #include "base/suggest.h"
 #include "dialect/charset_codes.h"
 #include "dialect/version_range.h"
-
-enum {
-    ER_UNKNOWN_CHARACTER_SET = 1115,
-    ER_COLLATION_CHARSET_MISMATCH = 1253,
-    ER_UNKNOWN_COLLATION = 1273,
-};
 
 #define IS(encoding, which) (MKB_ENCODING_##encoding == MKB_ENCODING_##which)
 

@@ -1,4 +1,5 @@
 /* Finding a setting by name, and the rules of where it can be set. */
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "dialect/charset.h"
@@ -38,7 +39,7 @@ static bool fail_unknown(struct mkb_slice key, const struct mkb_dialect *dialect
     struct mkb_suggestion suggestion = {.typed = key};
 
     if (find(key, NULL))
-        return mkb_fail_sql(err, 1193,
+        return mkb_fail_sql(err, ER_UNKNOWN_SYSTEM_VARIABLE,
                             "%s has no setting '%.*s'; remove it or choose another version",
                             dialect->name, MKB_SHOW(key));
     for (const struct mkb_setting *setting = mkb_setting_table; setting->name; setting++) {
@@ -46,7 +47,7 @@ static bool fail_unknown(struct mkb_slice key, const struct mkb_dialect *dialect
             mkb_suggestion_offer(&suggestion, mkb_slice_text(setting->name));
     }
     mkb_setting_offer_unkept(&suggestion);
-    mkb_fail_sql(err, 1193, "unknown setting '%.*s'", MKB_SHOW(key));
+    mkb_fail_sql(err, ER_UNKNOWN_SYSTEM_VARIABLE, "unknown setting '%.*s'", MKB_SHOW(key));
     return mkb_error_suggest(err, &suggestion);
 }
 
@@ -169,11 +170,14 @@ static bool check_scope(const struct mkb_setting *setting, enum mkb_setting_scop
                         struct mkb_error *err)
 {
     if (!(setting->places & (MKB_IN_GLOBAL | MKB_IN_SESSION)))
-        return mkb_fail_sql(err, 1238, "%s is read only; set it under 'server'", setting->name);
+        return mkb_fail_sql(err, ER_INCORRECT_GLOBAL_LOCAL_VAR,
+                            "%s is read only; set it under 'server'", setting->name);
     if (scope == MKB_SCOPE_GLOBAL && !(setting->places & MKB_IN_GLOBAL))
-        return mkb_fail_sql(err, 1228, "%s belongs to a session; leave out GLOBAL", setting->name);
+        return mkb_fail_sql(err, ER_LOCAL_VARIABLE, "%s belongs to a session; leave out GLOBAL",
+                            setting->name);
     if (scope == MKB_SCOPE_SESSION && !(setting->places & MKB_IN_SESSION))
-        return mkb_fail_sql(err, 1229, "%s is server-wide; use SET GLOBAL", setting->name);
+        return mkb_fail_sql(err, ER_GLOBAL_VARIABLE, "%s is server-wide; use SET GLOBAL",
+                            setting->name);
     return true;
 }
 

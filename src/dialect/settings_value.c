@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/cursor.h"
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/uuid.h"
@@ -55,11 +56,12 @@ static bool wrong_value(const struct store *store)
     const char *name = store->setting->name;
 
     if (value->kind == MKB_SETTING_NUMBER)
-        return mkb_fail_sql(store->err, 1231, "%s cannot be %s%" PRIu64, name,
+        return mkb_fail_sql(store->err, ER_WRONG_VALUE_FOR_VAR, "%s cannot be %s%" PRIu64, name,
                             value->negative ? "-" : "", value->number);
     if (value->kind == MKB_SETTING_NULL)
-        return mkb_fail_sql(store->err, 1231, "%s cannot be NULL", name);
-    return mkb_fail_sql(store->err, 1231, "%s cannot be '%.*s'", name, MKB_SHOW(value->text));
+        return mkb_fail_sql(store->err, ER_WRONG_VALUE_FOR_VAR, "%s cannot be NULL", name);
+    return mkb_fail_sql(store->err, ER_WRONG_VALUE_FOR_VAR, "%s cannot be '%.*s'", name,
+                        MKB_SHOW(value->text));
 }
 
 static bool put_text(const struct store *store, struct mkb_slice text)
@@ -80,7 +82,7 @@ static bool store_number(const struct store *store)
     uint64_t number = MKB_MIN(MKB_MAX(given, setting->least), setting->most);
 
     if (store->value->kind != MKB_SETTING_NUMBER)
-        return mkb_fail_sql(store->err, 1232, "%s takes a number", setting->name);
+        return mkb_fail_sql(store->err, ER_WRONG_TYPE_FOR_VAR, "%s takes a number", setting->name);
     if (setting->step)
         number -= number % setting->step;
     if ((number != given || store->value->negative) &&
@@ -158,8 +160,8 @@ static const struct mkb_collation *find_collation(const struct store *store)
 
         if (collation && !value->negative && mkb_collation_exists(collation, store->dialect))
             return collation;
-        mkb_fail_sql(store->err, by_charset ? 1115 : 1273, "no collation has the id %" PRIu64,
-                     value->number);
+        mkb_fail_sql(store->err, by_charset ? ER_UNKNOWN_CHARACTER_SET : ER_UNKNOWN_COLLATION,
+                     "no collation has the id %" PRIu64, value->number);
         return NULL;
     }
     if (!by_charset)
@@ -182,7 +184,8 @@ static bool store_collation(const struct store *store)
             return wrong_value(store);
         if (IS_FIELD(store->setting, default_collation_for_utf8mb4) &&
             collation->id != MKB_UTF8MB4_GENERAL_CI && collation->id != MKB_UTF8MB4_0900_AI_CI)
-            return mkb_fail_sql(store->err, 3721, "%s is utf8mb4_0900_ai_ci or utf8mb4_general_ci",
+            return mkb_fail_sql(store->err, ER_INVALID_DEFAULT_UTF8MB4_COLLATION,
+                                "%s is utf8mb4_0900_ai_ci or utf8mb4_general_ci",
                                 store->setting->name);
     } else if (!IS_FIELD(store->setting, character_set_results)) {
         return wrong_value(store);
@@ -280,7 +283,8 @@ bool mkb_setting_store(const struct mkb_setting *setting, struct mkb_settings *s
         return store_collation(&store);
     case MKB_AS_TIME_ZONE:
         if (value->kind == MKB_SETTING_NUMBER)
-            return mkb_fail_sql(err, 1232, "%s takes text, such as '+05:30'", setting->name);
+            return mkb_fail_sql(err, ER_WRONG_TYPE_FOR_VAR, "%s takes text, such as '+05:30'",
+                                setting->name);
         return value->kind == MKB_SETTING_NULL ? wrong_value(&store) : store_time_zone(&store);
     case MKB_AS_UUID:
         return store_uuid(&store);

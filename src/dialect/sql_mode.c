@@ -1,5 +1,6 @@
 #include "dialect/sql_mode.h"
 
+#include "base/sql_error.h"
 #include "base/suggest.h"
 #include "dialect/version_range.h"
 
@@ -70,7 +71,8 @@ bool mkb_sql_mode_of_number(uint64_t *mode, uint64_t number, const struct mkb_di
         known |= MKB_MODE_BIT(modes[i].bit);
     }
     if (number & ~known)
-        return mkb_fail_sql(err, 1231, "%s has no sql_mode with the bits %#" PRIx64, dialect->name,
+        return mkb_fail_sql(err, ER_WRONG_VALUE_FOR_VAR,
+                            "%s has no sql_mode with the bits %#" PRIx64, dialect->name,
                             number & ~known);
     if (number & MKB_MODE_ANSI)
         number |= ANSI_PARTS | (dialect->flavor == MKB_MYSQL ? MKB_MODE_ONLY_FULL_GROUP_BY : 0);
@@ -99,7 +101,8 @@ static bool add_mode(uint64_t *bits, struct mkb_slice name, const struct mkb_dia
         if (mkb_dialect_within(dialect, modes[i].versions))
             mkb_suggestion_offer(&suggestion, mkb_slice_text(modes[i].name));
     }
-    mkb_fail_sql(err, 1231, "%s has no sql_mode '%.*s'", dialect->name, MKB_SHOW(name));
+    mkb_fail_sql(err, ER_WRONG_VALUE_FOR_VAR, "%s has no sql_mode '%.*s'", dialect->name,
+                 MKB_SHOW(name));
     return mkb_error_suggest(err, &suggestion);
 }
 

@@ -1,4 +1,5 @@
 /* Applies the actions of an ALTER TABLE to a draft of the old table. */
+#include "base/sql_error.h"
 #include "engine/alter.h"
 
 static bool skips(struct mkb_draft *draft, const struct mkb_alter_action *action)
@@ -45,7 +46,8 @@ static bool drop_column(struct mkb_draft *draft, const struct mkb_alter_action *
         return true;
     column = old_column(draft, action->name.text);
     if (!column)
-        return skips(draft, action) || fail_unknown(draft, &action->name, 1091);
+        return skips(draft, action) ||
+               fail_unknown(draft, &action->name, ER_CANT_DROP_FIELD_OR_KEY);
     at = column - draft->columns.items;
     mkb_list_remove(&draft->columns, at);
     return true;
@@ -58,7 +60,9 @@ static bool redeclare(struct mkb_draft *draft, const struct mkb_alter_action *ac
 
     if (was_virtual != (action->column.generated && !action->column.stored))
         return mkb_ddl_fail(draft->ddl, action->name.offset,
-                            mkb_ddl_code(draft->ddl, 3106, 3106, 1907),
+                            mkb_ddl_code(draft->ddl, ER_UNSUPPORTED_ACTION_ON_GENERATED_COLUMN,
+                                         ER_UNSUPPORTED_ACTION_ON_GENERATED_COLUMN,
+                                         ER_MARIA_UNSUPPORTED_ACTION_ON_GENERATED_COLUMN),
                             "a column cannot become virtual or cease to be; drop it and add it");
     return mkb_draft_declare_column(draft, &action->column, column);
 }
@@ -71,12 +75,12 @@ static bool change_column(struct mkb_draft *draft, const struct mkb_alter_action
         return true;
     column = old_column(draft, action->name.text);
     if (!column || column->def)
-        return skips(draft, action) || fail_unknown(draft, &action->name, 1054);
+        return skips(draft, action) || fail_unknown(draft, &action->name, ER_BAD_FIELD_ERROR);
     if (action->kind == MKB_ALTER_CHANGE_COLUMN)
         return redeclare(draft, action, column);
     column->column.name = action->new_name.text;
     column->offset = action->new_name.offset;
-    return mkb_ddl_check_name(draft->ddl, &action->new_name, 1166);
+    return mkb_ddl_check_name(draft->ddl, &action->new_name, ER_WRONG_COLUMN_NAME);
 }
 
 static bool move_column(struct mkb_draft *draft, const struct mkb_alter_action *action, size_t from)
@@ -90,7 +94,7 @@ static bool move_column(struct mkb_draft *draft, const struct mkb_alter_action *
     mkb_list_remove(&draft->columns, from);
     after = action->first ? NULL : mkb_draft_column(draft, action->after.text);
     if (!action->first && !after)
-        return fail_unknown(draft, &action->after, 1054);
+        return fail_unknown(draft, &action->after, ER_BAD_FIELD_ERROR);
     to = after ? after - columns + 1 : 0;
     memmove(columns + to + 1, columns + to, (draft->columns.count++ - to) * sizeof *columns);
     columns[to] = moved;
@@ -120,7 +124,7 @@ static bool drop_default(struct mkb_draft *draft, struct mkb_draft_column *colum
 
     if (mkb_type_is_stored_apart(&column->column.type) && !mariadb &&
         !ddl->has[MKB_DATA_DICTIONARY])
-        return mkb_ddl_fail(ddl, column->offset, 1101,
+        return mkb_ddl_fail(ddl, column->offset, ER_BLOB_CANT_HAVE_DEFAULT,
                             "a BLOB, TEXT or JSON column has no default");
     column->rules.had_now |= column->rules.default_kind == MKB_DEFAULT_NOW && !mariadb;
     if (!mkb_draft_drop_default(draft, column))
@@ -139,7 +143,7 @@ static bool adjust_column(struct mkb_draft *draft, const struct mkb_alter_action
         return true;
     column = mkb_draft_column(draft, action->name.text);
     if (!column || (column->def && (column->kept || !draft->ddl->has[MKB_MARIADB_DDL_RULES])))
-        return fail_unknown(draft, &action->name, 1054);
+        return fail_unknown(draft, &action->name, ER_BAD_FIELD_ERROR);
     column->offset = action->name.offset;
     if (action->kind == MKB_ALTER_SET_DEFAULT) {
         column->rules.had_now = false;
@@ -208,10 +212,14 @@ static bool drop_constraint(struct mkb_draft *draft, const struct mkb_alter_acti
         at = key - draft->indexes.items;
         mkb_list_remove(&draft->indexes, at);
     } else if (action->kind == MKB_ALTER_DROP_FOREIGN_KEY) {
-        return skip_or_fail(draft, action, 1091, "foreign key");
+        return skip_or_fail(draft, action, ER_CANT_DROP_FIELD_OR_KEY, "foreign key");
     } else {
-        return skip_or_fail(draft, action, mkb_ddl_code(draft->ddl, 1091, any ? 3940 : 3821, 1091),
-                            "constraint");
+        return skip_or_fail(
+            draft, action,
+            mkb_ddl_code(draft->ddl, ER_CANT_DROP_FIELD_OR_KEY,
+                         any ? ER_CONSTRAINT_NOT_FOUND : ER_CHECK_CONSTRAINT_NOT_FOUND,
+                         ER_CANT_DROP_FIELD_OR_KEY),
+            "constraint");
     }
     return true;
 }
@@ -221,16 +229,17 @@ static bool change_key(struct mkb_draft *draft, const struct mkb_alter_action *a
     struct mkb_draft_index *key = mkb_draft_index(draft, action->name.text);
 
     if (!key)
-        return skip_or_fail(draft, action, 1176, "key");
+        return skip_or_fail(draft, action, ER_KEY_DOES_NOT_EXIST, "key");
     if (action->kind == MKB_ALTER_KEY_VISIBILITY) {
         key->index.invisible = !action->on;
         return true;
     }
     if (key->index.key.primary || mkb_slice_is(action->new_name.text, "PRIMARY"))
-        return mkb_ddl_fail(draft->ddl, action->offset, 1280, "a primary key is named PRIMARY");
+        return mkb_ddl_fail(draft->ddl, action->offset, ER_WRONG_NAME_FOR_INDEX,
+                            "a primary key is named PRIMARY");
     key->index.key.name = action->new_name.text;
     key->offset = action->new_name.offset;
-    return mkb_ddl_check_name(draft->ddl, &action->new_name, 1280);
+    return mkb_ddl_check_name(draft->ddl, &action->new_name, ER_WRONG_NAME_FOR_INDEX);
 }
 
 static bool change_constraint(struct mkb_draft *draft, const struct mkb_alter_action *action)
@@ -239,7 +248,8 @@ static bool change_constraint(struct mkb_draft *draft, const struct mkb_alter_ac
 
     switch (action->kind) {
     case MKB_ALTER_DROP_KEY:
-        return has_key_to_drop(draft, action) || skip_or_fail(draft, action, 1091, "key");
+        return has_key_to_drop(draft, action) ||
+               skip_or_fail(draft, action, ER_CANT_DROP_FIELD_OR_KEY, "key");
     case MKB_ALTER_DROP_FOREIGN_KEY:
     case MKB_ALTER_DROP_CHECK:
     case MKB_ALTER_DROP_CONSTRAINT:
@@ -250,7 +260,7 @@ static bool change_constraint(struct mkb_draft *draft, const struct mkb_alter_ac
     case MKB_ALTER_ENFORCE_CHECK:
         check = find_check(draft, action->name.text);
         if (!check)
-            return skip_or_fail(draft, action, 3821, "CHECK");
+            return skip_or_fail(draft, action, ER_CHECK_CONSTRAINT_NOT_FOUND, "CHECK");
         check->is_new = action->on && !check->check.enforced;
         check->check.enforced = action->on;
         return true;

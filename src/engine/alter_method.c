@@ -1,4 +1,5 @@
 /* How the server would carry out an ALTER TABLE. */
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/alter.h"
 
@@ -240,15 +241,19 @@ static bool check_demands(struct mkb_draft *draft, enum mkb_alter_method method)
     bool instant = says(draft, "ALGORITHM", "INSTANT");
 
     if (says(draft, "ALGORITHM", "COPY") && says(draft, "LOCK", "NONE"))
-        return mkb_fail_sql(ddl->err, 1846, "ALGORITHM=COPY needs at least LOCK=SHARED");
+        return mkb_fail_sql(ddl->err, ER_ALTER_OPERATION_NOT_SUPPORTED_REASON,
+                            "ALGORITHM=COPY needs at least LOCK=SHARED");
     if (ddl->has[MKB_MARIADB_DDL_RULES])
         method = least_mariadb_method(draft);
     if (method == MKB_ALTER_COPIES &&
         (instant || says(draft, "ALGORITHM", "INPLACE") || says(draft, "LOCK", "NONE")))
-        return mkb_fail_sql(ddl->err, 1846,
+        return mkb_fail_sql(ddl->err, ER_ALTER_OPERATION_NOT_SUPPORTED_REASON,
                             "this change needs ALGORITHM=COPY, and so at least LOCK=SHARED");
     return !instant || method == MKB_ALTER_INSTANTLY ||
-           mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, 1845, 1845, 1846),
+           mkb_fail_sql(ddl->err,
+                        mkb_ddl_code(ddl, ER_ALTER_OPERATION_NOT_SUPPORTED,
+                                     ER_ALTER_OPERATION_NOT_SUPPORTED,
+                                     ER_ALTER_OPERATION_NOT_SUPPORTED_REASON),
                         "ALGORITHM=INSTANT is not supported for this change");
 }
 

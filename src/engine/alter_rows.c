@@ -1,4 +1,5 @@
 /* What ALTER TABLE makes of a table's rows. */
+#include "base/sql_error.h"
 #include "engine/alter.h"
 #include "engine/row_builder.h"
 
@@ -65,12 +66,12 @@ static bool convert_field(struct conversion *c, uint32_t index, struct mkb_slice
     if (mkb_row_builder_set(&c->builder, index, &value))
         return true;
     /* Between two strings of one kind the server cuts bytes, and reports that differently. */
-    if (err->sql_code == 1406 && from->kind == column->column.type.kind &&
+    if (err->sql_code == ER_DATA_TOO_LONG && from->kind == column->column.type.kind &&
         from->kind != MKB_TYPE_BLOB && from->collation == column->column.type.collation)
-        err->sql_code = 1265;
-    if (err->sql_code == 1366 && column->column.type.kind == MKB_TYPE_INTEGER &&
-        c->ddl->has[MKB_MARIADB_DDL_RULES])
-        err->sql_code = 1292;
+        err->sql_code = ER_WARN_DATA_TRUNCATED;
+    if (err->sql_code == ER_TRUNCATED_WRONG_VALUE_FOR_FIELD &&
+        column->column.type.kind == MKB_TYPE_INTEGER && c->ddl->has[MKB_MARIADB_DDL_RULES])
+        err->sql_code = ER_TRUNCATED_WRONG_VALUE;
     return mkb_error_at_offset(err, column->offset);
 }
 
@@ -82,7 +83,8 @@ static bool replace_null(struct conversion *c, uint32_t index)
     if (column->column.type.kind == MKB_TYPE_TIMESTAMP && copies)
         return mkb_row_builder_set_now(&c->builder, index);
     if (mkb_ddl_is_strict(c->ddl))
-        return mkb_ddl_fail(c->ddl, column->offset, copies ? 1265 : 1138,
+        return mkb_ddl_fail(c->ddl, column->offset,
+                            copies ? ER_WARN_DATA_TRUNCATED : ER_INVALID_USE_OF_NULL,
                             "'%.*s' cannot become NOT NULL, since a row has NULL there",
                             MKB_SHOW(column->column.name));
     if (column->column.type.kind != MKB_TYPE_ENUM)
@@ -145,7 +147,8 @@ static bool number_row(struct conversion *c)
 
 static bool fail_duplicate(struct mkb_ddl *ddl, const struct mkb_key *key)
 {
-    return mkb_fail_sql(ddl->err, 1062, "the table's rows hold a duplicate entry for key '%.*s'",
+    return mkb_fail_sql(ddl->err, ER_DUP_ENTRY,
+                        "the table's rows hold a duplicate entry for key '%.*s'",
                         MKB_SHOW(key->name));
 }
 
@@ -183,8 +186,8 @@ static bool copy_row(struct conversion *c, const struct mkb_slice *old_fields, c
         return false;
     for (uint32_t i = 0; i < count; i++) {
         if (!c->builder.fields[i].data && !columns[i].column.nullable)
-            return mkb_ddl_fail(c->ddl, columns[i].offset, 1048, "column '%.*s' cannot be null",
-                                MKB_SHOW(columns[i].column.name));
+            return mkb_ddl_fail(c->ddl, columns[i].offset, ER_BAD_NULL_ERROR,
+                                "column '%.*s' cannot be null", MKB_SHOW(columns[i].column.name));
     }
     return mkb_row_builder_check(&c->builder) &&
            mkb_row_builder_finish(&c->builder, &image, &partition) &&
@@ -249,7 +252,8 @@ static bool find_parent(struct conversion *c, const struct mkb_slice *fields, co
     if (!scan)
         return false;
     ok = mkb_scan_next(scan, &row, err) &&
-         (row || mkb_fail_sql(err, 1452, "a row has no parent under the foreign key '%.*s'",
+         (row || mkb_fail_sql(err, ER_NO_REFERENCED_ROW_2,
+                              "a row has no parent under the foreign key '%.*s'",
                               MKB_SHOW(reference->key->name)));
     mkb_scan_close(scan);
     return ok;
@@ -371,10 +375,11 @@ static bool check_implicit_values(struct conversion *c)
             column->rules.generated || ddl->has[MKB_MARIADB_DDL_RULES])
             continue;
         if (kind == MKB_TYPE_GEOMETRY)
-            return mkb_ddl_fail(ddl, column->offset, 1138, "the old rows would have no geometry");
+            return mkb_ddl_fail(ddl, column->offset, ER_INVALID_USE_OF_NULL,
+                                "the old rows would have no geometry");
         if ((kind == MKB_TYPE_DATE || kind == MKB_TYPE_DATETIME) && mkb_ddl_is_strict(ddl) &&
             ddl->settings->sql_mode & MKB_MODE_NO_ZERO_DATE)
-            return mkb_ddl_fail(ddl, column->offset, 1292,
+            return mkb_ddl_fail(ddl, column->offset, ER_TRUNCATED_WRONG_VALUE,
                                 "the old rows would get a zero date in '%.*s'; give it a default",
                                 MKB_SHOW(column->column.name));
     }

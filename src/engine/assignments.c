@@ -1,5 +1,6 @@
 #include "engine/assignments.h"
 
+#include "base/sql_error.h"
 #include "engine/function_json.h"
 
 bool mkb_admit_generated(const struct mkb_writer *writer, uint32_t column)
@@ -10,7 +11,9 @@ bool mkb_admit_generated(const struct mkb_writer *writer, uint32_t column)
 
     if (mariadb && !mkb_session_is_strict(session, writer->ignore))
         return true;
-    return mkb_fail_sql(writer->dml.err, mariadb ? 1906 : 3105,
+    return mkb_fail_sql(writer->dml.err,
+                        mariadb ? ER_MARIA_WARNING_NON_DEFAULT_VALUE_FOR_GENERATED_COLUMN
+                                : ER_NON_DEFAULT_VALUE_FOR_GENERATED_COLUMN,
                         "The value specified for generated column '%.*s' in table '%.*s' is not "
                         "allowed",
                         MKB_SHOW(schema->columns[column].name), MKB_SHOW(schema->name));

@@ -1,6 +1,7 @@
 /* Looking things up in the catalog. */
 #include <unicase.h>
 
+#include "base/sql_error.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "engine/catalog_edit.h"
@@ -154,11 +155,12 @@ struct mkb_database *mkb_catalog_need_database(const struct mkb_catalog *catalog
     if (database)
         return database;
     if (!name.size) {
-        mkb_fail_sql(err, 1046, "no database is selected; run USE, or write database.name");
+        mkb_fail_sql(err, ER_NO_DB_ERROR,
+                     "no database is selected; run USE, or write database.name");
     } else if (is_system_database(name)) {
         mkb_refuse(err, "the server's own database '%.*s' is not modelled", MKB_SHOW(name));
     } else {
-        mkb_fail_sql(err, 1049, "unknown database '%.*s'", MKB_SHOW(name));
+        mkb_fail_sql(err, ER_BAD_DB_ERROR, "unknown database '%.*s'", MKB_SHOW(name));
         suggest_from(&catalog->databases, name, err);
     }
     return NULL;
@@ -182,7 +184,8 @@ struct mkb_table *mkb_catalog_need_table(const struct mkb_catalog *catalog,
                    MKB_SHOW(name));
         return NULL;
     }
-    mkb_fail_sql(err, 1146, "table '%.*s.%.*s' doesn't exist", MKB_SHOW(database), MKB_SHOW(name));
+    mkb_fail_sql(err, ER_NO_SUCH_TABLE, "table '%.*s.%.*s' doesn't exist", MKB_SHOW(database),
+                 MKB_SHOW(name));
     suggest_from(&home->tables, name, err);
     return NULL;
 }
@@ -226,7 +229,7 @@ bool mkb_schema_need_column(const struct mkb_schema *schema, struct mkb_slice na
         return true;
     for (uint32_t i = 0; i < schema->column_count; i++)
         mkb_suggestion_offer(&suggestion, schema->columns[i].name);
-    mkb_fail_sql(err, 1054, "unknown column '%.*s' in '%.*s'", MKB_SHOW(name),
+    mkb_fail_sql(err, ER_BAD_FIELD_ERROR, "unknown column '%.*s' in '%.*s'", MKB_SHOW(name),
                  MKB_SHOW(schema->name));
     return mkb_error_suggest(err, &suggestion);
 }

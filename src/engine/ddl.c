@@ -1,4 +1,5 @@
 /* The frame of a DDL statement: its names, its options and its Query event. */
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/ddl_context.h"
 #include "engine/logging.h"
@@ -40,11 +41,11 @@ bool mkb_ddl_resolve(struct mkb_ddl *ddl, const struct mkb_object_name *name,
     full->database = qualified ? name->database.text : ddl->session->database;
     full->name = name->name.text;
     full->offset = qualified ? name->database.offset : name->name.offset;
-    if (qualified ? !mkb_ddl_check_name(ddl, &name->database, 1102)
+    if (qualified ? !mkb_ddl_check_name(ddl, &name->database, ER_WRONG_DB_NAME)
                   : !full->database.size && !mkb_ddl_home(ddl, full))
         return false;
-    return mkb_ddl_check_name(ddl, &name->name, 1103) && respell(ddl, &full->database) &&
-           respell(ddl, &full->name);
+    return mkb_ddl_check_name(ddl, &name->name, ER_WRONG_TABLE_NAME) &&
+           respell(ddl, &full->database) && respell(ddl, &full->name);
 }
 
 struct mkb_database *mkb_ddl_home(struct mkb_ddl *ddl, const struct mkb_full_name *name)
@@ -59,11 +60,13 @@ struct mkb_database *mkb_ddl_home(struct mkb_ddl *ddl, const struct mkb_full_nam
 bool mkb_ddl_check_name(struct mkb_ddl *ddl, const struct mkb_name *name, int code)
 {
     struct mkb_slice text = name->text;
-    bool names_a_file = code == 1102 || code == 1103;
+    bool names_a_file = code == ER_WRONG_DB_NAME || code == ER_WRONG_TABLE_NAME;
 
     if (mkb_charset_length(mkb_charset_utf8(), text) > MKB_MOST_NAME_CHARACTERS)
         return mkb_ddl_fail(ddl, name->offset,
-                            names_a_file ? mkb_ddl_code(ddl, 1059, 1059, code) : 1059,
+                            names_a_file
+                                ? mkb_ddl_code(ddl, ER_TOO_LONG_IDENT, ER_TOO_LONG_IDENT, code)
+                                : ER_TOO_LONG_IDENT,
                             "the name '%.*s' is longer than 64 characters", MKB_SHOW(text));
     if (!text.size || text.data[text.size - 1] == ' ')
         return mkb_ddl_fail(ddl, name->offset, code, "the name '%.*s' is empty or ends in a space",
@@ -75,7 +78,7 @@ bool mkb_ddl_check_free(struct mkb_ddl *ddl, const struct mkb_full_name *name)
 {
     if (mkb_catalog_table(ddl->catalog, NULL, name->database, name->name) ||
         mkb_catalog_view(ddl->catalog, name->database, name->name))
-        return mkb_ddl_fail(ddl, name->offset, 1050, "table '%.*s' already exists",
+        return mkb_ddl_fail(ddl, name->offset, ER_TABLE_EXISTS_ERROR, "table '%.*s' already exists",
                             MKB_SHOW(name->name));
     return true;
 }
@@ -112,7 +115,7 @@ const struct mkb_collation *mkb_ddl_collation(struct mkb_ddl *ddl, const struct 
     }
     found = mkb_collation_find_in(ddl->dialect, set ? set : inherited->charset, collation->text,
                                   ddl->err);
-    if (!found && !set && mkb_ddl_forgive(ddl, 1253))
+    if (!found && !set && mkb_ddl_forgive(ddl, ER_COLLATION_CHARSET_MISMATCH))
         found = mkb_collation_find(ddl->dialect, collation->text, ddl->err);
     if (!found)
         mkb_error_at_offset(ddl->err, collation->offset);

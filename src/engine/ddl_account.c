@@ -1,6 +1,7 @@
 /* CREATE, ALTER, RENAME and DROP of users and roles. */
 #include <openssl/sha.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "engine/account.h"
 #include "engine/show_create.h"
@@ -16,7 +17,8 @@ bool mkb_ddl_account_name(struct mkb_ddl *ddl, const struct mkb_account_name *na
     *host = name->user.text.data ? MKB_LITERAL("%") : MKB_LITERAL("localhost");
     if (mkb_charset_length(mkb_charset_utf8(), *user) > (size_t)mkb_ddl_code(ddl, 32, 32, 128) ||
         name->host.text.size > (size_t)mkb_ddl_code(ddl, 60, 255, 255))
-        return mkb_ddl_fail(ddl, name->offset, 1470, "the user's name or host is too long");
+        return mkb_ddl_fail(ddl, name->offset, ER_WRONG_STRING_LENGTH,
+                            "the user's name or host is too long");
     return !name->host.text.data ||
            mkb_arena_copy(ddl->scratch, mkb_fold_name(name->host.text, &room), host, ddl->err);
 }
@@ -80,7 +82,8 @@ static const char *find_plugin(struct mkb_ddl *ddl, struct mkb_slice name)
         if (plugins[i].is_loaded && mkb_slice_is(name, plugins[i].name))
             return plugins[i].name;
     }
-    mkb_fail_sql(ddl->err, 1524, "this server has not loaded the plugin '%.*s'", MKB_SHOW(name));
+    mkb_fail_sql(ddl->err, ER_PLUGIN_IS_NOT_LOADED, "this server has not loaded the plugin '%.*s'",
+                 MKB_SHOW(name));
     return NULL;
 }
 
@@ -102,7 +105,7 @@ static bool check_hash(struct mkb_ddl *ddl, const char *plugin, const struct mkb
     struct mkb_slice text = hash->text;
     bool fits =
         plugin == native_plugin ? text.size == 41 && text.data[0] == '*' : text.data[0] == '$';
-    int code = mkb_ddl_code(ddl, 0, 1827, 1372);
+    int code = mkb_ddl_code(ddl, 0, ER_PASSWORD_FORMAT, ER_PASSWD_LENGTH);
 
     return fits || !code ||
            mkb_ddl_fail(ddl, hash->span.start, code, "this is no password hash of %s", plugin);
@@ -160,7 +163,7 @@ static bool fail_operation(struct mkb_ddl *ddl, const struct mkb_account_def *de
         return mkb_ddl_refuse(ddl, def->name.offset,
                               "'%.*s' %s, so this server would change only some of the accounts",
                               MKB_SHOW(account->user), account->exists ? "exists" : "is unknown");
-    return mkb_ddl_fail(ddl, def->name.offset, 1396, "the account '%.*s'@'%.*s' %s",
+    return mkb_ddl_fail(ddl, def->name.offset, ER_CANNOT_USER, "the account '%.*s'@'%.*s' %s",
                         MKB_SHOW(account->user), MKB_SHOW(account->host),
                         account->exists ? "exists already" : "does not exist");
 }

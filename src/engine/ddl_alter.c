@@ -1,4 +1,5 @@
 /* ALTER TABLE, CREATE INDEX and DROP INDEX. */
+#include "base/sql_error.h"
 #include "engine/alter.h"
 
 struct alteration {
@@ -23,10 +24,11 @@ static bool check_demands(struct mkb_ddl *ddl, const mkb_ddl_options *options)
     static const char *const locks[] = {"DEFAULT", "NONE", "SHARED", "EXCLUSIVE", NULL};
 
     if (algorithm && !mkb_ddl_is_among(algorithm->text, algorithms))
-        return mkb_ddl_fail(ddl, algorithm->offset, 1800, "this version has no ALGORITHM '%.*s'",
-                            MKB_SHOW(algorithm->text));
+        return mkb_ddl_fail(ddl, algorithm->offset, ER_UNKNOWN_ALTER_ALGORITHM,
+                            "this version has no ALGORITHM '%.*s'", MKB_SHOW(algorithm->text));
     return !lock || mkb_ddl_is_among(lock->text, locks) ||
-           mkb_ddl_fail(ddl, lock->offset, 1801, "LOCK is DEFAULT, NONE, SHARED or EXCLUSIVE");
+           mkb_ddl_fail(ddl, lock->offset, ER_UNKNOWN_ALTER_LOCK,
+                        "LOCK is DEFAULT, NONE, SHARED or EXCLUSIVE");
 }
 
 static bool survey(struct alteration *a)
@@ -35,7 +37,8 @@ static bool survey(struct alteration *a)
     const struct mkb_schema *schema = a->table->schema;
 
     if (alter->actions.count > MKB_MOST_CLAUSES)
-        return mkb_refuse(a->ddl->err, "an ALTER TABLE can make %d changes here; split it up", MKB_MOST_CLAUSES);
+        return mkb_refuse(a->ddl->err, "an ALTER TABLE can make %d changes here; split it up",
+                          MKB_MOST_CLAUSES);
     a->redefines = alter->partitioning.method;
     for (size_t i = 0; i < alter->options.count; i++)
         a->redefines |= strcmp(alter->options.items[i].name, "LOCK") != 0 &&
@@ -46,9 +49,10 @@ static bool survey(struct alteration *a)
 
         if (action->kind >= MKB_ALTER_ADD_PARTITION) {
             if (!a->table->partitioning.method)
-                return mkb_ddl_fail(a->ddl, action->offset, 1505, "the table has no partitions");
+                return mkb_ddl_fail(a->ddl, action->offset, ER_PARTITION_MGMT_ON_NONPARTITIONED,
+                                    "the table has no partitions");
             if (alter->actions.count > 1 && action->kind != MKB_ALTER_REMOVE_PARTITIONING)
-                return mkb_ddl_fail(a->ddl, action->offset, 1064,
+                return mkb_ddl_fail(a->ddl, action->offset, ER_PARSE_ERROR,
                                     "a change of partitions must stand alone");
             a->on_partitions = action;
         }
@@ -79,7 +83,8 @@ static bool alter_partitions(struct alteration *a, struct mkb_draft *draft, bool
     if (!truncates && action->kind != MKB_ALTER_DROP_PARTITION)
         return true;
     *emptied = mkb_arena_new(ddl->scratch, bool, old->count, ddl->err);
-    return *emptied && mkb_partitions_choose(ddl, old, &action->names, 1735, *emptied);
+    return *emptied &&
+           mkb_partitions_choose(ddl, old, &action->names, ER_UNKNOWN_PARTITION, *emptied);
 }
 
 /* Foreign keys name their parent's columns, and must follow a change of those names. */
@@ -186,7 +191,7 @@ bool mkb_ddl_alter_table(struct mkb_ddl *ddl)
     a.statement = &ddl->statement->alter_table;
     a.table = mkb_session_table(ddl->session, &a.statement->table, ddl->err);
     if (!a.table)
-        return a.statement->if_exists && mkb_ddl_forgive(ddl, 1146);
+        return a.statement->if_exists && mkb_ddl_forgive(ddl, ER_NO_SUCH_TABLE);
     if (!check_demands(ddl, &a.statement->options) || !survey(&a))
         return false;
 

@@ -1,4 +1,5 @@
 /* CREATE TABLE, from a list of columns or LIKE another. */
+#include "base/sql_error.h"
 #include "engine/draft.h"
 #include "engine/show_create.h"
 
@@ -12,7 +13,7 @@ static const struct mkb_table *find_model(struct mkb_ddl *ddl, const struct mkb_
     if (!mkb_slice_equal(model.database, name->database) ||
         !mkb_slice_equal(model.name, name->name))
         return mkb_session_table(ddl->session, like, ddl->err);
-    mkb_ddl_fail(ddl, model.offset, 1066, "a table cannot be made like itself");
+    mkb_ddl_fail(ddl, model.offset, ER_NONUNIQ_TABLE, "a table cannot be made like itself");
     return NULL;
 }
 
@@ -70,11 +71,12 @@ static bool generate_primary_key(struct mkb_draft *draft)
 
     for (size_t i = 0; i < draft->columns.count; i++) {
         if (draft->columns.items[i].rules.auto_increment)
-            return mkb_fail_sql(ddl->err, 4109,
+            return mkb_fail_sql(ddl->err, ER_GIPK_FAILED_AUTOINC_COLUMN_EXISTS,
                                 "a generated primary key must be the only AUTO_INCREMENT column");
     }
     if (mkb_draft_column(draft, column.name.text))
-        return mkb_fail_sql(ddl->err, 4108, "the generated primary key needs the name my_row_id");
+        return mkb_fail_sql(ddl->err, ER_GIPK_COLUMN_EXISTS,
+                            "the generated primary key needs the name my_row_id");
     if (!key || !mkb_list_add_in(ddl->scratch, &draft->columns, ddl->err))
         return false;
     columns = draft->columns.items;
@@ -165,7 +167,7 @@ static bool make_room(struct mkb_ddl *ddl, const struct mkb_full_name *name, boo
     *taken =
         table || (!create->temporary && mkb_catalog_view(ddl->catalog, name->database, name->name));
     return !*taken || create->if_not_exists ||
-           mkb_ddl_fail(ddl, name->offset, 1050, "table '%.*s' already exists",
+           mkb_ddl_fail(ddl, name->offset, ER_TABLE_EXISTS_ERROR, "table '%.*s' already exists",
                         MKB_SHOW(name->name));
 }
 
@@ -180,7 +182,7 @@ static bool check_loggable(struct mkb_ddl *ddl, const struct mkb_draft *draft)
         return false;
     if (!create->temporary && !atomic &&
         ddl->session->engine->settings.enforce_gtid_consistency == MKB_GTID_CONSISTENCY_ON)
-        return mkb_fail_sql(ddl->err, 1786,
+        return mkb_fail_sql(ddl->err, ER_GTID_UNSAFE_CREATE_SELECT,
                             "CREATE TABLE ... SELECT violates GTID consistency on this server; "
                             "create the table, then INSERT ... SELECT");
     if (ddl->settings->binlog_format != MKB_FORMAT_ROW)
@@ -190,7 +192,8 @@ static bool check_loggable(struct mkb_ddl *ddl, const struct mkb_draft *draft)
         return mkb_refuse(ddl->err, "CREATE TABLE ... SELECT of a MyISAM table is not supported "
                                     "for MariaDB; create the table, then INSERT ... SELECT");
     if (atomic && !create->temporary && draft->foreign_keys.count)
-        return mkb_fail_sql(ddl->err, 3978, "CREATE TABLE ... SELECT can declare no foreign key");
+        return mkb_fail_sql(ddl->err, ER_FOREIGN_KEY_WITH_ATOMIC_CREATE_SELECT,
+                            "CREATE TABLE ... SELECT can declare no foreign key");
     return true;
 }
 

@@ -1,4 +1,5 @@
 /* CREATE TABLE ... SELECT, which is logged as a CREATE TABLE in the server's words and as rows. */
+#include "base/sql_error.h"
 #include "engine/dml.h"
 #include "engine/draft.h"
 #include "engine/show_create.h"
@@ -33,7 +34,7 @@ static bool add_column(struct mkb_draft *draft, struct mkb_insert *insert, struc
     struct mkb_draft_column column = {.offset = name.offset};
 
     if (draft->columns.count > MKB_MOST_CLAUSES)
-        return mkb_ddl_fail(ddl, name.offset, 1117, "too many columns");
+        return mkb_ddl_fail(ddl, name.offset, ER_TOO_MANY_FIELDS, "too many columns");
     if (declared && declared->def) {
         size_t at = declared - draft->columns.items;
 
@@ -58,7 +59,7 @@ static bool add_all(struct mkb_draft *draft, struct mkb_insert *insert,
                     const struct mkb_table *source)
 {
     if (!source)
-        return mkb_fail_sql(draft->ddl->err, 1096, "SELECT * needs a table");
+        return mkb_fail_sql(draft->ddl->err, ER_NO_TABLES_USED, "SELECT * needs a table");
     for (uint32_t i = 0; i < source->schema->column_count; i++) {
         const struct mkb_column *column = &source->schema->columns[i];
         struct mkb_name name = {column->name, draft->ddl->statement->offset};

@@ -1,4 +1,5 @@
 /* USE, and CREATE, ALTER and DROP DATABASE. */
+#include "base/sql_error.h"
 #include "engine/ddl_context.h"
 
 static struct mkb_database *need_database(struct mkb_ddl *ddl)
@@ -46,14 +47,14 @@ bool mkb_ddl_create_database(struct mkb_ddl *ddl)
     const struct mkb_collation *collation = stated_collation(ddl, ddl->settings->collation_server);
     struct mkb_database *database = mkb_catalog_database(ddl->catalog, create->name.text);
 
-    if (!collation || !mkb_ddl_check_name(ddl, &create->name, 1102))
+    if (!collation || !mkb_ddl_check_name(ddl, &create->name, ER_WRONG_DB_NAME))
         return false;
     if (database && !create->conditional)
-        return mkb_ddl_fail(ddl, create->name.offset, 1007, "database '%.*s' exists already",
-                            MKB_SHOW(create->name.text));
+        return mkb_ddl_fail(ddl, create->name.offset, ER_DB_CREATE_EXISTS,
+                            "database '%.*s' exists already", MKB_SHOW(create->name.text));
     if (!database) {
         /* That lookup refuses the names of the server's own databases. */
-        if (!need_database(ddl) && !mkb_ddl_forgive(ddl, 1049))
+        if (!need_database(ddl) && !mkb_ddl_forgive(ddl, ER_BAD_DB_ERROR))
             return false;
         database = mkb_catalog_add_database(ddl->catalog, create->name.text, collation, ddl->err);
         ddl->event.atomic = true;
@@ -70,8 +71,8 @@ bool mkb_ddl_alter_database(struct mkb_ddl *ddl)
     const struct mkb_collation *collation;
 
     if (!database) {
-        if (ddl->err->sql_code == 1049)
-            ddl->err->sql_code = mkb_ddl_code(ddl, 1, 3503, 1);
+        if (ddl->err->sql_code == ER_BAD_DB_ERROR)
+            ddl->err->sql_code = mkb_ddl_code(ddl, 1, ER_NO_SUCH_DB, 1);
         return false;
     }
     if (read_only && mkb_slice_is(read_only->text, "1"))
@@ -165,10 +166,10 @@ bool mkb_ddl_drop_database(struct mkb_ddl *ddl)
 
     ddl->event.recoverable = true;
     if (!database) {
-        if (drop->conditional && mkb_ddl_forgive(ddl, 1049))
+        if (drop->conditional && mkb_ddl_forgive(ddl, ER_BAD_DB_ERROR))
             return log_on(ddl, drop->name.text, ddl->has[MKB_DATA_DICTIONARY]);
-        if (ddl->err->sql_code == 1049)
-            ddl->err->sql_code = 1008;
+        if (ddl->err->sql_code == ER_BAD_DB_ERROR)
+            ddl->err->sql_code = ER_DB_DROP_EXISTS;
         return false;
     }
     if (!check_droppable(ddl, database) ||

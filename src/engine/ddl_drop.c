@@ -1,4 +1,5 @@
 /* DROP TABLE, which the server logs in its own words, and TRUNCATE. */
+#include "base/sql_error.h"
 #include "engine/ddl_context.h"
 #include "engine/transaction.h"
 
@@ -56,7 +57,9 @@ bool mkb_ddl_check_unreferenced(struct mkb_ddl *ddl, const struct mkb_table *tab
         const struct mkb_foreign_key *key = table->references.items[i];
 
         if (key->child != table && !(goes && goes(ddl, key->child)))
-            return mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, 1217, 3730, 1451),
+            return mkb_fail_sql(ddl->err,
+                                mkb_ddl_code(ddl, ER_ROW_IS_REFERENCED, ER_FK_CANNOT_DROP_PARENT,
+                                             ER_ROW_IS_REFERENCED_2),
                                 "the foreign key '%.*s' of table '%.*s' refers to '%.*s'; drop "
                                 "that first, or SET foreign_key_checks = 0",
                                 MKB_SHOW(key->name), MKB_SHOW(key->child->schema->name),
@@ -71,7 +74,7 @@ bool mkb_ddl_check_temporary(struct mkb_ddl *ddl)
            !mkb_session_holds_changes(ddl->session) ||
            ddl->session->engine->settings.enforce_gtid_consistency != MKB_GTID_CONSISTENCY_ON ||
            mkb_fail_sql(
-               ddl->err, 1787,
+               ddl->err, ER_GTID_UNSAFE_CREATE_DROP_TEMP_TABLE_IN_TRANSACTION,
                "with GTIDs, this server creates and drops temporary tables only under autocommit");
 }
 
@@ -115,7 +118,7 @@ static bool check_distinct(struct drop *drop, struct mkb_map *seen, struct mkb_f
                 : NULL;
     ddl->text.size = 0;
     if (entry && entry->number++)
-        return mkb_ddl_fail(ddl, name->offset, 1066, "table '%.*s' is named twice",
+        return mkb_ddl_fail(ddl, name->offset, ER_NONUNIQ_TABLE, "table '%.*s' is named twice",
                             MKB_SHOW(name->name));
     return entry;
 }
@@ -187,12 +190,15 @@ static bool fail_missing(struct drop *drop)
         victim++;
     name = &victim->name;
     if (mkb_catalog_view(ddl->catalog, name->database, name->name))
-        return mkb_ddl_fail(ddl, name->offset, mkb_ddl_code(ddl, 1051, 1051, 1965),
-                            "'%.*s' is a view; use DROP VIEW", MKB_SHOW(name->name));
+        return mkb_ddl_fail(
+            ddl, name->offset,
+            mkb_ddl_code(ddl, ER_BAD_TABLE_ERROR, ER_BAD_TABLE_ERROR, ER_MARIA_IT_IS_A_VIEW),
+            "'%.*s' is a view; use DROP VIEW", MKB_SHOW(name->name));
     if (mkb_catalog_need_table(ddl->catalog, NULL, name->database, name->name, ddl->err))
-        mkb_fail_sql(ddl->err, 1051, "table '%.*s' is not temporary", MKB_SHOW(name->name));
+        mkb_fail_sql(ddl->err, ER_BAD_TABLE_ERROR, "table '%.*s' is not temporary",
+                     MKB_SHOW(name->name));
     if (ddl->err->status == MKB_SQL_ERROR)
-        ddl->err->sql_code = 1051;
+        ddl->err->sql_code = ER_BAD_TABLE_ERROR;
     return mkb_error_at_offset(ddl->err, name->offset);
 }
 
@@ -281,7 +287,7 @@ bool mkb_ddl_drop_tables(struct mkb_ddl *ddl)
         mkb_ddl_discard(ddl, drop.victims[i].table);
     }
     if (fails && !ddl->has[MKB_MARIADB_DDL_RULES])
-        ddl->event.error_code = 1051;
+        ddl->event.error_code = ER_BAD_TABLE_ERROR;
     return log_drop(&drop) && (!fails || fail_missing(&drop));
 }
 
@@ -294,7 +300,7 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
     if (!table)
         return false;
     if (!mkb_ddl_check_unreferenced(ddl, table, NULL)) {
-        ddl->err->sql_code = 1701;
+        ddl->err->sql_code = ER_TRUNCATE_ILLEGAL_FK;
         return false;
     }
     empty = mkb_store_new(table->schema, ddl->err);

@@ -1,4 +1,5 @@
 /* CREATE, ALTER and DROP EVENT. */
+#include "base/sql_error.h"
 #include "engine/ddl_object.h"
 #include "types/temporal.h"
 
@@ -18,7 +19,7 @@ static bool read_schedule(const struct mkb_object *o, bool *is_over)
             !mkb_ddl_constant(ddl, def->last_moment, &value))
             return false;
         if (value.kind == MKB_VALUE_NULL || !mkb_value_pack(values, &type, &value, &end))
-            return mkb_ddl_fail(ddl, def->last_moment->span.start, 1525,
+            return mkb_ddl_fail(ddl, def->last_moment->span.start, ER_WRONG_VALUE,
                                 "this is no date and time");
         mkb_temporal_pack_now(values, &type, &now);
         *is_over = mkb_slice_compare(mkb_buf_slice(&end), mkb_buf_slice(&now)) < 0;
@@ -37,8 +38,8 @@ static bool rename_event(const struct mkb_object *o)
     if (!mkb_ddl_resolve(ddl, &o->def->new_name, &name) || !(home = mkb_ddl_home(ddl, &name)))
         return false;
     if (mkb_database_get(home, MKB_NAMES_OF_EVENTS, name.name))
-        return mkb_ddl_fail(ddl, name.offset, 1537, "event '%.*s' already exists",
-                            MKB_SHOW(name.name));
+        return mkb_ddl_fail(ddl, name.offset, ER_EVENT_ALREADY_EXISTS,
+                            "event '%.*s' already exists", MKB_SHOW(name.name));
     mkb_ddl_touch(ddl, name.database);
     return mkb_database_put(o->home, MKB_NAMES_OF_EVENTS, o->name.name, NULL, ddl->err) &&
            mkb_database_put(home, MKB_NAMES_OF_EVENTS, name.name, home, ddl->err);
@@ -62,12 +63,13 @@ bool mkb_ddl_event(struct mkb_ddl *ddl)
             return true;
         mkb_object_put_create(&o);
         mkb_object_put_rest(&o, o.def->keyword_offset, false);
-        return (!exists || mkb_object_check_replaces(&o, 1537, "event")) &&
+        return (!exists || mkb_object_check_replaces(&o, ER_EVENT_ALREADY_EXISTS, "event")) &&
                mkb_database_put(o.home, MKB_NAMES_OF_EVENTS, o.name.name, o.home, ddl->err) &&
                mkb_ddl_log(ddl);
     }
     if (!exists)
-        return o.def->conditional ? mkb_ddl_log(ddl) : mkb_object_fail_missing(&o, 1539, "event");
+        return o.def->conditional ? mkb_ddl_log(ddl)
+                                  : mkb_object_fail_missing(&o, ER_EVENT_DOES_NOT_EXIST, "event");
     if (o.verb == MKB_STATEMENT_DROP_OBJECT)
         return mkb_database_put(o.home, MKB_NAMES_OF_EVENTS, o.name.name, NULL, ddl->err) &&
                mkb_ddl_log(ddl);

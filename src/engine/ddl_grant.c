@@ -1,4 +1,5 @@
 /* GRANT and REVOKE. */
+#include "base/sql_error.h"
 #include "base/suggest.h"
 #include "engine/account.h"
 
@@ -117,15 +118,16 @@ static bool check_other_privilege(struct grant *g, const struct mkb_name *name)
     if (g->all || mkb_slice_is(name->text, "USAGE"))
         return true;
     if (is_dynamic(ddl, name->text))
-        return g->level == GLOBAL ||
-               mkb_ddl_fail(ddl, name->offset, 3619, "%.*s is only for *.*", MKB_SHOW(name->text));
+        return g->level == GLOBAL || mkb_ddl_fail(ddl, name->offset, ER_ILLEGAL_PRIVILEGE_LEVEL,
+                                                  "%.*s is only for *.*", MKB_SHOW(name->text));
     for (size_t i = 0; ddl->has[MKB_MARIADB_DDL_RULES] && i < MKB_COUNT(mariadb_privileges); i++) {
         if (mkb_slice_is(name->text, mariadb_privileges[i]))
             return true;
     }
     for (size_t i = 0; i < MKB_COUNT(privileges); i++)
         mkb_suggestion_offer(&suggestion, mkb_slice_text(privileges[i].name));
-    mkb_ddl_fail(ddl, name->offset, 1064, "unknown privilege '%.*s'", MKB_SHOW(name->text));
+    mkb_ddl_fail(ddl, name->offset, ER_PARSE_ERROR, "unknown privilege '%.*s'",
+                 MKB_SHOW(name->text));
     return mkb_error_suggest(ddl->err, &suggestion);
 }
 
@@ -142,7 +144,9 @@ static bool read_privileges(struct grant *g)
         } else if ((privileges[at].levels & needed) != needed ||
                    (typed->columns.count && g->level != TABLE)) {
             return mkb_ddl_fail(g->ddl, typed->name.offset,
-                                g->level == DATABASE && !typed->columns.count ? 1221 : 1144,
+                                g->level == DATABASE && !typed->columns.count
+                                    ? ER_WRONG_USAGE
+                                    : ER_ILLEGAL_GRANT_FOR_TABLE,
                                 "%s does not apply at this level", privileges[at].name);
         } else {
             *(typed->columns.count ? &g->on_columns : &g->named) |= UINT64_C(1) << at;
@@ -163,7 +167,7 @@ static bool check_object(const struct grant *g)
                                     ? MKB_NAMES_OF_FUNCTIONS
                                     : MKB_NAMES_OF_PROCEDURES,
                                 on->name) ||
-               mkb_ddl_fail(ddl, on->offset, 1305, "routine '%.*s' does not exist",
+               mkb_ddl_fail(ddl, on->offset, ER_SP_DOES_NOT_EXIST, "routine '%.*s' does not exist",
                             MKB_SHOW(on->name));
     if (g->level != TABLE || g->all || g->named & CREATE ||
         mkb_catalog_view(ddl->catalog, on->database, on->name) ||
@@ -174,7 +178,7 @@ static bool check_object(const struct grant *g)
         *ddl->err = (struct mkb_error){0};
         return true;
     }
-    ddl->err->sql_code = 1146;
+    ddl->err->sql_code = ER_NO_SUCH_TABLE;
     return mkb_error_at_offset(ddl->err, on->offset);
 }
 
@@ -197,7 +201,9 @@ static bool check_account(const struct grant *g, const struct mkb_account_def *d
     struct mkb_account *account = mkb_account_named(ddl, name);
     const struct mkb_held_privileges *held = account ? find_held(g, account) : NULL;
     bool is_root = account && mkb_slice_is(account->user, "root");
-    int code = g->level == TABLE ? 1147 : g->level == ROUTINE ? 1403 : 1141;
+    int code = g->level == TABLE     ? ER_NONEXISTING_TABLE_GRANT
+               : g->level == ROUTINE ? ER_NONEXISTING_PROC_GRANT
+                                     : ER_NONEXISTING_GRANT;
 
     if (!account)
         return false;
@@ -206,10 +212,11 @@ static bool check_account(const struct grant *g, const struct mkb_account_def *d
             (def->password || def->hash || def->plugin.text.data ||
              !(ddl->settings->sql_mode & MKB_MODE_NO_AUTO_CREATE_USER)))
             return true;
-        code = g->def->roles.count ? mkb_ddl_code(ddl, 0, 3523, 1133)
-               : !g->revokes       ? mkb_ddl_code(ddl, 1133, 1410, 1133)
+        code = g->def->roles.count ? mkb_ddl_code(ddl, 0, ER_UNKNOWN_AUTHID, ER_PASSWORD_NO_MATCH)
+               : !g->revokes       ? mkb_ddl_code(ddl, ER_PASSWORD_NO_MATCH,
+                                                  ER_CANT_CREATE_USER_WITH_GRANT, ER_PASSWORD_NO_MATCH)
                : g->def->has_level ? code
-                                   : 1269;
+                                   : ER_REVOKE_GRANTS;
         return mkb_ddl_fail(ddl, name->offset, code, "the account '%.*s'@'%.*s' does not exist",
                             MKB_SHOW(account->user), MKB_SHOW(account->host));
     }
@@ -317,7 +324,8 @@ static bool check_roles(struct mkb_ddl *ddl, const mkb_account_names *roles)
         if (!role)
             return false;
         if (!role->exists)
-            return mkb_ddl_fail(ddl, roles->items[i].offset, mkb_ddl_code(ddl, 0, 3523, 1959),
+            return mkb_ddl_fail(ddl, roles->items[i].offset,
+                                mkb_ddl_code(ddl, 0, ER_UNKNOWN_AUTHID, ER_MARIA_INVALID_ROLE),
                                 "the role '%.*s' does not exist", MKB_SHOW(role->user));
     }
     return true;

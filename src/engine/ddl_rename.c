@@ -1,4 +1,5 @@
 /* RENAME TABLE, and what a new name does to a table's constraints and to those that name it. */
+#include "base/sql_error.h"
 #include "engine/draft.h"
 
 /* Generated names of constraints follow the table's: t_ibfk_1 becomes u_ibfk_1. */
@@ -52,18 +53,19 @@ bool mkb_ddl_check_rename(struct mkb_ddl *ddl, const struct mkb_table *table,
             mkb_catalog_table(ddl->catalog, &ddl->session->temporary, name->database, name->name);
 
         if (other && other->temporary)
-            return mkb_ddl_fail(ddl, name->offset, 1050, "table '%.*s' already exists",
-                                MKB_SHOW(name->name));
+            return mkb_ddl_fail(ddl, name->offset, ER_TABLE_EXISTS_ERROR,
+                                "table '%.*s' already exists", MKB_SHOW(name->name));
     } else if (!mkb_ddl_check_free(ddl, name)) {
         return false;
     }
     if (table && table->triggers.count && !mkb_slice_equal(table->schema->database, name->database))
-        return mkb_ddl_fail(ddl, name->offset, 1435,
+        return mkb_ddl_fail(ddl, name->offset, ER_TRG_IN_WRONG_SCHEMA,
                             "a table with triggers cannot move to another database");
     if (mkb_ddl_home(ddl, name))
         return true;
-    if (ddl->err->sql_code == 1049)
-        ddl->err->sql_code = mkb_ddl_code(ddl, 1025, 1049, 1025);
+    if (ddl->err->sql_code == ER_BAD_DB_ERROR)
+        ddl->err->sql_code =
+            mkb_ddl_code(ddl, ER_ERROR_ON_RENAME, ER_BAD_DB_ERROR, ER_ERROR_ON_RENAME);
     return false;
 }
 
@@ -108,7 +110,8 @@ static bool rename_view(struct mkb_ddl *ddl, struct mkb_view *view,
     struct mkb_map *views = &mkb_catalog_database(ddl->catalog, from->database)->views;
 
     if (!mkb_slice_equal(from->database, to->database))
-        return mkb_ddl_fail(ddl, to->offset, 1450, "a view cannot move to another database");
+        return mkb_ddl_fail(ddl, to->offset, ER_FORBID_SCHEMA_CHANGE,
+                            "a view cannot move to another database");
     return mkb_named_put(views, to->name, view, ddl->err) &&
            mkb_named_put(views, from->name, NULL, ddl->err);
 }
@@ -125,8 +128,9 @@ static bool rename_one(struct mkb_ddl *ddl, const struct mkb_full_name *from,
         ddl->catalog, ddl->has[MKB_MARIADB_DDL_RULES] ? &ddl->session->temporary : NULL,
         from->database, from->name, ddl->err);
     if (!table) {
-        if (ddl->err->sql_code == 1146)
-            ddl->err->sql_code = mkb_ddl_code(ddl, 1017, 1146, 1146);
+        if (ddl->err->sql_code == ER_NO_SUCH_TABLE)
+            ddl->err->sql_code =
+                mkb_ddl_code(ddl, ER_FILE_NOT_FOUND, ER_NO_SUCH_TABLE, ER_NO_SUCH_TABLE);
         return mkb_error_at_offset(ddl->err, from->offset);
     }
     ddl->event.atomic &= table->schema->transactional;

@@ -1,4 +1,5 @@
 /* CREATE, ALTER and DROP of procedures and functions. */
+#include "base/sql_error.h"
 #include "engine/ddl_object.h"
 #include "engine/draft.h"
 
@@ -66,7 +67,7 @@ static bool check_safe_function(const struct mkb_object *o)
     return def->kind != MKB_OBJECT_FUNCTION || def->deterministic ||
            strcmp(access, "NO SQL") == 0 || strcmp(access, "READS SQL DATA") == 0 ||
            o->ddl->session->engine->settings.log_bin_trust_function_creators ||
-           mkb_ddl_fail(o->ddl, o->name.offset, 1418,
+           mkb_ddl_fail(o->ddl, o->name.offset, ER_BINLOG_UNSAFE_ROUTINE,
                         "with a binary log, a function must be DETERMINISTIC, NO SQL or READS SQL "
                         "DATA, unless log_bin_trust_function_creators is on");
 }
@@ -85,13 +86,15 @@ bool mkb_ddl_routine(struct mkb_ddl *ddl)
         mkb_ddl_touch(ddl, o.name.database);
         ddl->event.atomic = !exists;
         ddl->event.has_invoker |= !ddl->has[MKB_MARIADB_DDL_RULES];
-        return check_safe_function(&o) && (!exists || mkb_object_check_replaces(&o, 1304, kind)) &&
+        return check_safe_function(&o) &&
+               (!exists || mkb_object_check_replaces(&o, ER_SP_ALREADY_EXISTS, kind)) &&
                put_routine(&o) && mkb_database_put(o.home, space, o.name.name, o.home, ddl->err) &&
                mkb_ddl_log(ddl);
     }
     ddl->event.not_ddl = is_function && o.verb == MKB_STATEMENT_DROP_OBJECT;
     if (!exists)
-        return o.def->conditional ? mkb_ddl_log(ddl) : mkb_object_fail_missing(&o, 1305, kind);
+        return o.def->conditional ? mkb_ddl_log(ddl)
+                                  : mkb_object_fail_missing(&o, ER_SP_DOES_NOT_EXIST, kind);
     if (o.verb == MKB_STATEMENT_DROP_OBJECT)
         return mkb_database_put(o.home, space, o.name.name, NULL, ddl->err) &&
                mkb_object_log_change(&o);

@@ -1,4 +1,5 @@
 /* CREATE and DROP TRIGGER. */
+#include "base/sql_error.h"
 #include "engine/ddl_object.h"
 
 static size_t trigger_position(const struct mkb_table *table, struct mkb_slice name)
@@ -29,11 +30,11 @@ static bool check_row_references(const struct mkb_object *o, const struct mkb_ta
         uint32_t offset = reference->column.offset, column;
 
         if (reference->assigned && (!reference->is_new || !def->before))
-            return mkb_ddl_fail(ddl, offset, 1362,
+            return mkb_ddl_fail(ddl, offset, ER_TRG_CANT_CHANGE_ROW,
                                 "only a BEFORE trigger can set NEW, and none OLD");
         if (def->event == (reference->is_new ? MKB_TRIGGER_DELETE : MKB_TRIGGER_INSERT))
-            return mkb_ddl_fail(ddl, offset, 1363, "this trigger has no %s row",
-                                reference->is_new ? "NEW" : "OLD");
+            return mkb_ddl_fail(ddl, offset, ER_TRG_NO_SUCH_ROW_IN_TRG,
+                                "this trigger has no %s row", reference->is_new ? "NEW" : "OLD");
         if (!mkb_schema_need_column(table->schema, reference->column.text, &column, ddl->err))
             return mkb_error_at_offset(ddl->err, offset);
     }
@@ -50,9 +51,11 @@ static struct mkb_table *trigger_table(const struct mkb_object *o)
         name.database = o->def->name.database;
     table = mkb_session_table(ddl->session, &name, ddl->err);
     if (table && table->temporary)
-        mkb_ddl_fail(ddl, name.name.offset, 1361, "a temporary table can have no trigger");
+        mkb_ddl_fail(ddl, name.name.offset, ER_TRG_ON_VIEW_OR_TEMP_TABLE,
+                     "a temporary table can have no trigger");
     else if (table && !mkb_slice_equal(table->schema->database, o->name.database))
-        mkb_ddl_fail(ddl, o->name.offset, 1435, "a trigger belongs in its table's database");
+        mkb_ddl_fail(ddl, o->name.offset, ER_TRG_IN_WRONG_SCHEMA,
+                     "a trigger belongs in its table's database");
     else if (table && check_row_references(o, table))
         return table;
     return NULL;
@@ -68,9 +71,11 @@ static bool add_trigger(const struct mkb_object *o, struct mkb_table *table)
 
     if (other->text.data &&
         (at == count || triggers[at].event != def->event || triggers[at].before != def->before))
-        return mkb_ddl_fail(ddl, other->offset, mkb_ddl_code(ddl, 3011, 3011, 4031),
-                            "the table has no trigger '%.*s' for the same moment",
-                            MKB_SHOW(other->text));
+        return mkb_ddl_fail(
+            ddl, other->offset,
+            mkb_ddl_code(ddl, ER_REFERENCED_TRG_DOES_NOT_EXIST, ER_REFERENCED_TRG_DOES_NOT_EXIST,
+                         ER_MARIA_REFERENCED_TRG_DOES_NOT_EXIST),
+            "the table has no trigger '%.*s' for the same moment", MKB_SHOW(other->text));
     at += other == &def->follows;
     if (!mkb_list_add_in(&ddl->catalog->arena, &table->triggers, ddl->err))
         return false;
@@ -99,13 +104,14 @@ bool mkb_ddl_trigger(struct mkb_ddl *ddl)
     holder = o.home ? mkb_named_get(&o.home->triggers, o.def->name.name.text) : NULL;
     if (o.verb == MKB_STATEMENT_DROP_OBJECT) {
         if (!holder)
-            return o.def->conditional ? mkb_ddl_log(ddl)
-                                      : mkb_object_fail_missing(&o, 1360, "trigger");
+            return o.def->conditional
+                       ? mkb_ddl_log(ddl)
+                       : mkb_object_fail_missing(&o, ER_TRG_DOES_NOT_EXIST, "trigger");
         remove_trigger(&o, holder);
         return mkb_object_log_change(&o);
     }
     table = trigger_table(&o);
-    if (!table || (holder && !mkb_object_check_replaces(&o, 1359, "trigger")))
+    if (!table || (holder && !mkb_object_check_replaces(&o, ER_TRG_ALREADY_EXISTS, "trigger")))
         return false;
     mkb_object_put_create(&o);
     mkb_object_put_rest(&o, o.def->keyword_offset, true);

@@ -1,4 +1,5 @@
 /* CREATE, ALTER and DROP VIEW. */
+#include "base/sql_error.h"
 #include "engine/ddl_object.h"
 
 static bool fail_not_view(struct mkb_ddl *ddl, const struct mkb_full_name *name, int code)
@@ -17,10 +18,15 @@ static bool drop_view(struct mkb_ddl *ddl, const struct mkb_object_name *typed, 
     if (mkb_catalog_table(ddl->catalog, NULL, o.name.database, o.name.name))
         return (if_exists &&
                 (ddl->has[MKB_DROP_VIEW_SKIPS_TABLES] || !ddl->has[MKB_DATA_DICTIONARY])) ||
-               fail_not_view(ddl, &o.name, mkb_ddl_code(ddl, 1347, 1347, 4092));
+               fail_not_view(
+                   ddl, &o.name,
+                   mkb_ddl_code(ddl, ER_WRONG_OBJECT, ER_WRONG_OBJECT, ER_MARIA_UNKNOWN_VIEW));
     if (!mkb_catalog_view(ddl->catalog, o.name.database, o.name.name))
         return if_exists ||
-               mkb_object_fail_missing(&o, mkb_ddl_code(ddl, 1051, 1051, 4092), "view");
+               mkb_object_fail_missing(
+                   &o,
+                   mkb_ddl_code(ddl, ER_BAD_TABLE_ERROR, ER_BAD_TABLE_ERROR, ER_MARIA_UNKNOWN_VIEW),
+                   "view");
     if (!for_real)
         return true;
     mkb_ddl_touch(ddl, o.name.database);
@@ -125,9 +131,10 @@ bool mkb_ddl_view(struct mkb_ddl *ddl)
     old = mkb_catalog_view(ddl->catalog, o.name.database, o.name.name);
     is_table = mkb_catalog_table(ddl->catalog, NULL, o.name.database, o.name.name);
     if (is_table && (alters || o.def->or_replace))
-        return fail_not_view(ddl, &o.name, 1347);
-    if (alters ? !old && !mkb_object_fail_missing(&o, 1146, "view")
-               : (old || is_table) && !mkb_object_check_replaces(&o, 1050, "table"))
+        return fail_not_view(ddl, &o.name, ER_WRONG_OBJECT);
+    if (alters
+            ? !old && !mkb_object_fail_missing(&o, ER_NO_SUCH_TABLE, "view")
+            : (old || is_table) && !mkb_object_check_replaces(&o, ER_TABLE_EXISTS_ERROR, "table"))
         return false;
     ddl->event.has_invoker |= o.def->has_definer && !o.def->definer.user.text.data;
     view = define_view(&o, alters ? old : NULL);

@@ -1,6 +1,7 @@
 /* What comes before the rows of a statement: its tables, its format, and whether it may run. */
 #include "engine/dml.h"
 
+#include "base/sql_error.h"
 #include "engine/locks.h"
 #include "engine/targets.h"
 #include "engine/writer.h"
@@ -107,7 +108,7 @@ static bool choose_format(struct mkb_session *session, struct mkb_error *err)
                mkb_refuse(err, "what this version logs for the statement with binlog_format MIXED "
                                "is not known; use ROW");
     if (needs_rows)
-        return mkb_fail_sql(err, 1665,
+        return mkb_fail_sql(err, ER_BINLOG_STMT_MODE_AND_ROW_ENGINE,
                             "Cannot execute statement: InnoDB is limited to row-logging when the "
                             "isolation level is READ COMMITTED or READ UNCOMMITTED");
     session->running.by_text = true;
@@ -125,7 +126,7 @@ bool mkb_check_gtid_consistency(const struct mkb_session *session, struct mkb_er
         (writes.transactional || session->transaction->has_logged) &&
         (server->enforce_gtid_consistency == MKB_GTID_CONSISTENCY_ON ||
          server->gtid_mode == MKB_GTID_MODE_ON))
-        return mkb_fail_sql(err, 1785,
+        return mkb_fail_sql(err, ER_GTID_UNSAFE_NON_TRANSACTIONAL_TABLE,
                             "Statement violates GTID consistency: a MyISAM table cannot be changed "
                             "with or after an InnoDB one; set gtid_mode and "
                             "enforce_gtid_consistency to OFF");
@@ -184,7 +185,8 @@ static bool open_tables(struct mkb_session *session, const struct mkb_statement 
         return false;
     if (source && source == target && session->locked_tables.count && !source->temporary &&
         mkb_slice_equal(mkb_statement_source(statement)->alias.text, target_name->alias.text))
-        return mkb_fail_sql(err, 1100, "Table '%.*s' was not locked a second time, under an alias",
+        return mkb_fail_sql(err, ER_TABLE_NOT_LOCKED,
+                            "Table '%.*s' was not locked a second time, under an alias",
                             MKB_SHOW(source->schema->name));
     if ((target || source) && session->transaction->xa_state > MKB_XA_ACTIVE)
         return mkb_xa_fail_state(session->transaction, err);

@@ -1,6 +1,7 @@
 /* Starting and finishing a table's definition, and its options. */
 #include "engine/draft.h"
 
+#include "base/sql_error.h"
 #include "base/text.h"
 
 struct mkb_draft_column *mkb_draft_column(const struct mkb_draft *draft, struct mkb_slice name)
@@ -84,7 +85,7 @@ static bool choose_engine(struct mkb_draft *draft, const struct mkb_name *name)
                               "the storage engine %.*s is not supported; use InnoDB or MyISAM",
                               MKB_SHOW(name->text));
     else if (ddl->settings->sql_mode & MKB_MODE_NO_ENGINE_SUBSTITUTION)
-        return mkb_ddl_fail(ddl, name->offset, 1286,
+        return mkb_ddl_fail(ddl, name->offset, ER_UNKNOWN_STORAGE_ENGINE,
                             "unknown storage engine '%.*s'; use InnoDB or MyISAM",
                             MKB_SHOW(name->text));
     return true;
@@ -153,8 +154,10 @@ static bool check_row_format(struct mkb_draft *draft)
     const struct mkb_name *format = mkb_ddl_option(&draft->table.options, "ROW_FORMAT");
 
     return !format || !draft->schema->transactional || !mkb_slice_is(format->text, "FIXED") ||
-           mkb_fail_sql(draft->ddl->err, mkb_ddl_code(draft->ddl, 1031, 1031, 1005),
-                        "InnoDB has no ROW_FORMAT=FIXED");
+           mkb_fail_sql(
+               draft->ddl->err,
+               mkb_ddl_code(draft->ddl, ER_ILLEGAL_HA, ER_ILLEGAL_HA, ER_CANT_CREATE_TABLE),
+               "InnoDB has no ROW_FORMAT=FIXED");
 }
 
 bool mkb_draft_finish(struct mkb_draft *draft)

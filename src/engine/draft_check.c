@@ -1,4 +1,5 @@
 /* The expressions in a draft: CHECK constraints, generated columns and defaults. */
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "engine/draft.h"
 
@@ -63,8 +64,9 @@ bool mkb_draft_add_check(struct mkb_draft *draft, const struct mkb_check_def *de
     if (!ddl->has[MKB_ENFORCES_CHECKS])
         return true;
     if (draft->checks.count == MKB_MOST_CLAUSES)
-        return mkb_ddl_refuse(ddl, def->expr->span.start, "a table can have %d CHECKs here", MKB_MOST_CLAUSES);
-    if (def->constraint.text.data && !mkb_ddl_check_name(ddl, &def->constraint, 1059))
+        return mkb_ddl_refuse(ddl, def->expr->span.start, "a table can have %d CHECKs here",
+                              MKB_MOST_CLAUSES);
+    if (def->constraint.text.data && !mkb_ddl_check_name(ddl, &def->constraint, ER_TOO_LONG_IDENT))
         return false;
     return mkb_list_push_in(ddl->scratch, &draft->checks, added, ddl->err);
 }
@@ -173,7 +175,8 @@ static int dependency_error(const struct mkb_draft *draft, const struct mkb_expr
     bool renamed = gone && mkb_schema_find_column(draft->old->schema, gone->name.text, &origin) &&
                    mkb_draft_heir(draft, origin);
 
-    return mkb_ddl_code(draft->ddl, renamed ? 1054 : 3108, 3108, 1054);
+    return mkb_ddl_code(draft->ddl, renamed ? ER_BAD_FIELD_ERROR : ER_DEPENDENT_BY_GENERATED_COLUMN,
+                        ER_DEPENDENT_BY_GENERATED_COLUMN, ER_BAD_FIELD_ERROR);
 }
 
 static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column *column)
@@ -183,18 +186,26 @@ static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column 
     bool is_new = column->def, lenient = ddl->has[MKB_MARIADB_DDL_RULES];
 
     if (!need_columns(draft, column->rules.default_expression, is_new,
-                      is_new || lenient ? 1054 : 3770) ||
+                      is_new || lenient ? ER_BAD_FIELD_ERROR
+                                        : ER_DEFAULT_VAL_GENERATED_NAMED_FUNCTION_IS_NOT_ALLOWED) ||
         !need_columns(draft, generated, is_new,
-                      is_new || !draft->old ? 1054 : dependency_error(draft, generated)))
+                      is_new || !draft->old ? ER_BAD_FIELD_ERROR
+                                            : dependency_error(draft, generated)))
         return false;
     if (!generated)
         return true;
     if (mkb_expr_find_column(generated, is_computed_later, &(struct place){draft, column}))
-        return mkb_ddl_fail(ddl, column->offset, mkb_ddl_code(ddl, 3107, 3107, 4029),
+        return mkb_ddl_fail(ddl, column->offset,
+                            mkb_ddl_code(ddl, ER_GENERATED_COLUMN_NON_PRIOR,
+                                         ER_GENERATED_COLUMN_NON_PRIOR,
+                                         ER_MARIA_EXPRESSION_REFERS_TO_UNINIT_FIELD),
                             "'%.*s' can only use generated columns that stand before it",
                             MKB_SHOW(column->column.name));
     if ((column->rules.stored || !lenient) && mkb_expr_find_column(generated, is_counter, draft))
-        return mkb_ddl_fail(ddl, column->offset, mkb_ddl_code(ddl, 3109, 3109, 1901),
+        return mkb_ddl_fail(ddl, column->offset,
+                            mkb_ddl_code(ddl, ER_GENERATED_COLUMN_REF_AUTO_INC,
+                                         ER_GENERATED_COLUMN_REF_AUTO_INC,
+                                         ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED),
                             "the generated column '%.*s' cannot use an AUTO_INCREMENT column",
                             MKB_SHOW(column->column.name));
     unsteady = find_unsteady(generated);
@@ -202,8 +213,12 @@ static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column 
         return mkb_ddl_refuse(
             ddl, unsteady->span.start,
             "a virtual column that depends on more than its row is not supported");
-    return !unsteady || mkb_ddl_fail(ddl, unsteady->span.start, mkb_ddl_code(ddl, 3102, 3763, 1901),
-                                     "a generated column can depend on its row alone");
+    return !unsteady ||
+           mkb_ddl_fail(ddl, unsteady->span.start,
+                        mkb_ddl_code(ddl, ER_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED,
+                                     ER_GENERATED_COLUMN_NAMED_FUNCTION_IS_NOT_ALLOWED,
+                                     ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED),
+                        "a generated column can depend on its row alone");
 }
 
 static bool name_is_taken(const struct mkb_draft *draft, const struct mkb_check *check,
@@ -251,21 +266,27 @@ static bool check_condition(struct mkb_draft *draft, const struct mkb_draft_chec
 
     if (name_is_taken(draft, check, check->name) ||
         (holder && holder != draft->old && !lenient && !draft->table.temporary))
-        return mkb_ddl_fail(ddl, offset, lenient ? 1826 : 3822, "duplicate CHECK name '%.*s'",
-                            MKB_SHOW(check->name));
+        return mkb_ddl_fail(ddl, offset, lenient ? ER_FK_DUP_NAME : ER_CHECK_CONSTRAINT_DUP_NAME,
+                            "duplicate CHECK name '%.*s'", MKB_SHOW(check->name));
     if (item->is_new && check->column.data && !lenient &&
         mkb_expr_find_column(check->condition, is_other, &check->column))
-        return mkb_ddl_fail(ddl, offset, 3813, "a column's CHECK can use no other column");
+        return mkb_ddl_fail(ddl, offset, ER_COLUMN_CHECK_CONSTRAINT_REFERENCES_OTHER_COLUMN,
+                            "a column's CHECK can use no other column");
     if (!need_columns(draft, check->condition, item->is_new,
-                      lenient || (item->is_new && draft->old) ? 1054
-                      : item->is_new                          ? 3820
-                                                              : 3959))
+                      lenient || (item->is_new && draft->old) ? ER_BAD_FIELD_ERROR
+                      : item->is_new ? ER_CHECK_CONSTRAINT_REFERS_UNKNOWN_COLUMN
+                                     : ER_DEPENDENT_BY_CHECK_CONSTRAINT))
         return false;
     if (mkb_expr_find_column(check->condition, is_counter, draft))
-        return mkb_ddl_fail(ddl, offset, lenient ? 1901 : 3818,
+        return mkb_ddl_fail(ddl, offset,
+                            lenient ? ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED
+                                    : ER_CHECK_CONSTRAINT_REFERS_AUTO_INCREMENT_COLUMN,
                             "a CHECK cannot use an AUTO_INCREMENT column");
     return !find_unsteady(check->condition) ||
-           mkb_ddl_fail(ddl, offset, lenient ? 1901 : 3814, "a CHECK can depend on its row alone");
+           mkb_ddl_fail(ddl, offset,
+                        lenient ? ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED
+                                : ER_CHECK_CONSTRAINT_NAMED_FUNCTION_IS_NOT_ALLOWED,
+                        "a CHECK can depend on its row alone");
 }
 
 /* A CHECK goes when the only column that it reads is dropped. */
@@ -284,7 +305,8 @@ static bool lost_its_column(const struct mkb_draft *draft, const struct mkb_draf
 static bool check_key_expressions(struct mkb_draft *draft, const struct mkb_draft_index *key)
 {
     for (size_t i = 0; i < key->part_count; i++) {
-        if (!need_columns(draft, key->parts[i].expr, key->is_new, key->is_new ? 1054 : 3837))
+        if (!need_columns(draft, key->parts[i].expr, key->is_new,
+                          key->is_new ? ER_BAD_FIELD_ERROR : ER_DEPENDENT_BY_FUNCTIONAL_INDEX))
             return false;
     }
     return true;

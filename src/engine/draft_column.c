@@ -1,4 +1,5 @@
 /* Columns of a draft: their defaults and attributes, and the limits on a row. */
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/draft.h"
 
@@ -15,7 +16,7 @@ static bool fail_default(struct mkb_draft *draft, const struct mkb_draft_column 
 {
     if (draft->ddl->err->status > MKB_OK && draft->ddl->err->status != MKB_SQL_ERROR)
         return mkb_error_at_offset(draft->ddl->err, column->offset);
-    return mkb_ddl_fail(draft->ddl, column->offset, 1067,
+    return mkb_ddl_fail(draft->ddl, column->offset, ER_INVALID_DEFAULT,
                         "invalid default value for '%.*s': it does not fit the column's type, or "
                         "sql_mode forbids it",
                         MKB_SHOW(column->column.name));
@@ -93,7 +94,7 @@ static bool set_literal_default(struct mkb_draft *draft, const struct mkb_expr *
     if (value.kind != MKB_VALUE_NULL && mkb_type_is_stored_apart(&column->column.type) &&
         !ddl->has[MKB_MARIADB_DDL_RULES]) {
         if (mkb_ddl_is_strict(ddl) || value.kind != MKB_VALUE_STRING || value.bytes.size)
-            return mkb_ddl_fail(ddl, column->offset, 1101,
+            return mkb_ddl_fail(ddl, column->offset, ER_BLOB_CANT_HAVE_DEFAULT,
                                 "the BLOB, TEXT, geometry or JSON column '%.*s' cannot have a "
                                 "literal default",
                                 MKB_SHOW(column->column.name));
@@ -164,15 +165,17 @@ static bool declare_attributes(struct mkb_draft *draft, const struct mkb_column_
     if (column->rules.auto_increment && type->kind != MKB_TYPE_INTEGER) {
         if (type->kind == MKB_TYPE_FLOAT || type->kind == MKB_TYPE_DOUBLE)
             return mkb_ddl_refuse(ddl, column->offset, "AUTO_INCREMENT needs an integer column");
-        return mkb_ddl_fail(ddl, column->offset, 1063, "AUTO_INCREMENT needs an integer column");
+        return mkb_ddl_fail(ddl, column->offset, ER_WRONG_FIELD_SPEC,
+                            "AUTO_INCREMENT needs an integer column");
     }
     if (def->on_update && !(is_now(def->on_update, &digits) && now_fits(ddl, type, digits)))
-        return mkb_ddl_fail(ddl, column->offset, 1294,
+        return mkb_ddl_fail(ddl, column->offset, ER_INVALID_ON_UPDATE,
                             "ON UPDATE of '%.*s' needs a DATETIME or TIMESTAMP column with as many "
                             "digits",
                             MKB_SHOW(def->name.text));
     if (def->generated && (def->default_value || def->on_update || def->auto_increment))
-        return mkb_ddl_fail(ddl, column->offset, mkb_ddl_code(ddl, 1221, 1221, 1064),
+        return mkb_ddl_fail(ddl, column->offset,
+                            mkb_ddl_code(ddl, ER_WRONG_USAGE, ER_WRONG_USAGE, ER_PARSE_ERROR),
                             "a generated column can have no DEFAULT, ON UPDATE or AUTO_INCREMENT");
     if (def->default_value)
         return mkb_draft_set_default(draft, def, column);
@@ -210,7 +213,7 @@ bool mkb_draft_declare_column(struct mkb_draft *draft, const struct mkb_column_d
         .srid = def->srid,
         .comment = def->comment.text,
     };
-    return mkb_ddl_check_name(ddl, &def->name, 1166) &&
+    return mkb_ddl_check_name(ddl, &def->name, ER_WRONG_COLUMN_NAME) &&
            mkb_ddl_declare_type(ddl, &def->type, draft->table.collation, &column->column.type) &&
            declare_attributes(draft, def, column);
 }
@@ -271,7 +274,7 @@ static bool check_row_size(struct mkb_draft *draft)
             bytes += type->fixed_size;
     }
     if (bytes + (null_bits + 7) / 8 > MOST_ROW_BYTES)
-        return mkb_fail_sql(draft->ddl->err, 1118,
+        return mkb_fail_sql(draft->ddl->err, ER_TOO_BIG_ROWSIZE,
                             "a row could take %" PRIu64 " bytes, and the limit is 65535; change "
                             "some columns to TEXT or BLOB",
                             bytes + (null_bits + 7) / 8);
@@ -285,15 +288,25 @@ static bool check_count(struct mkb_draft *draft)
     size_t most = draft->schema->transactional ? MOST_INNODB_COLUMNS : MOST_COLUMNS;
 
     if (!count)
-        return mkb_fail_sql(ddl->err, draft->old ? 1090 : mkb_ddl_code(ddl, 1113, 4028, 1113),
+        return mkb_fail_sql(ddl->err,
+                            draft->old ? ER_CANT_REMOVE_ALL_FIELDS
+                                       : mkb_ddl_code(ddl, ER_TABLE_MUST_HAVE_COLUMNS,
+                                                      ER_TABLE_MUST_HAVE_A_VISIBLE_COLUMN,
+                                                      ER_TABLE_MUST_HAVE_COLUMNS),
                             "a table needs a column");
     if (count > most)
-        return mkb_fail_sql(ddl->err,
-                            count > MOST_COLUMNS ? 1117 : mkb_ddl_code(ddl, 1117, 1117, 1005),
-                            "%zu columns are too many; the limit is %zu", count, most);
+        return mkb_fail_sql(
+            ddl->err,
+            count > MOST_COLUMNS
+                ? ER_TOO_MANY_FIELDS
+                : mkb_ddl_code(ddl, ER_TOO_MANY_FIELDS, ER_TOO_MANY_FIELDS, ER_CANT_CREATE_TABLE),
+            "%zu columns are too many; the limit is %zu", count, most);
     for (size_t i = 0; i < count; i++)
         visible += !draft->columns.items[i].column.invisible;
-    return visible || mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, 4028, 4028, 1113),
+    return visible || mkb_fail_sql(ddl->err,
+                                   mkb_ddl_code(ddl, ER_TABLE_MUST_HAVE_A_VISIBLE_COLUMN,
+                                                ER_TABLE_MUST_HAVE_A_VISIBLE_COLUMN,
+                                                ER_TABLE_MUST_HAVE_COLUMNS),
                                    "a table needs a visible column");
 }
 
@@ -308,14 +321,14 @@ bool mkb_draft_finish_columns(struct mkb_draft *draft)
         const struct mkb_type *type = &column->column.type;
 
         if (mkb_draft_column(draft, column->column.name) != column)
-            return mkb_ddl_fail(ddl, column->offset, 1060, "duplicate column name '%.*s'",
-                                MKB_SHOW(column->column.name));
+            return mkb_ddl_fail(ddl, column->offset, ER_DUP_FIELDNAME,
+                                "duplicate column name '%.*s'", MKB_SHOW(column->column.name));
         if (!mkb_ddl_check_members(ddl, type))
             return mkb_error_at_offset(ddl->err, column->offset);
         if (column->column.invisible && ddl->has[MKB_MARIADB_DDL_RULES] &&
             column->rules.default_kind == MKB_DEFAULT_NONE && !column->column.nullable &&
             !column->rules.auto_increment)
-            return mkb_ddl_fail(ddl, column->offset, 4108,
+            return mkb_ddl_fail(ddl, column->offset, ER_GIPK_COLUMN_EXISTS,
                                 "the invisible column '%.*s' needs a default",
                                 MKB_SHOW(column->column.name));
         /* The server stores each default anew, under the present sql_mode and time zone. */

@@ -1,11 +1,12 @@
 /* Foreign keys of a draft, and those of other tables that refer to the table that it alters. */
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/draft.h"
 
 /* InnoDB makes most of these checks itself where there is no dictionary, and has one error. */
 static int malformed(const struct mkb_ddl *ddl, int code)
 {
-    return mkb_ddl_code(ddl, 1215, code, 1005);
+    return mkb_ddl_code(ddl, ER_CANNOT_ADD_FOREIGN, code, ER_CANT_CREATE_TABLE);
 }
 
 bool mkb_draft_add_foreign_key(struct mkb_draft *draft, const struct mkb_key_def *def)
@@ -25,7 +26,7 @@ bool mkb_draft_add_foreign_key(struct mkb_draft *draft, const struct mkb_key_def
     if (!names || !added.columns || !mkb_ddl_resolve(ddl, &parent, &full))
         return false;
     if (references->columns.count && references->columns.count != count)
-        return mkb_ddl_fail(ddl, def->offset, 1239,
+        return mkb_ddl_fail(ddl, def->offset, ER_WRONG_FK_DEF,
                             "the foreign key has %zu columns, but refers to %zu", count,
                             references->columns.count);
     for (size_t i = 0; i < count; i++) {
@@ -102,11 +103,11 @@ static bool check_parent_columns(struct mkb_draft *draft, struct mkb_foreign_key
 
         if (!mkb_schema_need_column(parent, key->parent_column_names[i], &key->parent_columns[i],
                                     ddl->err)) {
-            ddl->err->sql_code = malformed(ddl, 3734);
+            ddl->err->sql_code = malformed(ddl, ER_FK_NO_COLUMN_PARENT);
             return false;
         }
         if (!can_refer(&column->type, &parent->columns[key->parent_columns[i]].type))
-            return mkb_fail_sql(ddl->err, malformed(ddl, 3780),
+            return mkb_fail_sql(ddl->err, malformed(ddl, ER_FK_INCOMPATIBLE_COLUMNS),
                                 "'%.*s' differs in type, sign or collation from '%.*s.%.*s', to "
                                 "which it refers",
                                 MKB_SHOW(column->name), MKB_SHOW(parent->name),
@@ -114,9 +115,11 @@ static bool check_parent_columns(struct mkb_draft *draft, struct mkb_foreign_key
     }
     return mkb_schema_find_key(parent, key->parent_columns, key->column_count, unique,
                                &key->parent_key) ||
-           mkb_fail_sql(ddl->err, malformed(ddl, unique ? 6125 : 1822),
-                        "'%.*s' has no %skey on the columns to which '%.*s' refers",
-                        MKB_SHOW(parent->name), unique ? "unique " : "", MKB_SHOW(key->name));
+           mkb_fail_sql(
+               ddl->err,
+               malformed(ddl, unique ? ER_FK_NO_UNIQUE_INDEX_PARENT : ER_FK_NO_INDEX_PARENT),
+               "'%.*s' has no %skey on the columns to which '%.*s' refers", MKB_SHOW(parent->name),
+               unique ? "unique " : "", MKB_SHOW(key->name));
 }
 
 static bool check_parent(struct mkb_draft *draft, struct mkb_foreign_key *key)
@@ -128,19 +131,19 @@ static bool check_parent(struct mkb_draft *draft, struct mkb_foreign_key *key)
             : mkb_catalog_table(ddl->catalog, NULL, key->parent_database, key->parent_name);
 
     if (parent && parent->partitioning.method)
-        return mkb_fail_sql(ddl->err, malformed(ddl, 1506),
+        return mkb_fail_sql(ddl->err, malformed(ddl, ER_FOREIGN_KEY_ON_PARTITIONED),
                             "a foreign key cannot refer to a table with partitions");
     if (parent && parent->schema->transactional)
         return check_parent_columns(draft, key, parent->schema);
     if (!ddl->settings->foreign_key_checks)
         return true;
     if (parent)
-        return mkb_fail_sql(ddl->err, malformed(ddl, 1824),
+        return mkb_fail_sql(ddl->err, malformed(ddl, ER_FK_CANNOT_OPEN_PARENT),
                             "a foreign key cannot refer to the MyISAM table '%.*s'",
                             MKB_SHOW(key->parent_name));
     mkb_catalog_need_table(ddl->catalog, NULL, key->parent_database, key->parent_name, ddl->err);
     if (ddl->err->status == MKB_SQL_ERROR)
-        ddl->err->sql_code = malformed(ddl, 1824);
+        ddl->err->sql_code = malformed(ddl, ER_FK_CANNOT_OPEN_PARENT);
     return false;
 }
 
@@ -158,7 +161,8 @@ static bool check_name(struct mkb_draft *draft, struct mkb_foreign_key *key, uin
     for (size_t i = 0; i < draft->table.foreign_keys.count; i++)
         taken |= mkb_same_name(draft->table.foreign_keys.items[i]->name, key->name);
     return !taken ||
-           mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, 1022, 1826, 1005),
+           mkb_fail_sql(ddl->err,
+                        mkb_ddl_code(ddl, ER_DUP_KEY, ER_FK_DUP_NAME, ER_CANT_CREATE_TABLE),
                         "the database has a foreign key '%.*s' already", MKB_SHOW(key->name));
 }
 
@@ -167,12 +171,12 @@ static bool check_new(struct mkb_draft *draft, struct mkb_foreign_key *key, uint
     struct mkb_ddl *ddl = draft->ddl;
 
     if (draft->table.temporary)
-        return mkb_fail_sql(ddl->err, malformed(ddl, 1215),
+        return mkb_fail_sql(ddl->err, malformed(ddl, ER_CANNOT_ADD_FOREIGN),
                             "a temporary table can have no foreign key");
     if ((key->on_delete == MKB_REFERENCE_SET_DEFAULT ||
          key->on_update == MKB_REFERENCE_SET_DEFAULT) &&
-        mkb_ddl_code(ddl, 1215, 0, 0))
-        return mkb_fail_sql(ddl->err, 1215, "InnoDB has no SET DEFAULT");
+        mkb_ddl_code(ddl, ER_CANNOT_ADD_FOREIGN, 0, 0))
+        return mkb_fail_sql(ddl->err, ER_CANNOT_ADD_FOREIGN, "InnoDB has no SET DEFAULT");
     return check_name(draft, key, last) && check_parent(draft, key);
 }
 
@@ -191,16 +195,19 @@ static bool find_columns(struct mkb_draft *draft, const struct mkb_draft_foreign
     key->parent_columns = columns + key->column_count;
     for (uint32_t i = 0; i < key->column_count; i++) {
         if (!mkb_schema_find_column(draft->schema, item->columns[i].text, &columns[i]))
-            return mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, 1553, 1828, 1553),
-                                "the foreign key '%.*s' needs a column that is dropped",
-                                MKB_SHOW(key->name));
+            return mkb_fail_sql(
+                ddl->err,
+                mkb_ddl_code(ddl, ER_DROP_INDEX_FK, ER_FK_COLUMN_CANNOT_DROP, ER_DROP_INDEX_FK),
+                "the foreign key '%.*s' needs a column that is dropped", MKB_SHOW(key->name));
         if (nulls && !draft->schema->columns[columns[i]].nullable)
-            return mkb_fail_sql(ddl->err, item->def ? malformed(ddl, 1830) : 1830,
-                                "'%.*s' is NOT NULL, so its foreign key cannot SET NULL",
-                                MKB_SHOW(item->columns[i].text));
+            return mkb_fail_sql(
+                ddl->err, item->def ? malformed(ddl, ER_FK_COLUMN_NOT_NULL) : ER_FK_COLUMN_NOT_NULL,
+                "'%.*s' is NOT NULL, so its foreign key cannot SET NULL",
+                MKB_SHOW(item->columns[i].text));
     }
     return mkb_schema_find_key(draft->schema, columns, key->column_count, false, &key->child_key) ||
-           mkb_fail_sql(ddl->err, item->def ? malformed(ddl, 1215) : 1553,
+           mkb_fail_sql(ddl->err,
+                        item->def ? malformed(ddl, ER_CANNOT_ADD_FOREIGN) : ER_DROP_INDEX_FK,
                         "the foreign key '%.*s' needs a key on its columns", MKB_SHOW(key->name));
 }
 
@@ -217,9 +224,11 @@ static bool check_retyped(struct mkb_draft *draft, const struct mkb_foreign_key 
     if (!ddl->settings->foreign_key_checks)
         return !ddl->has[MKB_DATA_DICTIONARY] ||
                (is_short_string(other) && is_short_string(&heir->column.type)) ||
-               mkb_ddl_fail(ddl, heir->offset, 3780, "'%.*s' no longer fits the foreign key '%.*s'",
+               mkb_ddl_fail(ddl, heir->offset, ER_FK_INCOMPATIBLE_COLUMNS,
+                            "'%.*s' no longer fits the foreign key '%.*s'",
                             MKB_SHOW(heir->column.name), MKB_SHOW(key->name));
-    return mkb_ddl_fail(ddl, heir->offset, mkb_ddl_code(ddl, code, 3780, code),
+    return mkb_ddl_fail(ddl, heir->offset,
+                        mkb_ddl_code(ddl, code, ER_FK_INCOMPATIBLE_COLUMNS, code),
                         "the foreign key '%.*s' uses '%.*s', whose type therefore cannot change",
                         MKB_SHOW(key->name), MKB_SHOW(heir->column.name));
 }
@@ -228,7 +237,8 @@ static bool check_kept(struct mkb_draft *draft, const struct mkb_foreign_key *ol
 {
     for (uint32_t i = 0; old->parent && old->parent != draft->old && i < old->column_count; i++) {
         if (!check_retyped(draft, old, old->columns[i],
-                           &old->parent->schema->columns[old->parent_columns[i]].type, 1832))
+                           &old->parent->schema->columns[old->parent_columns[i]].type,
+                           ER_FK_COLUMN_CANNOT_CHANGE))
             return false;
     }
     return true;
@@ -252,27 +262,34 @@ static bool check_referrer(struct mkb_draft *draft, const struct mkb_foreign_key
     if (!columns)
         return false;
     if (!draft->schema->transactional)
-        return mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, 1217, 3776, 1451),
+        return mkb_fail_sql(ddl->err,
+                            mkb_ddl_code(ddl, ER_ROW_IS_REFERENCED, ER_FK_CANNOT_CHANGE_ENGINE,
+                                         ER_ROW_IS_REFERENCED_2),
                             "the foreign key '%.*s' needs InnoDB", MKB_SHOW(key->name));
     for (uint32_t i = 0; i < key->column_count; i++) {
         const struct mkb_draft_column *heir = mkb_draft_heir(draft, key->parent_columns[i]);
         const struct mkb_type *other = &key->child->schema->columns[key->columns[i]].type;
 
         if (!heir)
-            return mkb_fail_sql(ddl->err, 1829, "the foreign key '%.*s' of '%.*s' needs '%.*s'",
+            return mkb_fail_sql(ddl->err, ER_FK_COLUMN_CANNOT_DROP_CHILD,
+                                "the foreign key '%.*s' of '%.*s' needs '%.*s'",
                                 MKB_SHOW(key->name), MKB_SHOW(key->child->schema->name),
                                 MKB_SHOW(key->parent_column_names[i]));
         if (key->child == draft->old)
             other = &mkb_draft_heir(draft, key->columns[i])->column.type;
-        if (!check_retyped(draft, key, key->parent_columns[i], other, 1833))
+        if (!check_retyped(draft, key, key->parent_columns[i], other,
+                           ER_FK_COLUMN_CANNOT_CHANGE_CHILD))
             return false;
         columns[i] = heir - draft->columns.items;
     }
     return mkb_schema_find_key(draft->schema, columns, key->column_count, false, &found) ||
-           mkb_fail_sql(ddl->err,
-                        draft->schema->clustered ? 1553 : mkb_ddl_code(ddl, 1025, 1553, 1025),
-                        "the foreign key '%.*s' of '%.*s' needs a key that is dropped",
-                        MKB_SHOW(key->name), MKB_SHOW(key->child->schema->name));
+           mkb_fail_sql(
+               ddl->err,
+               draft->schema->clustered
+                   ? ER_DROP_INDEX_FK
+                   : mkb_ddl_code(ddl, ER_ERROR_ON_RENAME, ER_DROP_INDEX_FK, ER_ERROR_ON_RENAME),
+               "the foreign key '%.*s' of '%.*s' needs a key that is dropped", MKB_SHOW(key->name),
+               MKB_SHOW(key->child->schema->name));
 }
 
 static bool finish_foreign_key(struct mkb_draft *draft, const struct mkb_draft_foreign_key *item,
@@ -288,10 +305,13 @@ static bool finish_foreign_key(struct mkb_draft *draft, const struct mkb_draft_f
     key->parent = NULL;
     if (!draft->schema->transactional)
         return item->def ||
-               mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, 1217, 3776, 1451),
+               mkb_fail_sql(ddl->err,
+                            mkb_ddl_code(ddl, ER_ROW_IS_REFERENCED, ER_FK_CANNOT_CHANGE_ENGINE,
+                                         ER_ROW_IS_REFERENCED_2),
                             "the foreign key '%.*s' needs InnoDB", MKB_SHOW(key->name));
     if (draft->table.partitioning.method)
-        return mkb_fail_sql(ddl->err, 1506, "a table with partitions can have no foreign key");
+        return mkb_fail_sql(ddl->err, ER_FOREIGN_KEY_ON_PARTITIONED,
+                            "a table with partitions can have no foreign key");
     return find_columns(draft, item, key) &&
            (item->def ? check_new(draft, key, last) : check_kept(draft, &item->key)) &&
            mkb_list_push_in(&ddl->catalog->arena, &draft->table.foreign_keys, key, ddl->err);

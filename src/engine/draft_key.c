@@ -1,4 +1,5 @@
 /* Keys of a draft: their names, their checks and the order in which the server keeps them. */
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/draft.h"
 
@@ -37,8 +38,9 @@ bool mkb_draft_add_key(struct mkb_draft *draft, const struct mkb_key_def *def)
         return true;
     if (name->text.data && !primary) {
         if (mkb_slice_is(name->text, "PRIMARY"))
-            return mkb_ddl_fail(ddl, name->offset, 1280, "only a primary key can be named PRIMARY");
-        if (!mkb_ddl_check_name(ddl, name, 1280))
+            return mkb_ddl_fail(ddl, name->offset, ER_WRONG_NAME_FOR_INDEX,
+                                "only a primary key can be named PRIMARY");
+        if (!mkb_ddl_check_name(ddl, name, ER_WRONG_NAME_FOR_INDEX))
             return false;
     }
     key.index.key.name = primary ? MKB_LITERAL("PRIMARY") : name->text;
@@ -78,7 +80,7 @@ static bool copy_key(struct mkb_draft *draft, const struct mkb_index *old)
     }
     if (key.part_count && key.part_count < old->key.part_count) {
         if (old->key.unique && ddl->has[MKB_MARIADB_DDL_RULES])
-            return mkb_fail_sql(ddl->err, 1072,
+            return mkb_fail_sql(ddl->err, ER_KEY_COLUMN_DOES_NOT_EXIST,
                                 "a dropped column is part of the unique key '%.*s'; drop that too",
                                 MKB_SHOW(old->key.name));
         key.is_new = true;
@@ -188,11 +190,13 @@ static bool fail_too_long(struct mkb_draft *draft, const struct mkb_draft_index 
 
     if (key->index.kind == MKB_KEY_UNIQUE && ddl->has[MKB_MARIADB_DDL_RULES])
         return refuse_hashed_key(ddl, key->offset);
-    return mkb_ddl_fail(ddl, key->offset,
-                        most == MOST_COMPACT_PART_BYTES ? mkb_ddl_code(ddl, 1709, 1071, 1709)
-                                                        : 1071,
-                        "key '%.*s' is longer than %" PRIu32 " bytes; give it a prefix length",
-                        MKB_SHOW(key->index.key.name), most);
+    return mkb_ddl_fail(
+        ddl, key->offset,
+        most == MOST_COMPACT_PART_BYTES
+            ? mkb_ddl_code(ddl, ER_INDEX_COLUMN_TOO_LONG, ER_TOO_LONG_KEY, ER_INDEX_COLUMN_TOO_LONG)
+            : ER_TOO_LONG_KEY,
+        "key '%.*s' is longer than %" PRIu32 " bytes; give it a prefix length",
+        MKB_SHOW(key->index.key.name), most);
 }
 
 /* Settles how much of a string the key holds, and adds that to `*bytes`. */
@@ -208,10 +212,12 @@ static bool measure_part(struct mkb_draft *draft, const struct mkb_draft_index *
     uint64_t characters = part->prefix ? part->prefix : unbounded ? UINT32_MAX : type->length;
 
     if (type->kind == MKB_TYPE_JSON || type->kind == MKB_TYPE_VECTOR)
-        return mkb_ddl_fail(ddl, key->offset, type->kind == MKB_TYPE_JSON ? 3152 : 6133,
+        return mkb_ddl_fail(ddl, key->offset,
+                            type->kind == MKB_TYPE_JSON ? ER_JSON_USED_AS_KEY
+                                                        : ER_NON_SCALAR_USED_AS_KEY,
                             "column '%.*s' cannot be part of a key", MKB_SHOW(column->name));
     if (part->prefix && (!takes_prefix(type) || (!unbounded && part->prefix > type->length)))
-        return mkb_ddl_fail(ddl, key->offset, 1089,
+        return mkb_ddl_fail(ddl, key->offset, ER_WRONG_SUB_KEY,
                             "'%.*s' is no string, or is shorter than the key's prefix length",
                             MKB_SHOW(column->name));
     if (!takes_prefix(type)) {
@@ -219,7 +225,7 @@ static bool measure_part(struct mkb_draft *draft, const struct mkb_draft_index *
         return true;
     }
     if (unbounded && !part->prefix && (!lenient || key->index.key.primary))
-        return mkb_ddl_fail(ddl, key->offset, 1170,
+        return mkb_ddl_fail(ddl, key->offset, ER_BLOB_KEY_WITHOUT_LENGTH,
                             "a key on the BLOB or TEXT column '%.*s' needs a prefix length",
                             MKB_SHOW(column->name));
     if (characters * width > most) {
@@ -241,15 +247,19 @@ static bool require_values(struct mkb_draft *draft, const struct mkb_draft_index
     bool defaults_to_null = def && def->default_value && def->default_value->kind == MKB_EXPR_NULL;
 
     if (column->rules.generated && (!column->rules.stored || ddl->has[MKB_MARIADB_DDL_RULES]))
-        return mkb_ddl_fail(ddl, column->offset, mkb_ddl_code(ddl, 3106, 3106, 1903),
+        return mkb_ddl_fail(ddl, column->offset,
+                            mkb_ddl_code(ddl, ER_UNSUPPORTED_ACTION_ON_GENERATED_COLUMN,
+                                         ER_UNSUPPORTED_ACTION_ON_GENERATED_COLUMN,
+                                         ER_MARIA_PRIMARY_KEY_BASED_ON_GENERATED_COLUMN),
                             "the generated column '%.*s' cannot be part of a primary key",
                             MKB_SHOW(column->column.name));
     if (defaults_to_null && key->is_new && key->index.def->on_column &&
         !column->rules.auto_increment)
-        return mkb_ddl_fail(ddl, column->offset, 1067, "a primary key's default cannot be NULL");
+        return mkb_ddl_fail(ddl, column->offset, ER_INVALID_DEFAULT,
+                            "a primary key's default cannot be NULL");
     if (def && (def->says_null || defaults_to_null) && !def->says_not_null &&
         !ddl->has[MKB_MARIADB_DDL_RULES])
-        return mkb_ddl_fail(ddl, column->offset, 1171,
+        return mkb_ddl_fail(ddl, column->offset, ER_PRIMARY_CANT_HAVE_NULL,
                             "'%.*s' is part of the primary key, and so cannot be NULL",
                             MKB_SHOW(column->column.name));
     if (!column->column.nullable)
@@ -266,13 +276,16 @@ static bool check_special_part(struct mkb_ddl *ddl, const struct mkb_draft_index
 
     if (key->index.kind == MKB_KEY_FULLTEXT)
         return (takes_prefix(type) && mkb_type_is_text(type)) ||
-               mkb_ddl_fail(ddl, key->offset, 1283, "a FULLTEXT key needs text, and '%.*s' is none",
+               mkb_ddl_fail(ddl, key->offset, ER_BAD_FT_COLUMN,
+                            "a FULLTEXT key needs text, and '%.*s' is none",
                             MKB_SHOW(column->name));
     if (type->kind != MKB_TYPE_GEOMETRY)
-        return mkb_ddl_fail(ddl, key->offset, mkb_ddl_code(ddl, 1687, 1687, 1210),
+        return mkb_ddl_fail(ddl, key->offset,
+                            mkb_ddl_code(ddl, ER_SPATIAL_MUST_HAVE_GEOM_COL,
+                                         ER_SPATIAL_MUST_HAVE_GEOM_COL, ER_WRONG_ARGUMENTS),
                             "a SPATIAL key needs a geometry column");
-    return !column->nullable ||
-           mkb_ddl_fail(ddl, key->offset, 1252, "a SPATIAL key needs a NOT NULL column");
+    return !column->nullable || mkb_ddl_fail(ddl, key->offset, ER_SPATIAL_CANT_HAVE_NULL,
+                                             "a SPATIAL key needs a NOT NULL column");
 }
 
 static bool add_part(struct mkb_draft *draft, struct mkb_draft_index *key,
@@ -284,14 +297,14 @@ static bool add_part(struct mkb_draft *draft, struct mkb_draft_index *key,
     struct mkb_key_part *part = &parts[key->index.key.part_count++];
 
     if (!column)
-        return mkb_ddl_fail(ddl, def->column.offset, 1072, "key column '%.*s' doesn't exist",
-                            MKB_SHOW(def->column.text));
+        return mkb_ddl_fail(ddl, def->column.offset, ER_KEY_COLUMN_DOES_NOT_EXIST,
+                            "key column '%.*s' doesn't exist", MKB_SHOW(def->column.text));
     *part = (struct mkb_key_part){column - draft->columns.items, def->prefix,
                                   def->descending && ddl->has[MKB_KEYS_CAN_DESCEND]};
     for (const struct mkb_key_part *earlier = parts; earlier < part; earlier++) {
         if (earlier->column == part->column)
-            return mkb_ddl_fail(ddl, def->column.offset, 1060, "the key has '%.*s' twice",
-                                MKB_SHOW(def->column.text));
+            return mkb_ddl_fail(ddl, def->column.offset, ER_DUP_FIELDNAME,
+                                "the key has '%.*s' twice", MKB_SHOW(def->column.text));
     }
     if (key->index.kind == MKB_KEY_PLAIN && column->column.type.kind == MKB_TYPE_GEOMETRY &&
         ddl->has[MKB_DATA_DICTIONARY])
@@ -306,7 +319,8 @@ static bool add_expression_part(struct mkb_ddl *ddl, struct mkb_draft_index *key
 {
     key->index.functional = true;
     if (key->index.key.primary)
-        return mkb_ddl_fail(ddl, key->offset, 3756, "a primary key cannot be on an expression");
+        return mkb_ddl_fail(ddl, key->offset, ER_FUNCTIONAL_INDEX_PRIMARY_KEY,
+                            "a primary key cannot be on an expression");
     return !key->index.key.unique ||
            mkb_ddl_refuse(ddl, key->offset,
                           "a unique key on an expression is not supported; put the key on a "
@@ -323,17 +337,18 @@ static bool finish_key(struct mkb_draft *draft, struct mkb_draft_index *key)
     uint64_t bytes = 0;
 
     if (key->part_count > most_parts)
-        return mkb_ddl_fail(ddl, key->offset, 1070, "a key can have %zu parts", most_parts);
+        return mkb_ddl_fail(ddl, key->offset, ER_TOO_MANY_KEY_PARTS, "a key can have %zu parts",
+                            most_parts);
     parts = mkb_arena_new(&ddl->catalog->arena, struct mkb_key_part, key->part_count, ddl->err);
     if (!parts || (!result->name.data && !name_key(draft, key)))
         return false;
     *result = (struct mkb_key){result->name, parts, .primary = key->index.kind == MKB_KEY_PRIMARY};
     result->unique = result->primary || key->index.kind == MKB_KEY_UNIQUE;
     if (mkb_draft_index(draft, result->name) != key)
-        return result->primary
-                   ? mkb_ddl_fail(ddl, key->offset, 1068, "the table has a primary key already")
-                   : mkb_ddl_fail(ddl, key->offset, 1061, "duplicate key name '%.*s'",
-                                  MKB_SHOW(result->name));
+        return result->primary ? mkb_ddl_fail(ddl, key->offset, ER_MULTIPLE_PRI_KEY,
+                                              "the table has a primary key already")
+                               : mkb_ddl_fail(ddl, key->offset, ER_DUP_KEYNAME,
+                                              "duplicate key name '%.*s'", MKB_SHOW(result->name));
     for (size_t i = 0; i < key->part_count; i++) {
         if (key->parts[i].expr ? !add_expression_part(ddl, key)
                                : !add_part(draft, key, &key->parts[i], parts, &bytes))
@@ -399,7 +414,8 @@ static bool settle_auto_increment(struct mkb_draft *draft, uint32_t column)
     uint32_t offset = draft->columns.items[column].offset, key;
 
     if (draft->table.has_auto_increment)
-        return mkb_ddl_fail(ddl, offset, 1075, "a table can have one AUTO_INCREMENT column");
+        return mkb_ddl_fail(ddl, offset, ER_WRONG_AUTO_KEY,
+                            "a table can have one AUTO_INCREMENT column");
     draft->table.has_auto_increment = true;
     draft->table.auto_increment_column = column;
     if (mkb_schema_find_key(draft->schema, &column, 1, false, &key))
@@ -412,7 +428,8 @@ static bool settle_auto_increment(struct mkb_draft *draft, uint32_t column)
                                       "supported; put the column first in a key");
         }
     }
-    return mkb_ddl_fail(ddl, offset, 1075, "an AUTO_INCREMENT column must be the first of a key");
+    return mkb_ddl_fail(ddl, offset, ER_WRONG_AUTO_KEY,
+                        "an AUTO_INCREMENT column must be the first of a key");
 }
 
 static bool check_primary_key(struct mkb_draft *draft)
@@ -420,12 +437,16 @@ static bool check_primary_key(struct mkb_draft *draft)
     struct mkb_ddl *ddl = draft->ddl;
 
     if (draft->schema->clustered && draft->table.indexes[0].invisible)
-        return mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, 3522, 3522, 4174),
+        return mkb_fail_sql(ddl->err,
+                            mkb_ddl_code(ddl, ER_PK_INDEX_CANT_BE_INVISIBLE,
+                                         ER_PK_INDEX_CANT_BE_INVISIBLE,
+                                         ER_MARIA_PK_INDEX_CANT_BE_IGNORED),
                             "a primary key cannot be invisible");
     if (draft->schema->key_count && draft->schema->keys[0].primary)
         return true;
     return !ddl->settings->sql_require_primary_key ||
-           mkb_fail_sql(ddl->err, 3750, "sql_require_primary_key forbids a table without one");
+           mkb_fail_sql(ddl->err, ER_TABLE_WITHOUT_PK,
+                        "sql_require_primary_key forbids a table without one");
 }
 
 bool mkb_draft_finish_keys(struct mkb_draft *draft)
@@ -434,7 +455,8 @@ bool mkb_draft_finish_keys(struct mkb_draft *draft)
     if (draft->indexes.count <= 16 * MOST_KEYS)
         drop_needless_keys(draft);
     if (draft->indexes.count > MOST_KEYS)
-        return mkb_fail_sql(draft->ddl->err, 1069, "a table can have %d keys", MOST_KEYS);
+        return mkb_fail_sql(draft->ddl->err, ER_TOO_MANY_KEYS, "a table can have %d keys",
+                            MOST_KEYS);
     for (size_t i = 0; i < draft->indexes.count; i++) {
         if (!finish_key(draft, &draft->indexes.items[i]))
             return false;

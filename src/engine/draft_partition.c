@@ -1,4 +1,5 @@
 /* Partitions of a draft. */
+#include "base/sql_error.h"
 #include "engine/draft.h"
 
 enum {
@@ -41,7 +42,8 @@ static bool read_date(struct mkb_draft *draft, struct mkb_value *value)
     struct mkb_value date;
 
     if (value->kind != MKB_VALUE_STRING || !mkb_value_pack(values, type, value, &packed))
-        return mkb_fail_sql(draft->ddl->err, 1654, "a partition's value must be a date in quotes");
+        return mkb_fail_sql(draft->ddl->err, ER_WRONG_TYPE_COLUMN_VALUE_ERROR,
+                            "a partition's value must be a date in quotes");
     return mkb_value_unpack(values, type, mkb_buf_slice(&packed), &date) &&
            mkb_value_to_integer(values, &date, value);
 }
@@ -58,15 +60,18 @@ static bool add_value(struct mkb_draft *draft, const struct mkb_expr *expr,
     if (value.kind == MKB_VALUE_NULL) {
         partition->takes_null = true;
         return partitioning->method == MKB_PARTITION_LIST ||
-               mkb_ddl_fail(ddl, expr->span.start, 1566, "VALUES LESS THAN cannot be NULL");
+               mkb_ddl_fail(ddl, expr->span.start, ER_NULL_IN_VALUES_LESS_THAN,
+                            "VALUES LESS THAN cannot be NULL");
     }
     if (partitioning->by_columns && partitioning->expression->kind != MKB_EXPR_COLUMN &&
         !read_date(draft, &value))
         return mkb_error_at_offset(ddl->err, expr->span.start);
     if (value.kind != MKB_VALUE_INT && value.kind != MKB_VALUE_UINT)
-        return mkb_ddl_fail(ddl, expr->span.start, 1697, "a partition's value must be an integer");
+        return mkb_ddl_fail(ddl, expr->span.start, ER_VALUES_IS_NOT_INT_TYPE_ERROR,
+                            "a partition's value must be an integer");
     if (partitioning->is_unsigned && value.kind == MKB_VALUE_INT && value.integer < 0)
-        return mkb_ddl_fail(ddl, expr->span.start, 1563, "an unsigned column has no such value");
+        return mkb_ddl_fail(ddl, expr->span.start, ER_PARTITION_CONST_DOMAIN_ERROR,
+                            "an unsigned column has no such value");
     values[partition->value_count++] = value.integer;
     return true;
 }
@@ -82,14 +87,17 @@ static bool add_declared(struct mkb_draft *draft, partition_list *list,
     int64_t *values = mkb_arena_new(&ddl->catalog->arena, int64_t, def->values.count, ddl->err);
     struct mkb_partition partition = {def->name.text, values};
 
-    if (!values || !mkb_ddl_check_name(ddl, &def->name, 1567))
+    if (!values || !mkb_ddl_check_name(ddl, &def->name, ER_WRONG_PARTITION_NAME))
         return false;
     if (stated != method)
-        return mkb_ddl_fail(ddl, def->name.offset, stated == MKB_PARTITION_HASH ? 1479 : 1480,
+        return mkb_ddl_fail(ddl, def->name.offset,
+                            stated == MKB_PARTITION_HASH ? ER_PARTITION_REQUIRES_VALUES_ERROR
+                                                         : ER_PARTITION_WRONG_VALUES_ERROR,
                             "RANGE partitions take VALUES LESS THAN, LIST partitions VALUES IN, "
                             "and HASH partitions neither");
     if (method == MKB_PARTITION_RANGE && def->values.count > 1)
-        return mkb_ddl_fail(ddl, def->name.offset, 1657, "VALUES LESS THAN takes one value");
+        return mkb_ddl_fail(ddl, def->name.offset, ER_TOO_MANY_VALUES_ERROR,
+                            "VALUES LESS THAN takes one value");
     for (size_t i = 0; i < def->values.count; i++) {
         if (!add_value(draft, def->values.items[i], &partition, values))
             return false;
@@ -104,9 +112,11 @@ static bool add_partitions(struct mkb_draft *draft, partition_list *list,
     struct mkb_ddl *ddl = draft->ddl;
 
     if (list->count + MKB_MAX(defs->count, count) > MOST_PARTITIONS)
-        return mkb_fail_sql(ddl->err, 1499, "a table can have %d partitions", MOST_PARTITIONS);
+        return mkb_fail_sql(ddl->err, ER_TOO_MANY_PARTITIONS_ERROR,
+                            "a table can have %d partitions", MOST_PARTITIONS);
     if (!defs->count && draft->table.partitioning.method != MKB_PARTITION_HASH)
-        return mkb_fail_sql(ddl->err, 1492, "RANGE and LIST partitions must each be declared");
+        return mkb_fail_sql(ddl->err, ER_PARTITIONS_MUST_BE_DEFINED_ERROR,
+                            "RANGE and LIST partitions must each be declared");
     for (size_t i = 0; i < defs->count; i++) {
         if (!add_declared(draft, list, &defs->items[i]))
             return false;
@@ -131,10 +141,14 @@ static bool check_column_type(struct mkb_draft *draft)
 {
     const struct mkb_partitioning *partitioning = &draft->table.partitioning;
     const struct mkb_expr *by = partitioning->expression;
-    const struct mkb_draft_column *column = by->kind == MKB_EXPR_COLUMN ? mkb_draft_column(draft, by->column->name.text) : NULL;
+    const struct mkb_draft_column *column =
+        by->kind == MKB_EXPR_COLUMN ? mkb_draft_column(draft, by->column->name.text) : NULL;
 
-    return !column || column->column.type.kind == MKB_TYPE_INTEGER || column->column.type.kind == MKB_TYPE_YEAR ||
-           mkb_ddl_fail(draft->ddl, column->offset, 1659, "partitions need an integer, and '%.*s' is none", MKB_SHOW(column->column.name));
+    return !column || column->column.type.kind == MKB_TYPE_INTEGER ||
+           column->column.type.kind == MKB_TYPE_YEAR ||
+           mkb_ddl_fail(draft->ddl, column->offset, ER_FIELD_TYPE_NOT_ALLOWED_AS_PARTITION_FIELD,
+                        "partitions need an integer, and '%.*s' is none",
+                        MKB_SHOW(column->column.name));
 }
 
 bool mkb_draft_partition(struct mkb_draft *draft, const struct mkb_partitioning_def *def)
@@ -157,9 +171,9 @@ bool mkb_draft_partition(struct mkb_draft *draft, const struct mkb_partitioning_
             "only RANGE, LIST and HASH partitions on one integer or date are supported");
     if (is_date && !(by = as_number(ddl, by)))
         return false;
-    
+
     if (def->count && def->partitions.count && def->count != def->partitions.count)
-        return mkb_ddl_fail(ddl, def->offset, 1064,
+        return mkb_ddl_fail(ddl, def->offset, ER_PARSE_ERROR,
                             "PARTITIONS gives another number than the list");
     draft->table.partitioning = (struct mkb_partitioning){
         .method = def->method,
@@ -221,12 +235,14 @@ static bool replace_chosen(struct mkb_draft *draft, const struct mkb_alter_actio
                 return false;
         } else if (replaces && (i + 1 == old->count || !chosen[i + 1])) {
             if (replaced && old->method == MKB_PARTITION_RANGE)
-                return mkb_fail_sql(ddl->err, 1519, "the partitions must be neighbours");
+                return mkb_fail_sql(ddl->err, ER_CONSECUTIVE_REORG_PARTITIONS,
+                                    "the partitions must be neighbours");
             if (!replaced && !add_partitions(draft, list, &action->partitions, 0))
                 return false;
             if (old->method == MKB_PARTITION_RANGE &&
                 !covers(old, i, &list->items[list->count - 1]))
-                return mkb_fail_sql(ddl->err, 1520, "the new partitions must cover the same range");
+                return mkb_fail_sql(ddl->err, ER_REORG_OUTSIDE_RANGE,
+                                    "the new partitions must cover the same range");
             replaced = true;
         }
     }
@@ -245,13 +261,15 @@ static bool choose_leaving(struct mkb_draft *draft, const struct mkb_alter_actio
     if (action->kind == MKB_ALTER_COALESCE_PARTITION) {
         for (uint32_t i = 0; i < old->count; i++)
             chosen[i] = old->count - i <= action->count;
-        return hashed || mkb_fail_sql(ddl->err, 1509, "COALESCE is for HASH partitions");
+        return hashed || mkb_fail_sql(ddl->err, ER_COALESCE_ONLY_ON_HASH_PARTITION,
+                                      "COALESCE is for HASH partitions");
     }
     if (hashed && action->kind == MKB_ALTER_DROP_PARTITION)
-        return mkb_fail_sql(ddl->err, 1512, "DROP PARTITION is for RANGE and LIST partitions");
+        return mkb_fail_sql(ddl->err, ER_ONLY_ON_RANGE_LIST_PARTITION,
+                            "DROP PARTITION is for RANGE and LIST partitions");
     if (hashed)
         return mkb_refuse(ddl->err, "REORGANIZE of HASH partitions is not supported");
-    return mkb_partitions_choose(ddl, old, &action->names, 1507, chosen);
+    return mkb_partitions_choose(ddl, old, &action->names, ER_DROP_PARTITION_NON_EXISTENT, chosen);
 }
 
 bool mkb_draft_alter_partitions(struct mkb_draft *draft, const struct mkb_alter_action *action)
@@ -270,7 +288,8 @@ bool mkb_draft_alter_partitions(struct mkb_draft *draft, const struct mkb_alter_
          !add_partitions(draft, &list, &action->partitions, action->count)))
         return false;
     adopt(draft, &list);
-    return list.count || mkb_fail_sql(ddl->err, 1508, "a table needs a partition; use DROP TABLE");
+    return list.count || mkb_fail_sql(ddl->err, ER_DROP_LAST_PARTITION,
+                                      "a table needs a partition; use DROP TABLE");
 }
 
 /* Whether a name or a value is new to `seen`. */
@@ -294,22 +313,25 @@ static bool check_partition(struct mkb_draft *draft, uint32_t position, struct m
     if (!note(ddl, names, mkb_fold_name(partition->name, &room), &is_new))
         return false;
     if (!is_new)
-        return mkb_fail_sql(ddl->err, 1517, "duplicate partition name '%.*s'",
+        return mkb_fail_sql(ddl->err, ER_SAME_NAME_PARTITION, "duplicate partition name '%.*s'",
                             MKB_SHOW(partition->name));
     if (partitioning->method == MKB_PARTITION_RANGE && position) {
         if (!partition[-1].value_count)
-            return mkb_fail_sql(ddl->err, 1481, "only the last partition can have MAXVALUE");
+            return mkb_fail_sql(ddl->err, ER_PARTITION_MAXVALUE_ERROR,
+                                "only the last partition can have MAXVALUE");
         if (partition->value_count &&
             !mkb_partition_value_less(partitioning, partition[-1].values[0], partition->values[0]))
-            return mkb_fail_sql(ddl->err, 1493, "the bound of '%.*s' is not above the one before",
+            return mkb_fail_sql(ddl->err, ER_RANGE_NOT_INCREASING_ERROR,
+                                "the bound of '%.*s' is not above the one before",
                                 MKB_SHOW(partition->name));
     }
     for (uint32_t i = 0; is_new && i < partition->value_count; i++) {
         if (!note(ddl, values, mkb_slice_of(&partition->values[i], sizeof(int64_t)), &is_new))
             return false;
     }
-    return is_new || mkb_fail_sql(ddl->err, 1495, "a value of partition '%.*s' is listed twice",
-                                  MKB_SHOW(partition->name));
+    return is_new ||
+           mkb_fail_sql(ddl->err, ER_MULTIPLE_DEF_CONST_IN_LIST_PART_ERROR,
+                        "a value of partition '%.*s' is listed twice", MKB_SHOW(partition->name));
 }
 
 static bool is_unknown(const void *draft, const struct mkb_column_name *column)
@@ -341,14 +363,21 @@ static bool check_table(struct mkb_draft *draft)
     const struct mkb_column_name *column = mkb_expr_find_column(expression, is_unknown, draft);
 
     if (draft->table.temporary)
-        return mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, 1562, 1562, 1478),
+        return mkb_fail_sql(ddl->err,
+                            mkb_ddl_code(ddl, ER_PARTITION_NO_TEMPORARY, ER_PARTITION_NO_TEMPORARY,
+                                         ER_ILLEGAL_HA_CREATE_OPTION),
                             "a temporary table can have no partitions");
     if (!schema->transactional && ddl->has[MKB_DATA_DICTIONARY])
-        return mkb_fail_sql(ddl->err, 1178, "MyISAM has no partitions in this version");
+        return mkb_fail_sql(ddl->err, ER_CHECK_NOT_IMPLEMENTED,
+                            "MyISAM has no partitions in this version");
     if (column) {
         bool was_there = draft->old && draft->old->partitioning.expression == expression;
 
-        return mkb_fail_sql(ddl->err, was_there ? mkb_ddl_code(ddl, 1054, 3855, 1054) : 1054,
+        return mkb_fail_sql(ddl->err,
+                            was_there
+                                ? mkb_ddl_code(ddl, ER_BAD_FIELD_ERROR,
+                                               ER_DEPENDENT_BY_PARTITION_FUNC, ER_BAD_FIELD_ERROR)
+                                : ER_BAD_FIELD_ERROR,
                             "the partitions need the column '%.*s'", MKB_SHOW(column->name.text));
     }
     /* The server stores the bounds anew. */
@@ -359,7 +388,7 @@ static bool check_table(struct mkb_draft *draft)
         column = mkb_expr_find_column(expression, is_outside_key,
                                       &(struct key_of){schema, &schema->keys[i]});
         if (column)
-            return mkb_fail_sql(ddl->err, 1503,
+            return mkb_fail_sql(ddl->err, ER_UNIQUE_KEY_NEED_ALL_FIELDS_IN_PF,
                                 "the key '%.*s' must include '%.*s', which chooses the partition",
                                 MKB_SHOW(schema->keys[i].name), MKB_SHOW(column->name.text));
     }
@@ -375,5 +404,6 @@ bool mkb_draft_finish_partitions(struct mkb_draft *draft)
         ok = check_partition(draft, i, &names, &values);
     mkb_map_free(&names);
     mkb_map_free(&values);
-    return ok && (!draft->table.partitioning.method || (check_column_type(draft) && check_table(draft)));
+    return ok &&
+           (!draft->table.partitioning.method || (check_column_type(draft) && check_table(draft)));
 }

@@ -1,4 +1,5 @@
 /* The types that DDL declares. */
+#include "base/sql_error.h"
 #include "engine/draft.h"
 
 static bool has_collation(const struct mkb_type *type)
@@ -14,7 +15,8 @@ static bool check_member(struct mkb_ddl *ddl, const struct mkb_type *type, struc
 
     if (type->kind == MKB_TYPE_SET && type->collation->charset->keeps_ascii &&
         memchr(member.data, ',', member.size))
-        return mkb_fail_sql(ddl->err, 1367, "a member of a SET can have no comma");
+        return mkb_fail_sql(ddl->err, ER_ILLEGAL_VALUE_FOR_TYPE,
+                            "a member of a SET can have no comma");
     /* Where the collation's weights are not known, only the same bytes count as the same. */
     if (!mkb_collation_sort_key(&key, type->collation, member, &(struct mkb_error){0})) {
         key.size = 0;
@@ -23,9 +25,9 @@ static bool check_member(struct mkb_ddl *ddl, const struct mkb_type *type, struc
     entry =
         mkb_buf_check(&key, ddl->err) ? mkb_map_insert(seen, mkb_buf_slice(&key), ddl->err) : NULL;
     mkb_buf_free(&key);
-    return entry &&
-           (!entry->number++ || !mkb_ddl_is_strict(ddl) ||
-            mkb_fail_sql(ddl->err, 1291, "the member '%.*s' is listed twice", MKB_SHOW(member)));
+    return entry && (!entry->number++ || !mkb_ddl_is_strict(ddl) ||
+                     mkb_fail_sql(ddl->err, ER_DUPLICATED_VALUE_IN_TYPE,
+                                  "the member '%.*s' is listed twice", MKB_SHOW(member)));
 }
 
 bool mkb_ddl_check_members(struct mkb_ddl *ddl, const struct mkb_type *type)
@@ -68,7 +70,8 @@ static bool finish_type(struct mkb_ddl *ddl, struct mkb_type *type)
 
     if (mkb_type_finish(type, ddl->dialect, ddl->err))
         return true;
-    if (declared.kind != MKB_TYPE_VARCHAR || mkb_ddl_is_strict(ddl) || !mkb_ddl_forgive(ddl, 1074))
+    if (declared.kind != MKB_TYPE_VARCHAR || mkb_ddl_is_strict(ddl) ||
+        !mkb_ddl_forgive(ddl, ER_TOO_BIG_FIELDLENGTH))
         return false;
     *type = declared;
     type->kind = MKB_TYPE_BLOB;

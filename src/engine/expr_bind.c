@@ -1,6 +1,7 @@
 /* Resolves an expression's names and functions, and works out what is known of its result. */
 #include <unicase.h>
 
+#include "base/sql_error.h"
 #include "base/suggest.h"
 #include "dialect/charset.h"
 #include "engine/operand.h"
@@ -39,7 +40,7 @@ static bool fail_unknown_column(const struct mkb_scope *scope, const struct mkb_
     struct mkb_suggestion suggestion = {.typed = name->name.text};
     bool is_qualified = name->table.text.data;
 
-    mkb_fail_sql(scope->values->err, 1054, "unknown column '%.*s%s%.*s'",
+    mkb_fail_sql(scope->values->err, ER_BAD_FIELD_ERROR, "unknown column '%.*s%s%.*s'",
                  MKB_SHOW(name->table.text), is_qualified ? "." : "", MKB_SHOW(name->name.text));
     for (const struct mkb_source *source = scope->sources;
          source < scope->sources + MKB_MOST_SOURCES; source++) {
@@ -65,7 +66,8 @@ bool mkb_scope_find_column(const struct mkb_scope *scope, const struct mkb_colum
             if (!same_column_name(name->name.text, schema->columns[c].name))
                 continue;
             if (found) {
-                mkb_fail_sql(scope->values->err, 1052, "column '%.*s' is ambiguous; name its table",
+                mkb_fail_sql(scope->values->err, ER_NON_UNIQ_ERROR,
+                             "column '%.*s' is ambiguous; name its table",
                              MKB_SHOW(name->name.text));
                 return mkb_error_at_offset(scope->values->err, name->name.offset);
             }
@@ -144,7 +146,8 @@ static const struct mkb_column_name *column_argument(const struct mkb_scope *sco
 {
     if (call->args.count == 1 && call->args.items[0]->kind == MKB_EXPR_COLUMN)
         return call->args.items[0]->column;
-    mkb_fail_sql(scope->values->err, 1064, "%.*s takes one column's name", MKB_SHOW(call->text));
+    mkb_fail_sql(scope->values->err, ER_PARSE_ERROR, "%.*s takes one column's name",
+                 MKB_SHOW(call->text));
     return NULL;
 }
 
@@ -219,7 +222,7 @@ static const struct mkb_function *function_of(const struct mkb_expr *expr, struc
         mkb_refuse(err, "a row such as (a, b) can only be compared with rows as long");
         return NULL;
     default:
-        mkb_fail_sql(err, 1064, "DEFAULT cannot stand here");
+        mkb_fail_sql(err, ER_PARSE_ERROR, "DEFAULT cannot stand here");
         return NULL;
     }
 }
@@ -234,7 +237,8 @@ static bool bind_arguments(const struct mkb_scope *scope, struct mkb_bound *boun
         const struct mkb_expr *arg = args->items[i];
 
         if (arg->kind == MKB_EXPR_INTERVAL && !(bound->function->flags & MKB_TAKES_INTERVAL))
-            return mkb_fail_sql(scope->values->err, 1064, "an INTERVAL cannot stand here");
+            return mkb_fail_sql(scope->values->err, ER_PARSE_ERROR,
+                                "an INTERVAL cannot stand here");
 
         const struct mkb_bound *bound_arg = mkb_expr_bind(scope, arg);
 
@@ -255,8 +259,8 @@ static bool bind_call(const struct mkb_scope *scope, struct mkb_bound *bound)
         return false;
     if (expr->kind == MKB_EXPR_CALL &&
         (expr->args.count < function->least_args || expr->args.count > function->most_args))
-        return mkb_fail_sql(scope->values->err, 1582, "wrong number of arguments to %s",
-                            function->name);
+        return mkb_fail_sql(scope->values->err, ER_WRONG_PARAMCOUNT_TO_NATIVE_FCT,
+                            "wrong number of arguments to %s", function->name);
     bound->kind = MKB_BOUND_CALL;
     bound->function = function;
     bound->result = function->result;

@@ -1,6 +1,7 @@
 /* The values of literals. */
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/operand.h"
 #include "types/real.h"
@@ -24,8 +25,8 @@ static bool real_literal(struct mkb_value_context *values, struct mkb_slice text
 {
     *value = mkb_double_value(0);
     mkb_parse_double(text, &value->real);
-    return isfinite(value->real) ||
-           mkb_fail_sql(values->err, 1367, "%.*s is too large for a DOUBLE", MKB_SHOW(text));
+    return isfinite(value->real) || mkb_fail_sql(values->err, ER_ILLEGAL_VALUE_FOR_TYPE,
+                                                 "%.*s is too large for a DOUBLE", MKB_SHOW(text));
 }
 
 static bool introduced_literal(struct mkb_value_context *values, const struct mkb_expr *expr,

@@ -1,13 +1,15 @@
 /* The arithmetic and bit operators. */
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "dialect/sql_mode.h"
 #include "engine/operand.h"
 
 static bool fail_out_of_range(struct mkb_value_context *values, const char *type)
 {
-    return mkb_fail_sql(values->err, 1690, "the result is out of the range of %s", type);
+    return mkb_fail_sql(values->err, ER_DATA_OUT_OF_RANGE, "the result is out of the range of %s",
+                        type);
 }
 
 static bool integer_result(const struct mkb_call *call, __int128_t result, bool is_unsigned)
@@ -135,7 +137,7 @@ static bool calculate(const struct mkb_call *call, enum mkb_operator op)
         return false;
     if (!can_divide)
         return !values->strict || !(values->sql_mode & MKB_MODE_ERROR_FOR_DIVISION_BY_ZERO) ||
-               mkb_fail_sql(values->err, 1365, "division by 0");
+               mkb_fail_sql(values->err, ER_DIVISION_BY_ZERO, "division by 0");
     if (mkb_is_integer(&a) && mkb_is_integer(&b) && op != MKB_OP_DIVIDE)
         return on_integers(call, op, &a, &b);
     if ((a.kind == MKB_VALUE_DOUBLE || b.kind == MKB_VALUE_DOUBLE) && op != MKB_OP_DIV)

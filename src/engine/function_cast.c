@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/operand.h"
 #include "types/family.h"
@@ -32,8 +33,8 @@ static bool to_decimal(const struct mkb_call *call, const struct mkb_type *type)
     struct mkb_decimal fitted = *exact;
 
     if (!mkb_decimal_fit(&fitted, type->length, type->scale) &&
-        !mkb_adjust(call->values, 1264, "the value is out of the range of DECIMAL(%u,%u)",
-                    type->length, type->scale))
+        !mkb_adjust(call->values, ER_WARN_DATA_OUT_OF_RANGE,
+                    "the value is out of the range of DECIMAL(%u,%u)", type->length, type->scale))
         return false;
     return mkb_decimal_result(call->values, &fitted, call->result);
 }
@@ -45,7 +46,8 @@ static bool to_real(const struct mkb_call *call, const struct mkb_type *type)
     if (!mkb_value_to_double(call->values, &call->args[0], &real))
         return false;
     if (type->kind == MKB_TYPE_FLOAT && fabs(real) > FLT_MAX)
-        return mkb_fail_sql(call->values->err, 1690, "the value is out of the range of FLOAT");
+        return mkb_fail_sql(call->values->err, ER_DATA_OUT_OF_RANGE,
+                            "the value is out of the range of FLOAT");
     *call->result = mkb_double_value(type->kind == MKB_TYPE_FLOAT ? (float)real : real);
     call->result->origin = type;
     return true;
@@ -66,7 +68,8 @@ static bool convert(const struct mkb_call *call, const struct mkb_collation *col
 
     return mkb_string_result(values, &converted, collation, text) && ok &&
            (!lossy || !values->dialect->has[MKB_LOSSY_CAST_WARNS] ||
-            mkb_adjust(values, 1977, "%s cannot hold all of this text", collation->charset->name));
+            mkb_adjust(values, ER_MARIA_CANNOT_CONVERT_CHARACTER, "%s cannot hold all of this text",
+                       collation->charset->name));
 }
 
 static bool to_string(const struct mkb_call *call, const struct mkb_type *type)
@@ -88,7 +91,8 @@ static bool to_string(const struct mkb_call *call, const struct mkb_type *type)
         call->args[0].collation->charset->max_bytes > 1 && !mkb_is_ascii(kept))
         return mkb_refuse(call->values->err, "CAST AS BINARY(n) cannot cut this text; use LEFT");
     if (kept.size < text.bytes.size && !is_silent &&
-        !mkb_adjust(call->values, 1292, "CAST cuts the value to %u characters", type->length))
+        !mkb_adjust(call->values, ER_TRUNCATED_WRONG_VALUE, "CAST cuts the value to %u characters",
+                    type->length))
         return false;
     if (!mkb_charset_valid(type->collation->charset, kept))
         return mkb_refuse(call->values->err, "these bytes are not valid %s",

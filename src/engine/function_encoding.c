@@ -2,12 +2,12 @@
 #include <libdeflate.h>
 #include <openssl/evp.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "base/uuid.h"
 #include "engine/function_text.h"
 
 enum {
-    ER_WRONG_VALUE_FOR_TYPE = 1411,
     UUID_SIZE = 16,
 };
 
@@ -257,7 +257,7 @@ static bool require(const struct mkb_scope *scope, const struct mkb_bound *bound
                     enum mkb_trait trait)
 {
     return scope->values->dialect->has[trait] ||
-           mkb_fail_sql(scope->values->err, 1305, "%s has no function %s",
+           mkb_fail_sql(scope->values->err, ER_SP_DOES_NOT_EXIST, "%s has no function %s",
                         scope->values->dialect->name, bound->function->name);
 }
 

@@ -1,15 +1,10 @@
 #include "engine/function_json.h"
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "dialect/charset.h"
 #include "engine/operand.h"
 #include "types/json_path.h"
-
-enum {
-    ER_WRONG_PARAMCOUNT_TO_NATIVE_FCT = 1582,
-    ER_INVALID_JSON_TEXT_IN_PARAM = 3141,
-    ER_JSON_DOCUMENT_NULL_KEY = 3158,
-};
 
 static const struct mkb_collation *json_collation(void)
 {

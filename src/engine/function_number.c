@@ -1,6 +1,7 @@
 /* Functions of numbers. Those whose last bit depends on the server's math library are left out. */
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "engine/operand.h"
 #include "types/real.h"
 
@@ -85,7 +86,8 @@ static bool round_number(const struct mkb_call *call, enum mkb_rounding rounding
         digits = MKB_MIN(digits, rounded.shown_scale);
 
     if (!mkb_decimal_round(&rounded, (int)digits, rounding))
-        return mkb_fail_sql(call->values->err, 1690, "the result is out of the range of DECIMAL");
+        return mkb_fail_sql(call->values->err, ER_DATA_OUT_OF_RANGE,
+                            "the result is out of the range of DECIMAL");
     if (!mkb_is_integer(&number))
         return mkb_decimal_result(call->values, &rounded, call->result);
     if (!mkb_decimal_magnitude(&rounded, &magnitude) ||

@@ -1,11 +1,8 @@
 /* Functions of dates and times. */
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "engine/operand.h"
 #include "types/temporal.h"
-
-enum {
-    ER_TOO_BIG_PRECISION = 1426
-};
 
 /* 3001-01-18 23:59:59, where MySQL's 64-bit UNIX times end. */
 #define LAST_WIDE_UNIX_TIME INT64_C(32536771199)

@@ -2,6 +2,7 @@
 #ifndef MKB_ENGINE_FUNCTION_TEXT_H
 #define MKB_ENGINE_FUNCTION_TEXT_H
 
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/operand.h"
 #include "types/family.h"
@@ -25,7 +26,8 @@ static inline bool give_slice(const struct mkb_call *call, struct mkb_slice text
 
 static inline bool give_too_large(const struct mkb_call *call)
 {
-    return mkb_adjust(call->values, 1301, "the result of %s is larger than max_allowed_packet",
+    return mkb_adjust(call->values, ER_WARN_ALLOWED_PACKET_OVERFLOWED,
+                      "the result of %s is larger than max_allowed_packet",
                       call->bound->function->name);
 }
 

@@ -1,5 +1,7 @@
 #include "engine/insertion.h"
 
+#include "base/sql_error.h"
+
 static bool list_columns(struct mkb_insertion *work)
 {
     const struct mkb_insert *insert = work->insert;
@@ -21,7 +23,8 @@ static bool list_columns(struct mkb_insertion *work)
         if (!mkb_schema_need_column(schema, name->text, &column, err))
             return mkb_error_at_offset(err, name->offset);
         if (mkb_bit(work->given, column)) {
-            (void)mkb_fail_sql(err, 1110, "Column '%.*s' specified twice", MKB_SHOW(name->text));
+            mkb_fail_sql(err, ER_FIELD_SPECIFIED_TWICE, "Column '%.*s' specified twice",
+                         MKB_SHOW(name->text));
             return mkb_error_at_offset(err, name->offset);
         }
         work->columns[work->count++] = column;
@@ -32,7 +35,7 @@ static bool list_columns(struct mkb_insertion *work)
 
 static bool fail_count(const struct mkb_insertion *work, size_t row, size_t count)
 {
-    return mkb_fail_sql(work->writer.dml.err, 1136,
+    return mkb_fail_sql(work->writer.dml.err, ER_WRONG_VALUE_COUNT_ON_ROW,
                         "Column count doesn't match value count at row %zu: %zu values for %zu "
                         "columns",
                         row + 1, count, work->count);
@@ -136,8 +139,8 @@ static const struct mkb_schema *rename_offered(struct mkb_insertion *work, struc
     if (!renamed || !columns)
         return NULL;
     if (names->count != work->count) {
-        (void)mkb_fail_sql(err, 1353, "The row's alias has %zu columns for %zu values",
-                           names->count, work->count);
+        mkb_fail_sql(err, ER_VIEW_WRONG_LIST, "The row's alias has %zu columns for %zu values",
+                     names->count, work->count);
         return NULL;
     }
     for (size_t i = 0; i < work->count; i++) {

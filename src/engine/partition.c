@@ -1,4 +1,5 @@
 /* Which partition a row belongs to. */
+#include "base/sql_error.h"
 #include "engine/catalog.h"
 
 static uint32_t hash_position(const struct mkb_partitioning *partitioning, int64_t value)
@@ -57,6 +58,8 @@ bool mkb_partition_of(const struct mkb_partitioning *partitioning, const int64_t
     if (*position < partitioning->count)
         return true;
     if (!value)
-        return mkb_fail_sql(err, 1526, "table has no partition for value NULL");
-    return mkb_fail_sql(err, 1526, "table has no partition for value %" PRId64, *value);
+        return mkb_fail_sql(err, ER_NO_PARTITION_FOR_GIVEN_VALUE,
+                            "table has no partition for value NULL");
+    return mkb_fail_sql(err, ER_NO_PARTITION_FOR_GIVEN_VALUE,
+                        "table has no partition for value %" PRId64, *value);
 }

@@ -1,4 +1,5 @@
 /* Foreign keys at work: a child needs its parent, and a parent's change reaches its children. */
+#include "base/sql_error.h"
 #include "engine/locks.h"
 #include "engine/targets.h"
 #include "engine/writer.h"
@@ -116,10 +117,10 @@ static bool share_found(struct lookup *lookup, const struct mkb_dml *dml,
 
 static bool fail_constraint(const struct mkb_foreign_key *key, int code, struct mkb_error *err)
 {
-    return mkb_fail_sql(err, code, "Cannot %s row: the foreign key '%.*s' of %.*s, to %.*s, fails",
-                        code == 1452 ? "add or update a child" : "delete or update a parent",
-                        MKB_SHOW(key->name), MKB_SHOW(key->child->schema->name),
-                        MKB_SHOW(key->parent_name));
+    return mkb_fail_sql(
+        err, code, "Cannot %s row: the foreign key '%.*s' of %.*s, to %.*s, fails",
+        code == ER_NO_REFERENCED_ROW_2 ? "add or update a child" : "delete or update a parent",
+        MKB_SHOW(key->name), MKB_SHOW(key->child->schema->name), MKB_SHOW(key->parent_name));
 }
 
 static bool changes_column(const struct mkb_writer *writer, uint32_t column)
@@ -171,7 +172,7 @@ static bool check_parent(struct mkb_writer *writer, const struct mkb_foreign_key
         open_lookup(&lookup, writer, writer->row.fields, key->columns, key->column_count) &&
         next_row(&lookup, &writer->dml, &row) &&
         (row ? share_found(&lookup, &writer->dml, row)
-             : fail_constraint(key, 1452, writer->dml.err));
+             : fail_constraint(key, ER_NO_REFERENCED_ROW_2, writer->dml.err));
 
     close_lookup(&lookup);
     return found;
@@ -188,7 +189,7 @@ bool mkb_check_parents(struct mkb_writer *writer, uint32_t last_key)
 
         if (key->child_key <= last_key && needs_parent(writer, key) &&
             !(key->parent ? check_parent(writer, key)
-                          : fail_constraint(key, 1452, writer->dml.err)))
+                          : fail_constraint(key, ER_NO_REFERENCED_ROW_2, writer->dml.err)))
             return false;
     }
     return true;
@@ -212,7 +213,7 @@ static bool follow_parent(struct mkb_writer *child, struct mkb_writer *parent, b
                      &parent->table->schema->columns[key->parent_columns[i]].type, wanted, field))
             return false;
         if (!field->data && (wanted.data || !column->nullable))
-            return fail_constraint(key, 1451, child->dml.err);
+            return fail_constraint(key, ER_ROW_IS_REFERENCED_2, child->dml.err);
     }
     return mkb_row_builder_generate(&child->row);
 }
@@ -226,12 +227,13 @@ static bool admit_cascade(const struct mkb_writer *parent, const struct mkb_fore
     for (const struct mkb_writer *each = parent; each; each = each->cause, depth++) {
         /* Lest it go round for ever, an update may not come back to a table that it updated. */
         if (updates && each->updating && each->table == key->child)
-            return fail_constraint(key, 1451, parent->dml.err);
+            return fail_constraint(key, ER_ROW_IS_REFERENCED_2, parent->dml.err);
     }
     return depth < DEEPEST_CASCADE ||
-           mkb_fail_sql(parent->dml.err, dialect->has[MKB_ERRORS_ARE_MARIADBS] ? 1296 : 3008,
-                        "Foreign key cascade delete/update exceeds max depth of %d",
-                        DEEPEST_CASCADE);
+           mkb_fail_sql(
+               parent->dml.err,
+               dialect->has[MKB_ERRORS_ARE_MARIADBS] ? ER_GET_ERRMSG : ER_FK_DEPTH_EXCEEDED,
+               "Foreign key cascade delete/update exceeds max depth of %d", DEEPEST_CASCADE);
 }
 
 static bool cascade_rows(struct mkb_writer *child, struct mkb_writer *parent, struct lookup *lookup,
@@ -305,9 +307,10 @@ static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key
             writer->dml.err,
             "in this version, a cascade from a row that is its own parent is not supported");
     if (done && row)
-        done = mkb_action_cascades(action) ? cascade(writer, key, &lookup, row, action)
-                                           : share_found(&lookup, &writer->dml, row) &&
-                                                 fail_constraint(key, 1451, writer->dml.err);
+        done = mkb_action_cascades(action)
+                   ? cascade(writer, key, &lookup, row, action)
+                   : share_found(&lookup, &writer->dml, row) &&
+                         fail_constraint(key, ER_ROW_IS_REFERENCED_2, writer->dml.err);
     close_lookup(&lookup);
     return done;
 }

@@ -1,5 +1,6 @@
 #include "engine/row_builder.h"
 
+#include "base/sql_error.h"
 #include "types/temporal.h"
 
 /* Offsets into the text that defined the table mean nothing in the statement that is running. */
@@ -114,7 +115,7 @@ static bool check_srid(const struct mkb_row_builder *builder, uint32_t column)
     if (field.size >= definition->type.prefix_size + sizeof wanted &&
         mkb_load_le(field.data + definition->type.prefix_size, sizeof wanted) == wanted)
         return true;
-    return mkb_fail_sql(builder->values.err, 3643,
+    return mkb_fail_sql(builder->values.err, ER_WRONG_SRID_FOR_COLUMN,
                         "The SRID of the geometry does not match the SRID of the column '%.*s'",
                         MKB_SHOW(definition->name));
 }
@@ -176,7 +177,7 @@ bool mkb_row_builder_set_default(struct mkb_row_builder *builder, uint32_t colum
 
 bool mkb_fail_no_default(const struct mkb_schema *schema, uint32_t column, struct mkb_error *err)
 {
-    return mkb_fail_sql(err, 1364, "Field '%.*s' doesn't have a default value",
+    return mkb_fail_sql(err, ER_NO_DEFAULT_FOR_FIELD, "Field '%.*s' doesn't have a default value",
                         MKB_SHOW(schema->columns[column].name));
 }
 
@@ -194,8 +195,8 @@ bool mkb_row_builder_generate(struct mkb_row_builder *builder)
         if (builder->fields[i].data || column->nullable)
             continue;
         if (builder->values.strict)
-            return mkb_fail_sql(builder->values.err, 1048, "Column '%.*s' cannot be null",
-                                MKB_SHOW(column->name));
+            return mkb_fail_sql(builder->values.err, ER_BAD_NULL_ERROR,
+                                "Column '%.*s' cannot be null", MKB_SHOW(column->name));
         if (!mkb_row_builder_set_implicit(builder, i))
             return false;
     }
@@ -219,7 +220,9 @@ bool mkb_row_builder_check(struct mkb_row_builder *builder)
             return fail_in_definition(builder->values.err);
         if (number == 0)
             return mkb_fail_sql(
-                builder->values.err, session->dialect->has[MKB_ERRORS_ARE_MARIADBS] ? 4025 : 3819,
+                builder->values.err,
+                session->dialect->has[MKB_ERRORS_ARE_MARIADBS] ? ER_MARIA_CONSTRAINT_FAILED
+                                                               : ER_CHECK_CONSTRAINT_VIOLATED,
                 "Check constraint '%.*s' is violated", MKB_SHOW(table->checks[i].name));
     }
     return true;

@@ -1,4 +1,5 @@
 /* SAVEPOINT, ROLLBACK TO and RELEASE SAVEPOINT. */
+#include "base/sql_error.h"
 #include "engine/catalog_edit.h"
 #include "engine/locks.h"
 #include "engine/logging.h"
@@ -82,7 +83,8 @@ bool mkb_savepoint_run(struct mkb_session *session, const struct mkb_statement *
         return !mkb_session_holds_changes(session) ||
                add_savepoint(session, name->text, entry, err);
     if (!entry->number) {
-        (void)mkb_fail_sql(err, 1305, "SAVEPOINT %.*s does not exist", MKB_SHOW(name->text));
+        mkb_fail_sql(err, ER_SP_DOES_NOT_EXIST, "SAVEPOINT %.*s does not exist",
+                     MKB_SHOW(name->text));
         return mkb_error_at_offset(err, name->offset);
     }
     if (statement->kind == MKB_STATEMENT_RELEASE_SAVEPOINT) {

@@ -1,5 +1,6 @@
 #include "engine/select.h"
 
+#include "base/sql_error.h"
 #include "engine/transaction.h"
 
 static enum mkb_aggregate aggregate_of(const struct mkb_expr *expr)
@@ -39,7 +40,7 @@ static bool add_star(struct mkb_selection *selection, struct mkb_name qualifier)
     struct mkb_error *err = finder->dml.err;
 
     if (!finder->table)
-        return mkb_fail_sql(err, 1096, "No tables used");
+        return mkb_fail_sql(err, ER_NO_TABLES_USED, "No tables used");
     for (uint32_t i = 0; i < finder->table->schema->column_count; i++) {
         const struct mkb_column *column = &finder->table->schema->columns[i];
         struct mkb_expr *expr = mkb_arena_new(arena, struct mkb_expr, 1, err);
@@ -77,7 +78,8 @@ static bool order_by_output(struct mkb_selection *selection, const struct mkb_ex
 
     if (expr->kind == MKB_EXPR_INTEGER) {
         if (!expr->number || expr->number > selection->outputs.count) {
-            (void)mkb_fail_sql(err, 1054, "Unknown column '%" PRIu64 "' in ORDER BY", expr->number);
+            mkb_fail_sql(err, ER_BAD_FIELD_ERROR, "Unknown column '%" PRIu64 "' in ORDER BY",
+                         expr->number);
             return mkb_error_at_offset(err, expr->span.start);
         }
         ordering->value = selection->outputs.items[expr->number - 1].value;
@@ -249,7 +251,7 @@ static bool assign_variables(struct mkb_selection *selection, const mkb_names *i
     const struct mkb_dml *dml = &selection->finder.dml;
 
     if (into->count && selection->finder.found > 1 && !selection->aggregates)
-        return mkb_fail_sql(dml->err, 1172, "Result consisted of more than one row");
+        return mkb_fail_sql(dml->err, ER_TOO_MANY_ROWS, "Result consisted of more than one row");
     for (size_t i = 0; i < into->count; i++) {
         if (!mkb_user_variable_write(dml->session, into->items[i].text, &selection->values[i],
                                      dml->err))
@@ -267,7 +269,7 @@ static bool deliver(struct mkb_selection *selection, const struct mkb_select *se
     if (select->distinct && (sink || select->into.count))
         return mkb_refuse(dml->err, "DISTINCT is not supported where the result is used");
     if (select->into.count && select->into.count != selection->outputs.count)
-        return mkb_fail_sql(dml->err, 1222,
+        return mkb_fail_sql(dml->err, ER_WRONG_NUMBER_OF_COLUMNS_IN_SELECT,
                             "The used SELECT statements have a different number of columns");
     if (sink && !send_columns(selection, sink))
         return false;

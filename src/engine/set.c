@@ -1,6 +1,7 @@
 /* SET. As on the server, every value is computed and checked before any variable changes. */
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/transaction.h"
 #include "types/decimal.h"
@@ -25,7 +26,7 @@ struct pending {
 
 static bool fail_type(const struct assignment *a)
 {
-    return mkb_fail_sql(a->err, 1232, "incorrect argument type to variable '%.*s'",
+    return mkb_fail_sql(a->err, ER_WRONG_TYPE_FOR_VAR, "incorrect argument type to variable '%.*s'",
                         MKB_SHOW(a->name));
 }
 
@@ -83,7 +84,8 @@ static bool set_timestamp(const struct assignment *a)
     if (!a->is_default && !mkb_value_to_double(&a->session->values, &a->value, &seconds))
         return false;
     if (seconds != 0 && (seconds < 1 || seconds >= 0x1p31))
-        return mkb_fail_sql(a->err, 1231, "timestamp must be from 1 to 2147483647");
+        return mkb_fail_sql(a->err, ER_WRONG_VALUE_FOR_VAR,
+                            "timestamp must be from 1 to 2147483647");
     a->session->has_timestamp = seconds != 0;
     a->session->timestamp = (int64_t)seconds * 1000000 + llround(fmod(seconds, 1) * 1e6);
     return true;
@@ -117,7 +119,8 @@ static bool set_read_only(const struct assignment *a)
 
     if (a->global)
         return !on || mkb_refuse(a->err, "a read-only server writes no log");
-    if (a->item->next_transaction_only && !check_outside_transaction(a, 1568))
+    if (a->item->next_transaction_only &&
+        !check_outside_transaction(a, ER_CANT_CHANGE_TX_CHARACTERISTICS))
         return false;
     session->next_read_only = on && a->item->next_transaction_only;
     if (!a->item->next_transaction_only)
@@ -129,7 +132,8 @@ static bool set_gtid_next(const struct assignment *a)
 {
     struct mkb_slice text = MKB_LITERAL("AUTOMATIC");
 
-    return check_outside_transaction(a, 1768) && (a->is_default || to_text(a, &text)) &&
+    return check_outside_transaction(a, ER_CANT_CHANGE_GTID_NEXT_IN_TRANSACTION) &&
+           (a->is_default || to_text(a, &text)) &&
            mkb_log_set_gtid_next(a->session->log, text, a->err);
 }
 
@@ -137,8 +141,9 @@ static bool set_gtid_seq_no(const struct assignment *a)
 {
     uint64_t number;
 
-    return check_outside_transaction(a, 1953) && to_number(a, &number) &&
-           mkb_log_set_gtid_seq_no(a->session->log, number, a->err);
+    return check_outside_transaction(
+               a, ER_MARIA_INSIDE_TRANSACTION_PREVENTS_SWITCH_GTID_DOMAIN_ID_SEQ_NO) &&
+           to_number(a, &number) && mkb_log_set_gtid_seq_no(a->session->log, number, a->err);
 }
 
 static bool add_executed(const struct assignment *a)
@@ -146,7 +151,7 @@ static bool add_executed(const struct assignment *a)
     struct mkb_slice text;
 
     if (!a->global)
-        return mkb_fail_sql(a->err, 1229, "%.*s needs SET GLOBAL", MKB_SHOW(a->name));
+        return mkb_fail_sql(a->err, ER_GLOBAL_VARIABLE, "%.*s needs SET GLOBAL", MKB_SHOW(a->name));
     if (!to_text(a, &text))
         return false;
     text = mkb_slice_trim(text);
@@ -220,16 +225,16 @@ static int transaction_error(const struct mkb_settings *before, const struct mkb
                              struct mkb_slice name)
 {
     if (mkb_slice_is(name, "sql_log_bin"))
-        return 1694;
+        return ER_INSIDE_TRANSACTION_PREVENTS_SWITCH_SQL_LOG_BIN;
     if (mkb_slice_is(name, "binlog_format"))
-        return 1679;
+        return ER_INSIDE_TRANSACTION_PREVENTS_SWITCH_BINLOG_FORMAT;
     if (mkb_slice_is(name, "gtid_domain_id"))
-        return 1953;
+        return ER_MARIA_INSIDE_TRANSACTION_PREVENTS_SWITCH_GTID_DOMAIN_ID_SEQ_NO;
     if (before->skip_parallel_replication != after->skip_parallel_replication)
-        return 1929;
+        return ER_MARIA_INSIDE_TRANSACTION_PREVENTS_SWITCH_SKIP_REPLICATION;
     return mkb_slice_is(name, "binlog_transaction_compression") ||
                    mkb_slice_is(name, "binlog_transaction_compression_level_zstd")
-               ? 1766
+               ? ER_VARIABLE_NOT_SETTABLE_IN_TRANSACTION
                : 0;
 }
 
@@ -259,7 +264,7 @@ static bool set_setting(const struct assignment *a, struct pending *pending)
         pending->has_next_isolation = true;
         pending->next_isolation = target->transaction_isolation;
         target->transaction_isolation = isolation;
-        return check_outside_transaction(a, 1568);
+        return check_outside_transaction(a, ER_CANT_CHANGE_TX_CHARACTERISTICS);
     }
     if (!a->global && target->collation_database != session->settings.collation_database) {
         target->collation_database = session->settings.collation_database;
@@ -281,7 +286,8 @@ static bool prepare(struct assignment *a, struct pending *pending)
     struct mkb_eval eval = mkb_session_eval(a->session);
 
     if (item->kind == MKB_SET_COLUMN)
-        return mkb_fail_sql(a->err, 1193, "NEW and OLD exist only in a trigger");
+        return mkb_fail_sql(a->err, ER_UNKNOWN_SYSTEM_VARIABLE,
+                            "NEW and OLD exist only in a trigger");
     if (item->kind != MKB_SET_VARIABLE)
         return set_charsets(a, pending);
     a->name = item->variable.name.text;

@@ -1,4 +1,5 @@
 /* Metadata locks and LOCK TABLES. */
+#include "base/sql_error.h"
 #include "engine/dml.h"
 #include "engine/locks.h"
 #include "engine/targets.h"
@@ -54,11 +55,12 @@ bool mkb_check_own_table_locks(const struct mkb_session *session, const struct m
             !mkb_same_name(hold->alias.data ? hold->alias : table->schema->name, name))
             continue;
         return hold->writes || !writes ||
-               mkb_fail_sql(err, 1099,
+               mkb_fail_sql(err, ER_TABLE_NOT_LOCKED_FOR_WRITE,
                             "Table '%.*s' was locked with a READ lock and can't be updated",
                             MKB_SHOW(name));
     }
-    return mkb_fail_sql(err, 1100, "Table '%.*s' was not locked with LOCK TABLES", MKB_SHOW(name));
+    return mkb_fail_sql(err, ER_TABLE_NOT_LOCKED, "Table '%.*s' was not locked with LOCK TABLES",
+                        MKB_SHOW(name));
 }
 
 /* With `exclusive`, even a transaction that has only read the table is in the way. */
@@ -174,7 +176,8 @@ bool mkb_pass_metadata_locks(struct mkb_session *session, const struct mkb_state
         return passed;
     case MKB_STATEMENT_CREATE_TABLE:
         if (session->locked_tables.count && !find_table(session, &statement->create_table.table))
-            return mkb_fail_sql(err, 1100, "Table '%.*s' was not locked with LOCK TABLES",
+            return mkb_fail_sql(err, ER_TABLE_NOT_LOCKED,
+                                "Table '%.*s' was not locked with LOCK TABLES",
                                 MKB_SHOW(statement->create_table.table.name.text));
         return !statement->create_table.or_replace ||
                pass_for_ddl(session, &statement->create_table.table, err);

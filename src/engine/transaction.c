@@ -1,4 +1,5 @@
 /* The beginning and the end of a transaction, and of a statement within one. */
+#include "base/sql_error.h"
 #include "engine/locks.h"
 #include "engine/logging.h"
 
@@ -7,7 +8,7 @@ struct mkb_transaction *mkb_transaction_new(struct mkb_session *session, struct 
     struct mkb_transaction *transaction = calloc(1, sizeof *transaction);
 
     if (!transaction) {
-        (void)mkb_fail_memory(err);
+        mkb_fail_memory(err);
         return NULL;
     }
     transaction->undo.holder = transaction;
@@ -179,7 +180,8 @@ bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, boo
         mkb_transaction_activate(session);
     if (writes && !table->temporary &&
         (transaction->active ? transaction->read_only : session->read_only))
-        return mkb_fail_sql(err, 1792, "Cannot execute statement in a READ ONLY transaction");
+        return mkb_fail_sql(err, ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION,
+                            "Cannot execute statement in a READ ONLY transaction");
     if (table->schema->transactional && !transaction->xid)
         transaction->xid = session->running.query_id;
     session->running.uses_parent |= table->references.count > 0;

@@ -1,4 +1,5 @@
 /* Running the bodies of row triggers. */
+#include "base/sql_error.h"
 #include "engine/targets.h"
 #include "engine/writer.h"
 
@@ -39,10 +40,10 @@ struct mkb_table *mkb_dml_table(const struct mkb_dml *dml, const struct mkb_tabl
     for (const struct mkb_writer *caller = dml->caller; table && changes && caller;
          caller = caller->dml.caller) {
         if (caller->table == table || caller->source == table) {
-            (void)mkb_fail_sql(dml->err, 1442,
-                               "Can't update table '%.*s' in a trigger because it is already used "
-                               "by the statement which invoked this trigger",
-                               MKB_SHOW(table->schema->name));
+            mkb_fail_sql(dml->err, ER_CANT_UPDATE_USED_TABLE_IN_SF_OR_TRG,
+                         "Can't update table '%.*s' in a trigger because it is already used "
+                         "by the statement which invoked this trigger",
+                         MKB_SHOW(table->schema->name));
             return NULL;
         }
     }
@@ -119,7 +120,7 @@ static bool fail_in_trigger(struct mkb_writer *writer, const struct mkb_trigger 
     struct mkb_error *err = writer->dml.err;
 
     if (mkb_writer_skips(writer))
-        (void)mkb_refuse(err, "IGNORE of an error in a trigger is not supported");
+        mkb_refuse(err, "IGNORE of an error in a trigger is not supported");
     err->has_offset = false;
     mkb_error_append(err, " (in the trigger '%.*s')", MKB_SHOW(trigger->name));
     return false;

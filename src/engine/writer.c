@@ -1,5 +1,6 @@
 #include "engine/writer.h"
 
+#include "base/sql_error.h"
 #include "engine/locks.h"
 #include "engine/logging.h"
 
@@ -11,7 +12,8 @@ bool mkb_name_partitions(const struct mkb_dml *dml, const struct mkb_table *tabl
     if (!names->count)
         return true;
     if (partitioning->method == MKB_PARTITION_NONE)
-        return mkb_fail_sql(dml->err, 1747, "PARTITION () clause on non partitioned table");
+        return mkb_fail_sql(dml->err, ER_PARTITION_CLAUSE_ON_NONPARTITIONED,
+                            "PARTITION () clause on non partitioned table");
     *named =
         mkb_arena_new(dml->session->values.arena, uint8_t, partitioning->count / 8 + 1, dml->err);
     for (size_t i = 0; *named && i < names->count; i++) {
@@ -21,8 +23,8 @@ bool mkb_name_partitions(const struct mkb_dml *dml, const struct mkb_table *tabl
                !mkb_same_name(partitioning->partitions[position].name, names->items[i].text))
             position++;
         if (position == partitioning->count) {
-            (void)mkb_fail_sql(dml->err, 1735, "Unknown partition '%.*s'",
-                               MKB_SHOW(names->items[i].text));
+            mkb_fail_sql(dml->err, ER_UNKNOWN_PARTITION, "Unknown partition '%.*s'",
+                         MKB_SHOW(names->items[i].text));
             return mkb_error_at_offset(dml->err, names->items[i].offset);
         }
         mkb_set_bit(*named, position);
@@ -120,7 +122,7 @@ bool mkb_writer_settle_null(struct mkb_writer *writer, uint32_t column, bool ins
                                        session->dialect->has[MKB_NULL_TIMESTAMP_IS_ALWAYS_NOW]))
         return mkb_row_builder_set_now(&writer->row, column);
     if (writer->row.values.strict || (insists && !writer->ignore) || kind == MKB_TYPE_GEOMETRY)
-        return mkb_fail_sql(writer->dml.err, 1048, "Column '%.*s' cannot be null",
+        return mkb_fail_sql(writer->dml.err, ER_BAD_NULL_ERROR, "Column '%.*s' cannot be null",
                             MKB_SHOW(definition->name));
     return mkb_row_builder_set_implicit(&writer->row, column);
 }
@@ -214,16 +216,23 @@ bool mkb_writer_fail_duplicate(struct mkb_writer *writer, const struct mkb_key *
                                   &form, err);
     }
     if (printed && mkb_buf_check(&entry, err))
-        (void)mkb_fail_sql(
-            err, writer->cause ? 1761 : 1062, "Duplicate entry '%.*s' for key '%.*s.%.*s'",
-            MKB_SHOW(mkb_buf_slice(&entry)), MKB_SHOW(schema->name), MKB_SHOW(key->name));
+        mkb_fail_sql(err, writer->cause ? ER_FOREIGN_DUPLICATE_KEY_WITH_CHILD_INFO : ER_DUP_ENTRY,
+                     "Duplicate entry '%.*s' for key '%.*s.%.*s'", MKB_SHOW(mkb_buf_slice(&entry)),
+                     MKB_SHOW(schema->name), MKB_SHOW(key->name));
     mkb_buf_free(&entry);
     return false;
 }
 
 bool mkb_writer_skips(struct mkb_writer *writer)
 {
-    static const int ignorable[] = {1062, 1451, 1452, 1526, 1748, 1761, 3819, 4025};
+    static const int ignorable[] = {ER_DUP_ENTRY,
+                                    ER_ROW_IS_REFERENCED_2,
+                                    ER_NO_REFERENCED_ROW_2,
+                                    ER_NO_PARTITION_FOR_GIVEN_VALUE,
+                                    ER_ROW_DOES_NOT_MATCH_GIVEN_PARTITION_SET,
+                                    ER_FOREIGN_DUPLICATE_KEY_WITH_CHILD_INFO,
+                                    ER_CHECK_CONSTRAINT_VIOLATED,
+                                    ER_MARIA_CONSTRAINT_FAILED};
     struct mkb_error *err = writer->dml.err;
 
     for (size_t i = 0; writer->ignore && i < MKB_COUNT(ignorable); i++) {
@@ -302,7 +311,7 @@ static bool finish_row(struct mkb_writer *writer, struct mkb_slice *image, uint3
 {
     return mkb_row_builder_finish(&writer->row, image, partition) &&
            (!writer->partitions || mkb_bit(writer->partitions, *partition) ||
-            mkb_fail_sql(writer->dml.err, 1748,
+            mkb_fail_sql(writer->dml.err, ER_ROW_DOES_NOT_MATCH_GIVEN_PARTITION_SET,
                          "Found a row not matching the given partition set"));
 }
 

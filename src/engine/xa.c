@@ -1,4 +1,5 @@
 /* XA transactions: their states, and prepared ones that have left their session. */
+#include "base/sql_error.h"
 #include "engine/locks.h"
 #include "engine/logging.h"
 
@@ -10,7 +11,7 @@ bool mkb_xa_fail_state(const struct mkb_transaction *transaction, struct mkb_err
 {
     static const char *const states[] = {"NON-EXISTING", "ACTIVE", "IDLE", "PREPARED"};
 
-    return mkb_fail_sql(err, 1399,
+    return mkb_fail_sql(err, ER_XAER_RMFAIL,
                         "XAER_RMFAIL: The command cannot be executed when global transaction is in "
                         "the %s state",
                         states[transaction->xa_state]);
@@ -18,12 +19,13 @@ bool mkb_xa_fail_state(const struct mkb_transaction *transaction, struct mkb_err
 
 static bool fail_unknown(struct mkb_error *err)
 {
-    return mkb_fail_sql(err, 1397, "XAER_NOTA: Unknown XID");
+    return mkb_fail_sql(err, ER_XAER_NOTA, "XAER_NOTA: Unknown XID");
 }
 
 static bool fail_outside(struct mkb_error *err)
 {
-    return mkb_fail_sql(err, 1400, "XAER_OUTSIDE: Some work is done outside global transaction");
+    return mkb_fail_sql(err, ER_XAER_OUTSIDE,
+                        "XAER_OUTSIDE: Some work is done outside global transaction");
 }
 
 static bool has_id(const struct mkb_transaction *transaction, const struct mkb_log_xa *id)
@@ -59,7 +61,7 @@ static bool start(struct mkb_session *session, const struct mkb_log_xa *id, stru
         return fail_outside(err);
     for (size_t i = 0; i < mkb_transaction_count(session->engine); i++) {
         if (has_id(mkb_transaction_at(session->engine, i), id))
-            return mkb_fail_sql(err, 1440, "XAER_DUPID: The XID already exists");
+            return mkb_fail_sql(err, ER_XAER_DUPID, "XAER_DUPID: The XID already exists");
     }
     if (!mkb_transaction_begin(session, err))
         return false;
@@ -164,7 +166,7 @@ bool mkb_xa_run(struct mkb_session *session, const struct mkb_xa_statement *xa,
     struct mkb_buf data = mkb_buf_fixed(id.data, sizeof id.data);
 
     if (xa->gtrid.size > MOST_ID_BYTES || xa->bqual.size > MOST_ID_BYTES)
-        return mkb_fail_sql(err, 1064, "each part of an XA id has at most 64 bytes");
+        return mkb_fail_sql(err, ER_PARSE_ERROR, "each part of an XA id has at most 64 bytes");
     mkb_put_slice(&data, xa->gtrid);
     mkb_put_slice(&data, xa->bqual);
     switch (xa->verb) {

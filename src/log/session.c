@@ -1,13 +1,6 @@
 /* Sessions, and what they say about their next GTID. */
+#include "base/sql_error.h"
 #include "log/compressor.h"
-
-enum {
-    ER_MALFORMED_GTID_SPECIFICATION = 1774,
-    ER_CANT_SET_GTID_NEXT_TO_GTID_WHEN_GTID_MODE_IS_OFF = 1781,
-    ER_CANT_SET_GTID_NEXT_TO_ANONYMOUS_WHEN_GTID_MODE_IS_ON = 1782,
-    ER_CANT_SET_GTID_NEXT_WHEN_OWNING_GTID = 1790,
-    ER_GTID_STRICT_OUT_OF_ORDER = 1950,
-};
 
 struct mkb_log_session *mkb_log_connect(struct mkb_log *log, const struct mkb_settings *settings,
                                         void *owner, struct mkb_error *err)
@@ -134,7 +127,7 @@ bool mkb_log_set_gtid_seq_no(struct mkb_log_session *session, uint64_t number,
         mkb_domains_highest(&log->domains, (uint32_t)session->settings->gtid_domain_id);
 
     if (log->settings.gtid_strict_mode && highest && number <= highest)
-        return mkb_fail_sql(err, ER_GTID_STRICT_OUT_OF_ORDER,
+        return mkb_fail_sql(err, ER_MARIA_GTID_STRICT_OUT_OF_ORDER,
                             "gtid_strict_mode wants a sequence number over %" PRIu64, highest);
     session->gtid_seq_no = number;
     return true;

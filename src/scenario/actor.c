@@ -1,14 +1,11 @@
 /* One session's way through the statements of a step, with `takes`, `waits` and `fails`. */
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "scenario/hazards.h"
 #include "scenario/sql_pieces.h"
 #include "scenario/stage.h"
 #include "scenario/yaml_text.h"
 #include "sql/parser.h"
-
-enum {
-    SYNTAX_ERROR = 1064
-};
 
 /* What the running statement needs next. */
 enum phase {
@@ -90,7 +87,7 @@ static bool expects(const struct mkb_actor *actor, struct mkb_error *err)
         mkb_error_append(err, "; the SQL after it would never run, so give that a step of its own");
     else if (wanted)
         mkb_error_append(err, "; but the step says 'fails: %d'", wanted);
-    else if (in_yaml(actor) && code == SYNTAX_ERROR)
+    else if (in_yaml(actor) && code == ER_PARSE_ERROR)
         mkb_hint_at_spelling(actor->step->value, err);
     else if (in_yaml(actor) && !strstr(cause, "did you mean"))
         mkb_error_append(err, "; if the step is meant to fail, give it 'fails: %d'", code);

@@ -1,4 +1,5 @@
 /* Cuts a client's bytes into packets, and hands each to the handler of its command. */
+#include "base/sql_error.h"
 #include "serve/dump.h"
 #include "serve/login.h"
 #include "serve/query.h"
@@ -61,7 +62,7 @@ struct mkb_connection *mkb_connection_open(struct mkb_service *service,
     if (service->now < service->down_until)
         connection->state = MKB_CLOSED;
     else if (service->connections.count > MKB_MOST_CONNECTIONS)
-        mkb_connection_reject(connection, 1040, "Too many connections");
+        mkb_connection_reject(connection, ER_CON_COUNT_ERROR, "Too many connections");
     else
         mkb_login_greet(connection);
     return connection;
@@ -137,7 +138,7 @@ static bool run_command(struct mkb_connection *connection, struct mkb_cursor *in
         return true;
     default:
         mkb_service_note(connection, "command 0x%02x is not supported", command);
-        return mkb_fail_sql(err, 1047, "Unknown command");
+        return mkb_fail_sql(err, ER_UNKNOWN_COM_ERROR, "Unknown command");
     }
 }
 
@@ -181,12 +182,12 @@ static bool take_packet(struct mkb_connection *connection, size_t *used)
         return false;
     if (size > largest_packet(connection)) {
         connection->out.sequence = sequence + 1;
-        mkb_connection_reject(connection, 1153,
+        mkb_connection_reject(connection, ER_NET_PACKET_TOO_LARGE,
                               "Got a packet bigger than 'max_allowed_packet' bytes");
         return false;
     }
     if (sequence != (is_logging_in(connection) ? connection->out.sequence : 0)) {
-        mkb_connection_reject(connection, 1156, "Got packets out of order");
+        mkb_connection_reject(connection, ER_NET_PACKETS_OUT_OF_ORDER, "Got packets out of order");
         return false;
     }
     if (in.left < size)

@@ -1,6 +1,7 @@
 /* Sends a log's events, one to a packet after a zero byte, with those that a source makes up. */
 #include "serve/dump.h"
 
+#include "base/sql_error.h"
 #include "serve/source.h"
 
 static const char *file_name(const struct mkb_dump *dump)
@@ -21,7 +22,7 @@ void mkb_dump_fail(struct mkb_connection *connection, const struct mkb_error *er
     if (connection->state == MKB_SENDS_EVENTS)
         mkb_error_append(&whole, "; the last event read from './%s' at %" PRIu64 ".",
                          file_name(dump), dump->cursor.offset);
-    mkb_connection_reject(connection, 1236, whole.message);
+    mkb_connection_reject(connection, ER_SOURCE_FATAL_ERROR_READING_BINLOG, whole.message);
 }
 
 /* Sends an event that is not in the file as it stands. Frees `body`. */

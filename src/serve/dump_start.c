@@ -1,4 +1,5 @@
 /* Reads a request for a dump, and finds the file and the offset at which it starts. */
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "serve/dump.h"
 #include "serve/variables.h"
@@ -272,7 +273,7 @@ void mkb_dump_start(struct mkb_connection *connection, struct mkb_cursor *in, bo
     struct mkb_error err = {0};
 
     if (by_gtid_set && !service->dialect.has[MKB_DUMPS_FROM_GTID_SET]) {
-        mkb_connection_reject(connection, 1047, "Unknown command");
+        mkb_connection_reject(connection, ER_UNKNOWN_COM_ERROR, "Unknown command");
         return;
     }
     connection->dump = calloc(1, sizeof *connection->dump);

@@ -1,4 +1,5 @@
 /* The tables of information_schema that consumers read, made from the catalog as it stands. */
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/show_create.h"
 #include "serve/query.h"
@@ -403,6 +404,6 @@ bool mkb_list_information_schema(struct mkb_inquiry *inquiry, struct mkb_slice n
         while (catalog && (table = mkb_catalog_next_table(catalog, &position)));
         return true;
     }
-    return mkb_fail_sql(&inquiry->err, 1109, "Unknown table '%.*s' in information_schema",
-                        MKB_SHOW(name));
+    return mkb_fail_sql(&inquiry->err, ER_UNKNOWN_TABLE,
+                        "Unknown table '%.*s' in information_schema", MKB_SHOW(name));
 }

@@ -3,6 +3,7 @@
 #include <openssl/crypto.h>
 #include <openssl/sha.h>
 
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "serve/query.h"
 
@@ -100,14 +101,15 @@ static void authenticate(struct mkb_connection *connection, bool sha2, struct mk
     if (options->password &&
         (!proves_password(connection, sha2, proof) ||
          !mkb_slice_equal(user, mkb_slice_text(options->user ? options->user : "root")))) {
-        mkb_fail_sql(&err, 1045, "Access denied for user '%.*s'@'localhost' (using password: %s)",
+        mkb_fail_sql(&err, ER_ACCESS_DENIED_ERROR,
+                     "Access denied for user '%.*s'@'localhost' (using password: %s)",
                      MKB_SHOW(user), proof.size > 1 ? "YES" : "NO");
         mkb_connection_reject(connection, err.sql_code, err.message);
         return;
     }
     if (connection->database.size &&
         !mkb_query_check_database(connection, mkb_buf_slice(&connection->database), &err)) {
-        mkb_connection_reject(connection, 1049, err.message);
+        mkb_connection_reject(connection, ER_BAD_DB_ERROR, err.message);
         return;
     }
     /* The password is known here, so it is always "in the cache" and RSA is never needed. */
@@ -165,7 +167,7 @@ static void receive_handshake(struct mkb_connection *connection, struct mkb_slic
                   ((sha2 || mkb_slice_is(plugin, native_plugin)) && proof.size > 1);
 
     if (in.overrun || !(agreed & PROTOCOL_41))
-        mkb_connection_reject(connection, 1043, "Bad handshake");
+        mkb_connection_reject(connection, ER_HANDSHAKE_ERROR, "Bad handshake");
     else if (usable || !(agreed & PLUGIN_AUTH))
         authenticate(connection, sha2, proof);
     else

@@ -1,5 +1,7 @@
 #include "serve/packet.h"
 
+#include "base/sql_error.h"
+
 struct mkb_buf *mkb_packet_begin(struct mkb_packets *packets)
 {
     packets->start = packets->bytes.size;
@@ -62,10 +64,23 @@ static const char *sql_state(int code)
         int code;
         char state[6];
     } states[] = {
-        {1040, "08004"}, {1043, "08S01"}, {1045, "28000"}, {1046, "3D000"}, {1047, "08S01"},
-        {1049, "42000"}, {1053, "08S01"}, {1054, "42S22"}, {1064, "42000"}, {1065, "42000"},
-        {1109, "42S02"}, {1146, "42S02"}, {1153, "08S01"}, {1156, "08S01"}, {1235, "42000"},
-        {1317, "70100"}, {1461, "42000"},
+        {ER_CON_COUNT_ERROR, "08004"},
+        {ER_HANDSHAKE_ERROR, "08S01"},
+        {ER_ACCESS_DENIED_ERROR, "28000"},
+        {ER_NO_DB_ERROR, "3D000"},
+        {ER_UNKNOWN_COM_ERROR, "08S01"},
+        {ER_BAD_DB_ERROR, "42000"},
+        {ER_SERVER_SHUTDOWN, "08S01"},
+        {ER_BAD_FIELD_ERROR, "42S22"},
+        {ER_PARSE_ERROR, "42000"},
+        {ER_EMPTY_QUERY, "42000"},
+        {ER_UNKNOWN_TABLE, "42S02"},
+        {ER_NO_SUCH_TABLE, "42S02"},
+        {ER_NET_PACKET_TOO_LARGE, "08S01"},
+        {ER_NET_PACKETS_OUT_OF_ORDER, "08S01"},
+        {ER_NOT_SUPPORTED_YET, "42000"},
+        {ER_QUERY_INTERRUPTED, "70100"},
+        {ER_MAX_PREPARED_STMT_COUNT_REACHED, "42000"},
     };
 
     for (size_t i = 0; i < MKB_COUNT(states); i++) {

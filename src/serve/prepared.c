@@ -1,4 +1,5 @@
 /* Prepared statements: each run puts its parameters into the text as literals. */
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "dialect/charset.h"
 #include "serve/result.h"
@@ -127,7 +128,7 @@ bool mkb_prepared_add(struct mkb_connection *connection, struct mkb_slice text,
     struct mkb_buf sql = {0};
 
     if (connection->prepared.count == MOST_PREPARED || text.size > LONGEST_PREPARED)
-        return mkb_fail_sql(err, 1461,
+        return mkb_fail_sql(err, ER_MAX_PREPARED_STMT_COUNT_REACHED,
                             "a connection has at most %d prepared statements of %d bytes",
                             MOST_PREPARED, LONGEST_PREPARED);
 
@@ -186,7 +187,7 @@ bool mkb_prepared_execute(struct mkb_connection *connection, struct mkb_cursor *
     struct mkb_buf sql = {0};
 
     if (!prepared)
-        return mkb_fail_sql(err, 1243, "Unknown prepared statement handler");
+        return mkb_fail_sql(err, ER_UNKNOWN_STMT_HANDLER, "Unknown prepared statement handler");
     mkb_take(in, 5); /* cursor flags and iterations */
 
     struct mkb_cursor nulls =
@@ -210,10 +211,11 @@ bool mkb_prepared_execute(struct mkb_connection *connection, struct mkb_cursor *
             put_parameter(&sql, connection, in, type);
         mkb_put_byte(&sql, ' ');
     }
-    return run(connection, &sql, MKB_BINARY_ROWS,
-               (!in->overrun && !types.overrun) ||
-                   mkb_fail_sql(err, 1210, "Incorrect arguments to mysqld_stmt_execute"),
-               err);
+    return run(
+        connection, &sql, MKB_BINARY_ROWS,
+        (!in->overrun && !types.overrun) ||
+            mkb_fail_sql(err, ER_WRONG_ARGUMENTS, "Incorrect arguments to mysqld_stmt_execute"),
+        err);
 }
 
 void mkb_prepared_remove(struct mkb_connection *connection, uint32_t id)

@@ -1,6 +1,7 @@
 /* Tells statements apart, and answers those that have no rows. */
 #include "serve/query.h"
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "dialect/charset.h"
 #include "serve/selection.h"
@@ -16,7 +17,7 @@ bool mkb_query_check_database(const struct mkb_connection *connection, struct mk
     const struct mkb_catalog *catalog = connection->service->catalog;
 
     return !catalog || is_system_database(name) || mkb_catalog_database(catalog, name) ||
-           mkb_fail_sql(err, 1049, "Unknown database '%.*s'", MKB_SHOW(name));
+           mkb_fail_sql(err, ER_BAD_DB_ERROR, "Unknown database '%.*s'", MKB_SHOW(name));
 }
 
 bool mkb_query_use(struct mkb_connection *connection, struct mkb_slice database,
@@ -46,14 +47,14 @@ bool mkb_query_kill(struct mkb_connection *connection, uint64_t id, bool only_qu
         mkb_packet_ok(&connection->out, 0);
         return true;
     }
-    return mkb_fail_sql(err, 1094, "Unknown thread id: %" PRIu64, id);
+    return mkb_fail_sql(err, ER_NO_SUCH_THREAD, "Unknown thread id: %" PRIu64, id);
 }
 
 void mkb_query_report(struct mkb_connection *connection, const struct mkb_error *err)
 {
     int code = err->status == MKB_SQL_ERROR     ? err->sql_code
-               : err->status == MKB_UNSUPPORTED ? 1235
-                                                : 1105;
+               : err->status == MKB_UNSUPPORTED ? ER_NOT_SUPPORTED_YET
+                                                : ER_UNKNOWN_ERROR;
 
     mkb_packet_error(&connection->out, code, err->message);
 }
@@ -62,7 +63,7 @@ bool mkb_inquiry_database(struct mkb_inquiry *inquiry, struct mkb_name given,
                           struct mkb_slice *database)
 {
     *database = given.text.data ? given.text : mkb_buf_slice(&inquiry->connection->database);
-    return database->size || mkb_fail_sql(&inquiry->err, 1046, "No database selected");
+    return database->size || mkb_fail_sql(&inquiry->err, ER_NO_DB_ERROR, "No database selected");
 }
 
 const struct mkb_table *mkb_inquiry_table(struct mkb_inquiry *inquiry,
@@ -78,8 +79,9 @@ const struct mkb_table *mkb_inquiry_table(struct mkb_inquiry *inquiry,
         catalog ? mkb_catalog_table(catalog, NULL, database, name->name.text) : NULL;
 
     if (!table)
-        mkb_fail_sql(&inquiry->err, 1146, "Table '%.*s.%.*s' doesn't exist%s", MKB_SHOW(database),
-                     MKB_SHOW(name->name.text), catalog ? "" : " (only a scenario has tables)");
+        mkb_fail_sql(&inquiry->err, ER_NO_SUCH_TABLE, "Table '%.*s.%.*s' doesn't exist%s",
+                     MKB_SHOW(database), MKB_SHOW(name->name.text),
+                     catalog ? "" : " (only a scenario has tables)");
     return table;
 }
 
@@ -90,7 +92,7 @@ struct mkb_statement *mkb_inquiry_parse(struct mkb_inquiry *inquiry, struct mkb_
         mkb_sql_parse(text, &inquiry->sql, &inquiry->arena, &used, &inquiry->err);
 
     if (statement && mkb_slice_trim(mkb_slice_of(text.data + used, text.size - used)).size) {
-        mkb_fail_sql(&inquiry->err, 1064, "send one statement at a time");
+        mkb_fail_sql(&inquiry->err, ER_PARSE_ERROR, "send one statement at a time");
         return NULL;
     }
     return statement;
@@ -150,7 +152,7 @@ static bool answer_statement(struct mkb_inquiry *inquiry, const struct mkb_state
     case MKB_STATEMENT_RELEASE_SAVEPOINT:
         break;
     default:
-        return mkb_fail_sql(&inquiry->err, 1290,
+        return mkb_fail_sql(&inquiry->err, ER_OPTION_PREVENTS_STATEMENT,
                             "mkbinlog serves a scenario and is read-only, so it "
                             "cannot execute this statement");
     }

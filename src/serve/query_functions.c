@@ -1,4 +1,5 @@
 /* What expressions can ask of the source: its variables, and the functions that only it has. */
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "dialect/charset.h"
 #include "engine/operand.h"
@@ -75,7 +76,8 @@ static bool gtid_subtract(struct source_call *call)
     mkb_gtid_set_print(&call->result, &sets[2], ",\n");
     for (size_t i = 0; i < MKB_COUNT(sets); i++)
         mkb_gtid_set_free(&sets[i]);
-    return ok || (err->status == MKB_INVALID && mkb_fail_sql(err, 1772, "%s", err->message));
+    return ok || (err->status == MKB_INVALID &&
+                  mkb_fail_sql(err, ER_MALFORMED_GTID_SET_SPECIFICATION, "%s", err->message));
 }
 
 static bool gtid_subset(struct source_call *call)

@@ -1,4 +1,5 @@
 /* SET. Any session variable is taken and reads back; those that shape answers also act. */
+#include "base/sql_error.h"
 #include "base/units.h"
 #include "dialect/charset.h"
 #include "engine/operand.h"
@@ -16,7 +17,8 @@ static bool set_charsets(struct mkb_inquiry *inquiry, const struct mkb_set_item 
     if (!charset)
         return false;
     if (!charset->keeps_ascii && charset->encoding != MKB_ENCODING_BINARY)
-        return mkb_fail_sql(&inquiry->err, 1231, "a client cannot use %s", charset->name);
+        return mkb_fail_sql(&inquiry->err, ER_WRONG_VALUE_FOR_VAR, "a client cannot use %s",
+                            charset->name);
     connection->client = connection->results = mkb_charset_default(dialect, charset);
     return true;
 }
@@ -41,7 +43,7 @@ static bool set_autocommit(struct mkb_inquiry *inquiry, struct mkb_variable *var
     bool on;
 
     if (!mkb_parse_bool(mkb_buf_slice(&variable->text), &on))
-        return mkb_fail_sql(&inquiry->err, 1231, "autocommit is 0 or 1");
+        return mkb_fail_sql(&inquiry->err, ER_WRONG_VALUE_FOR_VAR, "autocommit is 0 or 1");
     variable->kind = MKB_VARIABLE_SWITCH;
     variable->text.size = 0;
     mkb_put_byte(&variable->text, on ? '1' : '0');
@@ -95,7 +97,8 @@ static bool set_variable(struct mkb_inquiry *inquiry, const struct mkb_set_item 
     struct mkb_variable variable = {0};
 
     if (item->kind == MKB_SET_COLUMN || item->variable.scope == MKB_VARIABLE_GLOBAL)
-        return mkb_fail_sql(&inquiry->err, 1290, "only the scenario changes the server's settings");
+        return mkb_fail_sql(&inquiry->err, ER_OPTION_PREVENTS_STATEMENT,
+                            "only the scenario changes the server's settings");
     if (evaluate(inquiry, item, &variable) && (is_user || act_on(inquiry, name, &variable)))
         return mkb_variables_write(inquiry->connection, is_user, name, &variable, &inquiry->err);
     mkb_buf_free(&variable.text);

@@ -1,4 +1,5 @@
 /* SHOW and DESCRIBE. Most are a table of information_schema under other names. */
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/show_create.h"
 #include "serve/selection.h"
@@ -85,7 +86,7 @@ static void list_variable(struct mkb_inquiry *inquiry, const char *name, bool gl
 
     if (!mkb_variables_read(inquiry->connection, mkb_slice_text(name), global, &variable,
                             &inquiry->err)) {
-        mkb_listing_require(listing, inquiry->err.sql_code == 1193);
+        mkb_listing_require(listing, inquiry->err.sql_code == ER_UNKNOWN_SYSTEM_VARIABLE);
     } else {
         mkb_listing_text(listing, name);
         if (variable.kind == MKB_VARIABLE_SWITCH)

@@ -1,5 +1,6 @@
 #include "serve/script.h"
 
+#include "base/sql_error.h"
 #include "base/uuid.h"
 #include "binlog/body.h"
 
@@ -154,8 +155,10 @@ static bool read_successor(struct mkb_serve_script *script, const struct mkb_yam
 static bool read_fault(struct mkb_serve_script *script, const struct mkb_yaml *node,
                        struct mkb_error *err)
 {
-    struct mkb_serve_fault fault = {
-        .times = 1, .type = -1, .code = 1236, .message = "a fault of the scenario's"};
+    struct mkb_serve_fault fault = {.times = 1,
+                                    .type = -1,
+                                    .code = ER_SOURCE_FATAL_ERROR_READING_BINLOG,
+                                    .message = "a fault of the scenario's"};
     const struct mkb_yaml *keys[FAULT_KEY_COUNT];
     size_t action = 0;
 

@@ -1,5 +1,6 @@
 #include "serve/selection.h"
 
+#include "base/sql_error.h"
 #include "engine/operand.h"
 #include "serve/result.h"
 #include "store/store.h"
@@ -65,7 +66,8 @@ static bool add_all_columns(struct mkb_selection *selection)
         if (!column->invisible && !add_column(selection, column->name, expr))
             return false;
     }
-    return selection->columns.count || mkb_fail_sql(&inquiry->err, 1096, "No tables used");
+    return selection->columns.count ||
+           mkb_fail_sql(&inquiry->err, ER_NO_TABLES_USED, "No tables used");
 }
 
 static bool bind_items(struct mkb_selection *selection, const struct mkb_statement *statement)

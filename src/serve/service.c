@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "scenario/scenario.h"
 #include "serve/failover.h"
@@ -67,10 +68,11 @@ bool mkb_service_release(struct mkb_service *service, uint64_t transactions, str
     if (!mkb_live_has_more(service->live) && !mark.data)
         return true;
     if (is_held(service))
-        return mkb_fail_sql(err, 1205,
+        return mkb_fail_sql(err, ER_LOCK_WAIT_TIMEOUT,
                             "a connection holds a lock or a snapshot; release after it ends");
     if (mark.data && !mkb_live_has_mark_ahead(service->live, mark))
-        return mkb_fail_sql(err, 1210, "the scenario has no mark '%.*s' ahead", MKB_SHOW(mark));
+        return mkb_fail_sql(err, ER_WRONG_ARGUMENTS, "the scenario has no mark '%.*s' ahead",
+                            MKB_SHOW(mark));
     service->stirred = true;
     if (mkb_live_advance(service, transactions, mark, released, &service->failure) &&
         mkb_successors_catch_up(service, &service->failure))

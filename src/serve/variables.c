@@ -1,5 +1,6 @@
 #include "serve/variables.h"
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "serve/dump.h"
 
@@ -141,7 +142,8 @@ static bool read_setting(const struct mkb_service *service, struct mkb_slice nam
     }
     mkb_buf_free(&scratch);
     if (!ok && err->status != MKB_NO_MEMORY)
-        return mkb_fail_sql(err, 1193, "Unknown system variable '%.*s'", MKB_SHOW(name));
+        return mkb_fail_sql(err, ER_UNKNOWN_SYSTEM_VARIABLE, "Unknown system variable '%.*s'",
+                            MKB_SHOW(name));
     return ok && mkb_buf_check(&variable->text, err);
 }
 

@@ -1,5 +1,6 @@
 #include "sql/lexer.h"
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "dialect/charset.h"
 #include "dialect/sql_mode.h"
@@ -33,7 +34,7 @@ static size_t char_step(const struct mkb_charset *charset, struct mkb_slice text
 
 static bool fail_at(const struct mkb_lexer *lexer, uint32_t offset, const char *cause)
 {
-    mkb_fail_sql(lexer->err, 1064, "%s", cause);
+    mkb_fail_sql(lexer->err, ER_PARSE_ERROR, "%s", cause);
     return mkb_error_at_offset(lexer->err, offset);
 }
 

@@ -1,4 +1,5 @@
 /* Names of all kinds, and plain numbers. */
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "dialect/charset.h"
 #include "sql/grammar.h"
@@ -17,7 +18,7 @@ static bool convert_to_utf8(struct mkb_parser *p, struct mkb_slice *text)
         mkb_buf_free(&converted);
     }
     if (ok && (lossy || !mkb_is_utf8(*text)))
-        return mkb_fail_sql(p->lexer.err, 1300,
+        return mkb_fail_sql(p->lexer.err, ER_INVALID_CHARACTER_STRING,
                             "this is not valid %s; SET NAMES names the text's character set",
                             client->name);
     return ok;

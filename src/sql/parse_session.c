@@ -1,4 +1,5 @@
 /* Transactions, table locks and SET. */
+#include "base/sql_error.h"
 #include "sql/grammar.h"
 
 void mkb_rule_begin(struct mkb_parser *p, struct mkb_statement *statement)
@@ -44,7 +45,8 @@ static struct mkb_slice parse_xid_part(struct mkb_parser *p)
     const struct mkb_expr *part = mkb_parse_string(p);
 
     if (part && part->text.size > MOST_BYTES) {
-        mkb_fail_sql(p->lexer.err, 1064, "a part of an XA id has at most %d bytes", MOST_BYTES);
+        mkb_fail_sql(p->lexer.err, ER_PARSE_ERROR, "a part of an XA id has at most %d bytes",
+                     MOST_BYTES);
         mkb_parser_stop(p, part->span.start);
     }
     return part ? part->text : (struct mkb_slice){0};

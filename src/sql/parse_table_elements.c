@@ -1,4 +1,5 @@
 /* Columns, keys and constraints. */
+#include "base/sql_error.h"
 #include "sql/grammar.h"
 
 bool mkb_accept_condition(struct mkb_parser *p, const char *phrase)
@@ -21,7 +22,7 @@ void mkb_parse_key_parts(struct mkb_parser *p, struct mkb_key_def *key)
             if (mkb_accept_symbol(p, '(')) {
                 part.prefix = (uint32_t)mkb_parse_number(p, INT32_MAX);
                 if (!part.prefix && !p->failed) {
-                    mkb_fail_sql(p->lexer.err, 1391, "a key's prefix length cannot be 0");
+                    mkb_fail_sql(p->lexer.err, ER_KEY_PART_0, "a key's prefix length cannot be 0");
                     mkb_parser_stop(p, part.column.offset);
                 }
                 mkb_expect(p, ")");

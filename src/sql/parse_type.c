@@ -1,4 +1,5 @@
 /* The types of columns, and the targets of CAST. */
+#include "base/sql_error.h"
 #include "base/suggest.h"
 #include "dialect/sql_mode.h"
 #include "sql/grammar.h"
@@ -168,7 +169,8 @@ static void choose_float_size(struct mkb_parser *p, struct mkb_type_def *def)
     if (p->failed || !type->has_length || type->has_scale)
         return;
     if (type->kind == MKB_TYPE_DOUBLE || type->length > MOST_DOUBLE_BITS) {
-        mkb_fail_sql(p->lexer.err, type->kind == MKB_TYPE_DOUBLE ? 1064 : 1063,
+        mkb_fail_sql(p->lexer.err,
+                     type->kind == MKB_TYPE_DOUBLE ? ER_PARSE_ERROR : ER_WRONG_FIELD_SPEC,
                      "write FLOAT(p) with p up to %d, or give digits and decimals: DOUBLE(12,3)",
                      MOST_DOUBLE_BITS);
         mkb_parser_stop(p, def->offset);

@@ -4,15 +4,11 @@
  */
 #include <arpa/inet.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "base/uuid.h"
 #include "dialect/charset.h"
 #include "types/family.h"
-
-enum {
-    ER_TRUNCATED_WRONG_VALUE = 1292,
-    ER_ILLEGAL_PARAMETER_DATA_TYPES = 4078,
-};
 
 enum {
     MOST_BYTES = 16,
@@ -100,7 +96,7 @@ static bool read_value(struct mkb_value_context *context, const struct mkb_type 
     const char *name = describe(type)->name;
 
     if (value->kind != MKB_VALUE_STRING)
-        return mkb_fail_sql(context->err, ER_ILLEGAL_PARAMETER_DATA_TYPES,
+        return mkb_fail_sql(context->err, ER_MARIA_ILLEGAL_PARAMETER_DATA_TYPES,
                             "a %s must be given as a string", name);
     return read_string(type, value, bytes) ||
            (mkb_adjust(context, ER_TRUNCATED_WRONG_VALUE, "incorrect %s value '%.*s'", name,

@@ -1,12 +1,12 @@
 /* BIT(n): big-endian in as few bytes as hold n bits. The metadata is n % 8, then n / 8. */
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "types/scalar.h"
 
 enum {
     MOST_BITS = 64,
-    ER_INVALID_FIELD_SIZE = 3013,
 };
 
 static bool decode(struct mkb_type *type)
@@ -24,7 +24,7 @@ static bool finish(struct mkb_type *type, const struct mkb_dialect *dialect, str
     if (type->has_length && !type->length && !dialect->has[MKB_BIT_OF_ZERO_IS_ONE])
         return mkb_fail_sql(err, ER_INVALID_FIELD_SIZE, "BIT needs at least one bit");
     if (bits > MOST_BITS)
-        return mkb_fail_sql(err, MKB_ER_TOO_BIG_DISPLAY_WIDTH, "BIT can have at most %d bits",
+        return mkb_fail_sql(err, ER_TOO_BIG_DISPLAYWIDTH, "BIT can have at most %d bits",
                             MOST_BITS);
     type->code = MKB_FIELD_BIT;
     type->meta_size = 2;
@@ -52,8 +52,8 @@ static bool put_bits(struct mkb_value_context *context, const struct mkb_type *t
     bool fits = !overflow && bits <= all_ones(type);
 
     mkb_put_be(out, fits ? bits : all_ones(type), type->fixed_size);
-    return fits || mkb_adjust(context, MKB_ER_DATA_TOO_LONG, "the value is too long for bit(%u)",
-                              type->length);
+    return fits ||
+           mkb_adjust(context, ER_DATA_TOO_LONG, "the value is too long for bit(%u)", type->length);
 }
 
 /* A string gives its bytes, not the number that it spells. */

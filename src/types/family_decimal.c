@@ -1,4 +1,5 @@
 /* DECIMAL(M,D) columns, in the binary form of decimal.c. The metadata is M, then D. */
+#include "base/sql_error.h"
 #include "types/decimal.h"
 #include "types/scalar.h"
 
@@ -29,7 +30,7 @@ static bool finish(struct mkb_type *type, const struct mkb_dialect *dialect, str
                          err))
         return false;
     if (type->length > MKB_DECIMAL_MAX_PRECISION)
-        return mkb_fail_sql(err, MKB_ER_TOO_BIG_PRECISION, "DECIMAL can have at most %d digits",
+        return mkb_fail_sql(err, ER_TOO_BIG_PRECISION, "DECIMAL can have at most %d digits",
                             MKB_DECIMAL_MAX_PRECISION);
     type->code = MKB_FIELD_DECIMAL;
     type->meta_size = 2;
@@ -54,7 +55,8 @@ static bool read_text(struct mkb_value_context *context, struct mkb_slice text,
     bool truncated = used && context->dialect->has[MKB_TEXT_AFTER_DECIMAL_IS_TRUNCATION];
 
     return (used && !mkb_has_more_than_number(text, used)) ||
-           mkb_adjust_text(context, truncated ? MKB_ER_DATA_TRUNCATED : MKB_ER_INCORRECT_VALUE,
+           mkb_adjust_text(context,
+                           truncated ? ER_WARN_DATA_TRUNCATED : ER_TRUNCATED_WRONG_VALUE_FOR_FIELD,
                            "a decimal", text);
 }
 

@@ -4,6 +4,7 @@
  */
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "types/numeral.h"
 #include "types/scalar.h"
@@ -11,8 +12,6 @@
 enum {
     MOST_SET_MEMBERS = 64,
     MOST_ENUM_DIGITS = 5,
-    ER_TOO_BIG_SET = 1097,
-    ER_TOO_BIG_ENUM = 3504,
 };
 
 static bool is_set(const struct mkb_type *type)
@@ -156,7 +155,7 @@ static bool find_members(const struct mkb_type *type, struct mkb_slice list, uin
 
 static bool adjust_member(struct mkb_value_context *context, struct mkb_slice text)
 {
-    return mkb_adjust_text(context, MKB_ER_DATA_TRUNCATED, "among the column's members", text);
+    return mkb_adjust_text(context, ER_WARN_DATA_TRUNCATED, "among the column's members", text);
 }
 
 static bool put_number(struct mkb_value_context *context, const struct mkb_type *type,
@@ -170,7 +169,7 @@ static bool put_number(struct mkb_value_context *context, const struct mkb_type 
                             : 0,
                type->fixed_size);
     return fits ||
-           mkb_adjust(context, MKB_ER_DATA_TRUNCATED,
+           mkb_adjust(context, ER_WARN_DATA_TRUNCATED,
                       "the column's members do not make the number %" PRId64, (int64_t)number);
 }
 

@@ -1,4 +1,5 @@
 /* TINYINT to BIGINT: 1, 2, 3, 4 or 8 little-endian bytes, with no metadata. */
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "types/scalar.h"
 
@@ -19,7 +20,7 @@ static bool finish(struct mkb_type *type, const struct mkb_dialect *dialect, str
 {
     (void)dialect;
     if (type->length > MOST_DISPLAY_WIDTH)
-        return mkb_fail_sql(err, MKB_ER_TOO_BIG_DISPLAY_WIDTH, "a display width can be at most %d",
+        return mkb_fail_sql(err, ER_TOO_BIG_DISPLAYWIDTH, "a display width can be at most %d",
                             MOST_DISPLAY_WIDTH);
     if (!type->length)
         type->length = type->is_unsigned ? by_width[type->width].unsigned_width

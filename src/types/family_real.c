@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "types/decimal.h"
 #include "types/real.h"
 #include "types/scalar.h"
@@ -25,14 +26,14 @@ static bool finish(struct mkb_type *type, const struct mkb_dialect *dialect, str
     if (type->has_length && !type->has_scale) {
         /* FLOAT(p) counts bits, and only chooses between the two types. */
         if (type->length > DBL_MANT_DIG)
-            return mkb_fail_sql(err, MKB_ER_WRONG_FIELD_SPEC, "FLOAT(p) can have at most %d bits",
+            return mkb_fail_sql(err, ER_WRONG_FIELD_SPEC, "FLOAT(p) can have at most %d bits",
                                 DBL_MANT_DIG);
         if (type->length > FLT_MANT_DIG)
             type->kind = MKB_TYPE_DOUBLE;
         type->has_length = false;
     }
     if (type->length > MOST_PRECISION)
-        return mkb_fail_sql(err, MKB_ER_TOO_BIG_DISPLAY_WIDTH, "the precision can be at most %d",
+        return mkb_fail_sql(err, ER_TOO_BIG_DISPLAYWIDTH, "the precision can be at most %d",
                             MOST_PRECISION);
 
     bool single = type->kind == MKB_TYPE_FLOAT;
@@ -73,7 +74,8 @@ static bool read_text(struct mkb_value_context *context, const struct mkb_type *
                         : mkb_has_more_than_number(text, used);
 
     return (used && !has_more) ||
-           mkb_adjust_text(context, incorrect ? MKB_ER_INCORRECT_VALUE : MKB_ER_DATA_TRUNCATED,
+           mkb_adjust_text(context,
+                           incorrect ? ER_TRUNCATED_WRONG_VALUE_FOR_FIELD : ER_WARN_DATA_TRUNCATED,
                            "a number", text);
 }
 

@@ -9,6 +9,7 @@
  */
 #include <float.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "dialect/sql_mode.h"
 #include "types/decimal.h"
@@ -83,7 +84,7 @@ static bool finish(struct mkb_type *type, const struct mkb_dialect *dialect, str
         type->length = 0;
         type->has_length = false;
     } else if (type->length > most) {
-        return mkb_fail_sql(err, MKB_ER_COLUMN_TOO_LONG,
+        return mkb_fail_sql(err, ER_TOO_BIG_FIELDLENGTH,
                             "the length can be at most %u; use BLOB or TEXT instead", most);
     } else if (type->kind == MKB_TYPE_VARCHAR) {
         type->code = MKB_FIELD_VARCHAR;
@@ -129,14 +130,14 @@ static size_t most_characters(const struct mkb_type *type)
 
 static bool adjust_length(struct mkb_value_context *context, const struct mkb_type *type)
 {
-    return mkb_adjust(context, MKB_ER_DATA_TOO_LONG, "the value is longer than the column's %zu %s",
+    return mkb_adjust(context, ER_DATA_TOO_LONG, "the value is longer than the column's %zu %s",
                       most_characters(type),
                       type->kind == MKB_TYPE_BLOB || is_binary(type) ? "bytes" : "characters");
 }
 
 static bool adjust_characters(struct mkb_value_context *context, const struct mkb_charset *charset)
 {
-    return mkb_adjust(context, MKB_ER_INCORRECT_VALUE,
+    return mkb_adjust(context, ER_TRUNCATED_WRONG_VALUE_FOR_FIELD,
                       "the text has bytes or characters that the column's character set, %s, lacks",
                       charset->name);
 }
@@ -279,11 +280,11 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
     if (mkb_value_to_string(context, &plain, NULL, &string) &&
         pack_string(context, type, string.collation->charset, string.bytes, out))
         return true;
-    if (context->err->sql_code == MKB_ER_DATA_TOO_LONG && type->kind == MKB_TYPE_VARCHAR &&
+    if (context->err->sql_code == ER_DATA_TOO_LONG && type->kind == MKB_TYPE_VARCHAR &&
         mkb_is_short_cut(context, value, type->kind) &&
         value->origin->collation == type->collation &&
         value->origin->prefix_size == type->prefix_size)
-        context->err->sql_code = MKB_ER_DATA_TRUNCATED;
+        context->err->sql_code = ER_WARN_DATA_TRUNCATED;
     return false;
 }
 

@@ -1,6 +1,7 @@
 /* YEAR: one byte, the years since 1900, or 0 for the year 0000. */
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "types/scalar.h"
 
@@ -9,7 +10,6 @@ enum {
     LAST_YEAR = BASE_YEAR + UINT8_MAX,
     FIRST_SHORT_YEAR = 70, /* two digits mean 1970 to 2069 */
     DIGITS = 4,
-    ER_INVALID_YEAR_COLUMN_LENGTH = 1818,
 };
 
 static bool decode(struct mkb_type *type)
@@ -49,7 +49,7 @@ static bool read_year(struct mkb_value_context *context, const struct mkb_type *
             return mkb_refuse(context->err, "a date column cannot be stored as a YEAR; use YEAR()");
         *number = (struct mkb_value){MKB_VALUE_UINT, .natural = value->temporal.year};
         return !context->dialect->has[MKB_YEAR_OF_DATE_WARNS] ||
-               mkb_adjust(context, MKB_ER_TRUNCATED_OPERAND,
+               mkb_adjust(context, ER_TRUNCATED_WRONG_VALUE,
                           "a date is cut to its year; use YEAR()");
     }
     if (!mkb_number_to_store(context, type, value, number))

@@ -2,19 +2,11 @@
 
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "dialect/charset.h"
 #include "types/blob_layout.h"
 #include "types/family.h"
-
-enum {
-    ER_TRUNCATED_WRONG_VALUE_FOR_FIELD = 1366,
-    ER_CANT_CREATE_GEOMETRY_OBJECT = 1416,
-    ER_GIS_INVALID_DATA = 3037,
-    ER_UNEXPECTED_GEOMETRY_TYPE = 3516,
-    ER_LONGITUDE_OUT_OF_RANGE = 3616,
-    ER_LATITUDE_OUT_OF_RANGE = 3617,
-};
 
 enum {
     HEADER_SIZE = 5, /* byte order and shape */

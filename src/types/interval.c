@@ -1,13 +1,10 @@
 /* Adding INTERVALs to dates and times. */
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "dialect/sql_mode.h"
 #include "types/decimal.h"
 #include "types/family.h"
 #include "types/temporal_read.h"
-
-enum {
-    ER_DATETIME_FUNCTION_OVERFLOW = 1441
-};
 
 enum part {
     YEARS,

@@ -1,13 +1,10 @@
 /* JSON scalars as SQL values, and the order of JSON values. */
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "types/decimal.h"
 #include "types/family.h"
 #include "types/json_tree.h"
 #include "types/temporal.h"
-
-enum {
-    ER_INVALID_JSON_VALUE_FOR_CAST = 3156
-};
 
 /* The SQL value of a number, a string, true, false or an opaque item; else NULL. */
 static struct mkb_value item_value(const struct mkb_json_item *item, struct mkb_decimal *room)

@@ -1,13 +1,9 @@
 /* Each edit is made in a tree. While an update is in place, it is made in the bytes as well. */
 #include "types/json_edit.h"
 
+#include "base/sql_error.h"
 #include "types/json_diff.h"
 #include "types/json_place.h"
-
-enum {
-    ER_JSON_VACUOUS_PATH = 3153,
-    ER_INVALID_JSON_PATH_ARRAY_CELL = 3165,
-};
 
 struct editor {
     struct mkb_value_context *context;

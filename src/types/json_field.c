@@ -1,11 +1,11 @@
 /* MySQL's JSON columns: 4 bytes of length and a document. */
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "types/blob_layout.h"
 #include "types/family.h"
 #include "types/json_tree.h"
 
 enum {
-    ER_INVALID_JSON_TEXT = 3140,
     PREFIX_SIZE = 4,
 };
 

@@ -2,11 +2,8 @@
 
 #include <unictype.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
-
-enum {
-    ER_INVALID_JSON_PATH = 3143
-};
 
 static bool is_identifier(struct mkb_slice key)
 {

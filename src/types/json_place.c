@@ -1,9 +1,6 @@
 #include "types/json_place.h"
 
-enum {
-    ER_INVALID_JSON_PATH_WILDCARD = 3149,
-    ER_JSON_PATH_NO_WILDCARD = 4044,
-};
+#include "base/sql_error.h"
 
 bool mkb_json_place_find(struct mkb_value_context *context, struct mkb_json_node *root,
                          struct mkb_slice text, struct mkb_json_place *place)
@@ -15,7 +12,7 @@ bool mkb_json_place_find(struct mkb_value_context *context, struct mkb_json_node
         return false;
     if (place->path.has_wildcard)
         return mkb_fail_sql(context->err,
-                            mkb_json_is_verbatim(context) ? ER_JSON_PATH_NO_WILDCARD
+                            mkb_json_is_verbatim(context) ? ER_MARIA_JSON_PATH_NO_WILDCARD
                                                           : ER_INVALID_JSON_PATH_WILDCARD,
                             "the JSON path '%.*s' must not have a wildcard here", MKB_SHOW(text));
     for (size_t i = 0; i < place->path.legs.count; i++) {

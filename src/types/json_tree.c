@@ -1,11 +1,7 @@
 /* Trees from binary documents and back. */
 #include "types/json_tree.h"
 
-enum {
-    ER_JSON_VALUE_TOO_BIG = 3150,
-    ER_JSON_KEY_TOO_BIG = 3151,
-    ER_JSON_DOCUMENT_TOO_DEEP = 3157,
-};
+#include "base/sql_error.h"
 
 bool mkb_json_too_deep(struct mkb_error *err)
 {

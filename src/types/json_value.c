@@ -1,15 +1,10 @@
 /* SQL values as JSON trees, and trees as values. */
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "dialect/charset.h"
 #include "types/decimal.h"
 #include "types/json_tree.h"
 #include "types/temporal.h"
-
-enum {
-    ER_INVALID_JSON_TEXT_IN_PARAM = 3141,
-    ER_INVALID_JSON_CHARSET = 3144,
-    ER_INVALID_TYPE_FOR_JSON = 3146,
-};
 
 /* The origin of text that a function made as JSON. */
 static const struct mkb_type json_text_type = {.kind = MKB_TYPE_BLOB, .width = 4};

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "types/decimal.h"
 #include "types/numeral.h"
@@ -24,7 +25,7 @@ bool mkb_adjust_range(struct mkb_value_context *context, const struct mkb_type *
     if (!context->strict)
         return true;
     mkb_type_print(&name, type, context->dialect);
-    return mkb_fail_sql(context->err, MKB_ER_OUT_OF_RANGE, "the value is out of range for %s",
+    return mkb_fail_sql(context->err, ER_WARN_DATA_OUT_OF_RANGE, "the value is out of range for %s",
                         mkb_buf_text(&name));
 }
 
@@ -155,16 +156,17 @@ bool mkb_adjust_integer_text(struct mkb_value_context *context, const struct mkb
         return mkb_refuse(context->err,
                           "servers differ on what integer '%.*s' is; write it plainly",
                           MKB_SHOW(number->bytes));
-    return mkb_adjust_text(context, whole->used ? MKB_ER_DATA_TRUNCATED : MKB_ER_INCORRECT_VALUE,
-                           "an integer", number->bytes);
+    return mkb_adjust_text(
+        context, whole->used ? ER_WARN_DATA_TRUNCATED : ER_TRUNCATED_WRONG_VALUE_FOR_FIELD,
+        "an integer", number->bytes);
 }
 
 bool mkb_check_scale(const struct mkb_type *type, unsigned most_scale, struct mkb_error *err)
 {
     if (type->scale > most_scale)
-        return mkb_fail_sql(err, MKB_ER_TOO_BIG_SCALE, "the scale can be at most %u", most_scale);
+        return mkb_fail_sql(err, ER_TOO_BIG_SCALE, "the scale can be at most %u", most_scale);
     if (type->scale > type->length)
-        return mkb_fail_sql(err, MKB_ER_SCALE_OVER_PRECISION,
+        return mkb_fail_sql(err, ER_M_BIGGER_THAN_D,
                             "the scale, %u, must not be more than the precision, %u", type->scale,
                             type->length);
     return true;

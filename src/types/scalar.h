@@ -5,20 +5,6 @@
 #include "dialect/charset.h"
 #include "types/family.h"
 
-enum {
-    MKB_ER_WRONG_FIELD_SPEC = 1063,
-    MKB_ER_COLUMN_TOO_LONG = 1074,
-    MKB_ER_OUT_OF_RANGE = 1264,
-    MKB_ER_DATA_TRUNCATED = 1265,
-    MKB_ER_TRUNCATED_OPERAND = 1292,
-    MKB_ER_INCORRECT_VALUE = 1366,
-    MKB_ER_DATA_TOO_LONG = 1406,
-    MKB_ER_TOO_BIG_SCALE = 1425,
-    MKB_ER_TOO_BIG_PRECISION = 1426,
-    MKB_ER_SCALE_OVER_PRECISION = 1427,
-    MKB_ER_TOO_BIG_DISPLAY_WIDTH = 1439,
-};
-
 /* The `to_number` of BIT, ENUM and SET. */
 bool mkb_ordinal_to_number(struct mkb_value_context *context, const struct mkb_value *value,
                            struct mkb_value *number);

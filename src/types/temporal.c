@@ -1,13 +1,10 @@
 /* Dates and times in expressions: casts, comparisons, numbers and the session's clock. */
 #include "types/temporal.h"
 
+#include "base/sql_error.h"
 #include "dialect/sql_mode.h"
 #include "types/decimal.h"
 #include "types/temporal_read.h"
-
-enum {
-    ER_WRONG_VALUE = 1525
-};
 
 static int64_t zone_micros(struct mkb_value_context *context)
 {

@@ -9,14 +9,10 @@
  * The old formats are little-endian hhmmss, YYYYMMDDhhmmss and seconds. With a scale, which only
  * MariaDB gives them, they are big-endian counts of the last digit's units.
  */
+#include "base/sql_error.h"
 #include "dialect/sql_mode.h"
 #include "types/family.h"
 #include "types/temporal_read.h"
-
-enum {
-    ER_TOO_BIG_PRECISION = 1426,
-    ER_DATETIME_FUNCTION_OVERFLOW = 1441,
-};
 
 #define OLD_TIME_ZERO ((MKB_TIME_MAX_SECONDS + 1) * MKB_MICROS_PER_SECOND)
 

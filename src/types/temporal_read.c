@@ -1,15 +1,12 @@
 /* Any value as a date or a time: the checks, zones and rounding that follow its spelling. */
 #include "types/temporal_read.h"
 
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "dialect/sql_mode.h"
 #include "types/decimal.h"
 #include "types/family.h"
 #include "types/json.h"
-
-enum {
-    ER_TRUNCATED_WRONG_VALUE = 1292
-};
 
 static bool is_mariadb(const struct mkb_value_context *context)
 {

@@ -3,11 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
-
-enum {
-    ER_UNKNOWN_TIME_ZONE = 1298
-};
 
 static bool parse_offset(struct mkb_slice text, const struct mkb_dialect *dialect, int *minutes)
 {

@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "types/decimal.h"
 #include "types/numeral.h"
@@ -60,7 +61,7 @@ bool mkb_value_to_number(struct mkb_value_context *context, const struct mkb_val
 /* An operand is read as far as it is a number; anything after that draws a warning. */
 static bool check_operand(struct mkb_value_context *context, struct mkb_slice text, bool sound)
 {
-    return sound || mkb_adjust_text(context, MKB_ER_TRUNCATED_OPERAND, "a number", text);
+    return sound || mkb_adjust_text(context, ER_TRUNCATED_WRONG_VALUE, "a number", text);
 }
 
 static bool text_to_integer(struct mkb_value_context *context, struct mkb_slice text,
@@ -147,7 +148,7 @@ bool mkb_value_to_decimal(struct mkb_value_context *context, const struct mkb_va
         return false;
     if (number.kind != MKB_VALUE_STRING)
         return mkb_number_to_decimal(&number, made) ||
-               mkb_adjust(context, MKB_ER_TRUNCATED_OPERAND, "the value is too large for DECIMAL");
+               mkb_adjust(context, ER_TRUNCATED_WRONG_VALUE, "the value is too large for DECIMAL");
 
     size_t used = mkb_decimal_parse(made, number.bytes, &overflow);
 

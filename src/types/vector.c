@@ -2,17 +2,11 @@
 
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "types/blob_layout.h"
 #include "types/family.h"
 #include "types/real.h"
-
-enum {
-    ER_DATA_TOO_LONG = 1406,
-    ER_INCORRECT_VECTOR_TYPE = 6136,
-    ER_EXCEEDS_VECTOR_MAX_DIMENSIONS = 6137,
-    ER_TO_VECTOR_CONVERSION = 6138,
-};
 
 enum {
     DEFAULT_DIMENSIONS = 2048,
@@ -112,7 +106,7 @@ static bool vector_pack(struct mkb_value_context *context, const struct mkb_type
 {
     if (value->kind != MKB_VALUE_STRING || !mkb_collation_is_binary(value->collation) ||
         !value->bytes.size || value->bytes.size % ENTRY_SIZE)
-        return mkb_fail_sql(context->err, ER_INCORRECT_VECTOR_TYPE,
+        return mkb_fail_sql(context->err, ER_DATA_INCOMPATIBLE_WITH_VECTOR,
                             "the value is not a vector; use STRING_TO_VECTOR('[1, 2.5]')");
     if (value->bytes.size > type->max_bytes)
         return mkb_adjust(context, ER_DATA_TOO_LONG, "the vector has more than %" PRIu32 " entries",
@@ -120,7 +114,7 @@ static bool vector_pack(struct mkb_value_context *context, const struct mkb_type
                mkb_refuse(context->err,
                           "what is stored for a vector that is too long is not known");
     if (!entries_are_finite(value->bytes))
-        return mkb_fail_sql(context->err, ER_INCORRECT_VECTOR_TYPE,
+        return mkb_fail_sql(context->err, ER_DATA_INCOMPATIBLE_WITH_VECTOR,
                             "a vector's entries must be finite");
     mkb_put_field(out, type, value->bytes);
     return true;
