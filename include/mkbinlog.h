@@ -3,6 +3,7 @@
 #define MKBINLOG_H
 
 #include "mkbinlog/build.h"
+#include "mkbinlog/catalog.h"
 #include "mkbinlog/core.h"
 #include "mkbinlog/fuzz.h"
 #include "mkbinlog/inspect.h"

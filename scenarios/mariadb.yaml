@@ -1,4 +1,6 @@
 # MariaDB's own events: GTIDs in two domains, Annotate_rows, and compressed rows.
+# A consumer must keep a position for each GTID domain, and inflate compressed rows.
+# Versions: MariaDB 10.7+
 server:
   version: 10.11.19-MariaDB
   log_bin_compress: ON

@@ -1,4 +1,5 @@
 # Each way to a new file: FLUSH LOGS, max_binlog_size, a shutdown and a crash.
+# A consumer must go on to the next file after a Rotate, a Stop or neither.
 server:
   max_binlog_size: 4K
 steps:

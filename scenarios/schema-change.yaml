@@ -1,4 +1,5 @@
 # The same table in three shapes, with a minimal row image: a consumer must follow the DDL.
+# A consumer must decode each row with the columns that its table had at the time.
 server:
   binlog_row_image: MINIMAL
 steps:

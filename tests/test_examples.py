@@ -7,9 +7,11 @@ import pytest
 from harness import ROOT, SCENARIOS, build, mkbinlog
 
 GOLDEN = ROOT / "golden"
-# The 4 GiB example is in tests/real; the workloads have their own tests.
+# The 4 GiB example is in tests/real; the workloads and the catalog have their own tests.
 WORKLOADS = ("bench-", "order-entry", "sysbench", "position-wrap")
-EXAMPLES = sorted(path for path in SCENARIOS.rglob("*.*") if not path.name.startswith(WORKLOADS))
+EXAMPLES = sorted(
+    path for path in SCENARIOS.rglob("*.*") if not path.name.startswith(WORKLOADS) and path.parent.name != "catalog"
+)
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)

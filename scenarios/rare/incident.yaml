@@ -1,4 +1,5 @@
 # The server could not log a change. It says so and starts a new file; a replica stops here.
+# A consumer must stop at an Incident event: changes are missing.
 steps:
   - CREATE TABLE t (id INT PRIMARY KEY)
   - INSERT INTO t VALUES (1)

@@ -1,4 +1,6 @@
 # A server after failovers: three UUIDs and server ids, and gaps in their numbers.
+# A consumer must keep a GTID set with several UUIDs and gaps.
+# Versions: MySQL
 server:
   gtid_executed: aaaaaaaa-0000-0000-0000-000000000001:1-40:42
 steps:

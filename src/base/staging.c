@@ -26,7 +26,8 @@
 struct mkb_staging {
     struct mkb_path directory, stage;
     int directory_fd, stage_fd;
-    size_t first_made; /* the length of the outermost directory that was made, or 0 */
+    size_t first_made;  /* the length of the outermost directory that was made, or 0 */
+    const char *folder; /* that the caller's names are in, or NULL */
     bool keeps_no_list;
     struct mkb_map earlier, staged; /* names */
 };
@@ -51,11 +52,26 @@ const char *mkb_staging_path(const struct mkb_staging *staging)
     return staging->stage.text;
 }
 
+void mkb_staging_enter(struct mkb_staging *staging, const char *folder)
+{
+    staging->folder = folder;
+}
+
+static struct mkb_path in_folder(const struct mkb_staging *staging, const char *name)
+{
+    struct mkb_path path;
+
+    snprintf(path.text, sizeof path.text, "%s%s%s", staging->folder ? staging->folder : "",
+             staging->folder ? "/" : "", name);
+    return path;
+}
+
 struct mkb_path mkb_staging_final_path(const struct mkb_staging *staging, const char *name)
 {
     struct mkb_path path;
 
-    snprintf(path.text, sizeof path.text, "%.3000s/%.1000s", staging->directory.text, name);
+    snprintf(path.text, sizeof path.text, "%.3000s/%.1000s", staging->directory.text,
+             in_folder(staging, name).text);
     return path;
 }
 
@@ -150,11 +166,15 @@ static bool adopt(struct mkb_staging *staging, const char *name, const uint64_t 
                   struct mkb_error *err)
 {
     uint64_t found;
+    struct stat status;
 
-    if (!stays_inside(staging, name) || !fingerprint(staging->directory_fd, name, &found) ||
-        (hash && found != *hash))
+    if (!stays_inside(staging, name) ||
+        fstatat(staging->directory_fd, name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+        !S_ISREG(status.st_mode))
         return true;
-    return mkb_map_insert(&staging->earlier, mkb_slice_text(name), err);
+    if (hash && !fingerprint(staging->directory_fd, name, &found))
+        return fail_on(staging, name, "read", err);
+    return (hash && found != *hash) || mkb_map_insert(&staging->earlier, mkb_slice_text(name), err);
 }
 
 bool mkb_staging_adopt(struct mkb_staging *staging, struct mkb_slice name, struct mkb_error *err)
@@ -307,17 +327,17 @@ bool mkb_staging_replaces(const struct mkb_staging *staging, const char *path)
 
 bool mkb_staging_check(const struct mkb_staging *staging, const char *name, struct mkb_error *err)
 {
+    struct mkb_path path = in_folder(staging, name);
     struct stat status;
 
-    if (!stays_inside(staging, name))
+    if (!stays_inside(staging, path.text))
         mkb_fail(err, MKB_INVALID,
                  "a file or a link is in the way; move it, or choose another directory");
-    else if (fstatat(staging->directory_fd, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-             !mkb_map_find(&staging->earlier, mkb_slice_text(name)))
+    else if (fstatat(staging->directory_fd, path.text, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+             !mkb_map_find(&staging->earlier, mkb_slice_text(path.text)))
         mkb_fail(err, MKB_INVALID,
                  "mkbinlog did not write this file as it is now, and will not replace it; move it "
-                 "away, or "
-                 "choose another directory");
+                 "away, or choose another directory");
     else
         return true;
     return mkb_error_in_file(err, mkb_staging_final_path(staging, name).text);
@@ -325,12 +345,14 @@ bool mkb_staging_check(const struct mkb_staging *staging, const char *name, stru
 
 int mkb_staging_create(struct mkb_staging *staging, const char *name, struct mkb_error *err)
 {
-    if (!mkb_staging_check(staging, name, err) ||
-        !mkb_map_insert(&staging->staged, mkb_slice_text(name), err))
-        return -1;
-    make_folders(staging->stage_fd, path_of(name));
+    struct mkb_path path = in_folder(staging, name);
 
-    int fd = openat(staging->stage_fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (!mkb_staging_check(staging, name, err) ||
+        !mkb_map_insert(&staging->staged, mkb_slice_text(path.text), err))
+        return -1;
+    make_folders(staging->stage_fd, path);
+
+    int fd = openat(staging->stage_fd, path.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
     if (fd < 0)
         fail_on(staging, name, "create", err);
@@ -339,7 +361,7 @@ int mkb_staging_create(struct mkb_staging *staging, const char *name, struct mkb
 
 int mkb_staging_reopen(const struct mkb_staging *staging, const char *name, struct mkb_error *err)
 {
-    int fd = openat(staging->stage_fd, name, O_RDWR | O_CLOEXEC);
+    int fd = openat(staging->stage_fd, in_folder(staging, name).text, O_RDWR | O_CLOEXEC);
 
     if (fd < 0)
         fail_on(staging, name, "open", err);
@@ -410,6 +432,7 @@ bool mkb_staging_commit(struct mkb_staging *staging, struct mkb_error *err)
         if (move(staging, i, false, &name))
             continue;
         fail_on(staging, name, "replace", err);
+        remove_folders(staging->directory_fd, path_of(name), 1);
         while (i--)
             move(staging, i, true, &name);
         return false;

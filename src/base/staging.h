@@ -33,6 +33,9 @@ bool mkb_staging_adopt(struct mkb_staging *staging, struct mkb_slice name, struc
 /* Whether a commit would take away the file at `path`, as one of the earlier ones. */
 bool mkb_staging_replaces(const struct mkb_staging *staging, const char *path);
 
+/* Puts the names of the calls below in a folder, until one with NULL, which a commit needs. */
+void mkb_staging_enter(struct mkb_staging *staging, const char *folder);
+
 /* Fails if a file that is not ours has this name. Creating one checks that too. */
 bool mkb_staging_check(const struct mkb_staging *staging, const char *name, struct mkb_error *err);
 

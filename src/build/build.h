@@ -11,6 +11,11 @@ bool mkb_build_into(const struct mkb_scenario *scenario, const struct mkb_build_
                     struct mkb_sink sink, struct mkb_staging *staging,
                     struct mkb_build_summary *summary, struct mkb_error *err);
 
+/* Builds into a staged directory, which the caller commits. */
+bool mkb_build_stage(const struct mkb_scenario *scenario, const struct mkb_build_options *options,
+                     struct mkb_staging *staging, struct mkb_build_summary *summary,
+                     struct mkb_error *err);
+
 /* Refuses the options that only a directory can take. */
 struct mkb_scenario *mkb_build_compile_for_sink(const struct mkb_build_options *options,
                                                 struct mkb_error *err);

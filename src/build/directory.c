@@ -86,9 +86,9 @@ void mkb_directory_sink_free(struct mkb_directory_sink *sink)
     sink->fd = -1;
 }
 
-static bool stage(const struct mkb_scenario *scenario, const struct mkb_build_options *options,
-                  struct mkb_staging *staging, struct mkb_build_summary *summary,
-                  struct mkb_error *err)
+bool mkb_build_stage(const struct mkb_scenario *scenario, const struct mkb_build_options *options,
+                     struct mkb_staging *staging, struct mkb_build_summary *summary,
+                     struct mkb_error *err)
 {
     char index[sizeof scenario->settings.log_bin + sizeof ".index"];
     struct mkb_directory_sink sink;
@@ -128,7 +128,7 @@ bool mkb_build_directory(const struct mkb_build_options *options, const char *di
     struct mkb_staging *staging = scenario ? mkb_staging_open(directory, err) : NULL;
     bool ok = staging &&
               (!options->golden || mkb_golden_is_apart(directory, options->golden, err)) &&
-              stage(scenario, options, staging, summary, err) &&
+              mkb_build_stage(scenario, options, staging, summary, err) &&
               deliver(options, staging, directory, err);
 
     mkb_staging_free(staging);

@@ -75,6 +75,8 @@ static bool end_with_log(struct mkb_session *session, bool commits, bool keeps_g
         commit.keeps_gtid = keeps_gtid;
         if (!(commits ? mkb_log_commit : mkb_log_rollback)(session->log, &commit, err))
             return false;
+        /* Recovery rolls back what a crash has kept from reaching the log whole. */
+        commits = commits && !mkb_log_is_torn(session->engine->log);
     }
     mkb_transaction_end(session->engine, session->transaction, commits);
     return true;

@@ -160,6 +160,11 @@ bool mkb_log_stop(struct mkb_log *log, enum mkb_log_ending ending, int64_t time,
     return mkb_output_close(&log->output, err);
 }
 
+bool mkb_log_is_torn(const struct mkb_log *log)
+{
+    return log->output.torn_at;
+}
+
 void mkb_log_tear_next(struct mkb_log *log, uint64_t lost)
 {
     log->tears_next = lost;

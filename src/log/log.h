@@ -56,6 +56,7 @@ bool mkb_log_stop(struct mkb_log *log, enum mkb_log_ending ending, int64_t time,
  * never reach the file. Nothing but mkb_log_stop may follow that commit.
  */
 void mkb_log_tear_next(struct mkb_log *log, uint64_t lost);
+bool mkb_log_is_torn(const struct mkb_log *log);
 
 /* After the last mkb_log_stop: writes the index. */
 bool mkb_log_finish(struct mkb_log *log, struct mkb_error *err);

@@ -77,7 +77,7 @@ def test_a_server_applies_the_example(name, servers, tmp_path):
     assert tables
     for table in tables:
         count = int(run_client(server, "mysql", "-N", "-e", f"SELECT COUNT(*) FROM {table.stem}"))
-        assert count == len(table.read_bytes().splitlines()) - (name == "torn-tail")
+        assert count == len(table.read_bytes().splitlines())
 
 
 def test_mysqlbinlog_reads_the_long_delete(tmp_path):
