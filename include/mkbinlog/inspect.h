@@ -13,7 +13,8 @@
 struct mkb_filter {
     uint64_t start_position; /* in the first file */
     uint64_t stop_position;  /* in the last file; 0 for none */
-    /* From the first event of this time or later, to before the first such. UTC, unless they say.
+    /*
+     * From the first event of this time or later, to before the first such. UTC, unless they say.
      */
     const char *start_datetime, *stop_datetime;
     const char *include_gtids, *exclude_gtids; /* a set of MySQL's, or a list of MariaDB's */

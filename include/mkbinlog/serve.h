@@ -8,7 +8,8 @@ struct mkb_server;
 
 /* Start it zeroed. What it points to must outlive the server. */
 struct mkb_serve_options {
-    /* Its `path` may also be a log file, an index or a directory, whose settings it then overrides.
+    /*
+     * Its `path` may also be a log file, an index or a directory, whose settings it then overrides.
      */
     struct mkb_scenario_input input;
     const char *script; /* a YAML file whose `serve` key takes the place of the scenario's */
@@ -23,7 +24,8 @@ struct mkb_serve_options {
     bool no_tls;
     unsigned login_seconds; /* the time that a client has to log in; 0 for 10 */
 
-    /* Optional. Takes a line, safe for a terminal, for each refused query or login and each fault.
+    /*
+     * Optional. Takes a line, safe for a terminal, for each refused query or login and each fault.
      */
     void (*note)(void *context, const char *line);
     void *context;

@@ -109,6 +109,13 @@ static inline void mkb_put_packed(struct mkb_buf *buf, uint64_t value)
         mkb_store_packed(at, value);
 }
 
+/* Its size as a packed integer, then the bytes. */
+static inline void mkb_put_packed_text(struct mkb_buf *out, struct mkb_slice text)
+{
+    mkb_put_packed(out, text.size);
+    mkb_put_slice(out, text);
+}
+
 void mkb_put_format(struct mkb_buf *buf, const char *format, ...) MKB_PRINTF(2);
 
 /* The contents as a C string, valid until the next write; "" after a failure. */

@@ -48,6 +48,34 @@ static inline int64_t mkb_sign_extend(uint64_t value, size_t width)
     return (int64_t)(value << (64 - 8 * width)) >> (64 - 8 * width);
 }
 
+/* IEEE 754 numbers to and from their bits. */
+union mkb_real_bits {
+    float single;
+    double full;
+    uint32_t of_single;
+    uint64_t of_full;
+};
+
+static inline uint32_t mkb_float_bits(float value)
+{
+    return (union mkb_real_bits){.single = value}.of_single;
+}
+
+static inline uint64_t mkb_double_bits(double value)
+{
+    return (union mkb_real_bits){.full = value}.of_full;
+}
+
+static inline float mkb_load_float(const uint8_t *at)
+{
+    return (union mkb_real_bits){.of_single = (uint32_t)mkb_load_le(at, 4)}.single;
+}
+
+static inline double mkb_load_double(const uint8_t *at)
+{
+    return (union mkb_real_bits){.of_full = mkb_load_le(at, 8)}.full;
+}
+
 /* A "packed" integer is MySQL's length-encoded one: a byte under 251, or a marker and 2, 3 or 8. */
 static inline size_t mkb_packed_size(uint64_t value)
 {

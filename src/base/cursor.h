@@ -79,4 +79,33 @@ static inline struct mkb_slice mkb_take_terminated(struct mkb_cursor *in)
     return text;
 }
 
+/* Trimmed text up to a separator, which is taken too. Taking the last item is an overrun. */
+static inline struct mkb_slice mkb_take_item(struct mkb_cursor *in, char separator)
+{
+    const uint8_t *end = in->left ? memchr(in->at, separator, in->left) : NULL;
+    struct mkb_slice item = mkb_take(in, end ? (size_t)(end - in->at) : in->left);
+
+    mkb_take(in, 1);
+    return mkb_slice_trim(item);
+}
+
+static inline size_t mkb_digits_ahead(const struct mkb_cursor *in)
+{
+    size_t count = 0;
+
+    while (count < in->left && mkb_is_digit(in->at[count]))
+        count++;
+    return count;
+}
+
+/* Whether there were any. */
+static inline bool mkb_skip_spaces(struct mkb_cursor *in)
+{
+    size_t count = 0;
+
+    while (count < in->left && mkb_is_space(in->at[count]))
+        count++;
+    return mkb_take(in, count).size;
+}
+
 #endif

@@ -125,8 +125,10 @@ static void remove_stage(const struct mkb_staging *staging)
     nftw(staging->stage.text, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-/* Whether a name stays inside the directory, passing no symbolic link. The last part may be
- * missing. */
+/*
+ * Whether a name stays inside the directory, passing no symbolic link. The last part may be
+ * missing.
+ */
 static bool stays_inside(const struct mkb_staging *staging, const char *name)
 {
     struct mkb_path path = path_of(name);

@@ -8,7 +8,8 @@ enum {
 
 static const char hex_digits[] = "0123456789abcdef";
 
-/* The eight digits of a number under 10^8, the first in the lowest byte: halved three times over.
+/*
+ * The eight digits of a number under 10^8, the first in the lowest byte: halved three times over.
  */
 static uint64_t eight_digits(uint64_t value)
 {
@@ -59,6 +60,12 @@ void mkb_put_int(struct mkb_buf *out, int64_t value)
     mkb_put_uint(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
+void mkb_put_upper(struct mkb_buf *out, struct mkb_slice text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        mkb_put_byte(out, mkb_upper(text.data[i]));
+}
+
 void mkb_put_hex(struct mkb_buf *out, struct mkb_slice bytes)
 {
     uint8_t *at = mkb_buf_extend(out, bytes.size * 2);
@@ -105,7 +112,7 @@ static bool copy_plain(struct mkb_buf *out, struct mkb_slice *text)
     mkb_put_bytes(out, text->data, run);
     if (run == text->size)
         return false;
-    *text = mkb_slice_of(text->data + run, text->size - run);
+    *text = mkb_slice_after(*text, run);
     return true;
 }
 
@@ -126,7 +133,7 @@ void mkb_put_json_string(struct mkb_buf *out, struct mkb_slice utf8)
         else
             mkb_put_bytes(out, utf8.data, size);
         size = MKB_MAX(size, 1);
-        utf8 = mkb_slice_of(utf8.data + size, utf8.size - size);
+        utf8 = mkb_slice_after(utf8, size);
     }
     mkb_put_byte(out, '"');
 }
@@ -146,7 +153,7 @@ void mkb_put_printable(struct mkb_buf *out, struct mkb_slice text, const char *k
             mkb_put_text(out, "\\x");
             mkb_put_hex(out, mkb_slice_of(text.data, 1));
         }
-        text = mkb_slice_of(text.data + size, text.size - size);
+        text = mkb_slice_after(text, size);
     }
 }
 

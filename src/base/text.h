@@ -13,6 +13,9 @@ void mkb_put_padded(struct mkb_buf *out, uint64_t value, size_t digits);
 /* Two lower-case digits a byte. */
 void mkb_put_hex(struct mkb_buf *out, struct mkb_slice bytes);
 
+/* With its ASCII letters as capitals. */
+void mkb_put_upper(struct mkb_buf *out, struct mkb_slice text);
+
 /* A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD. */
 void mkb_put_json_string(struct mkb_buf *out, struct mkb_slice utf8);
 

@@ -124,7 +124,7 @@ bool mkb_parse_size(struct mkb_slice text, uint64_t *bytes)
         return multiply(amount, 1, true, bytes);
 
     const char *prefix = memchr(prefixes, mkb_lower(unit.data[0]), sizeof prefixes - 1);
-    struct mkb_slice rest = mkb_slice_of(unit.data + 1, unit.size - 1);
+    struct mkb_slice rest = mkb_slice_after(unit, 1);
     uint64_t base = mkb_slice_is(rest, "B") ? 1000 : 1024, factor = base;
 
     if (!prefix || (rest.size && base != 1000 && !mkb_slice_is(rest, "iB")))

@@ -119,12 +119,6 @@ static inline void mkb_put_counted(struct mkb_buf *out, struct mkb_slice text, s
     mkb_put_slice(out, text);
 }
 
-static inline void mkb_put_packed_text(struct mkb_buf *out, struct mkb_slice text)
-{
-    mkb_put_packed(out, text.size);
-    mkb_put_slice(out, text);
-}
-
 /* Bytes that a newer or an odd server put after the fields that are known. */
 MKB_INLINE struct mkb_slice mkb_decode_trailer(struct mkb_decoder *decoder)
 {

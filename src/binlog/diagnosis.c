@@ -1,12 +1,5 @@
 #include "binlog/diagnosis.h"
 
-static bool starts_with(struct mkb_slice bytes, const char *start)
-{
-    size_t size = strlen(start);
-
-    return bytes.size >= size && memcmp(bytes.data, start, size) == 0;
-}
-
 bool mkb_diagnose_magic(struct mkb_slice start, struct mkb_error *err)
 {
     static const char re_encoded[] = "it was re-encoded as text; copy it again as binary";
@@ -29,13 +22,13 @@ bool mkb_diagnose_magic(struct mkb_slice start, struct mkb_error *err)
     };
     const char *cause = "it does not start with the bytes fe 62 69 6e";
 
-    if (starts_with(start, "\xfd\x62in"))
+    if (mkb_slice_starts_with(start, MKB_LITERAL("\xfd\x62in")))
         return mkb_refuse(err, "this log is encrypted (binlog_encryption); fetch a plain copy with "
                                "mysqlbinlog --read-from-remote-server --raw");
     if (!start.size)
         cause = "it is empty";
     for (size_t i = 0; i < MKB_COUNT(look_alikes); i++) {
-        if (starts_with(start, look_alikes[i].start))
+        if (mkb_slice_starts_with(start, mkb_slice_text(look_alikes[i].start)))
             cause = look_alikes[i].cause;
     }
     return mkb_fail(err, MKB_CORRUPT, "this is not a binary log: %s", cause);
@@ -50,7 +43,7 @@ bool mkb_diagnose_frame(struct mkb_slice bytes, uint64_t bytes_left,
 
     if (memcmp(bytes.data, zeros, MKB_MIN(bytes.size, sizeof zeros)) == 0)
         return mkb_fail(err, MKB_CORRUPT, "zeros are here in place of an event%s", why);
-    if (starts_with(bytes, MKB_MAGIC))
+    if (mkb_slice_starts_with(bytes, MKB_LITERAL(MKB_MAGIC)))
         return mkb_fail(err, MKB_CORRUPT, "another log starts here: two files were joined");
     if (bytes.size < MKB_HEADER_SIZE)
         return mkb_fail(err, MKB_CORRUPT, "the file is cut %zu bytes into an event's header%s",
@@ -72,7 +65,7 @@ bool mkb_diagnose_checksum(struct mkb_slice event, struct mkb_error *err)
     bool is_text_copy = header.type == MKB_EVENT_FORMAT_DESCRIPTION &&
                         memmem(event.data, event.size, "\r\n\r\n\r\n", 6);
 
-    if (starts_with(event, MKB_MAGIC))
+    if (mkb_slice_starts_with(event, MKB_LITERAL(MKB_MAGIC)))
         return mkb_fail(err, MKB_CORRUPT, "another log starts here: two files were joined");
     return mkb_fail(err, MKB_CORRUPT,
                     "%s event: its checksum is %08" PRIx64 ", but its bytes give %08" PRIx32 "%s",

@@ -101,7 +101,7 @@ static void walk_columns(const struct mkb_event *event, struct mkb_visitor *visi
         struct mkb_type type = schema->columns[i].type;
 
         type.member_count = 0;
-        if (type.kind == MKB_TYPE_ENUM || type.kind == MKB_TYPE_SET)
+        if (mkb_type_has_members(&type))
             mkb_put_text(&text, type.kind == MKB_TYPE_SET ? "set" : "enum");
         else
             mkb_type_print(&text, &type, &event->file->dialect);

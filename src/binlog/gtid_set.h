@@ -24,12 +24,6 @@ struct mkb_gtid {
     uint64_t number;
 };
 
-/* Trimmed text up to a separator, which is taken too. Taking the last item is an overrun. */
-struct mkb_slice mkb_take_item(struct mkb_cursor *in, char separator);
-
-/* With or without hyphens and braces, in any letter case. */
-bool mkb_uuid_parse(uint8_t uuid[MKB_UUID_SIZE], struct mkb_slice text, struct mkb_error *err);
-
 void mkb_visit_uuid(struct mkb_decoder *decoder, const uint8_t *from,
                     const uint8_t uuid[MKB_UUID_SIZE]);
 

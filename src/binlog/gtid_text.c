@@ -8,7 +8,9 @@ enum {
     UUID_TEXT_SIZE = 36
 };
 
-bool mkb_uuid_parse(uint8_t uuid[MKB_UUID_SIZE], struct mkb_slice text, struct mkb_error *err)
+/* With or without hyphens and braces, in any letter case. */
+static bool parse_source_uuid(uint8_t uuid[MKB_UUID_SIZE], struct mkb_slice text,
+                              struct mkb_error *err)
 {
     struct mkb_slice rest = mkb_slice_trim(text);
 
@@ -38,20 +40,11 @@ bool mkb_gtid_source_tag(struct mkb_gtid_source *source, struct mkb_slice tag)
     for (size_t i = 0; i < tag.size; i++) {
         uint8_t c = mkb_lower(tag.data[i]);
 
-        if (!(c >= 'a' && c <= 'z') && c != '_' && !(i && mkb_is_digit(c)))
+        if (!mkb_is_letter(c) && c != '_' && !(i && mkb_is_digit(c)))
             return false;
         source->tag[i] = (char)c;
     }
     return true;
-}
-
-struct mkb_slice mkb_take_item(struct mkb_cursor *in, char separator)
-{
-    const uint8_t *end = in->left ? memchr(in->at, separator, in->left) : NULL;
-    struct mkb_slice item = mkb_take(in, end ? (size_t)(end - in->at) : in->left);
-
-    mkb_take(in, 1);
-    return mkb_slice_trim(item);
 }
 
 static bool parse_number(struct mkb_slice text, uint64_t *number, struct mkb_error *err)
@@ -76,7 +69,7 @@ bool mkb_gtid_parse(struct mkb_gtid *gtid, struct mkb_slice text, struct mkb_err
     struct mkb_slice item;
 
     *gtid = (struct mkb_gtid){0};
-    if (!mkb_uuid_parse(gtid->source.uuid, mkb_take_item(&in, ':'), err))
+    if (!parse_source_uuid(gtid->source.uuid, mkb_take_item(&in, ':'), err))
         return false;
     item = mkb_take_item(&in, ':');
     if (in.overrun)
@@ -121,7 +114,7 @@ static bool parse_member(struct mkb_gtid_set *set, struct mkb_slice text, struct
 {
     struct mkb_cursor in = mkb_cursor_of(text);
     struct mkb_gtid_source source = {0};
-    bool ok = mkb_uuid_parse(source.uuid, mkb_take_item(&in, ':'), err), has_numbers = false;
+    bool ok = parse_source_uuid(source.uuid, mkb_take_item(&in, ':'), err), has_numbers = false;
 
     while (ok && !in.overrun) {
         struct mkb_slice item = mkb_take_item(&in, ':');
@@ -141,8 +134,8 @@ bool mkb_gtid_set_parse(struct mkb_gtid_set *set, struct mkb_slice text, struct 
         struct mkb_slice member = mkb_take_item(&in, ',');
 
         /* The mysql client shows the line break after a comma as these two characters. */
-        if (member.size >= 2 && memcmp(member.data, "\\n", 2) == 0)
-            member = mkb_slice_of(member.data + 2, member.size - 2);
+        if (mkb_slice_starts_with(member, MKB_LITERAL("\\n")))
+            member = mkb_slice_after(member, 2);
         if (member.size && !parse_member(set, member, err))
             return false;
     }

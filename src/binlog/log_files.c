@@ -17,7 +17,7 @@ struct mkb_slice mkb_file_name_of(struct mkb_slice path)
 {
     for (size_t i = path.size; i > 0; i--) {
         if (path.data[i - 1] == '/' || path.data[i - 1] == '\\')
-            return mkb_slice_of(path.data + i, path.size - i);
+            return mkb_slice_after(path, i);
     }
     return path;
 }
@@ -65,7 +65,8 @@ static const char *join(struct mkb_log_files *files, struct mkb_slice folder, st
     return path;
 }
 
-/* An index that was copied from a server still has that server's folders, so look beside it first.
+/*
+ * An index that was copied from a server still has that server's folders, so look beside it first.
  */
 static bool add_listed(struct mkb_log_files *files, struct mkb_slice line, struct mkb_error *err)
 {

@@ -65,14 +65,6 @@ enum {
     MKB_MARIA_GTID_SIZE = 19
 };
 
-static inline uint8_t *mkb_maria_gtid_store(uint8_t *at, uint64_t sequence, uint32_t domain,
-                                            uint8_t flags)
-{
-    at = mkb_store_le(at, sequence, 8);
-    at = mkb_store_le(at, domain, 4);
-    return mkb_store_le(at, flags, 7);
-}
-
 void mkb_maria_gtid_event_encode(struct mkb_buf *out, const struct mkb_maria_gtid_event *event);
 bool mkb_maria_gtid_event_decode(struct mkb_decoder *decoder, struct mkb_maria_gtid_event *event);
 

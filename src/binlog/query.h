@@ -51,9 +51,10 @@ enum mkb_alter_flag {
     MKB_ALTER_IS_ENDED = MKB_ALTER_COMMIT | MKB_ALTER_ROLLBACK,
 };
 
-/* As the count of MKB_STATUS_DATABASES: no names follow. */
+/* Counts of MKB_STATUS_DATABASES. */
 enum {
-    MKB_TOO_MANY_DATABASES = 254
+    MKB_MOST_LISTED_DATABASES = 16,
+    MKB_TOO_MANY_DATABASES = 254, /* no names follow */
 };
 
 /* Start it zeroed. */
@@ -103,11 +104,6 @@ struct mkb_query {
     uint32_t file_id, file_name_start, file_name_end;
     uint8_t duplicates;
 };
-
-enum {
-    MKB_QUERY_THREAD_ID_AT = 0,
-    MKB_QUERY_EXEC_TIME_AT = 4
-}; /* in the body */
 
 size_t mkb_query_size(const struct mkb_query *query);
 uint8_t *mkb_query_store(uint8_t *at, const struct mkb_query *query);

@@ -50,7 +50,7 @@ static uint64_t take_default_collation(struct map_reader *reader, uint32_t index
 static void set_collation(struct mkb_type *type, uint64_t id)
 {
     type->collation = mkb_collation_by_id(mkb_type_is_compressed(type) ? MKB_BINARY : id);
-    if (type->collation && (type->kind == MKB_TYPE_CHAR || type->kind == MKB_TYPE_VARCHAR))
+    if (type->collation && mkb_type_is_short_string(type))
         type->length = type->max_bytes / type->collation->charset->max_bytes;
 }
 

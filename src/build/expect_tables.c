@@ -93,7 +93,8 @@ static bool write_rows(struct table_writer *writer, const struct mkb_schema *sch
     return mkb_pool_wait(writer->pool, &batch->job, err);
 }
 
-/* What could leave the folder, be taken for the dot between the names, or upset a shell's output.
+/*
+ * What could leave the folder, be taken for the dot between the names, or upset a shell's output.
  */
 static void put_escaped(struct mkb_buf *out, struct mkb_slice name)
 {

@@ -6,11 +6,6 @@
 #include "types/family.h"
 #include "types/json_diff.h"
 
-static bool is_string(const struct mkb_type *type)
-{
-    return type->kind >= MKB_TYPE_CHAR && type->kind <= MKB_TYPE_BLOB;
-}
-
 /* Whether a parser that reads numbers as doubles could change one of this type's. */
 static bool needs_quotes(const struct mkb_type *type)
 {
@@ -34,7 +29,7 @@ static void put_native(struct mkb_buf *out, const struct mkb_type *type, enum mk
                        struct mkb_slice text)
 {
     bool could_be_text =
-        is_string(type) && !(type->collation && mkb_collation_is_binary(type->collation));
+        mkb_type_is_string(type) && !(type->collation && mkb_collation_is_binary(type->collation));
 
     if (form == MKB_TEXT_NUMBER && !needs_quotes(type)) {
         mkb_put_slice(out, text);
@@ -102,7 +97,7 @@ static bool put_utf8(struct mkb_buf *out, const struct mkb_type *type, struct mk
     struct mkb_slice text = mkb_field_body(type, field);
     size_t start = out->size;
 
-    if (!is_string(type) || !type->collation ||
+    if (!mkb_type_is_string(type) || !type->collation ||
         type->collation->charset->encoding != MKB_ENCODING_UTF8)
         return false;
     mkb_put_json_string(out, text);
@@ -118,10 +113,10 @@ bool mkb_changes_put_value(struct mkb_change_writer *writer, struct mkb_buf *out
 {
     enum mkb_text_form form;
 
-    if (type->kind <= MKB_TYPE_YEAR)
+    if (mkb_type_is_number(type))
         return put_plain(out, type, field,
                          writer->format == MKB_CHANGES_NATIVE && needs_quotes(type), err);
-    if (type->kind >= MKB_TYPE_DATE && type->kind <= MKB_TYPE_TIMESTAMP)
+    if (mkb_type_is_temporal(type))
         return put_plain(out, type, field, true, err);
     if (put_utf8(out, type, field))
         return true;

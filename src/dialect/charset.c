@@ -139,7 +139,7 @@ static const struct mkb_collation *collation_named(const struct mkb_dialect *dia
     struct mkb_slice head = mkb_slice_of(name.data, (size_t)(underscore - name.data));
     const struct mkb_charset *charset = charset_named(dialect, head);
 
-    return charset ? collation_with_rules(dialect, charset, mkb_text_after(name, head.size + 1))
+    return charset ? collation_with_rules(dialect, charset, mkb_slice_after(name, head.size + 1))
                    : NULL;
 }
 

@@ -34,9 +34,4 @@ static inline bool mkb_charset_is_unicode(const struct mkb_charset *charset)
 size_t mkb_char_read(const struct mkb_charset *charset, struct mkb_slice text, uint32_t *code);
 bool mkb_char_write(struct mkb_buf *out, const struct mkb_charset *charset, uint32_t code);
 
-static inline struct mkb_slice mkb_text_after(struct mkb_slice text, size_t size)
-{
-    return size ? mkb_slice_of(text.data + size, text.size - size) : text;
-}
-
 #endif

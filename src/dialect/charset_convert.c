@@ -153,7 +153,7 @@ static bool transcode(struct mkb_buf *out, const struct mapping *encoder,
                 exact = false;
             }
         }
-        text = mkb_text_after(text, MKB_MAX(size, 1));
+        text = mkb_slice_after(text, MKB_MAX(size, 1));
     }
     return exact;
 }

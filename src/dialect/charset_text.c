@@ -54,7 +54,7 @@ static size_t east_asian_size(enum mkb_encoding encoding, struct mkb_slice text)
         pair = b[0] == 0x8e ? in(b[1], 0xa1, 0xdf) : in(b[0], 0xa1, 0xfe) && high_tail;
         break;
     case MKB_ENCODING_EUCKR:
-        pair = in(b[0], 0x81, 0xfe) && (in(mkb_lower(b[1]), 'a', 'z') || in(b[1], 0x81, 0xfe));
+        pair = in(b[0], 0x81, 0xfe) && (mkb_is_letter(b[1]) || in(b[1], 0x81, 0xfe));
         break;
     case MKB_ENCODING_GB2312:
         pair = in(b[0], 0xa1, 0xf7) && high_tail;
@@ -153,7 +153,7 @@ static size_t walk(const struct mkb_charset *charset, struct mkb_slice text, siz
     size_t done = 0;
 
     while (*chars && done < text.size) {
-        struct mkb_slice rest = mkb_text_after(text, done);
+        struct mkb_slice rest = mkb_slice_after(text, done);
 
         if (charset->min_bytes == 1 && (rest.data[0] < 0x80 || charset->max_bytes == 1)) {
             rest.size = MKB_MIN(rest.size, *chars);

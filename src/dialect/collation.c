@@ -101,7 +101,7 @@ static int32_t next_weight_slowly(struct scanner *scanner)
             return END;
         size_t size = mkb_char_read(scanner->charset, scanner->rest, &scanner->code);
 
-        scanner->rest = mkb_text_after(scanner->rest, size);
+        scanner->rest = mkb_slice_after(scanner->rest, size);
         scanner->next = scanner->count = 0;
         if (size && !scanner->table)
             return (int32_t)scanner->code;
@@ -119,7 +119,7 @@ static inline int32_t next_weight(struct scanner *scanner)
         uint8_t byte = scanner->rest.data[0];
 
         if (!scanner->table || (byte < 0x80 && scanner->table->low[byte])) {
-            scanner->rest = mkb_text_after(scanner->rest, 1);
+            scanner->rest = mkb_slice_after(scanner->rest, 1);
             return scanner->table ? scanner->table->low[byte] - 1 : byte;
         }
     }
@@ -243,7 +243,7 @@ static void put_plain_run(struct mkb_buf *out, struct scanner *scanner, int32_t 
                         : mkb_store_be(at, (uint16_t)weight, 2);
     }
     out->size += count * width;
-    scanner->rest = mkb_text_after(text, count);
+    scanner->rest = mkb_slice_after(text, count);
 }
 
 static bool put_level(struct mkb_buf *out, const struct mkb_collation *collation,

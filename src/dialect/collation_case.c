@@ -44,7 +44,7 @@ bool mkb_collation_change_case(struct mkb_buf *out, const struct mkb_collation *
                               "text out in that case",
                               upper ? "upper" : "lower", code, collation->name);
         mkb_char_write(out, collation->charset, code);
-        text = mkb_text_after(text, size);
+        text = mkb_slice_after(text, size);
     }
     return mkb_buf_check(out, err);
 }

@@ -13,7 +13,7 @@ static struct character take_character(const struct mkb_charset *charset, struct
     taken.bytes.size = mkb_char_read(charset, *text, &taken.code);
     if (!taken.bytes.size)
         taken = (struct character){{text->data, 1}, UINT32_MAX};
-    *text = mkb_text_after(*text, taken.bytes.size);
+    *text = mkb_slice_after(*text, taken.bytes.size);
     return taken;
 }
 

@@ -57,7 +57,7 @@ static bool drop_prefix(struct mkb_slice *key, const char *prefix)
 
     if (key->size <= size || memcmp(key->data, prefix, size) != 0)
         return false;
-    *key = mkb_slice_of(key->data + size, key->size - size);
+    *key = mkb_slice_after(*key, size);
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* The real settings that have no field: most cannot affect a log, and some only off their default.
+/*
+ * The real settings that have no field: most cannot affect a log, and some only off their default.
  */
 #include <stdio.h>
 

@@ -121,7 +121,7 @@ static bool store_choice(const struct store *store)
     for (uint64_t index = 0; mkb_setting_next_item(&list, &choice); index++) {
         bool refused = choice.size && choice.data[0] == '!';
 
-        choice = mkb_slice_of(choice.data + refused, choice.size - refused);
+        choice = mkb_slice_after(choice, refused);
         if (value->kind == MKB_SETTING_NUMBER
                 ? value->negative || value->number != index
                 : value->kind != MKB_SETTING_TEXT || !mkb_slice_equal_fold(text, choice))
@@ -351,6 +351,6 @@ void mkb_setting_load(const struct mkb_setting *setting, const struct mkb_settin
         break;
     }
     value->kind = MKB_SETTING_TEXT;
-    value->text = scratch->size > start ? mkb_slice_of(scratch->data + start, scratch->size - start)
-                                        : MKB_LITERAL("");
+    value->text =
+        scratch->size > start ? mkb_slice_after(mkb_buf_slice(scratch), start) : MKB_LITERAL("");
 }

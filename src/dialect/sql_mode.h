@@ -54,4 +54,10 @@ bool mkb_sql_mode_of_number(uint64_t *mode, uint64_t number, const struct mkb_di
 /* As @@sql_mode reads. Bits with no name in the dialect are left out. */
 void mkb_sql_mode_print(struct mkb_buf *out, uint64_t mode, const struct mkb_dialect *dialect);
 
+/* What the server puts around the names that it writes. */
+static inline uint8_t mkb_name_quote(uint64_t sql_mode)
+{
+    return sql_mode & MKB_MODE_ANSI_QUOTES ? '"' : '`';
+}
+
 #endif

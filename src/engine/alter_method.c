@@ -56,7 +56,8 @@ static bool is_indexed(const struct mkb_table *table, uint32_t column)
     return false;
 }
 
-/* MySQL 8 leaves text alone that gets another collation, or utf8mb4 for utf8mb3, if no key has it.
+/*
+ * MySQL 8 leaves text alone that gets another collation, or utf8mb4 for utf8mb3, if no key has it.
  */
 static bool is_relabelled(const struct mkb_draft *draft, const struct mkb_draft_column *column)
 {

@@ -106,7 +106,8 @@ static bool read_counter(struct conversion *c, const struct mkb_slice *fields, u
     return true;
 }
 
-/* A copy into InnoDB takes values in batches, as INSERT ... SELECT does, and loses those it leaves.
+/*
+ * A copy into InnoDB takes values in batches, as INSERT ... SELECT does, and loses those it leaves.
  */
 static void reserve_number(struct conversion *c)
 {

@@ -17,7 +17,7 @@ static uint32_t take_lower(struct mkb_slice *text)
         code_point = size ? uc_tolower(code_point) : text->data[0];
         size = MKB_MAX(size, 1);
     }
-    *text = mkb_slice_of(text->data + size, text->size - size);
+    *text = mkb_slice_after(*text, size);
     return code_point;
 }
 
@@ -122,12 +122,6 @@ struct mkb_view *mkb_catalog_view(const struct mkb_catalog *catalog, struct mkb_
     const struct mkb_database *home = mkb_catalog_database(catalog, database);
 
     return home ? get_spelt(catalog, &home->views, name) : NULL;
-}
-
-bool mkb_catalog_has_function(const struct mkb_catalog *catalog, struct mkb_slice database,
-                              struct mkb_slice name)
-{
-    return mkb_database_get(mkb_catalog_database(catalog, database), MKB_NAMES_OF_FUNCTIONS, name);
 }
 
 static void suggest_from(const struct mkb_map *map, struct mkb_slice typed, struct mkb_error *err)

@@ -183,10 +183,6 @@ struct mkb_table *mkb_catalog_need_table(const struct mkb_catalog *catalog,
                                          struct mkb_slice database, struct mkb_slice name,
                                          struct mkb_error *err);
 
-/* Whether a stored function has this name, so that a call of it can be refused as such. */
-bool mkb_catalog_has_function(const struct mkb_catalog *catalog, struct mkb_slice database,
-                              struct mkb_slice name);
-
 /* Walks all tables but temporary ones, from a zeroed position; NULL after the last. */
 struct mkb_catalog_position {
     size_t database, table;

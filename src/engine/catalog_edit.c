@@ -26,8 +26,9 @@ static mkb_foreign_keys *find_referrers(const struct mkb_catalog *catalog,
     return mkb_named_get(&catalog->referrers, join_names(database, name, &room));
 }
 
-mkb_foreign_keys mkb_catalog_referrers(const struct mkb_catalog *catalog, struct mkb_slice database,
-                                       struct mkb_slice name)
+/* The foreign keys that name this table as their parent, whether or not it exists. */
+static mkb_foreign_keys referrers_of(const struct mkb_catalog *catalog, struct mkb_slice database,
+                                     struct mkb_slice name)
 {
     const mkb_foreign_keys *keys = find_referrers(catalog, database, name);
 
@@ -131,7 +132,7 @@ static bool join_family(struct mkb_catalog *catalog, struct mkb_table *table, st
                          err))
             return false;
     }
-    referrers = mkb_catalog_referrers(catalog, table->schema->database, table->schema->name);
+    referrers = referrers_of(catalog, table->schema->database, table->schema->name);
     for (size_t i = 0; i < referrers.count; i++) {
         if (!join_parent(catalog, referrers.items[i], table, err))
             return false;

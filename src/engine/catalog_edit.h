@@ -56,9 +56,6 @@ bool mkb_catalog_attach(struct mkb_catalog *catalog, struct mkb_temporary_tables
 void mkb_catalog_detach(struct mkb_catalog *catalog, struct mkb_temporary_tables *temporary,
                         struct mkb_table *table);
 
-/* The foreign keys that name this table as their parent, whether or not it exists. */
-mkb_foreign_keys mkb_catalog_referrers(const struct mkb_catalog *catalog, struct mkb_slice database,
-                                       struct mkb_slice name);
 /* Makes those of a detached table name it as `renamed` does. */
 bool mkb_catalog_redirect(struct mkb_catalog *catalog, const struct mkb_schema *old,
                           const struct mkb_schema *renamed, struct mkb_error *err);

@@ -1,5 +1,6 @@
 /* The frame of a DDL statement: its names, its options and its Query event. */
 #include "base/sql_error.h"
+#include "base/sql_text.h"
 #include "dialect/charset.h"
 #include "engine/ddl_context.h"
 #include "engine/logging.h"
@@ -150,10 +151,10 @@ void mkb_ddl_put_name(struct mkb_ddl *ddl, struct mkb_slice name)
     struct mkb_buf quoted = {0};
 
     if (!ddl->converts_names || mkb_is_ascii(name)) {
-        mkb_put_sql_name(&ddl->text, ddl->settings, name);
+        mkb_put_sql_name(&ddl->text, name, mkb_name_quote(ddl->settings->sql_mode));
         return;
     }
-    mkb_put_sql_name(&quoted, ddl->settings, name);
+    mkb_put_sql_name(&quoted, name, mkb_name_quote(ddl->settings->sql_mode));
     if (quoted.failed || !mkb_charset_convert(&ddl->text, client, mkb_charset_utf8(),
                                               mkb_buf_slice(&quoted), NULL, ddl->err))
         ddl->text.failed = true;

@@ -2,6 +2,7 @@
 #include <openssl/sha.h>
 
 #include "base/sql_error.h"
+#include "base/sql_text.h"
 #include "base/text.h"
 #include "engine/account.h"
 #include "engine/show_create.h"

@@ -2,13 +2,10 @@
 #ifndef MKB_ENGINE_DDL_CONTEXT_H
 #define MKB_ENGINE_DDL_CONTEXT_H
 
+#include "binlog/query.h"
 #include "dialect/charset.h"
 #include "engine/catalog_edit.h"
 #include "engine/session.h"
-
-enum {
-    MKB_MOST_LISTED_DATABASES = 16
-};
 
 /* The statement's Query event. It starts with the typed text and the session's database. */
 struct mkb_ddl_event {
@@ -20,11 +17,6 @@ struct mkb_ddl_event {
     bool recoverable; /* MariaDB would finish it after a crash, and logs an xid for that */
     bool has_invoker, declares_timestamp, defines_table, inherits_encryption;
     bool not_ddl, blocks_workers; /* as in struct mkb_log_ddl */
-};
-
-enum {
-    MKB_DDL_THREAD_SPECIFIC = 4,
-    MKB_DDL_SUPPRESS_USE = 8,
 };
 
 struct mkb_ddl {
@@ -92,8 +84,7 @@ const struct mkb_collation *mkb_ddl_collation(struct mkb_ddl *ddl, const struct 
 /* Whether it is a string, ENUM or SET with a character set other than binary. */
 static inline bool mkb_type_is_text(const struct mkb_type *type)
 {
-    return type->kind >= MKB_TYPE_CHAR && type->kind <= MKB_TYPE_SET &&
-           !mkb_collation_is_binary(type->collation);
+    return mkb_type_has_collation(type) && !mkb_collation_is_binary(type->collation);
 }
 
 /* Evaluates an expression that reads no row. */

@@ -139,7 +139,7 @@ static bool log_create(struct mkb_ddl *ddl, const struct mkb_full_name *name,
     ddl->event.recoverable = true;
     if (!model || !model->temporary)
         return mkb_ddl_log(ddl);
-    ddl->event.flags = MKB_DDL_THREAD_SPECIFIC;
+    ddl->event.flags = MKB_FLAG_THREAD_SPECIFIC;
     ddl->event.recoverable = false;
     return !made || (describe(ddl, made, true) && mkb_ddl_log(ddl));
 }
@@ -161,7 +161,7 @@ static bool make_room(struct mkb_ddl *ddl, const struct mkb_full_name *name, boo
         if (!mkb_ddl_check_unreferenced(ddl, table, NULL))
             return false;
         mkb_ddl_discard(ddl, table);
-        ddl->event.flags = MKB_DDL_THREAD_SPECIFIC;
+        ddl->event.flags = MKB_FLAG_THREAD_SPECIFIC;
         return true;
     }
     *taken =

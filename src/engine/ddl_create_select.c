@@ -102,7 +102,7 @@ bool mkb_draft_add_selected(struct mkb_draft *draft, struct mkb_insert *insert)
         return mkb_ddl_refuse(ddl, from->name.offset,
                               "a table cannot be filled from another of the same name");
     if (source && source->temporary)
-        ddl->event.flags = MKB_DDL_THREAD_SPECIFIC;
+        ddl->event.flags = MKB_FLAG_THREAD_SPECIFIC;
     *insert = (struct mkb_insert){
         .replace = create->select_replace,
         .ignore = create->select_ignore,

@@ -36,7 +36,7 @@ static bool log_on(struct mkb_ddl *ddl, struct mkb_slice database, bool lists_it
     if (lists_it)
         mkb_ddl_touch(ddl, database);
     ddl->event.database = database;
-    ddl->event.flags |= MKB_DDL_SUPPRESS_USE;
+    ddl->event.flags |= MKB_FLAG_SUPPRESS_USE;
     ddl->event.blocks_workers = true;
     return mkb_ddl_log(ddl);
 }
@@ -179,7 +179,7 @@ bool mkb_ddl_drop_database(struct mkb_ddl *ddl)
     mkb_catalog_drop_database(ddl->catalog, database);
     ddl->event.atomic = true;
     if (had_tables && ddl->has[MKB_MARIADB_DDL_RULES])
-        ddl->event.flags = MKB_DDL_THREAD_SPECIFIC;
+        ddl->event.flags = MKB_FLAG_THREAD_SPECIFIC;
     if (!log_on(ddl, database->name, had_tables || ddl->has[MKB_DATA_DICTIONARY]))
         return false;
     if (mkb_slice_equal(database->name, ddl->session->database)) {

@@ -236,7 +236,7 @@ static bool log_drop(struct drop *drop)
     const char *verb = drop->statement->if_exists ? "DROP TABLE IF EXISTS " : "DROP TABLE ";
 
     if (drop->fates & (TEMPORARY | TEMPORARY_PLAIN))
-        ddl->event.flags = MKB_DDL_THREAD_SPECIFIC;
+        ddl->event.flags = MKB_FLAG_THREAD_SPECIFIC;
     if (ddl->has[MKB_LOGS_DROP_OF_TEMPORARY_TABLE] && !log_temporary(drop))
         return false;
     if (drop->statement->temporary)
@@ -254,7 +254,7 @@ static bool log_drop(struct drop *drop)
         list(drop, PLAIN | TRANSACTIONAL | MISSING);
     }
     if (ddl->has[MKB_DROP_TABLE_IS_THREAD_SPECIFIC])
-        ddl->event.flags = MKB_DDL_THREAD_SPECIFIC;
+        ddl->event.flags = MKB_FLAG_THREAD_SPECIFIC;
     ddl->event.atomic = drop->fates & TRANSACTIONAL;
     ddl->event.recoverable = true;
     return log_listed(drop, verb);

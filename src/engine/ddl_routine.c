@@ -1,5 +1,6 @@
 /* CREATE, ALTER and DROP of procedures and functions. */
 #include "base/sql_error.h"
+#include "base/sql_text.h"
 #include "engine/ddl_object.h"
 #include "engine/draft.h"
 

@@ -81,7 +81,8 @@ struct mkb_draft_index *mkb_draft_index(const struct mkb_draft *draft, struct mk
 
 /* Columns */
 
-/* The finished type that `def` declares, where strings take `inherited` unless it says otherwise.
+/*
+ * The finished type that `def` declares, where strings take `inherited` unless it says otherwise.
  */
 bool mkb_ddl_declare_type(struct mkb_ddl *ddl, const struct mkb_type_def *def,
                           const struct mkb_collation *inherited, struct mkb_type *type);
@@ -94,16 +95,6 @@ static inline bool mkb_type_is_stored_apart(const struct mkb_type *type)
 {
     return type->kind == MKB_TYPE_BLOB || type->kind == MKB_TYPE_JSON ||
            type->kind == MKB_TYPE_GEOMETRY || type->kind == MKB_TYPE_VECTOR;
-}
-
-static inline bool mkb_type_is_moment(const struct mkb_type *type)
-{
-    return type->kind == MKB_TYPE_DATETIME || type->kind == MKB_TYPE_TIMESTAMP;
-}
-
-static inline bool mkb_type_has_date(const struct mkb_type *type)
-{
-    return type->kind == MKB_TYPE_DATE || mkb_type_is_moment(type);
 }
 
 /* Fills in all of `column` but its origin. */
@@ -140,7 +131,6 @@ const struct mkb_column_name *
 mkb_expr_find_column(const struct mkb_expr *expr,
                      bool (*matches)(const void *context, const struct mkb_column_name *column),
                      const void *context);
-bool mkb_expr_reads(const struct mkb_expr *expr, struct mkb_slice column);
 
 /* Partitions */
 

@@ -22,7 +22,7 @@ bool mkb_constraint_number(struct mkb_slice name, struct mkb_slice table, const 
 
     return name.size > stem && mkb_slice_equal(mkb_slice_of(name.data, table.size), table) &&
            memcmp(name.data + table.size, infix, stem - table.size) == 0 &&
-           mkb_parse_uint(mkb_slice_of(name.data + stem, name.size - stem), number);
+           mkb_parse_uint(mkb_slice_after(name, stem), number);
 }
 
 const struct mkb_column_name *
@@ -37,16 +37,6 @@ mkb_expr_find_column(const struct mkb_expr *expr,
     for (size_t i = 0; expr && !found && i < expr->args.count; i++)
         found = mkb_expr_find_column(expr->args.items[i], matches, context);
     return found;
-}
-
-static bool is_named(const void *name, const struct mkb_column_name *column)
-{
-    return mkb_same_name(*(const struct mkb_slice *)name, column->name.text);
-}
-
-bool mkb_expr_reads(const struct mkb_expr *expr, struct mkb_slice column)
-{
-    return mkb_expr_find_column(expr, is_named, &column);
 }
 
 bool mkb_draft_add_check(struct mkb_draft *draft, const struct mkb_check_def *def)
@@ -252,7 +242,7 @@ static bool name_check(struct mkb_draft *draft, struct mkb_check *check, uint64_
 
 static bool is_other(const void *name, const struct mkb_column_name *column)
 {
-    return !is_named(name, column);
+    return !mkb_same_name(*(const struct mkb_slice *)name, column->name.text);
 }
 
 static bool check_condition(struct mkb_draft *draft, const struct mkb_draft_check *item)

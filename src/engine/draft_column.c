@@ -163,7 +163,7 @@ static bool declare_attributes(struct mkb_draft *draft, const struct mkb_column_
     int digits;
 
     if (column->rules.auto_increment && type->kind != MKB_TYPE_INTEGER) {
-        if (type->kind == MKB_TYPE_FLOAT || type->kind == MKB_TYPE_DOUBLE)
+        if (mkb_type_is_real(type))
             return mkb_ddl_refuse(ddl, column->offset, "AUTO_INCREMENT needs an integer column");
         return mkb_ddl_fail(ddl, column->offset, ER_WRONG_FIELD_SPEC,
                             "AUTO_INCREMENT needs an integer column");

@@ -71,14 +71,9 @@ bool mkb_draft_copy_foreign_keys(struct mkb_draft *draft, const struct mkb_table
     return true;
 }
 
-static bool is_short_string(const struct mkb_type *type)
-{
-    return type->kind == MKB_TYPE_CHAR || type->kind == MKB_TYPE_VARCHAR;
-}
-
 static bool can_refer(const struct mkb_type *child, const struct mkb_type *parent)
 {
-    if (is_short_string(child) && is_short_string(parent))
+    if (mkb_type_is_short_string(child) && mkb_type_is_short_string(parent))
         return child->collation == parent->collation;
     if (child->kind == MKB_TYPE_INTEGER)
         return parent->kind == MKB_TYPE_INTEGER && child->width == parent->width &&
@@ -223,7 +218,7 @@ static bool check_retyped(struct mkb_draft *draft, const struct mkb_foreign_key 
         return true;
     if (!ddl->settings->foreign_key_checks)
         return !ddl->has[MKB_DATA_DICTIONARY] ||
-               (is_short_string(other) && is_short_string(&heir->column.type)) ||
+               (mkb_type_is_short_string(other) && mkb_type_is_short_string(&heir->column.type)) ||
                mkb_ddl_fail(ddl, heir->offset, ER_FK_INCOMPATIBLE_COLUMNS,
                             "'%.*s' no longer fits the foreign key '%.*s'",
                             MKB_SHOW(heir->column.name), MKB_SHOW(key->name));

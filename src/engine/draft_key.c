@@ -50,8 +50,7 @@ bool mkb_draft_add_key(struct mkb_draft *draft, const struct mkb_key_def *def)
 
 static bool takes_prefix(const struct mkb_type *type)
 {
-    return (type->kind >= MKB_TYPE_CHAR && type->kind <= MKB_TYPE_BLOB) ||
-           type->kind == MKB_TYPE_GEOMETRY;
+    return mkb_type_is_string(type) || type->kind == MKB_TYPE_GEOMETRY;
 }
 
 static bool copy_key(struct mkb_draft *draft, const struct mkb_index *old)

@@ -2,11 +2,6 @@
 #include "base/sql_error.h"
 #include "engine/draft.h"
 
-static bool has_collation(const struct mkb_type *type)
-{
-    return type->kind >= MKB_TYPE_CHAR && type->kind <= MKB_TYPE_SET;
-}
-
 static bool check_member(struct mkb_ddl *ddl, const struct mkb_type *type, struct mkb_slice member,
                          struct mkb_map *seen)
 {
@@ -87,7 +82,7 @@ bool mkb_ddl_declare_type(struct mkb_ddl *ddl, const struct mkb_type_def *def,
                           const struct mkb_collation *inherited, struct mkb_type *type)
 {
     *type = def->type;
-    if (has_collation(type)) {
+    if (mkb_type_has_collation(type)) {
         type->collation = mkb_ddl_collation(ddl, &def->charset, &def->collation, inherited);
         if (!type->collation)
             return false;

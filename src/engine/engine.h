@@ -51,7 +51,8 @@ bool mkb_session_disconnect(struct mkb_session *session, struct mkb_error *err);
 
 struct mkb_slice mkb_session_name(const struct mkb_session *session);
 
-/* Its session variables, among them the sql_mode and character sets to parse its statements with.
+/*
+ * Its session variables, among them the sql_mode and character sets to parse its statements with.
  */
 const struct mkb_settings *mkb_session_settings(const struct mkb_session *session);
 
@@ -103,7 +104,8 @@ bool mkb_session_is_blocked(const struct mkb_session *session);
 /* For a blocked session: "the row lock that session 'a' holds in test.t1". */
 void mkb_session_describe_wait(const struct mkb_session *session, struct mkb_buf *out);
 
-/* Of the blocked sessions whose lock has been released, the one that has waited longest; or NULL.
+/*
+ * Of the blocked sessions whose lock has been released, the one that has waited longest; or NULL.
  */
 struct mkb_session *mkb_engine_unblocked(struct mkb_engine *engine);
 

@@ -92,7 +92,8 @@ struct mkb_eval {
     uint64_t max_allowed_packet;
 };
 
-/* Errors go to `values->err`, with the offset of the part at fault. A bare DEFAULT is the caller's.
+/*
+ * Errors go to `values->err`, with the offset of the part at fault. A bare DEFAULT is the caller's.
  */
 struct mkb_bound *mkb_expr_bind(const struct mkb_scope *scope, const struct mkb_expr *expr);
 bool mkb_expr_eval(struct mkb_eval *eval, const struct mkb_bound *bound, struct mkb_value *value);

@@ -133,7 +133,7 @@ static bool bind_column(const struct mkb_scope *scope, const struct mkb_column_n
     bound->scale = type->scale;
     bound->has_scale = type->has_scale;
     bound->collation = type->collation;
-    if (!type->collation && type->kind < MKB_TYPE_UUID &&
+    if (!type->collation && !mkb_type_is_address(type) &&
         (bound->result == MKB_VALUE_STRING || bound->result == MKB_VALUE_JSON))
         bound->collation =
             mkb_collation_by_id(bound->result == MKB_VALUE_JSON ? MKB_UTF8MB4_BIN : MKB_BINARY);

@@ -7,8 +7,6 @@
 #include "types/real.h"
 #include "types/temporal.h"
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* A character set gives way to one that ranks higher. */
 static int charset_rank(const struct mkb_charset *charset)
 {
@@ -97,11 +95,6 @@ bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bou
     return true;
 }
 
-static bool is_address(const struct mkb_value *value)
-{
-    return value->origin && value->origin->kind >= MKB_TYPE_UUID;
-}
-
 /* Both as values of a column of `type`. */
 static bool compare_as(struct mkb_value_context *values, const struct mkb_type *type,
                        const struct mkb_value *a, const struct mkb_value *b, int *order)
@@ -129,7 +122,7 @@ static bool compare_as(struct mkb_value_context *values, const struct mkb_type *
 static bool comparison_number(struct mkb_value_context *values, const struct mkb_value *value,
                               const struct mkb_value *other, struct mkb_value *number)
 {
-    bool meets_exact_column = other->origin && other->origin->kind <= MKB_TYPE_DECIMAL;
+    bool meets_exact_column = other->origin && mkb_type_is_exact(other->origin);
 
     if (value->kind != MKB_VALUE_STRING || value->origin || value->is_hex_literal ||
         !meets_exact_column)
@@ -170,14 +163,14 @@ static bool compare_numbers(struct mkb_value_context *values, const struct mkb_v
         return false;
     if (!check_year(values, a, b, &y) || !check_year(values, b, a, &x))
         return false;
-    if (mkb_is_integer(&x) && mkb_is_integer(&y)) {
-        *order = ORDER(mkb_wide_integer(&x), mkb_wide_integer(&y));
+    if (mkb_value_is_integer(&x) && mkb_value_is_integer(&y)) {
+        *order = MKB_COMPARE(mkb_wide_integer(&x), mkb_wide_integer(&y));
     } else if (x.kind == MKB_VALUE_DOUBLE || y.kind == MKB_VALUE_DOUBLE) {
         double left, right;
 
         if (!mkb_value_to_double(values, &x, &left) || !mkb_value_to_double(values, &y, &right))
             return false;
-        *order = are_close(&x, &y, left - right) ? 0 : ORDER(left, right);
+        *order = are_close(&x, &y, left - right) ? 0 : MKB_COMPARE(left, right);
     } else {
         const struct mkb_decimal *left, *right;
 
@@ -197,8 +190,8 @@ bool mkb_operand_compare(struct mkb_value_context *values, const struct mkb_coll
         return mkb_json_compare(values, a, b, order);
     if (mkb_value_is_temporal(a) || mkb_value_is_temporal(b))
         return mkb_temporal_compare(values, a, b, order);
-    if (is_address(a) || is_address(b))
-        return compare_as(values, is_address(a) ? a->origin : b->origin, a, b, order);
+    if (mkb_value_is_address(a) || mkb_value_is_address(b))
+        return compare_as(values, mkb_value_is_address(a) ? a->origin : b->origin, a, b, order);
     if (a->kind != MKB_VALUE_STRING || b->kind != MKB_VALUE_STRING || mkb_is_bits(a) ||
         mkb_is_bits(b))
         return compare_numbers(values, a, b, order);
@@ -211,11 +204,11 @@ bool mkb_value_order(struct mkb_value_context *values, const struct mkb_value *a
                      const struct mkb_value *b, int *order)
 {
     if (a->kind == MKB_VALUE_NULL || b->kind == MKB_VALUE_NULL) {
-        *order = ORDER(a->kind != MKB_VALUE_NULL, b->kind != MKB_VALUE_NULL);
+        *order = MKB_COMPARE(a->kind != MKB_VALUE_NULL, b->kind != MKB_VALUE_NULL);
         return true;
     }
-    if (a->origin && (a->origin->kind == MKB_TYPE_ENUM || a->origin->kind == MKB_TYPE_SET)) {
-        *order = ORDER(a->ordinal, b->ordinal);
+    if (a->origin && mkb_type_has_members(a->origin)) {
+        *order = MKB_COMPARE(a->ordinal, b->ordinal);
         return true;
     }
     return mkb_operand_compare(values, a->collation, a, b, order);

@@ -1,4 +1,5 @@
-/* IN. A long list of constants is hashed when it is bound, so a row costs the same for any length.
+/*
+ * IN. A long list of constants is hashed when it is bound, so a row costs the same for any length.
  */
 #include <xxhash.h>
 
@@ -35,9 +36,9 @@ static bool hash_value(struct mkb_value_context *values, const struct mkb_bound 
     uint64_t number = value->natural;
 
     *hashed = value->kind == MKB_VALUE_STRING && !value->is_hex_literal && !mkb_is_bits(value) &&
-              !(value->origin && value->origin->kind >= MKB_TYPE_UUID);
+              !mkb_value_is_address(value);
     if (compares_integers(bound)) {
-        *hashed = mkb_is_integer(value) ||
+        *hashed = mkb_value_is_integer(value) ||
                   (*hashed && mkb_parse_uint(value->bytes, &number) && number < UINT64_C(1) << 53);
         *hash = XXH3_64bits(&number, sizeof number);
         return true;
@@ -54,7 +55,7 @@ static bool same_spelling(const struct mkb_value *a, const struct mkb_value *b)
 {
     if (a->kind != b->kind || a->collation != b->collation)
         return false;
-    return mkb_is_integer(a) ? a->natural == b->natural : mkb_slice_equal(a->bytes, b->bytes);
+    return mkb_value_is_integer(a) ? a->natural == b->natural : mkb_slice_equal(a->bytes, b->bytes);
 }
 
 static bool check_temporal_list(const struct mkb_scope *scope, const struct mkb_bound *bound)

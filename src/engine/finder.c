@@ -206,10 +206,10 @@ static int compare_candidates(const void *left, const void *right, void *context
             order = -order;
     }
     if (!order && !finder->merges_partitions)
-        order = (a->row.partition > b->row.partition) - (a->row.partition < b->row.partition);
+        order = MKB_COMPARE(a->row.partition, b->row.partition);
     if (!order)
         order = mkb_slice_compare(a->place, b->place);
-    return order ? order : (a->serial > b->serial) - (a->serial < b->serial);
+    return order ? order : MKB_COMPARE(a->serial, b->serial);
 }
 
 static bool find_ahead(struct mkb_finder *finder)

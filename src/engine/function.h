@@ -31,7 +31,8 @@ struct mkb_function {
     enum mkb_value_kind result;
     unsigned flags;
     bool (*call)(const struct mkb_call *call);
-    /* Optional, once the arguments are bound: checks them and refines what is known of the result.
+    /*
+     * Optional, once the arguments are bound: checks them and refines what is known of the result.
      */
     bool (*resolve)(const struct mkb_scope *scope, struct mkb_bound *bound);
 };

@@ -138,7 +138,7 @@ static bool calculate(const struct mkb_call *call, enum mkb_operator op)
     if (!can_divide)
         return !values->strict || !(values->sql_mode & MKB_MODE_ERROR_FOR_DIVISION_BY_ZERO) ||
                mkb_fail_sql(values->err, ER_DIVISION_BY_ZERO, "division by 0");
-    if (mkb_is_integer(&a) && mkb_is_integer(&b) && op != MKB_OP_DIVIDE)
+    if (mkb_value_is_integer(&a) && mkb_value_is_integer(&b) && op != MKB_OP_DIVIDE)
         return on_integers(call, op, &a, &b);
     if ((a.kind == MKB_VALUE_DOUBLE || b.kind == MKB_VALUE_DOUBLE) && op != MKB_OP_DIV)
         return on_doubles(call, op, &a, &b);
@@ -164,7 +164,7 @@ bool mkb_negate(struct mkb_value_context *values, bool is_constant, struct mkb_v
             number->real = -number->real;
         return true;
     }
-    if (mkb_is_integer(number)) {
+    if (mkb_value_is_integer(number)) {
         __int128_t negated = -mkb_wide_integer(number);
 
         if (negated >= INT64_MIN && negated <= INT64_MAX) {

@@ -41,7 +41,7 @@ static bool hex(const struct mkb_call *call)
         return false;
     mkb_put_hex(&digits, bytes);
     for (size_t i = 0; i < digits.size; i++)
-        digits.data[i] -= digits.data[i] >= 'a' ? 'a' - 'A' : 0;
+        digits.data[i] = mkb_upper(digits.data[i]);
     return give_buffer(call, &digits, true);
 }
 
@@ -58,7 +58,7 @@ static bool unhex(const struct mkb_call *call)
 
     if (odd)
         mkb_put_byte(&bytes, (uint8_t)first);
-    if (first >= 0 && mkb_parse_hex(mkb_slice_of(digits.data + odd, digits.size - odd), &bytes))
+    if (first >= 0 && mkb_parse_hex(mkb_slice_after(digits, odd), &bytes))
         return give_buffer(call, &bytes, true);
     mkb_buf_free(&bytes);
     return !call->values->dialect->has[MKB_UNHEX_WARNS] ||

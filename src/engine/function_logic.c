@@ -36,11 +36,6 @@ static bool comparison(const struct mkb_call *call)
                                                      : order == 0);
 }
 
-static bool is_number(const struct mkb_value *value)
-{
-    return !is_null(value) && value->kind <= MKB_VALUE_DECIMAL;
-}
-
 static bool between(const struct mkb_call *call)
 {
     const struct mkb_value *low = &call->args[1], *high = &call->args[2];
@@ -53,7 +48,7 @@ static bool between(const struct mkb_call *call)
     if (value.origin && value.origin->kind == MKB_TYPE_DATETIME)
         value.origin = NULL;
     /* One bound that is a number makes both comparisons numeric. */
-    if (value.kind == MKB_VALUE_STRING && (is_number(low) || is_number(high)) &&
+    if (value.kind == MKB_VALUE_STRING && (mkb_value_is_number(low) || mkb_value_is_number(high)) &&
         !mkb_operand_number(call->values, &call->args[0], &value))
         return false;
     if ((!is_null(low) && !compare(call, &value, low, &to_low)) ||

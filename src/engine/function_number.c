@@ -33,7 +33,7 @@ static bool signum(const struct mkb_call *call)
 
     if (!sign_of(call, &number, &sign))
         return false;
-    *call->result = mkb_int_value((sign > 0) - (sign < 0));
+    *call->result = mkb_int_value(MKB_COMPARE(sign, 0));
     return true;
 }
 
@@ -57,7 +57,7 @@ static bool round_number(const struct mkb_call *call, enum mkb_rounding rounding
     int64_t digits = 0;
     const bool *has = call->values->dialect->has;
 
-    if (call->args[0].kind > MKB_VALUE_STRING && call->args[0].kind != MKB_VALUE_JSON)
+    if (mkb_value_is_temporal(&call->args[0]))
         return mkb_refuse(call->values->err,
                           "servers differ on rounding a date or a time; add + 0");
     if (!mkb_operand_number(call->values, &call->args[0], &number) ||
@@ -74,7 +74,7 @@ static bool round_number(const struct mkb_call *call, enum mkb_rounding rounding
     if (digits && call->args[0].kind == MKB_VALUE_STRING)
         return mkb_refuse(call->values->err, "servers differ on rounding bits or members; add + 0");
     *call->result = number;
-    if (mkb_is_integer(&number) && digits >= 0)
+    if (mkb_value_is_integer(&number) && digits >= 0)
         return true;
     if (!mkb_value_to_decimal(call->values, &number, &exact))
         return false;
@@ -88,7 +88,7 @@ static bool round_number(const struct mkb_call *call, enum mkb_rounding rounding
     if (!mkb_decimal_round(&rounded, (int)digits, rounding))
         return mkb_fail_sql(call->values->err, ER_DATA_OUT_OF_RANGE,
                             "the result is out of the range of DECIMAL");
-    if (!mkb_is_integer(&number))
+    if (!mkb_value_is_integer(&number))
         return mkb_decimal_result(call->values, &rounded, call->result);
     if (!mkb_decimal_magnitude(&rounded, &magnitude) ||
         (number.kind == MKB_VALUE_INT && magnitude > INT64_MAX))

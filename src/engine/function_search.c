@@ -77,7 +77,7 @@ static bool compare_strings(const struct mkb_call *call)
 
     return compared_text(call, 0, &a) && compared_text(call, 1, &b) &&
            mkb_collation_compare(call->bound->compare_collation, a, b, &order, call->values->err) &&
-           give_integer(call, (order > 0) - (order < 0));
+           give_integer(call, MKB_COMPARE(order, 0));
 }
 
 static bool find_in_set(const struct mkb_call *call)
@@ -126,7 +126,7 @@ static size_t find_separator(const struct mkb_charset *charset, struct mkb_slice
 
     for (*count = 0; at < text.size;) {
         if (!has_at(text, at, separator))
-            at += mkb_charset_left(charset, mkb_slice_of(text.data + at, text.size - at), 1).size;
+            at += mkb_charset_left(charset, mkb_slice_after(text, at), 1).size;
         else if (++*count == nth)
             break;
         else
@@ -171,7 +171,7 @@ static bool substring_index(const struct mkb_call *call)
         return mkb_refuse(call->values->err,
                           "SUBSTRING_INDEX cannot count separators that overlap");
     start += separator.size;
-    return give_slice(call, mkb_slice_of(text.data + start, text.size - start));
+    return give_slice(call, mkb_slice_after(text, start));
 }
 
 static bool element(const struct mkb_call *call)

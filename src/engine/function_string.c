@@ -145,9 +145,8 @@ static bool give_part(const struct mkb_call *call, int64_t position, int64_t cou
 
     size_t start = mkb_charset_left(charset_of(call), text, (size_t)MKB_MAX(skipped, 0)).size;
 
-    return give_slice(call, mkb_charset_left(charset_of(call),
-                                             mkb_slice_of(text.data + start, text.size - start),
-                                             (size_t)count));
+    return give_slice(
+        call, mkb_charset_left(charset_of(call), mkb_slice_after(text, start), (size_t)count));
 }
 
 static bool substring(const struct mkb_call *call)
@@ -189,7 +188,7 @@ static bool trim_sides(const struct mkb_call *call, bool leading, bool trailing)
         return mkb_refuse(call->values->err, "TRIM ... FROM is not supported in %s",
                           charset_of(call)->name);
     while (leading && has_at(text, 0, unwanted))
-        text = mkb_slice_of(text.data + unwanted.size, text.size - unwanted.size);
+        text = mkb_slice_after(text, unwanted.size);
     while (trailing && text.size >= unwanted.size &&
            has_at(text, text.size - unwanted.size, unwanted))
         text.size -= unwanted.size;
@@ -223,7 +222,7 @@ static bool replace(const struct mkb_call *call)
         struct mkb_slice passed = found ? from : mkb_charset_left(charset_of(call), text, 1);
 
         mkb_put_slice(&replaced, found ? to : passed);
-        text = mkb_slice_of(text.data + passed.size, text.size - passed.size);
+        text = mkb_slice_after(text, passed.size);
     }
     return give_buffer(call, &replaced, true);
 }
@@ -301,7 +300,7 @@ static bool reverse(const struct mkb_call *call)
     for (uint8_t *out = mkb_buf_extend(&reversed, text.size); out && text.size;) {
         struct mkb_slice first = mkb_charset_left(charset_of(call), text, 1);
 
-        text = mkb_slice_of(text.data + first.size, text.size - first.size);
+        text = mkb_slice_after(text, first.size);
         memcpy(out + text.size, first.data, first.size);
     }
     return give_buffer(call, &reversed, true);

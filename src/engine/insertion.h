@@ -1,4 +1,5 @@
-/* An INSERT or REPLACE made ready for its rows: which columns are given, and what the others get.
+/*
+ * An INSERT or REPLACE made ready for its rows: which columns are given, and what the others get.
  */
 #ifndef MKB_ENGINE_INSERTION_H
 #define MKB_ENGINE_INSERTION_H

@@ -51,12 +51,10 @@ static bool orders_alike(const struct mkb_type *type, const struct mkb_bound *bo
 
     switch (type->kind) {
     case MKB_TYPE_INTEGER:
-        return text || value->kind == MKB_VALUE_INT || value->kind == MKB_VALUE_UINT ||
-               value->kind == MKB_VALUE_DECIMAL;
+        return text || mkb_value_is_integer(value) || value->kind == MKB_VALUE_DECIMAL;
     case MKB_TYPE_DECIMAL:
     case MKB_TYPE_BIT:
-        return value->kind == MKB_VALUE_INT || value->kind == MKB_VALUE_UINT ||
-               value->kind == MKB_VALUE_DECIMAL;
+        return mkb_value_is_integer(value) || value->kind == MKB_VALUE_DECIMAL;
     case MKB_TYPE_CHAR:
     case MKB_TYPE_VARCHAR:
     case MKB_TYPE_BLOB:
@@ -65,7 +63,7 @@ static bool orders_alike(const struct mkb_type *type, const struct mkb_bound *bo
     case MKB_TYPE_DATE:
     case MKB_TYPE_DATETIME:
     case MKB_TYPE_TIMESTAMP:
-        return text || value->kind == MKB_VALUE_DATE || value->kind == MKB_VALUE_DATETIME;
+        return text || mkb_value_has_date(value);
     case MKB_TYPE_UUID:
     case MKB_TYPE_INET6:
     case MKB_TYPE_INET4:

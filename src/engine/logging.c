@@ -1,22 +1,15 @@
 #include "engine/logging.h"
 
 #include "binlog/query.h"
+#include "binlog/table_map.h"
 #include "dialect/charset.h"
 #include "engine/transaction.h"
-
-enum {
-    MICROSECONDS = 1000000,
-    THREAD_SPECIFIC = 4, /* in an event's header */
-    MAP_EXACT_BIT_LENGTHS = 1,
-    MAP_OF_PARENT = 2,
-    MAP_HAS_TRIGGERS = 1 << 14,
-    MOST_DATABASES = 16,
-};
+#include "types/temporal.h"
 
 static uint32_t options_of(const struct mkb_session *session)
 {
     const struct mkb_settings *settings = &session->settings;
-    bool shows_defaults = session->dialect->has[MKB_OPTIONS_HAVE_EXPLICIT_DEFAULTS];
+    bool shows_defaults = session->dialect->has[MKB_QUERY_OPTIONS_HAVE_EXPLICIT_DEFAULTS];
 
     return (settings->sql_auto_is_null ? MKB_OPTION_AUTO_IS_NULL : 0) |
            (settings->check_constraint_checks ? 0 : MKB_OPTION_NO_CHECK_CONSTRAINTS) |
@@ -48,7 +41,7 @@ static void describe_session(struct mkb_query_status *status, const struct mkb_s
         mkb_status_set(status,
                        has[MKB_STATUS_HAS_MARIA_CODES] ? MKB_STATUS_MARIA_MICROSECONDS
                                                        : MKB_STATUS_MICROSECONDS,
-                       (uint64_t)(session->running.time % MICROSECONDS));
+                       (uint64_t)(session->running.time % MKB_MICROS_PER_SECOND));
     if (has[MKB_STATUS_HAS_UTF8MB4_COLLATION])
         mkb_status_set(status, MKB_STATUS_UTF8MB4_COLLATION,
                        settings->default_collation_for_utf8mb4->id);
@@ -57,7 +50,7 @@ static void describe_session(struct mkb_query_status *status, const struct mkb_s
 static void describe_databases(struct mkb_query_status *status,
                                const struct mkb_query_extras *extras, struct mkb_buf *names)
 {
-    if (extras->too_many_databases || extras->database_count > MOST_DATABASES) {
+    if (extras->too_many_databases || extras->database_count > MKB_MOST_LISTED_DATABASES) {
         mkb_status_set(status, MKB_STATUS_DATABASES, MKB_TOO_MANY_DATABASES);
     } else if (extras->database_count) {
         for (size_t i = 0; i < extras->database_count; i++) {
@@ -119,7 +112,8 @@ static void fill_query(const struct mkb_session *session, const struct mkb_buf *
     if (running->pins && running->pins->has[MKB_PIN_EXEC_TIME])
         query->exec_time = (uint32_t)running->pins->value[MKB_PIN_EXEC_TIME];
     else if (running->now > running->start)
-        query->exec_time = (uint32_t)(running->now / MICROSECONDS - running->start / MICROSECONDS);
+        query->exec_time = (uint32_t)(running->now / MKB_MICROS_PER_SECOND -
+                                      running->start / MKB_MICROS_PER_SECOND);
 }
 
 bool mkb_session_query(struct mkb_session *session, const struct mkb_query_extras *extras,
@@ -156,7 +150,7 @@ static bool dml_query(struct mkb_session *session, struct mkb_log_query *query,
             return false;
     }
     fill_query(session, status, query);
-    query->flags = running->uses_temporary ? THREAD_SPECIFIC : 0;
+    query->flags = running->uses_temporary ? MKB_FLAG_THREAD_SPECIFIC : 0;
     return true;
 }
 
@@ -223,9 +217,10 @@ static bool map_of(struct mkb_session *session, struct mkb_table *table, struct 
 {
     const bool *has = session->dialect->has;
 
-    map->flags = MAP_EXACT_BIT_LENGTHS |
-                 (session->running.uses_parent && has[MKB_MAP_FLAGS_PARENTS] ? MAP_OF_PARENT : 0) |
-                 (table->triggers.count && has[MKB_MAP_FLAGS_TRIGGERS] ? MAP_HAS_TRIGGERS : 0);
+    map->flags =
+        MKB_MAP_EXACT_BIT_LENGTHS |
+        (session->running.uses_parent && has[MKB_MAP_FLAGS_PARENTS] ? MKB_MAP_REFERENCED : 0) |
+        (table->triggers.count && has[MKB_MAP_FLAGS_TRIGGERS] ? MKB_MAP_HAS_TRIGGERS : 0);
     session->running.logs_transactional |= table->schema->transactional;
     map->table = mkb_table_opened(session->engine, table, err);
     return map->table;

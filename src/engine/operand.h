@@ -37,11 +37,6 @@ static inline struct mkb_value mkb_string_value(struct mkb_slice bytes,
     return (struct mkb_value){.kind = MKB_VALUE_STRING, .collation = collation, .bytes = bytes};
 }
 
-static inline bool mkb_is_integer(const struct mkb_value *value)
-{
-    return value->kind == MKB_VALUE_INT || value->kind == MKB_VALUE_UINT;
-}
-
 /* From a BIT column: bytes to a string function, but a number to everything else. */
 static inline bool mkb_is_bits(const struct mkb_value *value)
 {

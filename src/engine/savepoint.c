@@ -1,5 +1,6 @@
 /* SAVEPOINT, ROLLBACK TO and RELEASE SAVEPOINT. */
 #include "base/sql_error.h"
+#include "base/sql_text.h"
 #include "engine/catalog_edit.h"
 #include "engine/locks.h"
 #include "engine/logging.h"
@@ -27,7 +28,6 @@ static void keep_savepoints(struct mkb_transaction *transaction, size_t count)
 static bool tell_log(struct mkb_session *session, struct mkb_slice name, bool rolls_back,
                      struct mkb_log_mark *mark, struct mkb_error *err)
 {
-    uint8_t quote = session->settings.sql_mode & MKB_MODE_ANSI_QUOTES ? '"' : '`';
     struct mkb_buf text = {0};
     struct mkb_log_query query;
     bool logged;
@@ -38,10 +38,7 @@ static bool tell_log(struct mkb_session *session, struct mkb_slice name, bool ro
         return mkb_refuse(
             err, "a savepoint with sql_quote_show_create off is not supported; turn that on");
     mkb_put_text(&text, rolls_back ? "ROLLBACK TO " : "SAVEPOINT ");
-    mkb_put_byte(&text, quote);
-    for (size_t i = 0; i < name.size; i++)
-        mkb_put_repeat(&text, name.data[i], name.data[i] == quote ? 2 : 1);
-    mkb_put_byte(&text, quote);
+    mkb_put_sql_name(&text, name, mkb_name_quote(session->settings.sql_mode));
     logged = mkb_buf_check(&text, err) && mkb_session_query(session, NULL, &query, err);
     query.text = mkb_buf_slice(&text);
     logged = logged && (rolls_back ? mkb_log_rollback_to(session->log, &query, mark, err)

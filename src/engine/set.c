@@ -36,7 +36,7 @@ static bool to_setting(const struct assignment *a, struct mkb_setting_value *set
     struct mkb_value text;
 
     *setting = (struct mkb_setting_value){a->is_default ? MKB_SETTING_DEFAULT : MKB_SETTING_NULL};
-    if (value->kind == MKB_VALUE_INT || value->kind == MKB_VALUE_UINT) {
+    if (mkb_value_is_integer(value)) {
         setting->kind = MKB_SETTING_NUMBER;
         setting->negative = value->kind == MKB_VALUE_INT && value->integer < 0;
         setting->number = setting->negative ? -value->natural : value->natural;
@@ -59,8 +59,7 @@ static bool to_setting(const struct assignment *a, struct mkb_setting_value *set
 static bool to_number(const struct assignment *a, uint64_t *number)
 {
     *number = a->value.kind == MKB_VALUE_INT && a->value.integer < 0 ? 0 : a->value.natural;
-    return a->is_default || a->value.kind == MKB_VALUE_INT || a->value.kind == MKB_VALUE_UINT ||
-           fail_type(a);
+    return a->is_default || mkb_value_is_integer(&a->value) || fail_type(a);
 }
 
 static bool to_text(const struct assignment *a, struct mkb_slice *text)
@@ -156,7 +155,7 @@ static bool add_executed(const struct assignment *a)
         return false;
     text = mkb_slice_trim(text);
     if (text.size && text.data[0] == '+')
-        text = mkb_slice_of(text.data + 1, text.size - 1);
+        text = mkb_slice_after(text, 1);
     return mkb_log_add_executed(a->session->engine->log, text, a->err);
 }
 
@@ -184,7 +183,7 @@ static const struct state_variable {
 
 static const struct state_variable *find_state_variable(const struct assignment *a)
 {
-    bool mariadb = a->session->dialect->has[MKB_MARIADB_DDL_RULES];
+    bool mariadb = a->session->dialect->has[MKB_GTIDS_HAVE_DOMAINS];
 
     for (size_t i = 0; i < MKB_COUNT(state_variables); i++) {
         if (mkb_slice_is(a->name, state_variables[i].name) &&

@@ -1,6 +1,7 @@
 /* SHOW CREATE TABLE. */
 #include "engine/show_create.h"
 
+#include "base/sql_text.h"
 #include "base/text.h"
 #include "dialect/charset.h"
 #include "engine/ddl_context.h"
@@ -16,7 +17,7 @@ struct printer {
 
 static void put_name(const struct printer *p, struct mkb_slice name)
 {
-    mkb_put_sql_name(p->out, p->show->settings, name);
+    mkb_put_sql_name(p->out, name, mkb_name_quote(p->show->settings->sql_mode));
 }
 
 static void put_comment(const struct printer *p, const char *lead, struct mkb_slice comment)
@@ -25,15 +26,6 @@ static void put_comment(const struct printer *p, const char *lead, struct mkb_sl
         return;
     mkb_put_text(p->out, lead);
     mkb_put_sql_string(p->out, comment, "''");
-}
-
-static void put_upper(const struct printer *p, struct mkb_slice word)
-{
-    for (size_t i = 0; i < word.size; i++) {
-        uint8_t c = word.data[i];
-
-        mkb_put_byte(p->out, c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
-    }
 }
 
 static bool put_expression(const struct printer *p, const char *lead, const struct mkb_expr *expr,
@@ -84,14 +76,6 @@ static void put_now(const struct printer *p, const char *lead, uint8_t digits)
         mkb_put_text(p->out, "()");
 }
 
-static void put_bits(const struct printer *p, uint64_t bits)
-{
-    mkb_put_text(p->out, "b'");
-    for (int bit = 63 - __builtin_clzll(bits | 1); bit >= 0; bit--)
-        mkb_put_byte(p->out, '0' + (bits >> bit & 1));
-    mkb_put_byte(p->out, '\'');
-}
-
 static bool put_literal(const struct printer *p, const struct mkb_type *type,
                         struct mkb_slice field)
 {
@@ -101,7 +85,7 @@ static bool put_literal(const struct printer *p, const struct mkb_type *type,
     if (!mkb_value_unpack(values, type, field, &value))
         return false;
     if (type->kind == MKB_TYPE_BIT) {
-        put_bits(p, mkb_load_be(field.data, field.size));
+        mkb_put_sql_bits(p->out, mkb_load_be(field.data, field.size));
         return true;
     }
     if (!mkb_value_to_string(values, &value, mkb_collation_by_id(MKB_UTF8MB4_BIN), &text))
@@ -110,7 +94,7 @@ static bool put_literal(const struct printer *p, const struct mkb_type *type,
                          SIZE_MAX) < text.bytes.size)
         return mkb_refuse(p->err, "how the server words a default that is not utf8mb3 text is not "
                                   "known; create the table in a statement of its own");
-    if (p->mariadb && type->kind <= MKB_TYPE_YEAR)
+    if (p->mariadb && mkb_type_is_number(type))
         mkb_put_slice(p->out, text.bytes);
     else
         mkb_put_sql_string(p->out, text.bytes, "''");
@@ -208,7 +192,7 @@ static bool put_key(const struct printer *p, const struct mkb_index *index)
     if (index->def->algorithm.text.data &&
         !(p->dictionary && mkb_slice_is(index->def->algorithm.text, "HASH"))) {
         mkb_put_text(p->out, " USING ");
-        put_upper(p, index->def->algorithm.text);
+        mkb_put_upper(p->out, index->def->algorithm.text);
     }
     put_comment(p, " COMMENT ", index->def->comment.text);
     mkb_put_text(p->out, !index->invisible ? ""
@@ -325,7 +309,7 @@ static bool put_kept_options(const struct printer *p)
             (!is_switch && mkb_slice_is(value->text, "0")))
             continue;
         mkb_put_format(p->out, " %s=", order[i]);
-        put_upper(p, value->text);
+        mkb_put_upper(p->out, value->text);
     }
     if (comment)
         put_comment(p, " COMMENT=", comment->text);

@@ -1,4 +1,4 @@
-/* Tables, names and strings in the server's own words. */
+/* Tables and their expressions in the server's own words. */
 #ifndef MKB_ENGINE_SHOW_CREATE_H
 #define MKB_ENGINE_SHOW_CREATE_H
 
@@ -16,7 +16,8 @@ struct mkb_show_create {
     bool starts_transaction;
 };
 
-/* What SHOW CREATE TABLE gives, in UTF-8. Refuses a table with a part whose wording is not known.
+/*
+ * What SHOW CREATE TABLE gives, in UTF-8. Refuses a table with a part whose wording is not known.
  */
 bool mkb_show_create_table(struct mkb_buf *out, const struct mkb_table *table,
                            const struct mkb_show_create *show, struct mkb_error *err);
@@ -25,12 +26,5 @@ bool mkb_show_create_table(struct mkb_buf *out, const struct mkb_table *table,
 bool mkb_show_expression(struct mkb_buf *out, const struct mkb_show_create *show,
                          const struct mkb_expr *expr, const struct mkb_collation *literals,
                          struct mkb_error *err);
-
-/* In backticks, or under ANSI_QUOTES in double quotes. */
-void mkb_put_sql_name(struct mkb_buf *out, const struct mkb_settings *settings,
-                      struct mkb_slice name);
-
-/* A string literal. A quote in it becomes `quote`: the server writes '' or \' by turns. */
-void mkb_put_sql_string(struct mkb_buf *out, struct mkb_slice text, const char *quote);
 
 #endif

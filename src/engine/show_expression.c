@@ -1,38 +1,8 @@
-/* Names, strings and the plainer expressions, as the server prints them. */
+/* The plainer expressions, as the server prints them. */
+#include "base/sql_text.h"
 #include "base/text.h"
 #include "dialect/charset.h"
 #include "engine/show_create.h"
-
-void mkb_put_sql_name(struct mkb_buf *out, const struct mkb_settings *settings,
-                      struct mkb_slice name)
-{
-    uint8_t quote = settings->sql_mode & MKB_MODE_ANSI_QUOTES ? '"' : '`';
-
-    mkb_put_byte(out, quote);
-    for (size_t i = 0; i < name.size; i++)
-        mkb_put_repeat(out, name.data[i], name.data[i] == quote ? 2 : 1);
-    mkb_put_byte(out, quote);
-}
-
-void mkb_put_sql_string(struct mkb_buf *out, struct mkb_slice text, const char *quote)
-{
-    mkb_put_byte(out, '\'');
-    for (size_t i = 0; i < text.size; i++) {
-        uint8_t c = text.data[i];
-        const char *escape = c == '\''   ? quote
-                             : c == '\\' ? "\\\\"
-                             : c == '\n' ? "\\n"
-                             : c == '\r' ? "\\r"
-                             : c == 0    ? "\\0"
-                                         : NULL;
-
-        if (escape)
-            mkb_put_text(out, escape);
-        else
-            mkb_put_byte(out, c);
-    }
-    mkb_put_byte(out, '\'');
-}
 
 struct printer {
     struct mkb_buf *out;
@@ -124,7 +94,8 @@ static bool print(const struct printer *p, const struct mkb_expr *expr, int leas
         mkb_put_sql_string(p->out, expr->text, "\\'");
         return true;
     case MKB_EXPR_COLUMN:
-        mkb_put_sql_name(p->out, p->show->settings, expr->column->name.text);
+        mkb_put_sql_name(p->out, expr->column->name.text,
+                         mkb_name_quote(p->show->settings->sql_mode));
         return true;
     case MKB_EXPR_OPERATOR:
         return print_infix(p, expr, least_precedence);

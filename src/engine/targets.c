@@ -14,7 +14,7 @@ struct collector {
     struct mkb_map triggers; /* the addresses of those whose tables are in */
 };
 
-unsigned mkb_insert_operations(const struct mkb_insert *insert)
+static unsigned insert_operations(const struct mkb_insert *insert)
 {
     return INSERTS | (insert->replace ? DELETES : 0) | (insert->on_duplicate.count ? UPDATES : 0);
 }
@@ -24,7 +24,7 @@ const struct mkb_table_ref *mkb_statement_target(const struct mkb_statement *sta
 {
     switch (statement->kind) {
     case MKB_STATEMENT_INSERT:
-        *operations = mkb_insert_operations(&statement->insert);
+        *operations = insert_operations(&statement->insert);
         return &statement->insert.into;
     case MKB_STATEMENT_UPDATE:
     case MKB_STATEMENT_DELETE:
@@ -64,7 +64,8 @@ static int compare_names(const void *left, const void *right)
     return order ? order : mkb_slice_compare(a->name, b->name);
 }
 
-/* A table is in once for each trigger, from `first` on. One that is missing fails when it is run.
+/*
+ * A table is in once for each trigger, from `first` on. One that is missing fails when it is run.
  */
 static bool add_named(struct collector *collector, const struct mkb_table *owner,
                       const struct mkb_table_ref *ref, unsigned operations, size_t first)

@@ -11,7 +11,8 @@
 bool mkb_targets_open(struct mkb_session *session, struct mkb_table *table, unsigned operations,
                       struct mkb_table *source, struct mkb_error *err);
 
-/* Under LOCK TABLES a statement maps all that is locked for writing. This makes those the targets.
+/*
+ * Under LOCK TABLES a statement maps all that is locked for writing. This makes those the targets.
  */
 bool mkb_targets_of_locks(struct mkb_session *session, struct mkb_error *err);
 
@@ -19,7 +20,6 @@ bool mkb_targets_of_locks(struct mkb_session *session, struct mkb_error *err);
 const struct mkb_table_ref *mkb_statement_target(const struct mkb_statement *statement,
                                                  unsigned *operations);
 const struct mkb_table_ref *mkb_statement_source(const struct mkb_statement *statement);
-unsigned mkb_insert_operations(const struct mkb_insert *insert);
 
 /* A table that a trigger's body names, whose default database is that of the trigger's table. */
 struct mkb_object_name mkb_name_in_trigger(const struct mkb_table *table,

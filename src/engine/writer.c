@@ -57,7 +57,7 @@ void mkb_writer_close(struct mkb_writer *writer)
     mkb_row_builder_close(&writer->row);
 }
 
-bool mkb_writer_is_strict(const struct mkb_writer *writer)
+static bool is_strict(const struct mkb_writer *writer)
 {
     const struct mkb_session *session = writer->dml.session;
     const struct mkb_writer *outermost = writer;
@@ -70,7 +70,7 @@ bool mkb_writer_is_strict(const struct mkb_writer *writer)
 bool mkb_writer_next(struct mkb_writer *writer)
 {
     mkb_row_builder_next(&writer->row);
-    writer->row.values.strict = mkb_writer_is_strict(writer);
+    writer->row.values.strict = is_strict(writer);
     return mkb_engine_goes_on(writer->dml.session->engine, writer->dml.err);
 }
 

@@ -47,8 +47,6 @@ bool mkb_writer_open(struct mkb_writer *writer, const struct mkb_dml *dml, struc
                      bool ignore);
 void mkb_writer_close(struct mkb_writer *writer);
 
-bool mkb_writer_is_strict(const struct mkb_writer *writer);
-
 /* Starts on a row. Fails once the build is cancelled. */
 bool mkb_writer_next(struct mkb_writer *writer);
 
@@ -87,7 +85,8 @@ bool mkb_table_indexes(const struct mkb_table *table, uint32_t column);
 /* Whether it is a generated column that counts as written with those, or by an insert for NULL. */
 bool mkb_writer_generates(const struct mkb_writer *writer, uint32_t column, const uint8_t *written);
 
-/* To the columns that an update names, adds those that follow: by triggers, ON UPDATE, generation.
+/*
+ * To the columns that an update names, adds those that follow: by triggers, ON UPDATE, generation.
  */
 void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written);
 

@@ -27,7 +27,8 @@ struct side {
     } levels[MAX_DEPTH];
     size_t depth, filler_count;
 
-    /* What a server takes from its history is renamed, in the order of first use since its start.
+    /*
+     * What a server takes from its history is renamed, in the order of first use since its start.
      */
     struct mkb_map table_ids, thread_ids;
     uint64_t last_xid;

@@ -9,17 +9,6 @@ static bool is_maria(const struct mkb_mysqlbinlog *printer)
     return printer->client.has[MKB_CLIENT_IS_MARIADB];
 }
 
-void mkb_put_identifier(struct mkb_buf *out, struct mkb_slice name)
-{
-    mkb_put_byte(out, '`');
-    for (size_t i = 0; i < name.size; i++) {
-        if (name.data[i] == '`')
-            mkb_put_byte(out, '`');
-        mkb_put_byte(out, name.data[i]);
-    }
-    mkb_put_byte(out, '`');
-}
-
 static void put_time(struct mkb_mysqlbinlog *printer, struct mkb_buf *out, uint32_t time)
 {
     if (time != printer->time || !printer->time_text[0]) {

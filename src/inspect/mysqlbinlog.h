@@ -44,9 +44,6 @@ struct mkb_mysqlbinlog {
     char time_text[sizeof "240101  0:00:00"];
 };
 
-/* In backticks. */
-void mkb_put_identifier(struct mkb_buf *out, struct mkb_slice name);
-
 /* These go on from the heading that all events share. */
 bool mkb_mysqlbinlog_query(struct mkb_mysqlbinlog *printer, const struct mkb_event *event);
 void mkb_mysqlbinlog_user_var(struct mkb_mysqlbinlog *printer, const struct mkb_user_var *variable);
@@ -72,24 +69,6 @@ bool mkb_mysqlbinlog_value(struct mkb_value_printer *printer, const struct mkb_t
                            struct mkb_slice field);
 bool mkb_mysqlbinlog_json_changes(struct mkb_value_printer *printer, uint32_t column,
                                   struct mkb_slice diffs);
-
-static inline double mkb_load_double(const uint8_t *at)
-{
-    uint64_t bits = mkb_load_le(at, 8);
-    double value;
-
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static inline float mkb_load_float(const uint8_t *at)
-{
-    uint32_t bits = (uint32_t)mkb_load_le(at, 4);
-    float value;
-
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
 
 /* printf of one number, as in the C locale. */
 void mkb_put_c_double(struct mkb_buf *out, const char *format, double value);

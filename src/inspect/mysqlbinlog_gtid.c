@@ -120,7 +120,7 @@ static int by_domain_and_sequence(const void *left, const void *right)
         return a->domain < b->domain ? -1 : 1;
     if (a->sequence != b->sequence)
         return a->sequence < b->sequence ? -1 : 1;
-    return (a->server_id > b->server_id) - (a->server_id < b->server_id);
+    return MKB_COMPARE(a->server_id, b->server_id);
 }
 
 bool mkb_mysqlbinlog_gtid_list(struct mkb_printing *printing, const struct mkb_gtid_list *list)

@@ -1,4 +1,5 @@
 /* mysqlbinlog's text for a statement, after the SETs that bring a session to its state. */
+#include "base/sql_text.h"
 #include "inspect/mysqlbinlog.h"
 
 #include "dialect/charset.h"
@@ -39,7 +40,7 @@ static void put_use(struct mkb_mysqlbinlog *printer, const struct mkb_event *eve
             current->size = 0;
     } else if (replace(current, database, out) && database.size) {
         mkb_put_text(out, "use ");
-        mkb_put_identifier(out, database);
+        mkb_put_sql_name(out, database, '`');
         mkb_put_text(out, MKB_SQL_END);
     }
 }
@@ -297,7 +298,7 @@ void mkb_mysqlbinlog_user_var(struct mkb_mysqlbinlog *printer, const struct mkb_
     struct mkb_decimal decimal;
 
     mkb_put_text(out, "User_var\nSET @");
-    mkb_put_identifier(out, variable->name);
+    mkb_put_sql_name(out, variable->name, '`');
     mkb_put_text(out, ":=");
     if (variable->is_null) {
         mkb_put_text(out, "NULL");

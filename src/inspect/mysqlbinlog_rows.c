@@ -1,4 +1,5 @@
 /* mysqlbinlog's pseudo-SQL for rows. It walks them itself, to stumble where the client does. */
+#include "base/sql_text.h"
 #include "inspect/mysqlbinlog.h"
 
 #include "binlog/event_rows.h"
@@ -81,9 +82,9 @@ static bool prepare_texts(struct mkb_printed_table *texts, const struct mkb_mapp
     bool ok;
 
     text->size = texts->ends.count = 0;
-    mkb_put_identifier(text, table->schema.database);
+    mkb_put_sql_name(text, table->schema.database, '`');
     mkb_put_byte(text, '.');
-    mkb_put_identifier(text, table->schema.name);
+    mkb_put_sql_name(text, table->schema.name, '`');
     ok = end_piece(texts, err);
     for (uint32_t i = 0; ok && i < table->schema.column_count; i++) {
         const struct mkb_column *column = &table->schema.columns[i];

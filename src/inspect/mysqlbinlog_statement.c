@@ -1,4 +1,5 @@
 /* mysqlbinlog's text for a statement in row format: all headings first, then all rows. */
+#include "base/sql_text.h"
 #include "inspect/mysqlbinlog.h"
 
 enum {
@@ -9,7 +10,7 @@ enum {
 static void put_name(struct mkb_buf *out, struct mkb_slice name, bool doubles_backticks)
 {
     if (doubles_backticks) {
-        mkb_put_identifier(out, name);
+        mkb_put_sql_name(out, name, '`');
         return;
     }
     mkb_put_byte(out, '`');

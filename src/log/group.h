@@ -1,4 +1,5 @@
-/* Landing a group of events in the file: its GTID, its place on the logical clock, its positions.
+/*
+ * Landing a group of events in the file: its GTID, its place on the logical clock, its positions.
  */
 #ifndef MKB_LOG_GROUP_H
 #define MKB_LOG_GROUP_H

@@ -24,7 +24,8 @@ static size_t home_of(uint32_t hash, size_t count)
     return home < count ? home : home - top_bit(count);
 }
 
-/* Of the `count` slots that are in use, the newest in that bucket once there is one more; or NULL.
+/*
+ * Of the `count` slots that are in use, the newest in that bucket once there is one more; or NULL.
  */
 static struct mkb_hash_slot *newest_in(struct mkb_hash_slot *slots, size_t count, size_t bucket)
 {
@@ -38,7 +39,8 @@ static struct mkb_hash_slot *newest_in(struct mkb_hash_slot *slots, size_t count
     return newest;
 }
 
-/* Slot `count` is new, and one bucket splits. Each half's newest goes home; returns the free slot.
+/*
+ * Slot `count` is new, and one bucket splits. Each half's newest goes home; returns the free slot.
  */
 static struct mkb_hash_slot *split_bucket(struct mkb_hash_slot *slots, size_t count)
 {

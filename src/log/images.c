@@ -152,7 +152,7 @@ static bool join_images(const struct shaping *shaping, struct mkb_logged_rows *r
     if (!mkb_buf_reserve(out, 0) || out->failed)
         return mkb_fail_memory(err);
     rows->before.bytes = mkb_slice_of(out->data, before_size);
-    rows->after.bytes = mkb_slice_of(out->data + before_size, out->size - before_size);
+    rows->after.bytes = mkb_slice_after(mkb_buf_slice(out), before_size);
     return true;
 }
 

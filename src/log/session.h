@@ -68,7 +68,8 @@ struct mkb_log_map {
     uint16_t flags; /* 1; 3 where the server adds "referred by a foreign key" */
 };
 
-/* `query` gives BEGIN, if that is due, and the text of Rows_query or Annotate_rows, if it has any.
+/*
+ * `query` gives BEGIN, if that is due, and the text of Rows_query or Annotate_rows, if it has any.
  */
 bool mkb_log_begin_rows(struct mkb_log_session *session, const struct mkb_log_query *query,
                         const struct mkb_log_map *maps, size_t map_count, struct mkb_error *err);

@@ -79,7 +79,8 @@ struct mkb_log_tap {
                     struct mkb_error *err);
 };
 
-/* Called on the thread that drives the log. `owner` is what mkb_log_connect got. Any may be NULL.
+/*
+ * Called on the thread that drives the log. `owner` is what mkb_log_connect got. Any may be NULL.
  */
 struct mkb_log_observer {
     void *context;

@@ -111,8 +111,7 @@ static bool start_statement(struct mkb_runner *runner, struct mkb_actor *actor,
                             struct mkb_error *err)
 {
     const struct mkb_sql_options options = mkb_actor_sql_options(runner, actor);
-    struct mkb_slice rest =
-        mkb_slice_of(actor->text.data + actor->end, actor->text.size - actor->end);
+    struct mkb_slice rest = mkb_slice_after(actor->text, actor->end);
     size_t used = 0;
 
     mkb_arena_reset(&actor->trees);

@@ -65,8 +65,7 @@ static bool is_sql(struct mkb_slice text, const struct mkb_sql_options *options,
     struct mkb_error why = {0};
     size_t used = 0;
 
-    for (*valid = true; *valid && text.size;
-         text = mkb_slice_of(text.data + used, text.size - used))
+    for (*valid = true; *valid && text.size; text = mkb_slice_after(text, used))
         *valid = mkb_sql_parse(text, options, &arena, &used, &why);
     mkb_arena_free(&arena);
     return why.status != MKB_NO_MEMORY || mkb_fail_memory(err);

@@ -32,7 +32,7 @@ static bool set_gtid(struct mkb_actor *actor, struct mkb_slice gtid, struct mkb_
     if (mkb_session_in_transaction(session))
         return mkb_fail(err, MKB_INVALID,
                         "a transaction is open; give 'gtid' to the step that begins it");
-    if (session->dialect->has[MKB_GTID_IS_SET_BY_PARTS])
+    if (session->dialect->has[MKB_GTIDS_HAVE_DOMAINS])
         return set_parts(session, gtid, err);
     if (!mkb_log_set_gtid_next(session->log, gtid, err))
         return false;

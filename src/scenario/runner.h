@@ -52,8 +52,10 @@ bool mkb_runner_done(const struct mkb_runner *runner);
 /* Until it is done. A `mark` step has the kind mkb_mark_step, and its name in `value->text`. */
 const struct mkb_step *mkb_runner_next_step(const struct mkb_runner *runner);
 
-/* Runs the next step, or the next part of a script or a workload, and whatever ends before it
- * starts. */
+/*
+ * Runs the next step, or the next part of a script or a workload, and whatever ends before it
+ * starts.
+ */
 bool mkb_runner_step(struct mkb_runner *runner, struct mkb_error *err);
 
 /* Runs the steps that are left and lets their statements end, but keeps the last file open. */

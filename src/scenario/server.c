@@ -75,15 +75,6 @@ static bool add_mapping(struct options *options, const struct mkb_yaml *server)
     return true;
 }
 
-static struct mkb_slice take_until(struct mkb_cursor *in, uint8_t mark)
-{
-    const uint8_t *end = in->left ? memchr(in->at, mark, in->left) : NULL;
-    struct mkb_slice taken = mkb_take(in, end ? (size_t)(end - in->at) : in->left);
-
-    mkb_take(in, end != NULL);
-    return mkb_slice_trim(taken);
-}
-
 static bool is_server_group(struct mkb_slice header)
 {
     return mkb_slice_is(header, "[mysqld]") || mkb_slice_is(header, "[server]") ||
@@ -95,7 +86,8 @@ static bool add_line(struct options *options, const struct mkb_yaml *block, stru
     struct mkb_yaml *place =
         mkb_arena_new(&options->scenario->arena, struct mkb_yaml, 1, options->err);
     struct mkb_cursor in = mkb_cursor_of(line);
-    struct option option = {take_until(&in, '='), mkb_slice_trim(mkb_take_rest(&in)), place, place};
+    struct option option = {mkb_take_item(&in, '='), mkb_slice_trim(mkb_take_rest(&in)), place,
+                            place};
     struct mkb_slice *value = &option.value;
 
     if (!place)
@@ -118,8 +110,8 @@ static bool add_option_file(struct options *options, const struct mkb_yaml *bloc
     if (block->text.size > MOST_BYTES)
         return mkb_yaml_fail(block, options->err, "a my.cnf has at most %d KiB", MOST_BYTES >> 10);
     for (struct mkb_cursor in = mkb_cursor_of(block->text); in.left;) {
-        struct mkb_cursor commented = mkb_cursor_of(take_until(&in, '\n'));
-        struct mkb_slice line = take_until(&commented, '#');
+        struct mkb_cursor commented = mkb_cursor_of(mkb_take_item(&in, '\n'));
+        struct mkb_slice line = mkb_take_item(&commented, '#');
 
         if (line.size && line.data[0] == '[')
             for_server = is_server_group(line);

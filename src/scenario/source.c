@@ -73,14 +73,10 @@ bool mkb_source_load(const char *path, size_t most, struct mkb_buf *out, struct 
     return ok;
 }
 
-static bool starts_with(struct mkb_slice text, const char *mark)
-{
-    return text.size >= strlen(mark) && !memcmp(text.data, mark, strlen(mark));
-}
-
 bool mkb_source_is_utf16(struct mkb_slice start)
 {
-    return starts_with(start, "\xff\xfe") || starts_with(start, "\xfe\xff");
+    return mkb_slice_starts_with(start, MKB_LITERAL("\xff\xfe")) ||
+           mkb_slice_starts_with(start, MKB_LITERAL("\xfe\xff"));
 }
 
 static bool convert_utf16(struct mkb_buf *text, const char *name, struct mkb_error *err)
@@ -91,7 +87,7 @@ static bool convert_utf16(struct mkb_buf *text, const char *name, struct mkb_err
     };
     const struct mkb_charset *utf16 =
         mkb_collation_by_id(text->data[0] == 0xff ? UTF16LE_GENERAL_CI : UTF16_GENERAL_CI)->charset;
-    struct mkb_slice units = mkb_slice_of(text->data + 2, text->size - 2);
+    struct mkb_slice units = mkb_slice_after(mkb_buf_slice(text), 2);
     size_t valid = mkb_charset_span(utf16, units, SIZE_MAX);
     struct mkb_buf utf8 = {0};
     bool ok = mkb_charset_convert(&utf8, mkb_charset_utf8(), utf16, mkb_slice_of(units.data, valid),
@@ -109,7 +105,7 @@ bool mkb_source_decode(struct mkb_buf *text, const char *name, struct mkb_error 
 {
     if (mkb_source_is_utf16(mkb_buf_slice(text)) && !convert_utf16(text, name, err))
         return false;
-    while (starts_with(mkb_buf_slice(text), "\xef\xbb\xbf"))
+    while (mkb_slice_starts_with(mkb_buf_slice(text), MKB_LITERAL("\xef\xbb\xbf")))
         memmove(text->data, text->data + 3, text->size -= 3);
     if (!text->size || !memchr(text->data, 0, MKB_MIN(text->size, 2)))
         return true;

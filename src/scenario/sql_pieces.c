@@ -10,9 +10,7 @@ static uint8_t byte_at(struct mkb_slice text, size_t at)
 
 static size_t character_size(struct mkb_slice text, size_t at, const struct mkb_charset *charset)
 {
-    size_t size = text.data[at] < 0x80
-                      ? 1
-                      : mkb_char_size(charset, mkb_slice_of(text.data + at, text.size - at));
+    size_t size = text.data[at] < 0x80 ? 1 : mkb_char_size(charset, mkb_slice_after(text, at));
 
     return size ? size : 1;
 }

@@ -44,7 +44,7 @@ static void pass_escape(struct mkb_yaml_walk *walk)
         return;
     }
     walk->in_source += letter == 'x' ? 3 : letter == 'u' ? 5 : letter == 'U' ? 9 : 1;
-    value = mkb_slice_of(value.data + walk->in_value, value.size - walk->in_value);
+    value = mkb_slice_after(value, walk->in_value);
 
     size_t size = mkb_utf8_decode(value, &character);
 

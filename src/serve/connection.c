@@ -77,7 +77,7 @@ void mkb_connection_free(struct mkb_connection *connection)
             mkb_list_remove(&service->connections, i);
     }
     reset_session(connection);
-    mkb_selection_free(connection->selection);
+    mkb_served_selection_free(connection->selection);
     mkb_dump_free(connection->dump);
     mkb_buf_free(&connection->in);
     mkb_buf_free(&connection->out.bytes);
@@ -206,7 +206,7 @@ static bool advance(struct mkb_connection *connection, size_t *used)
     case MKB_AWAITS_COMMAND:
         return take_packet(connection, used);
     case MKB_SENDS_ROWS:
-        mkb_selection_send(connection);
+        mkb_served_selection_send(connection);
         return true;
     case MKB_SENDS_EVENTS:
         /* As on a server, nothing is read during a dump, not even a client's pings. */

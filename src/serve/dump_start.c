@@ -74,7 +74,7 @@ static bool start_at_position(struct mkb_connection *connection, struct mkb_slic
 
     name.size = name.size ? strnlen((const char *)name.data, name.size) : 0;
     if (name.size > 2 && name.data[0] == '.' && name.data[1] == '/')
-        name = mkb_slice_of(name.data + 2, name.size - 2);
+        name = mkb_slice_after(name, 2);
     if (name.size && !mkb_shelf_find(service->shelf, name, &file))
         return refuse(err, "Could not find first log file name in binary log index file");
     if (position < MKB_MAGIC_SIZE || position > service->shelf->files.items[file].size)

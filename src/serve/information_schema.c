@@ -1,5 +1,6 @@
 /* The tables of information_schema that consumers read, made from the catalog as it stands. */
 #include "base/sql_error.h"
+#include "base/sql_text.h"
 #include "dialect/charset.h"
 #include "engine/show_create.h"
 #include "serve/query.h"
@@ -104,10 +105,7 @@ static void put_default_field(struct mkb_inquiry *inquiry, const struct mkb_type
                              &text)) {
         mkb_listing_require(&inquiry->listing, false);
     } else if (type->kind == MKB_TYPE_BIT) {
-        mkb_put_text(out, "b'");
-        for (int bit = 63 - __builtin_clzll(value.ordinal | 1); bit >= 0; bit--)
-            mkb_put_byte(out, (uint8_t)('0' + (value.ordinal >> bit & 1)));
-        mkb_put_byte(out, '\'');
+        mkb_put_sql_bits(out, value.ordinal);
     } else if (as_sql && value.kind >= MKB_VALUE_STRING) {
         mkb_put_sql_string(out, text.bytes, "''");
     } else {
@@ -138,8 +136,8 @@ static void add_default(struct mkb_inquiry *inquiry, const struct mkb_type *type
 static void add_type(struct mkb_listing *listing, const struct mkb_type *type)
 {
     static const uint8_t integer_digits[] = {[1] = 3, [2] = 5, [3] = 7, [4] = 10, [8] = 19};
-    bool is_string = type->kind >= MKB_TYPE_CHAR && type->kind <= MKB_TYPE_BLOB;
-    bool is_real = type->kind == MKB_TYPE_FLOAT || type->kind == MKB_TYPE_DOUBLE;
+    bool is_string = mkb_type_is_string(type);
+    bool is_real = mkb_type_is_real(type);
 
     mkb_type_print(&listing->cell, type, listing->dialect);
     listing->cell.size = strcspn(mkb_buf_text(&listing->cell), "( ");
@@ -153,7 +151,7 @@ static void add_type(struct mkb_listing *listing, const struct mkb_type *type)
                                     (type->width == 8 && type->is_unsigned)
                           : is_real && !type->has_scale ? (type->kind == MKB_TYPE_FLOAT ? 12 : 22)
                                                         : type->length);
-    mkb_listing_number_if(listing, type->kind <= MKB_TYPE_DECIMAL || (is_real && type->has_scale),
+    mkb_listing_number_if(listing, mkb_type_is_exact(type) || (is_real && type->has_scale),
                           type->scale);
     mkb_listing_number_if(listing, type->kind >= MKB_TYPE_TIME && type->kind <= MKB_TYPE_TIMESTAMP,
                           type->scale);

@@ -30,12 +30,6 @@ void mkb_packet_abandon(struct mkb_packets *packets)
     packets->bytes.size = packets->start;
 }
 
-void mkb_put_packed_string(struct mkb_buf *out, struct mkb_slice bytes)
-{
-    mkb_put_packed(out, bytes.size);
-    mkb_put_slice(out, bytes);
-}
-
 void mkb_packet_ok(struct mkb_packets *packets, uint64_t affected_rows)
 {
     struct mkb_buf *out = mkb_packet_begin(packets);

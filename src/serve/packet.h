@@ -37,9 +37,6 @@ void mkb_packet_end(struct mkb_packets *packets);
 /* Takes back the packet that was begun. */
 void mkb_packet_abandon(struct mkb_packets *packets);
 
-/* Bytes after their packed length. */
-void mkb_put_packed_string(struct mkb_buf *out, struct mkb_slice bytes);
-
 void mkb_packet_ok(struct mkb_packets *packets, uint64_t affected_rows);
 void mkb_packet_eof(struct mkb_packets *packets);
 void mkb_packet_error(struct mkb_packets *packets, int code, const char *message);

@@ -91,7 +91,7 @@ struct mkb_statement *mkb_inquiry_parse(struct mkb_inquiry *inquiry, struct mkb_
     struct mkb_statement *statement =
         mkb_sql_parse(text, &inquiry->sql, &inquiry->arena, &used, &inquiry->err);
 
-    if (statement && mkb_slice_trim(mkb_slice_of(text.data + used, text.size - used)).size) {
+    if (statement && mkb_slice_trim(mkb_slice_after(text, used)).size) {
         mkb_fail_sql(&inquiry->err, ER_PARSE_ERROR, "send one statement at a time");
         return NULL;
     }

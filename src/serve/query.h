@@ -77,7 +77,8 @@ bool mkb_answer_show(struct mkb_inquiry *inquiry);
 /* Fills the listing with the table of information_schema that has this name. */
 bool mkb_list_information_schema(struct mkb_inquiry *inquiry, struct mkb_slice name);
 
-/* Each adds one table's rows to a table of information_schema; with no table, it adds the columns.
+/*
+ * Each adds one table's rows to a table of information_schema; with no table, it adds the columns.
  */
 void mkb_list_table(struct mkb_inquiry *inquiry, const struct mkb_table *table);
 void mkb_list_columns(struct mkb_inquiry *inquiry, const struct mkb_table *table);

@@ -85,7 +85,7 @@ static bool evaluate(struct mkb_inquiry *inquiry, const struct mkb_set_item *ite
         return true;
     if (!mkb_operand_string(&inquiry->values, &value, mkb_collation_by_id(MKB_UTF8MB4_BIN), &text))
         return false;
-    variable->kind = mkb_is_integer(&value) ? MKB_VARIABLE_NUMBER : MKB_VARIABLE_TEXT;
+    variable->kind = mkb_value_is_integer(&value) ? MKB_VARIABLE_NUMBER : MKB_VARIABLE_TEXT;
     mkb_put_slice(&variable->text, text);
     return true;
 }

@@ -1,5 +1,6 @@
 /* SHOW and DESCRIBE. Most are a table of information_schema under other names. */
 #include "base/sql_error.h"
+#include "base/sql_text.h"
 #include "dialect/charset.h"
 #include "engine/show_create.h"
 #include "serve/selection.h"
@@ -12,7 +13,7 @@ static bool answer_filtered(struct mkb_inquiry *inquiry, const char *items, stru
     struct mkb_buf condition = {0};
 
     if (column.data && mkb_at(p, "LIKE"))
-        mkb_put_sql_name(&condition, &(struct mkb_settings){0}, column);
+        mkb_put_sql_name(&condition, column, '`');
     else if (!mkb_accept(p, "WHERE") && !mkb_at_statement_end(p))
         mkb_expected(p, "LIKE, WHERE or the end of the statement");
     if (!mkb_at_statement_end(p))

@@ -138,13 +138,13 @@ void mkb_result_describe(struct mkb_connection *connection, const struct mkb_res
     if (schema != &none)
         wire.flags |= flags_of_place(column) |
                       (wire.collation && mkb_collation_is_binary(collation) ? BINARY : 0);
-    mkb_put_packed_string(out, MKB_LITERAL("def"));
-    mkb_put_packed_string(out, schema->database);
-    mkb_put_packed_string(out, schema->name);
-    mkb_put_packed_string(out, schema->name);
-    mkb_put_packed_string(out, column ? column->name : MKB_LITERAL("?"));
-    mkb_put_packed_string(out, schema != &none ? schema->columns[column->value->column].name
-                                               : none.name);
+    mkb_put_packed_text(out, MKB_LITERAL("def"));
+    mkb_put_packed_text(out, schema->database);
+    mkb_put_packed_text(out, schema->name);
+    mkb_put_packed_text(out, schema->name);
+    mkb_put_packed_text(out, column ? column->name : MKB_LITERAL("?"));
+    mkb_put_packed_text(out,
+                        schema != &none ? schema->columns[column->value->column].name : none.name);
     mkb_put_byte(out, 12); /* the size of the rest */
     mkb_put_le(out, collation->id, 2);
     mkb_put_le(out, MKB_MIN((uint64_t)wire.length * collation->charset->max_bytes, UINT32_MAX), 4);
@@ -164,7 +164,7 @@ static bool put_as_text(struct mkb_inquiry *inquiry, struct mkb_buf *out,
     if (!mkb_value_to_string(&inquiry->values, value,
                              mkb_collation_is_binary(collation) ? NULL : collation, &text))
         return false;
-    mkb_put_packed_string(out, text.bytes);
+    mkb_put_packed_text(out, text.bytes);
     return true;
 }
 

@@ -11,7 +11,7 @@ struct sorted_row {
     size_t ordinal;
 };
 
-struct mkb_selection {
+struct mkb_served_selection {
     struct mkb_inquiry *inquiry;
     const struct mkb_select *select;
     const struct mkb_table *table; /* NULL for the inquiry's listing */
@@ -31,7 +31,7 @@ struct mkb_selection {
     struct mkb_arena row_arena;
 };
 
-static bool add_column(struct mkb_selection *selection, struct mkb_slice name,
+static bool add_column(struct mkb_served_selection *selection, struct mkb_slice name,
                        struct mkb_expr *expr)
 {
     struct mkb_inquiry *inquiry = selection->inquiry;
@@ -49,7 +49,7 @@ static bool add_column(struct mkb_selection *selection, struct mkb_slice name,
     return mkb_list_push_in(&inquiry->arena, &selection->columns, column, &inquiry->err);
 }
 
-static bool add_all_columns(struct mkb_selection *selection)
+static bool add_all_columns(struct mkb_served_selection *selection)
 {
     struct mkb_inquiry *inquiry = selection->inquiry;
 
@@ -70,7 +70,8 @@ static bool add_all_columns(struct mkb_selection *selection)
            mkb_fail_sql(&inquiry->err, ER_NO_TABLES_USED, "No tables used");
 }
 
-static bool bind_items(struct mkb_selection *selection, const struct mkb_statement *statement)
+static bool bind_items(struct mkb_served_selection *selection,
+                       const struct mkb_statement *statement)
 {
     for (size_t i = 0; i < statement->select.items.count; i++) {
         const struct mkb_select_item *item = &statement->select.items.items[i];
@@ -92,7 +93,8 @@ static bool bind_items(struct mkb_selection *selection, const struct mkb_stateme
 }
 
 /* ORDER BY may name a result's column, by its place or its alias. */
-static const struct mkb_bound *bind_order(struct mkb_selection *selection, struct mkb_expr *expr)
+static const struct mkb_bound *bind_order(struct mkb_served_selection *selection,
+                                          struct mkb_expr *expr)
 {
     for (size_t i = 0; !selection->counts && i < selection->columns.count; i++) {
         if (expr->kind == MKB_EXPR_INTEGER
@@ -105,7 +107,7 @@ static const struct mkb_bound *bind_order(struct mkb_selection *selection, struc
     return mkb_inquiry_bind(selection->inquiry, expr);
 }
 
-static bool bind(struct mkb_selection *selection, const struct mkb_statement *statement)
+static bool bind(struct mkb_served_selection *selection, const struct mkb_statement *statement)
 {
     struct mkb_inquiry *inquiry = selection->inquiry;
     const struct mkb_row_choice *rows = &statement->select.rows;
@@ -133,7 +135,7 @@ static bool bind(struct mkb_selection *selection, const struct mkb_statement *st
 }
 
 /* The next row of the source, with no data at the end. */
-static bool next_image(struct mkb_selection *selection, struct mkb_slice *image)
+static bool next_image(struct mkb_served_selection *selection, struct mkb_slice *image)
 {
     const struct mkb_listing *listing = &selection->inquiry->listing;
     struct mkb_found *found;
@@ -154,7 +156,7 @@ static bool next_image(struct mkb_selection *selection, struct mkb_slice *image)
 }
 
 /* Moves to the next row that meets the condition, and splits it into `fields`. */
-static bool next_match(struct mkb_selection *selection, struct mkb_slice *image)
+static bool next_match(struct mkb_served_selection *selection, struct mkb_slice *image)
 {
     struct mkb_inquiry *inquiry = selection->inquiry;
 
@@ -176,7 +178,7 @@ static bool next_match(struct mkb_selection *selection, struct mkb_slice *image)
 static int compare_rows(const void *left, const void *right, void *context)
 {
     const struct sorted_row *a = left, *b = right;
-    struct mkb_selection *selection = context;
+    struct mkb_served_selection *selection = context;
 
     for (size_t i = 0; i < selection->select->rows.order.count && !selection->sort_failed; i++) {
         int order = 0;
@@ -186,10 +188,10 @@ static int compare_rows(const void *left, const void *right, void *context)
         if (order)
             return selection->select->rows.order.items[i].descending ? -order : order;
     }
-    return (a->ordinal > b->ordinal) - (a->ordinal < b->ordinal);
+    return MKB_COMPARE(a->ordinal, b->ordinal);
 }
 
-static bool keep_for_sorting(struct mkb_selection *selection, struct mkb_slice image)
+static bool keep_for_sorting(struct mkb_served_selection *selection, struct mkb_slice image)
 {
     struct mkb_inquiry *inquiry = selection->inquiry;
     size_t key_count = selection->select->rows.order.count;
@@ -208,9 +210,11 @@ static bool keep_for_sorting(struct mkb_selection *selection, struct mkb_slice i
     return mkb_list_push(&selection->sorted, row, &inquiry->err);
 }
 
-/* A table is scanned in the order of its clustered key, so a snapshot that asks for that needs no
- * sort. */
-static bool needs_sorting(const struct mkb_selection *selection)
+/*
+ * A table is scanned in the order of its clustered key, so a snapshot that asks for that needs no
+ * sort.
+ */
+static bool needs_sorting(const struct mkb_served_selection *selection)
 {
     const struct mkb_schema *schema = selection->schema;
     const struct mkb_row_choice *rows = &selection->select->rows;
@@ -227,7 +231,7 @@ static bool needs_sorting(const struct mkb_selection *selection)
     return rows->order.count && !in_key_order;
 }
 
-static bool sort(struct mkb_selection *selection)
+static bool sort(struct mkb_served_selection *selection)
 {
     struct mkb_slice image;
 
@@ -243,7 +247,7 @@ static bool sort(struct mkb_selection *selection)
     return !selection->sort_failed;
 }
 
-static bool send_count(struct mkb_selection *selection)
+static bool send_count(struct mkb_served_selection *selection)
 {
     struct mkb_value count = mkb_int_value(-1);
     struct mkb_slice image;
@@ -256,7 +260,7 @@ static bool send_count(struct mkb_selection *selection)
     return mkb_result_row(selection->inquiry, selection->columns.items, &count, 1);
 }
 
-static bool send_next_row(struct mkb_selection *selection, bool *ended)
+static bool send_next_row(struct mkb_served_selection *selection, bool *ended)
 {
     const struct mkb_row_choice *rows = &selection->select->rows;
     struct mkb_slice image = {0};
@@ -279,14 +283,14 @@ static bool send_next_row(struct mkb_selection *selection, bool *ended)
                                     selection->columns.count);
 }
 
-static void release_rows(struct mkb_selection *selection)
+static void release_rows(struct mkb_served_selection *selection)
 {
     mkb_scan_close(selection->scan);
     mkb_list_free(&selection->sorted);
     mkb_arena_free(&selection->row_arena);
 }
 
-void mkb_selection_free(struct mkb_selection *selection)
+void mkb_served_selection_free(struct mkb_served_selection *selection)
 {
     if (!selection)
         return;
@@ -294,9 +298,9 @@ void mkb_selection_free(struct mkb_selection *selection)
     mkb_inquiry_free(selection->inquiry);
 }
 
-void mkb_selection_send(struct mkb_connection *connection)
+void mkb_served_selection_send(struct mkb_connection *connection)
 {
-    struct mkb_selection *selection = connection->selection;
+    struct mkb_served_selection *selection = connection->selection;
     bool ended = false, ok = true;
 
     while (ok && !ended && connection->out.bytes.size < MKB_OUTPUT_BATCH &&
@@ -311,12 +315,12 @@ void mkb_selection_send(struct mkb_connection *connection)
                          selection->inquiry->err.message);
         mkb_query_report(connection, &selection->inquiry->err);
     }
-    mkb_selection_free(selection);
+    mkb_served_selection_free(selection);
     connection->selection = NULL;
     connection->state = MKB_AWAITS_COMMAND;
 }
 
-static void send_columns(const struct mkb_selection *selection)
+static void send_columns(const struct mkb_served_selection *selection)
 {
     struct mkb_connection *connection = selection->inquiry->connection;
 
@@ -335,16 +339,17 @@ static void send_columns(const struct mkb_selection *selection)
 static bool start(struct mkb_inquiry *inquiry, const struct mkb_statement *statement,
                   const struct mkb_table *table)
 {
-    struct mkb_selection *selection =
-        mkb_arena_new(&inquiry->arena, struct mkb_selection, 1, &inquiry->err);
+    struct mkb_served_selection *selection =
+        mkb_arena_new(&inquiry->arena, struct mkb_served_selection, 1, &inquiry->err);
     bool wants_rows = inquiry->form != MKB_PREPARED_COLUMNS;
 
     if (!selection || !mkb_listing_finish(&inquiry->listing))
         return false;
-    *selection = (struct mkb_selection){.inquiry = inquiry,
-                                        .select = &statement->select,
-                                        .table = table,
-                                        .schema = table ? table->schema : &inquiry->listing.schema};
+    *selection =
+        (struct mkb_served_selection){.inquiry = inquiry,
+                                      .select = &statement->select,
+                                      .table = table,
+                                      .schema = table ? table->schema : &inquiry->listing.schema};
     if (!bind(selection, statement) ||
         (wants_rows && table &&
          !(selection->scan = mkb_scan_open(table->rows, &(struct mkb_range){.committed = true},

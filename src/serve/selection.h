@@ -11,8 +11,8 @@ bool mkb_answer_select(struct mkb_inquiry *inquiry, const struct mkb_statement *
 bool mkb_answer_listing(struct mkb_inquiry *inquiry, const char *items, struct mkb_slice condition);
 
 /* Adds rows to the connection's output until that is full or the rows end. */
-void mkb_selection_send(struct mkb_connection *connection);
+void mkb_served_selection_send(struct mkb_connection *connection);
 
-void mkb_selection_free(struct mkb_selection *selection);
+void mkb_served_selection_free(struct mkb_served_selection *selection);
 
 #endif

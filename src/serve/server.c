@@ -238,7 +238,8 @@ static void on_alarm(uv_timer_t *alarm)
     (void)alarm;
 }
 
-/* Runs before each wait for the sockets: does what is due, and sets the alarm for what comes next.
+/*
+ * Runs before each wait for the sockets: does what is due, and sets the alarm for what comes next.
  */
 static void keep_up(uv_prepare_t *upkeep)
 {

@@ -16,7 +16,7 @@
 struct mkb_catalog;
 struct mkb_dump;
 struct mkb_live;
-struct mkb_selection;
+struct mkb_served_selection;
 struct mkb_successor;
 
 #define MKB_NEVER UINT64_MAX
@@ -105,7 +105,7 @@ struct mkb_connection {
     MKB_LIST(struct mkb_prepared) prepared;
     uint32_t last_prepared_id;
 
-    struct mkb_selection *selection;
+    struct mkb_served_selection *selection;
     struct mkb_dump *dump;
 };
 

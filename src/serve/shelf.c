@@ -140,7 +140,7 @@ bool mkb_shelf_peek(struct mkb_shelf_cursor *cursor, size_t least, struct mkb_sl
 
     size_t skipped = cursor->offset - window->offset;
 
-    *bytes = mkb_slice_of(window->bytes.data + skipped, window->bytes.size - skipped);
+    *bytes = mkb_slice_after(mkb_buf_slice(&window->bytes), skipped);
     return true;
 }
 

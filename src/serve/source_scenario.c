@@ -1,4 +1,5 @@
-/* A scenario runs up to its mark `now`; its engine then waits, with the tables as they are there.
+/*
+ * A scenario runs up to its mark `now`; its engine then waits, with the tables as they are there.
  */
 #include "engine/session.h"
 #include "scenario/runner.h"

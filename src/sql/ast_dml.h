@@ -91,7 +91,8 @@ struct mkb_xa_statement {
 };
 
 enum mkb_set_kind {
-    /* Also SET TRANSACTION, as transaction_isolation = 'READ-COMMITTED' or transaction_read_only.
+    /*
+     * Also SET TRANSACTION, as transaction_isolation = 'READ-COMMITTED' or transaction_read_only.
      */
     MKB_SET_VARIABLE,
     MKB_SET_NAMES,   /* `charset` and perhaps `collation`; no charset for DEFAULT */

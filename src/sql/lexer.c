@@ -15,13 +15,12 @@ static uint8_t peek(const struct mkb_lexer *lexer, size_t ahead)
 
 static struct mkb_slice rest(const struct mkb_lexer *lexer, size_t at)
 {
-    return mkb_slice_of(lexer->input.data + at, lexer->input.size - at);
+    return mkb_slice_after(lexer->input, at);
 }
 
 static bool is_word_byte(uint8_t c)
 {
-    return (mkb_lower(c) >= 'a' && mkb_lower(c) <= 'z') || mkb_is_digit(c) || c == '_' ||
-           c == '$' || c >= 0x80;
+    return mkb_is_letter(c) || mkb_is_digit(c) || c == '_' || c == '$' || c >= 0x80;
 }
 
 /* In GBK and its like, a character's second byte may be a quote or a backslash. */

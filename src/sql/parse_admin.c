@@ -1,4 +1,5 @@
 /* Users, roles, privileges and FLUSH. */
+#include "base/text.h"
 #include "sql/grammar.h"
 
 struct mkb_account_name mkb_parse_account_name(struct mkb_parser *p)
@@ -144,11 +145,7 @@ static struct mkb_name parse_privilege_name(struct mkb_parser *p)
 
         if (text.size)
             mkb_put_byte(&text, ' ');
-        for (size_t i = 0; i < word.size; i++) {
-            uint8_t c = word.data[i];
-
-            mkb_put_byte(&text, c >= 'a' && c <= 'z' ? (uint8_t)(c - 'a' + 'A') : c);
-        }
+        mkb_put_upper(&text, word);
     }
     if (!text.size || text.failed)
         mkb_expected(p, "a privilege");

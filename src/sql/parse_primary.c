@@ -69,7 +69,7 @@ struct mkb_expr *mkb_parse_string(struct mkb_parser *p)
 /* The character set that _latin1'..' or N'..' names, if such a literal comes next. */
 static struct mkb_slice introduced_charset(const struct mkb_parser *p)
 {
-    struct mkb_slice word = mkb_token(p)->text, name = mkb_slice_of(word.data + 1, word.size - 1);
+    struct mkb_slice word = mkb_token(p)->text, name = mkb_slice_after(word, 1);
     struct mkb_parser ahead = *p;
 
     if (word.data[0] != '_' && !mkb_slice_is(word, "N"))

@@ -80,10 +80,10 @@ static const struct {
     const char *word;
     enum mkb_trait trait;
 } newer_types[] = {
-    {"VECTOR", MKB_SYNTAX_VECTOR},
-    {"UUID", MKB_SYNTAX_UUID},
-    {"INET6", MKB_SYNTAX_INET6},
-    {"INET4", MKB_SYNTAX_INET4},
+    {"VECTOR", MKB_HAS_VECTOR_TYPE},
+    {"UUID", MKB_HAS_UUID_TYPE},
+    {"INET6", MKB_HAS_INET6_TYPE},
+    {"INET4", MKB_HAS_INET4_TYPE},
 };
 
 static void fail_unknown_type(struct mkb_parser *p)
@@ -196,7 +196,7 @@ static void parse_named_type(struct mkb_parser *p, struct mkb_type_def *def,
         parse_charset(p, def);
     if (type->kind == MKB_TYPE_BLOB && type->length)
         type->width = 0;
-    if (type->kind == MKB_TYPE_FLOAT || type->kind == MKB_TYPE_DOUBLE)
+    if (mkb_type_is_real(type))
         choose_float_size(p, def);
 }
 

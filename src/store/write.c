@@ -50,8 +50,8 @@ static struct mkb_slice find_hole(const struct write *write, uint32_t partition)
 
         if (mkb_load_be(hole.data, MKB_PARTITION_SIZE) != partition)
             break;
-        if (!taken || (mkb_record_of(taken)->deleted &&
-                       mkb_record_of(taken)->change->undo == write->undo))
+        if (!taken ||
+            (mkb_record_of(taken)->deleted && mkb_record_of(taken)->change->undo == write->undo))
             return hole;
     }
     return (struct mkb_slice){0};
@@ -132,7 +132,7 @@ static bool check_key(struct write *write, uint32_t key, struct mkb_error *err)
     if (has_null)
         return true;
 
-    struct mkb_slice value = mkb_slice_of(store->key.data + start, store->key.size - start);
+    struct mkb_slice value = mkb_slice_after(mkb_buf_slice(&store->key), start);
 
     if (clustered && write->previous)
         consider(write, key, write->previous, true);

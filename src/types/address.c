@@ -106,7 +106,8 @@ static bool read_value(struct mkb_value_context *context, const struct mkb_type 
                        MKB_SHOW(value->bytes), name));
 }
 
-/* An index has the parts of a UUID of versions 1 to 5 last first, so that time-based ones cluster.
+/*
+ * An index has the parts of a UUID of versions 1 to 5 last first, so that time-based ones cluster.
  */
 static void put_key(struct mkb_buf *out, const struct mkb_type *type, const uint8_t *bytes)
 {

@@ -1,7 +1,8 @@
 /* The proleptic Gregorian calendar, and dates and times as text. */
 #include "types/temporal.h"
 
-/* Counting years from March puts the leap day last. One more era keeps January of year 0 positive.
+/*
+ * Counting years from March puts the leap day last. One more era keeps January of year 0 positive.
  */
 enum {
     DAYS_PER_ERA = 146097,

@@ -67,7 +67,7 @@ extern const struct mkb_family *const mkb_families[MKB_TYPE_KIND_COUNT];
 /* What follows a field's length prefix. */
 static inline struct mkb_slice mkb_field_body(const struct mkb_type *type, struct mkb_slice field)
 {
-    return mkb_slice_of(field.data + type->prefix_size, field.size - type->prefix_size);
+    return mkb_slice_after(field, type->prefix_size);
 }
 
 /* Appends `body` after its length prefix. */

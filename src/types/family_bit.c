@@ -80,8 +80,7 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
 {
     if (value->is_hex_literal && value->bytes.size > sizeof value->natural)
         return mkb_refuse(context->err, "a BIT takes a literal of at most 64 bits");
-    if (value->origin &&
-        (value->origin->kind == MKB_TYPE_ENUM || value->origin->kind == MKB_TYPE_SET))
+    if (value->origin && mkb_type_has_members(value->origin))
         return put_bits(context, type, value->ordinal, false, out);
     if (value->origin && value->kind > MKB_VALUE_STRING)
         return mkb_refuse_copy(context);

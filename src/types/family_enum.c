@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/sql_error.h"
+#include "base/sql_text.h"
 #include "base/text.h"
 #include "types/numeral.h"
 #include "types/scalar.h"
@@ -49,23 +50,6 @@ static bool finish(struct mkb_type *type, const struct mkb_dialect *dialect, str
     return decode(type);
 }
 
-static void put_quoted(struct mkb_buf *out, struct mkb_slice text)
-{
-    static const char special[] = {'\'', '\\', '\n', '\r', 0};
-    static const char spelled[][3] = {"''", "\\\\", "\\n", "\\r", "\\0"};
-
-    mkb_put_byte(out, '\'');
-    for (size_t i = 0; i < text.size; i++) {
-        const char *found = memchr(special, text.data[i], sizeof special);
-
-        if (found)
-            mkb_put_text(out, spelled[found - special]);
-        else
-            mkb_put_byte(out, text.data[i]);
-    }
-    mkb_put_byte(out, '\'');
-}
-
 static void print_type(struct mkb_buf *out, const struct mkb_type *type,
                        const struct mkb_dialect *dialect)
 {
@@ -80,7 +64,7 @@ static void print_type(struct mkb_buf *out, const struct mkb_type *type,
                                  type->members[i], NULL, &err))
             out->failed = true;
         mkb_put_byte(out, i ? ',' : '(');
-        put_quoted(out, mkb_buf_slice(&member));
+        mkb_put_sql_string(out, mkb_buf_slice(&member), "''");
     }
     if (type->member_count)
         mkb_put_byte(out, ')');

@@ -100,13 +100,6 @@ static bool fit(const struct mkb_type *type, double *real)
     return false;
 }
 
-union real_bits {
-    float single;
-    double full;
-    uint32_t of_single;
-    uint64_t of_full;
-};
-
 static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
                  const struct mkb_value *value, struct mkb_buf *out)
 {
@@ -128,17 +121,15 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
     if (real == 0 && !context->dialect->has[MKB_HAS_MINUS_ZERO])
         real = 0;
     if (type->kind == MKB_TYPE_FLOAT)
-        mkb_put_le(out, (union real_bits){.single = (float)real}.of_single, sizeof(float));
+        mkb_put_le(out, mkb_float_bits((float)real), sizeof(float));
     else
-        mkb_put_le(out, (union real_bits){.full = real}.of_full, sizeof(double));
+        mkb_put_le(out, mkb_double_bits(real), sizeof(double));
     return fits || mkb_adjust_range(context, type);
 }
 
 static double load(const struct mkb_type *type, struct mkb_slice field)
 {
-    if (type->kind == MKB_TYPE_FLOAT)
-        return (union real_bits){.of_single = (uint32_t)mkb_load_le(field.data, 4)}.single;
-    return (union real_bits){.of_full = mkb_load_le(field.data, 8)}.full;
+    return type->kind == MKB_TYPE_FLOAT ? mkb_load_float(field.data) : mkb_load_double(field.data);
 }
 
 static bool check(const struct mkb_type *type, struct mkb_slice field, struct mkb_error *err)
@@ -174,7 +165,7 @@ static bool sort_key(struct mkb_buf *out, const struct mkb_type *type, struct mk
                      uint32_t prefix, struct mkb_error *err)
 {
     double real = load(type, field);
-    uint64_t bits = (union real_bits){.full = fabs(real)}.of_full | UINT64_C(1) << 63;
+    uint64_t bits = mkb_double_bits(fabs(real)) | UINT64_C(1) << 63;
 
     (void)prefix, (void)err;
     mkb_put_be(out, real < 0 ? ~bits : bits, sizeof bits);

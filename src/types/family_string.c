@@ -175,7 +175,7 @@ static bool put_text(struct mkb_value_context *context, const struct mkb_type *t
     if (kept.size == text.size)
         return true;
 
-    struct mkb_slice rest = mkb_slice_of(text.data + kept.size, text.size - kept.size);
+    struct mkb_slice rest = mkb_slice_after(text, kept.size);
 
     bool has_room =
         kept.size < type->max_bytes && mkb_charset_length(charset, kept) < most_characters(type);
@@ -229,8 +229,7 @@ static bool pack_string(struct mkb_value_context *context, const struct mkb_type
                       : mkb_charset_convert(&converted, to, from, head, &lossy, context->err)) &&
               (!lossy || adjust_characters(context, to)) &&
               put_text(context, type, mkb_buf_slice(&converted), out) &&
-              (is_blank(to, mkb_slice_of(text.data + head.size, text.size - head.size)) ||
-               adjust_length(context, type));
+              (is_blank(to, mkb_slice_after(text, head.size)) || adjust_length(context, type));
 
     mkb_buf_free(&converted);
     return ok;

@@ -44,7 +44,7 @@ static bool read_year(struct mkb_value_context *context, const struct mkb_type *
 {
     if (value->kind == MKB_VALUE_TIME)
         return mkb_refuse(context->err, "a TIME cannot be stored as a YEAR; give the year");
-    if (value->kind == MKB_VALUE_DATE || value->kind == MKB_VALUE_DATETIME) {
+    if (mkb_value_has_date(value)) {
         if (value->origin)
             return mkb_refuse(context->err, "a date column cannot be stored as a YEAR; use YEAR()");
         *number = (struct mkb_value){MKB_VALUE_UINT, .natural = value->temporal.year};

@@ -29,16 +29,14 @@ static inline enum mkb_shape mkb_shape_of_parts(enum mkb_shape shape)
 
 static inline void mkb_put_coordinate(struct mkb_buf *out, double coordinate)
 {
-    uint64_t bits;
-
-    memcpy(&bits, &coordinate, sizeof bits);
-    mkb_put_le(out, bits, sizeof bits);
+    mkb_put_le(out, mkb_double_bits(coordinate), sizeof coordinate);
 }
 
 /* "geometry", "point" ... "geometrycollection" */
 const char *mkb_shape_name(enum mkb_shape shape);
 
-/* Appends the WKB that `text` spells; false if it spells none. The rules of shapes are not checked.
+/*
+ * Appends the WKB that `text` spells; false if it spells none. The rules of shapes are not checked.
  */
 bool mkb_wkt_parse(struct mkb_buf *out, struct mkb_slice text, const struct mkb_dialect *dialect);
 

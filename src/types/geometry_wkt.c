@@ -14,8 +14,7 @@ static bool accept(struct parser *p, const char *word)
 {
     size_t size = strlen(word);
 
-    while (p->in.left && mkb_is_space(*p->in.at))
-        mkb_take(&p->in, 1);
+    mkb_skip_spaces(&p->in);
     if (p->in.left < size || !mkb_slice_is(mkb_slice_of(p->in.at, size), word))
         return false;
     mkb_take(&p->in, size);

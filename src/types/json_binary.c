@@ -69,7 +69,7 @@ static bool decode(uint8_t type, struct mkb_slice bytes, struct mkb_json_item *i
 bool mkb_json_root(struct mkb_slice document, struct mkb_json_item *item)
 {
     if (document.size)
-        return decode(document.data[0], mkb_slice_of(document.data + 1, document.size - 1), item);
+        return decode(document.data[0], mkb_slice_after(document, 1), item);
     *item = (struct mkb_json_item){.type = MKB_JSON_LITERAL};
     return true;
 }
@@ -81,7 +81,7 @@ static bool bytes_from(const struct mkb_json_item *container, uint64_t offset,
     if (offset < mkb_json_value_entry(container, container->count) ||
         offset > container->bytes.size)
         return false;
-    *bytes = mkb_slice_of(container->bytes.data + offset, container->bytes.size - offset);
+    *bytes = mkb_slice_after(container->bytes, offset);
     return true;
 }
 

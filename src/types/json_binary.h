@@ -104,7 +104,7 @@ static inline size_t mkb_json_value_entry(const struct mkb_json_item *container,
 /* Shorter keys come first. */
 static inline int mkb_json_key_order(struct mkb_slice a, struct mkb_slice b)
 {
-    return a.size != b.size ? (a.size > b.size) - (a.size < b.size) : mkb_slice_compare(a, b);
+    return a.size != b.size ? MKB_COMPARE(a.size, b.size) : mkb_slice_compare(a, b);
 }
 
 /* Integers in the smallest type that holds them. */

@@ -73,8 +73,6 @@ static enum rank rank_of(const struct mkb_json_item *item, const struct mkb_valu
     return RANK_NUMBER;
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 static bool compare_scalars(struct mkb_value_context *context, const struct mkb_value *a,
                             const struct mkb_value *b, int *order)
 {
@@ -85,7 +83,7 @@ static bool compare_scalars(struct mkb_value_context *context, const struct mkb_
     if (a->kind == MKB_VALUE_STRING) {
         *order = mkb_slice_compare(a->bytes, b->bytes);
     } else if (a->kind == MKB_VALUE_DOUBLE && b->kind == MKB_VALUE_DOUBLE) {
-        *order = ORDER(a->real, b->real);
+        *order = MKB_COMPARE(a->real, b->real);
     } else {
         if (!mkb_value_to_decimal(context, a, &left) || !mkb_value_to_decimal(context, b, &right))
             return false;
@@ -102,10 +100,10 @@ static bool compare_nodes(struct mkb_value_context *context, const struct mkb_js
                      right = item_value(&b->item, &rooms[1]);
     enum rank rank = rank_of(&a->item, &left), other = rank_of(&b->item, &right);
 
-    *order = ORDER(rank, other);
+    *order = MKB_COMPARE(rank, other);
     if (!*order)
-        *order = rank == RANK_OBJECT   ? ORDER(a->members.count, b->members.count)
-                 : rank == RANK_OPAQUE ? ORDER(a->item.field_code, b->item.field_code)
+        *order = rank == RANK_OBJECT   ? MKB_COMPARE(a->members.count, b->members.count)
+                 : rank == RANK_OPAQUE ? MKB_COMPARE(a->item.field_code, b->item.field_code)
                                        : 0;
     if (*order)
         return true;
@@ -119,7 +117,7 @@ static bool compare_nodes(struct mkb_value_context *context, const struct mkb_js
             return false;
     }
     if (!*order)
-        *order = ORDER(a->members.count, b->members.count);
+        *order = MKB_COMPARE(a->members.count, b->members.count);
     return true;
 }
 

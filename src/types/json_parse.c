@@ -198,27 +198,12 @@ static bool take_exponent(struct parser *p, struct significand *s)
     return true;
 }
 
-/* The double nearest to 10 to the `power`. */
-static double power_of_ten(int64_t power)
-{
-    char text[32];
-    double value = 1;
-
-    if (power <= 22) {
-        while (power--)
-            value *= 10;
-        return value;
-    }
-    snprintf(text, sizeof text, "1e%" PRId64, power);
-    mkb_parse_double(mkb_slice_text(text), &value);
-    return value;
-}
-
 static double scale_by_ten(double value, int64_t power)
 {
     if (power < -DBL_MAX_10_EXP)
-        return value / 1e308 / power_of_ten(-power - DBL_MAX_10_EXP);
-    return power < 0 ? value / power_of_ten(-power) : value * power_of_ten(power);
+        return value / 1e308 / mkb_power_of_ten((unsigned)-power - DBL_MAX_10_EXP);
+    return power < 0 ? value / mkb_power_of_ten((unsigned)-power)
+                     : value * mkb_power_of_ten((unsigned)power);
 }
 
 static bool take_number(struct parser *p, struct mkb_json_item *item)

@@ -10,7 +10,7 @@ static bool is_identifier(struct mkb_slice key)
     for (size_t at = 0, size; at < key.size; at += size) {
         uint32_t c;
 
-        size = mkb_utf8_decode(mkb_slice_of(key.data + at, key.size - at), &c);
+        size = mkb_utf8_decode(mkb_slice_after(key, at), &c);
         if (!size || !(c == '$' || c == '_' || (at ? uc_is_alnum(c) : uc_is_alpha(c))))
             return false;
     }
@@ -22,8 +22,7 @@ static bool accept(struct mkb_cursor *in, const char *word)
 {
     size_t size = strlen(word);
 
-    while (in->left && mkb_is_space(*in->at))
-        mkb_take(in, 1);
+    mkb_skip_spaces(in);
     if (in->left < size || (size && memcmp(in->at, word, size) != 0))
         return false;
     mkb_take(in, size);
@@ -34,7 +33,7 @@ static struct mkb_slice take_until(struct mkb_cursor *in, const char *stops)
 {
     size_t size = 0;
 
-    accept(in, "");
+    mkb_skip_spaces(in);
     while (size < in->left && !mkb_is_space(in->at[size]) && !strchr(stops, in->at[size]))
         size++;
     return mkb_take(in, size);

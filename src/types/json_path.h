@@ -18,7 +18,8 @@ struct mkb_json_path {
 
 typedef MKB_LIST(struct mkb_json_node *) mkb_json_matches;
 
-/* Error 3143 on bad syntax. `**` and ranges are refused. The path is made in the context's arena.
+/*
+ * Error 3143 on bad syntax. `**` and ranges are refused. The path is made in the context's arena.
  */
 bool mkb_json_path_parse(struct mkb_value_context *context, struct mkb_slice text,
                          struct mkb_json_path *path);
@@ -26,7 +27,8 @@ bool mkb_json_path_parse(struct mkb_value_context *context, struct mkb_slice tex
 /* In the server's own spelling. */
 void mkb_json_path_print(struct mkb_buf *out, const struct mkb_json_path *path);
 
-/* Whether a leg that is no wildcard names a member of `node`. `*index` is where it is or would go.
+/*
+ * Whether a leg that is no wildcard names a member of `node`. `*index` is where it is or would go.
  */
 bool mkb_json_leg_find(const struct mkb_value_context *context, const struct mkb_json_leg *leg,
                        const struct mkb_json_node *node, size_t *index);

@@ -53,8 +53,7 @@ bool mkb_json_opaque_value(const struct mkb_json_item *item, struct mkb_decimal 
     case MKB_FIELD_DECIMAL:
         *value = (struct mkb_value){.kind = MKB_VALUE_DECIMAL, .decimal = room};
         return bytes.size > 2 &&
-               mkb_decimal_unpack(room, mkb_slice_of(bytes.data + 2, bytes.size - 2), bytes.data[0],
-                                  bytes.data[1]);
+               mkb_decimal_unpack(room, mkb_slice_after(bytes, 2), bytes.data[0], bytes.data[1]);
     case MKB_FIELD_DATE:
         *value = (struct mkb_value){.kind = MKB_VALUE_DATE};
         break;

@@ -46,7 +46,7 @@ static int member_order(const void *left, const void *right)
     const struct mkb_json_member *a = left, *b = right;
     int order = mkb_json_key_order(a->key, b->key);
 
-    return order ? order : (a->value.size > b->value.size) - (a->value.size < b->value.size);
+    return order ? order : MKB_COMPARE(a->value.size, b->value.size);
 }
 
 bool mkb_json_tree_sort(struct mkb_value_context *context, struct mkb_json_node *object)

@@ -8,21 +8,13 @@ static bool accept(struct mkb_cursor *in, const char *any_of)
     return in->left && *in->at && strchr(any_of, *in->at) && mkb_take_byte(in);
 }
 
-static size_t digits_ahead(const struct mkb_cursor *in)
-{
-    size_t count = 0;
-
-    while (count < in->left && mkb_is_digit(in->at[count]))
-        count++;
-    return count;
-}
-
 /* A missing number counts as an overrun. */
 static unsigned take_number(struct mkb_cursor *in, size_t most_digits)
 {
     uint64_t number = 0;
 
-    in->overrun |= !mkb_parse_uint(mkb_take(in, MKB_MIN(digits_ahead(in), most_digits)), &number);
+    in->overrun |=
+        !mkb_parse_uint(mkb_take(in, MKB_MIN(mkb_digits_ahead(in), most_digits)), &number);
     return (unsigned)number;
 }
 
@@ -43,13 +35,13 @@ static void take_time_of_day(struct mkb_cursor *in, struct mkb_temporal *time)
     time->hour = take_number(in, 2);
     accept(in, ":");
     time->minute = (uint8_t)take_number(in, 2);
-    if (accept(in, ":") || digits_ahead(in))
+    if (accept(in, ":") || mkb_digits_ahead(in))
         time->second = (uint8_t)take_number(in, 2);
     if (accept(in, ".,")) {
-        size_t digits = MKB_MIN(digits_ahead(in), MKB_MAX_FRACTION_DIGITS);
+        size_t digits = MKB_MIN(mkb_digits_ahead(in), MKB_MAX_FRACTION_DIGITS);
 
         time->microsecond = take_number(in, digits) * mkb_fraction_unit((unsigned)digits);
-        mkb_take(in, digits_ahead(in));
+        mkb_take(in, mkb_digits_ahead(in));
     }
     skip_spaces(in);
 
@@ -72,8 +64,8 @@ static int64_t take_zone(struct mkb_cursor *in)
     if (!sign)
         return 0;
 
-    unsigned hours = take_number(in, digits_ahead(in) == 3 ? 1 : 2);
-    unsigned minutes = accept(in, ":") || digits_ahead(in) ? take_number(in, 2) : 0;
+    unsigned hours = take_number(in, mkb_digits_ahead(in) == 3 ? 1 : 2);
+    unsigned minutes = accept(in, ":") || mkb_digits_ahead(in) ? take_number(in, 2) : 0;
 
     in->overrun |= hours > 14 || minutes > 59;
     return sign * (hours * 3600 + minutes * 60);
@@ -83,7 +75,7 @@ bool mkb_moment_parse(struct mkb_slice text, int64_t *moment)
 {
     struct mkb_cursor in = mkb_cursor_of(text);
     struct mkb_temporal time = {0};
-    size_t leading = digits_ahead(&in);
+    size_t leading = mkb_digits_ahead(&in);
 
     if (leading != 4 && leading != 8 && leading != 14)
         return false;
@@ -94,7 +86,7 @@ bool mkb_moment_parse(struct mkb_slice text, int64_t *moment)
     time.day = (uint8_t)take_number(&in, 2);
     accept(&in, "Tt_");
     skip_spaces(&in);
-    if (digits_ahead(&in))
+    if (mkb_digits_ahead(&in))
         take_time_of_day(&in, &time);
 
     int64_t offset = take_zone(&in);

@@ -12,11 +12,7 @@ const uint64_t mkb_powers_of_ten[20] = {
 
 static inline struct mkb_slice take_digits(struct mkb_cursor *in)
 {
-    size_t count = 0;
-
-    while (count < in->left && mkb_is_digit(in->at[count]))
-        count++;
-    return mkb_take(in, count);
+    return mkb_take(in, mkb_digits_ahead(in));
 }
 
 static inline bool take_if(struct mkb_cursor *in, uint8_t lower)

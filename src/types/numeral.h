@@ -10,7 +10,8 @@ struct mkb_numeral {
     int64_t exponent;
 };
 
-/* Spaces, a sign, digits with a point, an exponent. Returns the bytes used, 0 if it has no digit.
+/*
+ * Spaces, a sign, digits with a point, an exponent. Returns the bytes used, 0 if it has no digit.
  */
 size_t mkb_numeral_scan(struct mkb_numeral *numeral, struct mkb_slice text);
 

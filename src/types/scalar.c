@@ -119,7 +119,7 @@ static bool is_odd_numeral(struct mkb_slice text)
     if (!used)
         return false;
 
-    struct mkb_slice rest = mkb_slice_of(text.data + used, text.size - used);
+    struct mkb_slice rest = mkb_slice_after(text, used);
 
     for (size_t i = 0; mkb_is_space(text.data[i]); i++) {
         if (text.data[i] != ' ' && text.data[i] != '\t')
@@ -211,8 +211,8 @@ bool mkb_print_text(struct mkb_buf *out, const struct mkb_collation *collation,
             return false;
         readable = !lossy && (charset != mkb_charset_utf8() || mkb_is_utf8(text));
         if (readable && *charset->iconv_name &&
-            !converts_back(charset, mkb_slice_of(out->data + start, out->size - start), text,
-                           &readable, err))
+            !converts_back(charset, mkb_slice_after(mkb_buf_slice(out), start), text, &readable,
+                           err))
             return false;
     }
     *form = readable ? MKB_TEXT_STRING : MKB_TEXT_HEX;

@@ -12,8 +12,7 @@ bool mkb_ordinal_to_number(struct mkb_value_context *context, const struct mkb_v
 /* Whether more than spaces follow the `used` bytes that a number took. */
 static inline bool mkb_has_more_than_number(struct mkb_slice text, size_t used)
 {
-    return used < text.size &&
-           mkb_slice_trim(mkb_slice_of(text.data + used, text.size - used)).size;
+    return used < text.size && mkb_slice_trim(mkb_slice_after(text, used)).size;
 }
 
 /* mkb_adjust for a value that is beyond the column's range, or that is no `what` at all. */

@@ -123,19 +123,15 @@ static bool compare_as_numbers(struct mkb_value_context *context, const struct m
 
     if (!mkb_value_to_double(context, a, &left) || !mkb_value_to_double(context, b, &right))
         return false;
-    *order = (left > right) - (left < right);
+    *order = MKB_COMPARE(left, right);
     return true;
-}
-
-static bool is_date(const struct mkb_value *value)
-{
-    return value->kind == MKB_VALUE_DATE || value->kind == MKB_VALUE_DATETIME;
 }
 
 bool mkb_temporal_compare(struct mkb_value_context *context, const struct mkb_value *a,
                           const struct mkb_value *b, int *order)
 {
-    enum mkb_value_kind kind = is_date(a) || is_date(b) ? MKB_VALUE_DATETIME : MKB_VALUE_TIME;
+    enum mkb_value_kind kind =
+        mkb_value_has_date(a) || mkb_value_has_date(b) ? MKB_VALUE_DATETIME : MKB_VALUE_TIME;
     const struct mkb_value *sides[2] = {a, b};
     int64_t ordinals[2];
 

@@ -11,11 +11,6 @@
 #define MKB_TIME_MAX_SECONDS INT64_C(3020399) /* 838:59:59 */
 #define MKB_MAX_FRACTION_DIGITS 6
 
-static inline bool mkb_value_is_temporal(const struct mkb_value *value)
-{
-    return value->kind >= MKB_VALUE_DATE && value->kind <= MKB_VALUE_DATETIME;
-}
-
 /* The calendar (calendar.c). No zone is involved. */
 
 unsigned mkb_days_in_month(unsigned year, unsigned month);

@@ -34,18 +34,9 @@ static bool accept(struct mkb_cursor *in, uint8_t c)
     return true;
 }
 
-static bool skip_spaces(struct mkb_cursor *in)
-{
-    size_t before = in->left;
-
-    while (mkb_is_space(peek(in, 0)))
-        step(in);
-    return in->left != before;
-}
-
 static bool is_punctuation(uint8_t c)
 {
-    return c > ' ' && c < 0x7f && !mkb_is_digit(c) && (mkb_lower(c) < 'a' || mkb_lower(c) > 'z');
+    return c > ' ' && c < 0x7f && !mkb_is_digit(c) && !mkb_is_letter(c);
 }
 
 static uint64_t take_number(struct mkb_cursor *in, size_t most_digits)
@@ -165,7 +156,7 @@ static struct date_scan read_datetime(struct mkb_reading *reading, struct mkb_sl
     struct date_scan scan = {0};
 
     *reading = (struct mkb_reading){0};
-    skip_spaces(&in);
+    mkb_skip_spaces(&in);
     if (dialect->has[MKB_MARIADB_TEMPORAL_RULES]) {
         in = mkb_cursor_of(mkb_slice_trim(text));
         accept(&in, '+');
@@ -179,7 +170,7 @@ static struct date_scan read_datetime(struct mkb_reading *reading, struct mkb_sl
         take_offset(&in, reading);
         scan.bad_offset = reading->quality == MKB_READ_NOTHING;
     }
-    skip_spaces(&in);
+    mkb_skip_spaces(&in);
     if (in.left && reading->quality == MKB_READ_EXACT)
         reading->quality = MKB_READ_ADJUSTED;
 
@@ -209,7 +200,7 @@ static bool take_clock(struct mkb_cursor *in, uint64_t parts[PART_COUNT])
     unsigned next = MINUTE;
 
     parts[HOUR] = first;
-    if (skip_spaces(in) && in->left > 1 && mkb_is_digit(peek(in, 0))) {
+    if (mkb_skip_spaces(in) && in->left > 1 && mkb_is_digit(peek(in, 0))) {
         days = first;
         parts[HOUR] = take_number(in, SIZE_MAX);
     } else if (peek(in, 0) != ':' || !mkb_is_digit(peek(in, 1))) {
@@ -239,12 +230,12 @@ void mkb_read_time_text(struct mkb_reading *reading, struct mkb_slice text,
     bool is_mariadb = dialect->has[MKB_MARIADB_TEMPORAL_RULES], negative;
     size_t whole;
 
-    skip_spaces(&in);
+    mkb_skip_spaces(&in);
     negative = accept(&in, '-');
     if (is_mariadb && !negative)
         accept(&in, '+');
     if (is_mariadb)
-        skip_spaces(&in);
+        mkb_skip_spaces(&in);
     whole = in.left;
     if (whole >= 12) {
         struct date_scan scan = read_datetime(reading, mkb_slice_of(in.at, whole), dialect);
@@ -277,7 +268,8 @@ void mkb_read_time_text(struct mkb_reading *reading, struct mkb_slice text,
     set_parts(reading, parts);
 }
 
-/* YYMMDD, YYYYMMDD or YYMMDDhhmmss as YYYYMMDDhhmmss. What falls between those forms is too large.
+/*
+ * YYMMDD, YYYYMMDD or YYMMDDhhmmss as YYYYMMDDhhmmss. What falls between those forms is too large.
  */
 static uint64_t widen(uint64_t number, const struct mkb_dialect *dialect)
 {

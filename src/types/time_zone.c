@@ -37,7 +37,7 @@ bool mkb_time_zone_parse(struct mkb_time_zone *zone, struct mkb_slice text,
             return true;
         }
     }
-    if (text.size && mkb_lower(text.data[0]) >= 'a' && mkb_lower(text.data[0]) <= 'z')
+    if (text.size && mkb_is_letter(text.data[0]))
         return mkb_refuse(err,
                           "the named time zone '%.*s' is not supported, because its rules differ "
                           "between servers; give its offset, such as '+01:00'",

@@ -8,6 +8,7 @@
 
 struct mkb_collation;
 
+/* The order counts: numbers, strings, times, documents, addresses. */
 enum mkb_type_kind {
     MKB_TYPE_INTEGER,
     MKB_TYPE_DECIMAL,
@@ -95,6 +96,63 @@ struct mkb_type {
     uint8_t fixed_size;  /* or, with no prefix, this many bytes */
     uint32_t max_bytes;  /* the most that can follow the prefix */
 };
+
+/* BIT and YEAR are numbers too. */
+static inline bool mkb_type_is_number(const struct mkb_type *type)
+{
+    return type->kind <= MKB_TYPE_YEAR;
+}
+
+static inline bool mkb_type_is_exact(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_INTEGER || type->kind == MKB_TYPE_DECIMAL;
+}
+
+static inline bool mkb_type_is_real(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_FLOAT || type->kind == MKB_TYPE_DOUBLE;
+}
+
+static inline bool mkb_type_is_short_string(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_CHAR || type->kind == MKB_TYPE_VARCHAR;
+}
+
+static inline bool mkb_type_is_string(const struct mkb_type *type)
+{
+    return mkb_type_is_short_string(type) || type->kind == MKB_TYPE_BLOB;
+}
+
+static inline bool mkb_type_has_members(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_ENUM || type->kind == MKB_TYPE_SET;
+}
+
+static inline bool mkb_type_has_collation(const struct mkb_type *type)
+{
+    return mkb_type_is_string(type) || mkb_type_has_members(type);
+}
+
+static inline bool mkb_type_is_moment(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_DATETIME || type->kind == MKB_TYPE_TIMESTAMP;
+}
+
+static inline bool mkb_type_has_date(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_DATE || mkb_type_is_moment(type);
+}
+
+static inline bool mkb_type_is_temporal(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_TIME || mkb_type_has_date(type);
+}
+
+/* MariaDB's UUID, INET6 and INET4. */
+static inline bool mkb_type_is_address(const struct mkb_type *type)
+{
+    return type->kind >= MKB_TYPE_UUID;
+}
 
 /* Checks a declared type as the server does, fills in what was left out, and derives the rest. */
 bool mkb_type_finish(struct mkb_type *type, const struct mkb_dialect *dialect,

@@ -16,7 +16,7 @@ static const struct mkb_family *family_of(const struct mkb_value *value)
         return value->origin ? mkb_families[value->origin->kind] : NULL;
     if (value->kind == MKB_VALUE_JSON)
         return &mkb_json_family;
-    return value->kind > MKB_VALUE_STRING ? &mkb_temporal_family : NULL;
+    return mkb_value_is_temporal(value) ? &mkb_temporal_family : NULL;
 }
 
 static bool convert_string(struct mkb_value_context *context, struct mkb_value *string,

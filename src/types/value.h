@@ -8,6 +8,7 @@
 struct mkb_decimal;
 struct mkb_time_zone;
 
+/* The order counts: numbers are below MKB_VALUE_STRING, and times and JSON above it. */
 enum mkb_value_kind {
     MKB_VALUE_NULL,
     MKB_VALUE_INT,
@@ -21,7 +22,8 @@ enum mkb_value_kind {
     MKB_VALUE_JSON,     /* `bytes` holds MySQL's binary form */
 };
 
-/* Broken down, because zero and partly zero dates are values too. A TIME has only hours and less.
+/*
+ * Broken down, because zero and partly zero dates are values too. A TIME has only hours and less.
  */
 struct mkb_temporal {
     uint16_t year, hour;
@@ -30,15 +32,15 @@ struct mkb_temporal {
     bool negative;
 };
 
-/* A zeroed value is NULL. What it points to lives in a row, a syntax tree or the context's arena.
+/*
+ * A zeroed value is NULL. What it points to lives in a row, a syntax tree or the context's arena.
  */
 struct mkb_value {
     enum mkb_value_kind kind;
-    uint8_t scale;  /* temporal values: digits of a second */
-    bool has_scale; /* a DOUBLE from FLOAT(M,D) and its like shows, and compares by, `scale` digits
-                     */
-    bool text_varies;    /* a number that each server and function would print its own way */
-    bool is_boolean;     /* TRUE, or a comparison's result: JSON keeps it as a boolean */
+    uint8_t scale;    /* temporal values: digits of a second */
+    bool has_scale;   /* a DOUBLE, as from FLOAT(M,D), that shows and compares by `scale` digits */
+    bool text_varies; /* a number that each server and function would print its own way */
+    bool is_boolean;  /* TRUE, or a comparison's result: JSON keeps it as a boolean */
     bool is_hex_literal; /* x'41' or b'1': a binary string that is a number where one is wanted */
     const struct mkb_collation *collation; /* strings */
     const struct mkb_type *origin;         /* the column or CAST that gave it, else NULL */
@@ -54,6 +56,31 @@ struct mkb_value {
         };
     };
 };
+
+static inline bool mkb_value_is_integer(const struct mkb_value *value)
+{
+    return value->kind == MKB_VALUE_INT || value->kind == MKB_VALUE_UINT;
+}
+
+static inline bool mkb_value_is_number(const struct mkb_value *value)
+{
+    return value->kind >= MKB_VALUE_INT && value->kind <= MKB_VALUE_DECIMAL;
+}
+
+static inline bool mkb_value_has_date(const struct mkb_value *value)
+{
+    return value->kind == MKB_VALUE_DATE || value->kind == MKB_VALUE_DATETIME;
+}
+
+static inline bool mkb_value_is_temporal(const struct mkb_value *value)
+{
+    return value->kind == MKB_VALUE_TIME || mkb_value_has_date(value);
+}
+
+static inline bool mkb_value_is_address(const struct mkb_value *value)
+{
+    return value->origin && mkb_type_is_address(value->origin);
+}
 
 /* What conversions need to know of the session, and what they report back to it. */
 struct mkb_value_context {

@@ -15,19 +15,10 @@ enum {
 
 static const struct mkb_type any_vector = {.kind = MKB_TYPE_VECTOR};
 
-static float entry_at(struct mkb_slice vector, size_t offset)
-{
-    uint32_t bits = (uint32_t)mkb_load_le(vector.data + offset, ENTRY_SIZE);
-    float entry;
-
-    memcpy(&entry, &bits, sizeof entry);
-    return entry;
-}
-
 static bool entries_are_finite(struct mkb_slice vector)
 {
     for (size_t at = 0; at < vector.size; at += ENTRY_SIZE) {
-        if (!isfinite(entry_at(vector, at)))
+        if (!isfinite(mkb_load_float(vector.data + at)))
             return false;
     }
     return true;
@@ -40,16 +31,14 @@ static bool parse_entries(struct mkb_slice text, struct mkb_buf *out)
         double number;
         size_t size = mkb_parse_double(text, &number);
         float entry = size ? (float)number : NAN;
-        uint32_t bits;
 
         if (!isnormal(entry) && (!size || number != 0))
             return false;
-        memcpy(&bits, &entry, sizeof bits);
-        mkb_put_le(out, bits, ENTRY_SIZE);
-        text = mkb_slice_trim(mkb_slice_of(text.data + size, text.size - size));
+        mkb_put_le(out, mkb_float_bits(entry), ENTRY_SIZE);
+        text = mkb_slice_trim(mkb_slice_after(text, size));
         if (!text.size || text.data[0] != ',')
             return mkb_slice_is(text, "]");
-        text = mkb_slice_of(text.data + 1, text.size - 1);
+        text = mkb_slice_after(text, 1);
     }
 }
 
@@ -63,8 +52,8 @@ bool mkb_vector_from_text(struct mkb_value_context *context, struct mkb_slice te
     if (!out.data)
         return false;
     text = mkb_slice_trim(text);
-    if (!text.size || text.data[0] != '[' ||
-        !parse_entries(mkb_slice_of(text.data + 1, text.size - 1), &out) || out.failed)
+    if (!text.size || text.data[0] != '[' || !parse_entries(mkb_slice_after(text, 1), &out) ||
+        out.failed)
         return mkb_fail_sql(context->err, ER_TO_VECTOR_CONVERSION,
                             "'%.*s' is not a vector such as '[1, 2.5]', of up to %d entries",
                             MKB_SHOW(text), MKB_VECTOR_MAX_DIMENSIONS);
@@ -140,7 +129,7 @@ static bool vector_print(struct mkb_buf *out, const struct mkb_type *type, struc
     mkb_put_byte(out, '[');
     for (size_t at = 0; at < vector.size; at += ENTRY_SIZE) {
         mkb_put_text(out, at ? "," : "");
-        mkb_put_float(out, entry_at(vector, at));
+        mkb_put_float(out, mkb_load_float(vector.data + at));
     }
     mkb_put_byte(out, ']');
     return true;

@@ -10,7 +10,7 @@ static struct mkb_slice take_last_name(struct mkb_slice *path)
     for (bool quoted = false; start && (quoted || path->data[start - 1] != '.'); start--)
         quoted ^= path->data[start - 1] == '`';
 
-    struct mkb_slice name = mkb_slice_of(path->data + start, path->size - start);
+    struct mkb_slice name = mkb_slice_after(*path, start);
 
     path->size = start ? start - 1 : 0;
     if (name.size >= 2 && name.data[0] == '`' && name.data[name.size - 1] == '`')

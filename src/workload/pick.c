@@ -108,8 +108,8 @@ static uint64_t draw_uniform(const struct mkb_turn *turn, uint64_t count)
     uint64_t position = mkb_random_below(random, count);
 
     /* Otherwise each pick in a large table waits for memory. */
-    mkb_serials_prefetch(serials, mkb_below(mkb_draw_at(random->seed, random->drawn),
-                                            mkb_serials_live(serials)));
+    mkb_serials_prefetch(
+        serials, mkb_below(mkb_draw_at(random->seed, random->drawn), mkb_serials_live(serials)));
     return position;
 }
 
@@ -118,7 +118,7 @@ static int compare_ranks(const void *left, const void *right)
     uint64_t a = ((const struct mkb_picked *)left)->rank;
     uint64_t b = ((const struct mkb_picked *)right)->rank;
 
-    return (a > b) - (a < b);
+    return MKB_COMPARE(a, b);
 }
 
 static void sort_picks(struct mkb_workload_run *run)

@@ -1,4 +1,5 @@
-/* A mutator for SQL and YAML that changes whole words, since most changes of a byte do not parse.
+/*
+ * A mutator for SQL and YAML that changes whole words, since most changes of a byte do not parse.
  */
 #include "base/random.h"
 #include "target.h"

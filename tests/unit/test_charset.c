@@ -74,7 +74,7 @@ TEST(text_converts_there_and_back)
 
 static int sign_of(int number)
 {
-    return (number > 0) - (number < 0);
+    return MKB_COMPARE(number, 0);
 }
 
 TEST(collations_order_as_on_the_server)

@@ -128,7 +128,7 @@ TEST(positions_wrap_at_4_gib)
         FIRST_GTID_AT = 158
     };
     struct mkb_buf log = load(RECORDING("core-rows-query/8.4.2"));
-    struct mkb_slice rest = mkb_slice_of(log.data + FIRST_GTID_AT, log.size - FIRST_GTID_AT);
+    struct mkb_slice rest = mkb_slice_after(mkb_buf_slice(&log), FIRST_GTID_AT);
 
     for (uint64_t shift = UINT32_MAX; shift <= UINT64_C(1) << 32; shift++) {
         struct mkb_error err = {0};

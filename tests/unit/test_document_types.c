@@ -1,4 +1,5 @@
-/* Properties of dates, JSON, geometry, vectors and addresses, over seeded values and their limits.
+/*
+ * Properties of dates, JSON, geometry, vectors and addresses, over seeded values and their limits.
  */
 #include <stdlib.h>
 #include <time.h>
@@ -176,7 +177,7 @@ static void temporal_values_keep_their_text_and_order(void **state)
                       &b->err);
         }
         order = mkb_slice_compare(mkb_buf_slice(&keys[0]), mkb_buf_slice(&keys[1]));
-        assert_int_equal((order > 0) - (order < 0),
+        assert_int_equal(MKB_COMPARE(order, 0),
                          (numbers[0] > numbers[1]) - (numbers[0] < numbers[1]));
         mkb_buf_free(&keys[0]);
         mkb_buf_free(&keys[1]);

@@ -15,7 +15,8 @@
 
 static char scenario[4096], scratch[4096];
 
-/* A job writes below out/ or to `text`. It may read logs/ and golden/, which hold the scenario's.
+/*
+ * A job writes below out/ or to `text`. It may read logs/ and golden/, which hold the scenario's.
  */
 typedef bool job(FILE *text, struct mkb_error *err);
 

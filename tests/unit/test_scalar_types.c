@@ -1,8 +1,10 @@
-/* Properties of the number and string types, over random declarations and values at their limits.
+/*
+ * Properties of the number and string types, over random declarations and values at their limits.
  */
 #include <math.h>
 
 #include "base/random.h"
+#include "base/sql_error.h"
 #include "base/text.h"
 #include "types/decimal.h"
 #include "types/real.h"
@@ -105,7 +107,7 @@ static void integer_case(struct trial *t)
     round_trip(t, text_value(t));
     mkb_put_text(&t->text, ".5");
     if (magnitude == most)
-        assert_fails(t, text_value(t), MKB_ER_OUT_OF_RANGE);
+        assert_fails(t, text_value(t), ER_WARN_DATA_OUT_OF_RANGE);
 }
 
 static void bit_case(struct trial *t)
@@ -117,8 +119,7 @@ static void bit_case(struct trial *t)
     mkb_put_uint(&t->text, bits);
     round_trip(t, (struct mkb_value){MKB_VALUE_UINT, .natural = bits});
     if (most + 1)
-        assert_fails(t, (struct mkb_value){MKB_VALUE_UINT, .natural = most + 1},
-                     MKB_ER_DATA_TOO_LONG);
+        assert_fails(t, (struct mkb_value){MKB_VALUE_UINT, .natural = most + 1}, ER_DATA_TOO_LONG);
 }
 
 static void year_case(struct trial *t)
@@ -127,7 +128,7 @@ static void year_case(struct trial *t)
     mkb_put_uint(&t->text, draw(t, 1901, 2155));
     round_trip(t, text_value(t));
     assert_fails(t, (struct mkb_value){MKB_VALUE_INT, .natural = draw(t, 0, 1) ? 1900 : 2156},
-                 MKB_ER_OUT_OF_RANGE);
+                 ER_WARN_DATA_OUT_OF_RANGE);
 }
 
 static void real_case(struct trial *t)
@@ -159,7 +160,7 @@ static void decimal_case(struct trial *t)
     round_trip(t, text_value(t));
     mkb_put_text(&t->text, scale ? "5" : ".5");
     if (low == 9 && whole + scale == precision)
-        assert_fails(t, text_value(t), MKB_ER_OUT_OF_RANGE);
+        assert_fails(t, text_value(t), ER_WARN_DATA_OUT_OF_RANGE);
 }
 
 static void string_case(struct trial *t)
@@ -181,7 +182,7 @@ static void string_case(struct trial *t)
     round_trip(t, text_value(t));
     mkb_put_text(&t->text, " x");
     if (t->type.kind != MKB_TYPE_BLOB && length == t->type.length)
-        assert_fails(t, text_value(t), MKB_ER_DATA_TOO_LONG);
+        assert_fails(t, text_value(t), ER_DATA_TOO_LONG);
 }
 
 static void binary_case(struct trial *t)
@@ -221,7 +222,7 @@ static void enum_or_set_case(struct trial *t)
     }
     round_trip(t, text_value(t));
     mkb_put_text(&t->text, "x");
-    assert_fails(t, text_value(t), MKB_ER_DATA_TRUNCATED);
+    assert_fails(t, text_value(t), ER_WARN_DATA_TRUNCATED);
 }
 
 static void run_cases(void **state)

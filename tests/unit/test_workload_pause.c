@@ -1,4 +1,5 @@
-/* A workload that pauses shows its committed rows, and writes the same bytes as one that does not.
+/*
+ * A workload that pauses shows its committed rows, and writes the same bytes as one that does not.
  */
 #include "unit.h"
 
