@@ -1,5 +1,6 @@
 """The scenario language: its clock, its spellings, and its messages for bad input."""
 
+import json
 import resource
 import subprocess
 
@@ -308,7 +309,21 @@ def laughs():
     return "\n".join(["steps:", "  - &a0 BEGIN", *levels])
 
 
+def wide_row(value):
+    columns = ", ".join(f"c{n} LONGBLOB NOT NULL" for n in range(20))
+    return f"CREATE TABLE w ({columns}); SET @a = {value}; INSERT INTO w VALUES ({', '.join(['@a'] * 20)})"
+
+
+def wide_generated_row():
+    values = {f"w.c{n}": {"length": 60_000_000} for n in range(20)}
+    return json.dumps(
+        {"steps": [wide_row("''"), {"generate": {"transactions": 1, "each": [{"insert": "w"}], "values": values}}]}
+    )
+
+
 LIMITS = {
+    "event": (lambda: wide_row("REPEAT(x'78', 60000000)"), "a.sql", "over 1 GiB"),
+    "generated event": (wide_generated_row, "scenario.yaml", "over 1 GiB"),
     "depth": (lambda: "steps: " + "[" * 1_000_000, "scenario.yaml", "more than 32 deep"),
     "aliased depth": (lambda: f"a: &a {'[' * 30}{']' * 30}\nb: [[[*a]]]", "scenario.yaml", "more than 32 deep"),
     "aliases": (laughs, "scenario.yaml", "aliases expand"),
@@ -320,10 +335,12 @@ LIMITS = {
 }
 
 
-def cap_memory_and_time():
+def cap_memory_and_time(name):
     """A limit of processor time, unlike a clock, does not depend on what else the machine is doing."""
     resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
+    # This one touches a gigabyte, and a virtual machine takes seconds to hand out memory for the first time.
+    seconds = 10 if name == "event" else 2
+    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
 
 
 @pytest.mark.parametrize("name", LIMITS)
@@ -332,7 +349,7 @@ def test_input_past_a_limit_is_refused_cheaply(name, tmp_path):
     (tmp_path / file).write_text(make())
     command = [PROGRAM, "build", tmp_path / file, "-o", tmp_path / "out"]
     result = subprocess.run(
-        command, capture_output=True, text=True, preexec_fn=None if SANITIZED else cap_memory_and_time
+        command, capture_output=True, text=True, preexec_fn=None if SANITIZED else lambda: cap_memory_and_time(name)
     )
     assert result.returncode == 1, result.stderr
     assert words in result.stderr

@@ -2,7 +2,17 @@
 #ifndef MKBINLOG_SCENARIO_H
 #define MKBINLOG_SCENARIO_H
 
+#include <string.h>
+
 #include "mkbinlog/core.h"
+
+/* A C string as a slice. */
+static inline struct mkb_slice mkb_text(const char *text)
+{
+    struct mkb_slice slice = {(const uint8_t *)text, strlen(text)};
+
+    return slice;
+}
 
 /* Start it zeroed, and give `path`, `text` or both. */
 struct mkb_scenario_input {

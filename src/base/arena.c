@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/buf.h"
+
 enum {
     ALIGNMENT = 8,
     FIRST_BLOCK = 4096,
@@ -10,6 +12,7 @@ enum {
 
 struct mkb_arena_block {
     struct mkb_arena_block *older;
+    uint8_t *taken_over; /* by a block with no bytes of its own, which is never the newest */
     size_t size;
     uint8_t bytes[];
 };
@@ -22,8 +25,7 @@ static bool add_block(struct mkb_arena *arena, size_t needed)
 
     if (!block)
         return false;
-    block->older = arena->blocks;
-    block->size = size;
+    *block = (struct mkb_arena_block){.older = arena->blocks, .size = size};
     *arena = (struct mkb_arena){block, block->bytes, size};
     return true;
 }
@@ -70,11 +72,35 @@ bool mkb_arena_copy(struct mkb_arena *arena, struct mkb_slice bytes, struct mkb_
     return text != NULL;
 }
 
+bool mkb_arena_move(struct mkb_arena *arena, struct mkb_buf *buf, struct mkb_slice *moved,
+                    struct mkb_error *err)
+{
+    struct mkb_slice bytes = mkb_buf_slice(buf);
+
+    if (bytes.size < LARGEST_BLOCK || buf->fixed) {
+        buf->size = 0;
+        return mkb_buf_check(buf, err) && mkb_arena_copy(arena, bytes, moved, err);
+    }
+    mkb_buf_text(buf);
+
+    struct mkb_arena_block *block =
+        !buf->failed && (arena->blocks || add_block(arena, 0)) ? malloc(sizeof *block) : NULL;
+
+    if (!block)
+        return mkb_fail_memory(err);
+    *block = (struct mkb_arena_block){.older = arena->blocks->older, .taken_over = buf->data};
+    arena->blocks->older = block;
+    *moved = mkb_buf_slice(buf);
+    *buf = (struct mkb_buf){0};
+    return true;
+}
+
 static void free_blocks(struct mkb_arena_block *block)
 {
     while (block) {
         struct mkb_arena_block *older = block->older;
 
+        free(block->taken_over);
         free(block);
         block = older;
     }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 struct mkb_arena_block;
+struct mkb_buf;
 
 struct mkb_arena {
     struct mkb_arena_block *blocks;
@@ -21,6 +22,10 @@ void *mkb_arena_alloc(struct mkb_arena *arena, size_t size, struct mkb_error *er
 /* A NUL follows the copy, so it serves as a C string too. */
 char *mkb_arena_text(struct mkb_arena *arena, struct mkb_slice text, struct mkb_error *err);
 bool mkb_arena_copy(struct mkb_arena *arena, struct mkb_slice bytes, struct mkb_slice *copy,
+                    struct mkb_error *err);
+
+/* Like a copy of the buffer's bytes, but leaves it empty, and takes over a large one's memory. */
+bool mkb_arena_move(struct mkb_arena *arena, struct mkb_buf *buf, struct mkb_slice *moved,
                     struct mkb_error *err);
 
 /* Ends the life of all that was allocated, but keeps the newest block for reuse. */

@@ -3,9 +3,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
-    FIRST_CAPACITY = 256
+    FIRST_CAPACITY = 256,
+    HUGE_CAPACITY = 32 << 20,
 };
 
 void mkb_buf_free(struct mkb_buf *buf)
@@ -13,6 +16,14 @@ void mkb_buf_free(struct mkb_buf *buf)
     if (!buf->fixed)
         free(buf->data);
     *buf = (struct mkb_buf){0};
+}
+
+/* Touching small pages for the first time costs several times as much as filling them. */
+static void ask_for_huge_pages(uint8_t *data, size_t size)
+{
+    size_t into_page = (uintptr_t)data % (size_t)getpagesize();
+
+    (void)madvise(data - into_page, size + into_page, MADV_HUGEPAGE);
 }
 
 uint8_t *mkb_buf_grow(struct mkb_buf *buf, size_t extra)
@@ -24,6 +35,8 @@ uint8_t *mkb_buf_grow(struct mkb_buf *buf, size_t extra)
         uint8_t *data = realloc(buf->data, capacity);
 
         if (data) {
+            if (capacity >= HUGE_CAPACITY)
+                ask_for_huge_pages(data, capacity);
             buf->data = data;
             buf->capacity = capacity;
             return data + buf->size;

@@ -227,6 +227,7 @@ static bool find_ahead(struct mkb_finder *finder)
             return false;
     }
     close_scan(finder);
+    finder->dml.err->status = MKB_OK; /* the sort has only this to report with */
     if (sorts && finder->candidates.count > 1)
         qsort_r(finder->candidates.items, finder->candidates.count, sizeof(struct mkb_candidate),
                 compare_candidates, finder);

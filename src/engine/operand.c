@@ -19,8 +19,7 @@ bool mkb_string_result(struct mkb_value_context *values, struct mkb_buf *bytes,
                        const struct mkb_collation *collation, struct mkb_value *result)
 {
     struct mkb_slice copy;
-    bool ok = mkb_buf_check(bytes, values->err) &&
-              mkb_arena_copy(values->arena, mkb_buf_slice(bytes), &copy, values->err);
+    bool ok = mkb_arena_move(values->arena, bytes, &copy, values->err);
 
     if (ok)
         *result = mkb_string_value(copy, collation);

@@ -3,6 +3,10 @@
 #include "base/sql_error.h"
 #include "types/temporal.h"
 
+enum {
+    LARGEST_ROW = 1 << 30
+};
+
 /* Offsets into the text that defined the table mean nothing in the statement that is running. */
 static bool fail_in_definition(struct mkb_error *err)
 {
@@ -94,16 +98,15 @@ void mkb_row_builder_close(struct mkb_row_builder *builder)
 void mkb_row_builder_next(struct mkb_row_builder *builder)
 {
     mkb_arena_reset(&builder->scratch);
+    builder->size = 0;
 }
 
 /* Makes what was just packed the column's field. */
 static bool keep_packed(struct mkb_row_builder *builder, uint32_t column)
 {
-    struct mkb_slice packed = mkb_buf_slice(&builder->packed);
-
-    builder->packed.size = 0;
-    return mkb_buf_check(&builder->packed, builder->values.err) &&
-           mkb_arena_copy(&builder->scratch, packed, &builder->fields[column], builder->values.err);
+    builder->size += builder->packed.size;
+    return mkb_arena_move(&builder->scratch, &builder->packed, &builder->fields[column],
+                          builder->values.err);
 }
 
 static bool check_srid(const struct mkb_row_builder *builder, uint32_t column)
@@ -129,6 +132,11 @@ bool mkb_row_builder_set(struct mkb_row_builder *builder, uint32_t column,
         builder->fields[column] = (struct mkb_slice){0};
         return true;
     }
+    /* The log would refuse it too, but only after gigabytes of copies. */
+    if (value->kind == MKB_VALUE_STRING && builder->size + value->bytes.size > LARGEST_ROW)
+        return mkb_fail(builder->values.err, MKB_INVALID,
+                        "with column '%.*s' the row is over 1 GiB, the most that an event holds",
+                        MKB_SHOW(definition->name));
     if (mkb_value_pack(&builder->values, &definition->type, value, &builder->packed))
         return keep_packed(builder, column) &&
                (!builder->table->rules[column].has_srid || check_srid(builder, column));
@@ -246,7 +254,7 @@ bool mkb_row_builder_finish(struct mkb_row_builder *builder, struct mkb_slice *i
     *partition = 0;
     if (builder->formulas.partition && !find_partition(builder, partition))
         return false;
-    builder->image.size = 0;
+    builder->size = builder->image.size = 0;
     mkb_row_join(&builder->image, builder->table->schema, builder->fields, NULL);
     *image = mkb_buf_slice(&builder->image);
     return mkb_buf_check(&builder->image, builder->values.err);

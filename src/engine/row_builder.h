@@ -23,6 +23,7 @@ struct mkb_row_builder {
     struct mkb_arena *home;   /* where it lives */
     struct mkb_arena scratch; /* what one row needs */
     struct mkb_buf packed, image;
+    size_t size; /* of the fields that were packed for this row */
 };
 
 /* A zeroed builder, or one that failed to open, can be closed. It must not move while open. */

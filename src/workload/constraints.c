@@ -266,6 +266,7 @@ bool mkb_plan_constraints(struct mkb_plan *plan, struct mkb_table_plan *table,
     term.eval.rows[0] = term.fields;
     if (!term.fields)
         return false;
+    plan->err->status = MKB_OK; /* only a lack of memory from here on counts */
     for (uint32_t i = 0; i < definition->check_count; i++) {
         const struct mkb_check *check = &definition->checks[i];
 

@@ -108,9 +108,10 @@ def test_positions_wrap_at_4_gib(tmp_path):
     ):
         for pipe in (builder.stdout, reader.stdin):
             fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
-        while chunk := builder.stdout.read(1 << 20):
-            xxhash.XXH3_128bits_update(state, chunk, ctypes.c_size_t(len(chunk)))
-            size += reader.stdin.write(chunk)
+        chunk = ctypes.create_string_buffer(1 << 20)
+        while count := builder.stdout.readinto(chunk):
+            xxhash.XXH3_128bits_update(state, chunk, ctypes.c_size_t(count))
+            size += reader.stdin.write(memoryview(chunk)[:count])
     assert (builder.returncode, reader.returncode) == (0, 0)
     digest, text = xxhash.XXH3_128bits_digest(state), (tmp_path / "text").read_bytes()
     manifest = (ROOT / "golden" / "position-wrap" / "manifest.xxh128").read_text()

@@ -9,7 +9,7 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libmkbinlo
 	@mkdir -p $(@D)
 	@$(LINK) $(UNIT_LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
 
-test-programs: $(BUILD)/mkbinlog $(UNIT_PROGRAMS)
+test-programs: $(BUILD)/mkbinlog $(BUILD)/libmkbinlog.so $(UNIT_PROGRAMS)
 
 test: ## install what the tests need and run them; needs no database server
 	@tools/packages.sh install build test
