@@ -134,6 +134,7 @@ bool mkb_group_land(struct mkb_log *log, const struct mkb_group *group, struct m
 {
     struct mkb_output *output = &log->output;
     const struct mkb_log_observer *observer = &log->options.observer;
+    const struct mkb_log_follower *follower = &log->options.follower;
     bool has_domains = log->has[MKB_GTIDS_HAVE_DOMAINS];
     uint64_t others = mkb_cache_size(cache, output->checksum);
     struct mkb_maria_gtid maria;
@@ -157,6 +158,8 @@ bool mkb_group_land(struct mkb_log *log, const struct mkb_group *group, struct m
     }
     if (log->bytes_to_tear)
         return tear(log, start, end, err) && mkb_output_add(output, cache, false, NULL, err);
+    if (follower->commits && !follower->commits(follower->context, group, err))
+        return false;
     output->transactions++;
     if (!mkb_output_add(output, cache, group->is_payload, &transaction, err))
         return false;

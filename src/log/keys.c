@@ -51,7 +51,10 @@ bool mkb_keys_find_spaces(struct mkb_log *log, struct mkb_log_table *table, stru
 
 bool mkb_log_wants_keys(const struct mkb_log_session *session)
 {
-    return session->log->settings.binlog_transaction_dependency_tracking != MKB_COMMIT_ORDER &&
+    const struct mkb_log *log = session->log;
+
+    return (log->settings.binlog_transaction_dependency_tracking != MKB_COMMIT_ORDER ||
+            log->options.follower.wants_keys) &&
            session->settings->binlog_format == MKB_FORMAT_ROW && !session->dependency.is_barrier;
 }
 

@@ -11,6 +11,15 @@
 #include "log/session.h"
 #include "log/sink.h"
 
+struct mkb_group;
+
+/* Hears of each commit before any of it reaches a tap, as a replica needs for its logical clock. */
+struct mkb_log_follower {
+    void *context;
+    bool (*commits)(void *context, const struct mkb_group *group, struct mkb_error *err);
+    bool wants_keys; /* even if this log does not use WRITESET */
+};
+
 /* What it points to must outlive the log, unless it is said to be copied. */
 struct mkb_log_options {
     const struct mkb_dialect *dialect;
@@ -26,7 +35,8 @@ struct mkb_log_options {
     const struct mkb_log_tap *taps;
     size_t tap_count;
     struct mkb_log_observer observer;
-    mkb_cancel_flag cancel; /* may be NULL */
+    struct mkb_log_follower follower; /* may be zeroed */
+    mkb_cancel_flag cancel;           /* may be NULL */
 };
 
 /* No file is open until mkb_log_start. */

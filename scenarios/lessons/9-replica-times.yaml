@@ -1,0 +1,9 @@
+# A replica applies this transaction an hour late (build --replica-delay 1h). Do its relay log and
+# its own binlog keep the source's times?
+setup:
+  - CREATE TABLE t (id INT PRIMARY KEY)
+steps:
+  - {session: a, at: +1m, sql: BEGIN}
+  - {session: a, at: +1m, sql: INSERT INTO t VALUES (1)}
+  - {session: a, at: +1m, sql: INSERT INTO t VALUES (2)}
+  - {session: a, at: +1m, sql: COMMIT}
