@@ -43,6 +43,12 @@ static inline uint8_t *mkb_store_be(uint8_t *at, uint64_t value, size_t width)
     return width ? mkb_store_le(at, __builtin_bswap64(value << (64 - 8 * width)), width) : at;
 }
 
+/* The largest number of that many bits. */
+static inline uint64_t mkb_low_bits(size_t count)
+{
+    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
 static inline int64_t mkb_sign_extend(uint64_t value, size_t width)
 {
     return (int64_t)(value << (64 - 8 * width)) >> (64 - 8 * width);

@@ -142,7 +142,7 @@ static uint64_t time_unit(struct mkb_slice name)
     } units[] = {
         {{"us", "\xc2\xb5s", "usec", "microsecond", "microseconds"}, 1},
         {{"ms", "msec", "millisecond", "milliseconds"}, 1000},
-        {{"s", "sec", "secs", "second", "seconds"}, 1000000},
+        {{"s", "sec", "secs", "second", "seconds"}, MKB_MICROS_PER_SECOND},
         {{"m", "min", "mins", "minute", "minutes"}, 60000000},
         {{"h", "hr", "hour", "hours"}, 3600000000},
         {{"d", "day", "days"}, 86400000000},
@@ -170,7 +170,7 @@ bool mkb_parse_duration(struct mkb_slice text, uint64_t *microseconds)
         if (!take_amount(&in, &amount))
             return false;
 
-        uint64_t unit = first && !in.left ? 1000000 : time_unit(take_unit(&in));
+        uint64_t unit = first && !in.left ? MKB_MICROS_PER_SECOND : time_unit(take_unit(&in));
 
         if (!unit || !multiply(amount, unit, false, &part) ||
             __builtin_add_overflow(total, part, &total))

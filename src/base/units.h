@@ -4,6 +4,8 @@
 
 #include "base/slice.h"
 
+#define MKB_MICROS_PER_SECOND INT64_C(1000000)
+
 /* true, yes, on, 1 and their opposites, in any letter case. */
 bool mkb_parse_bool(struct mkb_slice text, bool *value);
 

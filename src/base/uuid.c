@@ -5,7 +5,7 @@
 
 static const uint8_t group_sizes[] = {4, 2, 2, 2, 6};
 
-bool mkb_parse_uuid(struct mkb_slice text, uint8_t uuid[16])
+bool mkb_parse_uuid(struct mkb_slice text, uint8_t uuid[MKB_UUID_SIZE])
 {
     uint8_t bytes[32];
     struct mkb_buf out = mkb_buf_fixed(bytes, sizeof bytes);
@@ -19,11 +19,11 @@ bool mkb_parse_uuid(struct mkb_slice text, uint8_t uuid[16])
             !mkb_parse_hex(mkb_take(&in, 2 * (size_t)group_sizes[i]), &out))
             return false;
     }
-    memcpy(uuid, bytes, 16);
+    memcpy(uuid, bytes, MKB_UUID_SIZE);
     return true;
 }
 
-void mkb_put_uuid(struct mkb_buf *out, const uint8_t uuid[16])
+void mkb_put_uuid(struct mkb_buf *out, const uint8_t uuid[MKB_UUID_SIZE])
 {
     for (size_t i = 0; i < MKB_COUNT(group_sizes); uuid += group_sizes[i++]) {
         if (i)

@@ -29,8 +29,9 @@ static bool locate_member(const struct mkb_gtid_set *set, const struct mkb_gtid_
     return false;
 }
 
-struct mkb_gtid_member *mkb_gtid_set_find(const struct mkb_gtid_set *set,
-                                          const struct mkb_gtid_source *source)
+/* NULL if the set has nothing of that source. The address holds until the next addition. */
+static struct mkb_gtid_member *find_member(const struct mkb_gtid_set *set,
+                                           const struct mkb_gtid_source *source)
 {
     size_t index;
 
@@ -98,7 +99,7 @@ bool mkb_gtid_set_add(struct mkb_gtid_set *set, const struct mkb_gtid_source *so
 struct mkb_gtid_interval mkb_gtid_set_gap(const struct mkb_gtid_set *set,
                                           const struct mkb_gtid_source *source, uint64_t from)
 {
-    const struct mkb_gtid_member *member = mkb_gtid_set_find(set, source);
+    const struct mkb_gtid_member *member = find_member(set, source);
     struct mkb_gtid_interval gap = {from, UINT64_MAX};
     size_t next;
 

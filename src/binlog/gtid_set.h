@@ -3,10 +3,10 @@
 #define MKB_BINLOG_GTID_SET_H
 
 #include "base/list.h"
+#include "base/uuid.h"
 #include "binlog/decoder.h"
 
 enum {
-    MKB_UUID_SIZE = 16,
     MKB_MAX_TAG_SIZE = 32
 };
 
@@ -59,10 +59,6 @@ struct mkb_gtid_set {
 };
 
 void mkb_gtid_set_free(struct mkb_gtid_set *set);
-
-/* NULL if the set has nothing of that source. The address holds until the next addition. */
-struct mkb_gtid_member *mkb_gtid_set_find(const struct mkb_gtid_set *set,
-                                          const struct mkb_gtid_source *source);
 
 /* Adds the numbers from `first` to before `end`. */
 bool mkb_gtid_set_add(struct mkb_gtid_set *set, const struct mkb_gtid_source *source,

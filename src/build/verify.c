@@ -1,5 +1,6 @@
 #include "build/verify.h"
 
+#include "base/units.h"
 #include "inspect/verify.h"
 
 #define differs(...) mkb_fail(err, MKB_DIFFERENT, __VA_ARGS__)
@@ -81,7 +82,7 @@ static bool compare_closing(const struct mkb_event *event, struct progress *at,
 static bool is_about(const struct mkb_log_entry *entry, const struct mkb_event *event)
 {
     return entry && entry->position == event->offset &&
-           (uint32_t)(entry->time / 1000000) == event->header.time;
+           (uint32_t)(entry->time / MKB_MICROS_PER_SECOND) == event->header.time;
 }
 
 static bool same_table(const struct mkb_schema *mapped, const struct mkb_schema *schema)

@@ -218,7 +218,7 @@ static bool store_time_zone(const struct store *store)
 
 static bool store_uuid(const struct store *store)
 {
-    uint8_t uuid[16];
+    uint8_t uuid[MKB_UUID_SIZE];
 
     if (!mkb_parse_uuid(store->value->text, uuid)) {
         wrong_value(store);

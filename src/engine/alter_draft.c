@@ -120,16 +120,15 @@ static bool place_column(struct mkb_draft *draft, const struct mkb_alter_action 
 static bool drop_default(struct mkb_draft *draft, struct mkb_draft_column *column)
 {
     struct mkb_ddl *ddl = draft->ddl;
-    bool mariadb = ddl->has[MKB_MARIADB_DDL_RULES];
+    bool resets = ddl->has[MKB_DROP_DEFAULT_RESETS_COLUMN];
 
-    if (mkb_type_is_stored_apart(&column->column.type) && !mariadb &&
-        !ddl->has[MKB_DATA_DICTIONARY])
+    if (mkb_type_is_stored_apart(&column->column.type) && !resets && !ddl->has[MKB_DATA_DICTIONARY])
         return mkb_ddl_fail(ddl, column->offset, ER_BLOB_CANT_HAVE_DEFAULT,
                             "a BLOB, TEXT or JSON column has no default");
-    column->rules.had_now |= column->rules.default_kind == MKB_DEFAULT_NOW && !mariadb;
+    column->rules.had_now |= column->rules.default_kind == MKB_DEFAULT_NOW && !resets;
     if (!mkb_draft_drop_default(draft, column))
         return false;
-    if (column->column.nullable && mariadb)
+    if (column->column.nullable && resets)
         column->rules.default_kind = MKB_DEFAULT_FIELD;
     return true;
 }
@@ -142,7 +141,8 @@ static bool adjust_column(struct mkb_draft *draft, const struct mkb_alter_action
         action->kind != MKB_ALTER_COLUMN_VISIBILITY)
         return true;
     column = mkb_draft_column(draft, action->name.text);
-    if (!column || (column->def && (column->kept || !draft->ddl->has[MKB_MARIADB_DDL_RULES])))
+    if (!column ||
+        (column->def && (column->kept || !draft->ddl->has[MKB_ALTER_COLUMN_SEES_NEW_COLUMNS])))
         return fail_unknown(draft, &action->name, ER_BAD_FIELD_ERROR);
     column->offset = action->name.offset;
     if (action->kind == MKB_ALTER_SET_DEFAULT) {
@@ -401,7 +401,7 @@ bool mkb_alter_apply(struct mkb_draft *draft)
            for_each_action(draft, place_column) && for_each_action(draft, adjust_column) &&
            for_each_action(draft, convert_columns) && mkb_draft_copy_keys(draft, old) &&
            mkb_draft_copy_foreign_keys(draft, old) && mkb_draft_copy_checks(draft, old) &&
-           (!draft->ddl->has[MKB_MARIADB_DDL_RULES] || follow_all_names(draft)) &&
+           (!draft->ddl->has[MKB_EXPRESSIONS_FOLLOW_RENAMES] || follow_all_names(draft)) &&
            for_each_action(draft, change_constraint) && for_each_action(draft, add_constraint) &&
            guard_json_columns(draft);
 }

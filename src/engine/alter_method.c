@@ -158,7 +158,7 @@ static enum mkb_alter_method method_for_keys(const struct mkb_draft *draft)
         return MKB_ALTER_COPIES;
     for (size_t i = 0; i < draft->checks.count; i++) {
         if (draft->checks.items[i].is_new && draft->checks.items[i].check.enforced &&
-            !draft->ddl->has[MKB_MARIADB_DDL_RULES])
+            draft->ddl->has[MKB_NEW_CHECK_COPIES_TABLE])
             return MKB_ALTER_COPIES;
     }
     for (size_t i = 0; i < draft->foreign_keys.count; i++) {
@@ -244,7 +244,7 @@ static bool check_demands(struct mkb_draft *draft, enum mkb_alter_method method)
     if (says(draft, "ALGORITHM", "COPY") && says(draft, "LOCK", "NONE"))
         return mkb_fail_sql(ddl->err, ER_ALTER_OPERATION_NOT_SUPPORTED_REASON,
                             "ALGORITHM=COPY needs at least LOCK=SHARED");
-    if (ddl->has[MKB_MARIADB_DDL_RULES])
+    if (ddl->has[MKB_HAS_ALGORITHM_NOCOPY])
         method = least_mariadb_method(draft);
     if (method == MKB_ALTER_COPIES &&
         (instant || says(draft, "ALGORITHM", "INPLACE") || says(draft, "LOCK", "NONE")))
@@ -295,21 +295,22 @@ void mkb_alter_note_default(struct mkb_ddl *ddl, const struct mkb_type *type,
     if (rules->default_kind != MKB_DEFAULT_NOW && !rules->had_now)
         return;
     values->used_zone |= is_datetime;
-    values->used_microseconds |= type->scale || (is_datetime && ddl->has[MKB_MARIADB_DDL_RULES]);
+    values->used_microseconds |=
+        type->scale || (is_datetime && ddl->has[MKB_CLOCK_ALWAYS_READS_MICROSECONDS]);
 }
 
 void mkb_alter_note_clock(const struct mkb_draft *draft, enum mkb_alter_method method)
 {
-    bool mariadb = draft->ddl->has[MKB_MARIADB_DDL_RULES];
+    bool reads_all = draft->ddl->has[MKB_ALTER_READS_EVERY_DEFAULT];
 
     /* MariaDB prepares for an ALTER in place unless it knows from the start that it must copy. */
-    if (mariadb ? says(draft, "ALGORITHM", "COPY") || method_for_table(draft) == MKB_ALTER_COPIES
-                : method == MKB_ALTER_COPIES)
+    if (reads_all ? says(draft, "ALGORITHM", "COPY") || method_for_table(draft) == MKB_ALTER_COPIES
+                  : method == MKB_ALTER_COPIES)
         return;
     for (size_t i = 0; i < draft->columns.count; i++) {
         const struct mkb_draft_column *column = &draft->columns.items[i];
 
-        if (mariadb || method == MKB_ALTER_BUILDS || !column->kept)
+        if (reads_all || method == MKB_ALTER_BUILDS || !column->kept)
             mkb_alter_note_default(draft->ddl, &column->column.type, &column->rules);
     }
 }

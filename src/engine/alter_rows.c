@@ -48,7 +48,7 @@ static bool is_converted(const struct conversion *c, const struct mkb_draft_colu
     return !mkb_type_keeps_bytes(type, &c->old->schema->columns[column->origin].type) ||
            (c->method == MKB_ALTER_COPIES && mkb_type_has_date(type) &&
 
-            !c->ddl->has[MKB_MARIADB_DDL_RULES]);
+            c->ddl->has[MKB_COPY_STORES_DATES_ANEW]);
 }
 
 static bool convert_field(struct conversion *c, uint32_t index, struct mkb_slice field)
@@ -70,7 +70,7 @@ static bool convert_field(struct conversion *c, uint32_t index, struct mkb_slice
         from->kind != MKB_TYPE_BLOB && from->collation == column->column.type.collation)
         err->sql_code = ER_WARN_DATA_TRUNCATED;
     if (err->sql_code == ER_TRUNCATED_WRONG_VALUE_FOR_FIELD &&
-        column->column.type.kind == MKB_TYPE_INTEGER && c->ddl->has[MKB_MARIADB_DDL_RULES])
+        column->column.type.kind == MKB_TYPE_INTEGER && c->ddl->has[MKB_ERRORS_ARE_MARIADBS])
         err->sql_code = ER_TRUNCATED_WRONG_VALUE;
     return mkb_error_at_offset(err, column->offset);
 }
@@ -78,7 +78,7 @@ static bool convert_field(struct conversion *c, uint32_t index, struct mkb_slice
 static bool replace_null(struct conversion *c, uint32_t index)
 {
     const struct mkb_draft_column *column = &c->draft->columns.items[index];
-    bool copies = c->method == MKB_ALTER_COPIES || c->ddl->has[MKB_MARIADB_DDL_RULES];
+    bool copies = c->method == MKB_ALTER_COPIES || c->ddl->has[MKB_NULLS_ARE_REPLACED_AS_IN_A_COPY];
 
     if (column->column.type.kind == MKB_TYPE_TIMESTAMP && copies)
         return mkb_row_builder_set_now(&c->builder, index);
@@ -320,7 +320,7 @@ static bool can_reshape(const struct conversion *c)
 
         /* MariaDB adds a column with its CHECK instantly, and does not look at the rows. */
         if (draft->checks.items[i].is_new &&
-            !(column && !column->kept && c->ddl->has[MKB_MARIADB_DDL_RULES]))
+            !(column && !column->kept && c->ddl->has[MKB_NEW_COLUMN_CHECK_SKIPS_ROWS]))
             return false;
     }
     for (size_t i = 0; i < draft->foreign_keys.count; i++) {
@@ -373,7 +373,7 @@ static bool check_implicit_values(struct conversion *c)
         enum mkb_type_kind kind = column->column.type.kind;
 
         if (column->kept || column->rules.default_kind != MKB_DEFAULT_NONE ||
-            column->rules.generated || ddl->has[MKB_MARIADB_DDL_RULES])
+            column->rules.generated || !ddl->has[MKB_IMPLICIT_VALUES_ARE_CHECKED])
             continue;
         if (kind == MKB_TYPE_GEOMETRY)
             return mkb_ddl_fail(ddl, column->offset, ER_INVALID_USE_OF_NULL,

@@ -7,13 +7,14 @@ bool mkb_admit_generated(const struct mkb_writer *writer, uint32_t column)
 {
     const struct mkb_schema *schema = writer->table->schema;
     const struct mkb_session *session = writer->dml.session;
-    bool mariadb = session->dialect->has[MKB_ERRORS_ARE_MARIADBS];
+    const bool *has = session->dialect->has;
 
-    if (mariadb && !mkb_session_is_strict(session, writer->ignore))
+    if (has[MKB_GENERATED_VALUES_ONLY_WARN] && !mkb_session_is_strict(session, writer->ignore))
         return true;
     return mkb_fail_sql(writer->dml.err,
-                        mariadb ? ER_MARIA_WARNING_NON_DEFAULT_VALUE_FOR_GENERATED_COLUMN
-                                : ER_NON_DEFAULT_VALUE_FOR_GENERATED_COLUMN,
+                        has[MKB_ERRORS_ARE_MARIADBS]
+                            ? ER_MARIA_WARNING_NON_DEFAULT_VALUE_FOR_GENERATED_COLUMN
+                            : ER_NON_DEFAULT_VALUE_FOR_GENERATED_COLUMN,
                         "The value specified for generated column '%.*s' in table '%.*s' is not "
                         "allowed",
                         MKB_SHOW(schema->columns[column].name), MKB_SHOW(schema->name));

@@ -1,5 +1,7 @@
 #include "engine/auto_increment.h"
 
+#include "base/sql_error.h"
+
 enum {
     LONGEST_RUN = 65535,
     RUNS_THAT_DOUBLE = 16,
@@ -12,7 +14,7 @@ static const struct mkb_type *type_of(const struct mkb_table *table)
 
 static uint64_t largest_value(const struct mkb_type *type)
 {
-    return UINT64_MAX >> (64 - 8 * type->width + !type->is_unsigned);
+    return mkb_low_bits(8 * type->width - !type->is_unsigned);
 }
 
 static bool is_negative(const struct mkb_table *table, const struct mkb_slice *fields)
@@ -63,7 +65,7 @@ static void raise_counter(struct mkb_table *table, uint64_t counter)
 
 static void pass_value(const struct mkb_session *session, struct mkb_table *table, uint64_t value)
 {
-    bool stops_at_end = !session->dialect->has[MKB_ERRORS_ARE_MARIADBS];
+    bool stops_at_end = !session->dialect->has[MKB_AUTO_INCREMENT_RUNS_PAST_END];
 
     if (table->schema->transactional && table->partitioning.method == MKB_PARTITION_NONE &&
         (stops_at_end || value < largest_value(type_of(table))))
@@ -170,8 +172,10 @@ bool mkb_auto_increment_assign(struct mkb_auto_increment *ids, struct mkb_row_bu
         return mkb_refuse(err, "AUTO_INCREMENT on a later part of a key is not supported");
     if (ids->next >= ids->limit && !take_run(ids, session, table, err))
         return false;
-    if (ids->next > largest_value(type_of(table)) && session->dialect->has[MKB_ERRORS_ARE_MARIADBS])
-        return mkb_fail_sql(err, 167, "%.*s has run out of AUTO_INCREMENT values",
+    if (ids->next > largest_value(type_of(table)) &&
+        session->dialect->has[MKB_AUTO_INCREMENT_RUNS_PAST_END])
+        return mkb_fail_sql(err, ER_MARIA_AUTOINC_ERANGE,
+                            "%.*s has run out of AUTO_INCREMENT values",
                             MKB_SHOW(table->schema->name));
     if (ids->next > largest_value(type_of(table)) || ids->next == UINT64_MAX)
         return mkb_refuse(err,

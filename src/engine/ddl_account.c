@@ -75,8 +75,8 @@ static const char *find_plugin(struct mkb_ddl *ddl, struct mkb_slice name)
     } plugins[] = {
         {native_plugin, ddl->has[MKB_LOADS_NATIVE_PASSWORD]},
         {"caching_sha2_password", ddl->has[MKB_DATA_DICTIONARY]},
-        {"sha256_password", !ddl->has[MKB_MARIADB_DDL_RULES]},
-        {"unix_socket", ddl->has[MKB_MARIADB_DDL_RULES]},
+        {"sha256_password", ddl->has[MKB_HAS_SHA256_PASSWORD]},
+        {"unix_socket", ddl->has[MKB_HAS_UNIX_SOCKET_PLUGIN]},
     };
 
     for (size_t i = 0; i < MKB_COUNT(plugins); i++) {
@@ -147,8 +147,8 @@ bool mkb_account_put_definition(struct mkb_ddl *ddl, const struct mkb_account *a
     if (def->plugin.text.data)
         *plugin = find_plugin(ddl, def->plugin.text);
     else if (creates || !*plugin)
-        *plugin = ddl->has[MKB_MARIADB_DDL_RULES] ? native_plugin
-                                                  : find_plugin(ddl, mkb_slice_text(usual));
+        *plugin = ddl->has[MKB_HAS_DEFAULT_PLUGIN_SETTING] ? find_plugin(ddl, mkb_slice_text(usual))
+                                                           : native_plugin;
     if (!*plugin)
         return mkb_error_at_offset(ddl->err, def->name.offset);
     if (creates || def->plugin.text.data || def->hash || def->password)
@@ -272,8 +272,9 @@ bool mkb_ddl_account(struct mkb_ddl *ddl)
             account->held.count = 0;
     }
     if (!changed && verb != MKB_STATEMENT_DROP_ACCOUNT && !ddl->has[MKB_DATA_DICTIONARY] &&
-        !(creates && ddl->has[MKB_MARIADB_DDL_RULES]))
+        !(creates && ddl->has[MKB_LOGS_CREATE_OF_EXISTING_ACCOUNT]))
         return true;
-    ddl->event.has_invoker |= creates && statement->is_role && ddl->has[MKB_MARIADB_DDL_RULES];
+    ddl->event.has_invoker |=
+        creates && statement->is_role && ddl->has[MKB_CREATE_ROLE_HAS_INVOKER];
     return mkb_account_log(ddl);
 }

@@ -80,7 +80,7 @@ bool mkb_ddl_flush(struct mkb_ddl *ddl)
                mkb_log_rotate(session->engine->log, session->running.time, ddl->err);
     if (flush->targets & MKB_FLUSH_PRIVILEGES) {
         /* MySQL reads the times of password changes back from its tables. */
-        session->values.used_zone = !ddl->has[MKB_MARIADB_DDL_RULES];
+        session->values.used_zone = ddl->has[MKB_FLUSH_PRIVILEGES_USES_ZONE];
         ddl->event.not_ddl = true;
     }
     return flush->local || flush->with_read_lock || mkb_ddl_log(ddl);

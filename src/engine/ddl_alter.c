@@ -19,7 +19,7 @@ static bool check_demands(struct mkb_ddl *ddl, const mkb_ddl_options *options)
                                       "COPY",
                                       "INPLACE",
                                       ddl->has[MKB_APPENDS_COLUMNS_INSTANTLY] ? "INSTANT" : NULL,
-                                      ddl->has[MKB_MARIADB_DDL_RULES] ? "NOCOPY" : NULL,
+                                      ddl->has[MKB_HAS_ALGORITHM_NOCOPY] ? "NOCOPY" : NULL,
                                       NULL};
     static const char *const locks[] = {"DEFAULT", "NONE", "SHARED", "EXCLUSIVE", NULL};
 

@@ -43,7 +43,7 @@ struct mkb_ddl {
 /* The number of an error on which MySQL 5.7, later MySQL and MariaDB disagree. */
 static inline int mkb_ddl_code(const struct mkb_ddl *ddl, int old_mysql, int mysql, int mariadb)
 {
-    if (ddl->has[MKB_MARIADB_DDL_RULES])
+    if (ddl->has[MKB_ERRORS_ARE_MARIADBS])
         return mariadb;
     return ddl->has[MKB_DATA_DICTIONARY] ? mysql : old_mysql;
 }

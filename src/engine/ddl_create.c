@@ -131,7 +131,8 @@ static bool log_create(struct mkb_ddl *ddl, const struct mkb_full_name *name,
 {
     const struct mkb_create_table *create = &ddl->statement->create_table;
 
-    if (create->temporary || (!made && (create->select || ddl->has[MKB_MARIADB_DDL_RULES])))
+    if (create->temporary ||
+        (!made && (create->select || !ddl->has[MKB_LOGS_CREATE_OF_EXISTING_TABLE])))
         return true;
     if (!model)
         mkb_ddl_touch(ddl, name->database);
@@ -188,7 +189,8 @@ static bool check_loggable(struct mkb_ddl *ddl, const struct mkb_draft *draft)
     if (ddl->settings->binlog_format != MKB_FORMAT_ROW)
         return mkb_refuse(ddl->err, "%s is supported only with binlog_format ROW",
                           create->temporary ? "a temporary table" : "CREATE TABLE ... SELECT");
-    if (!create->temporary && !draft->schema->transactional && ddl->has[MKB_MARIADB_DDL_RULES])
+    if (!create->temporary && !draft->schema->transactional &&
+        ddl->has[MKB_CREATE_SELECT_IS_ONE_GROUP])
         return mkb_refuse(ddl->err, "CREATE TABLE ... SELECT of a MyISAM table is not supported "
                                     "for MariaDB; create the table, then INSERT ... SELECT");
     if (atomic && !create->temporary && draft->foreign_keys.count)

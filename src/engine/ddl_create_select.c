@@ -149,7 +149,7 @@ bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,
 {
     bool atomic = ddl->has[MKB_CREATE_SELECT_IS_ATOMIC] && table->schema->transactional;
     bool logs = mkb_session_logs(ddl->session) && !table->temporary;
-    bool apart = !atomic && !ddl->has[MKB_MARIADB_DDL_RULES];
+    bool apart = !atomic && !ddl->has[MKB_CREATE_SELECT_IS_ONE_GROUP];
     struct mkb_show_create show = mkb_ddl_show_create(ddl);
 
     show.starts_transaction = atomic;

@@ -178,7 +178,7 @@ bool mkb_ddl_drop_database(struct mkb_ddl *ddl)
     had_tables = drop_contents(ddl, database);
     mkb_catalog_drop_database(ddl->catalog, database);
     ddl->event.atomic = true;
-    if (had_tables && ddl->has[MKB_MARIADB_DDL_RULES])
+    if (had_tables && ddl->has[MKB_DROP_DATABASE_IS_THREAD_SPECIFIC])
         ddl->event.flags = MKB_FLAG_THREAD_SPECIFIC;
     if (!log_on(ddl, database->name, had_tables || ddl->has[MKB_DATA_DICTIONARY]))
         return false;

@@ -84,8 +84,8 @@ bool mkb_ddl_log_drop(struct mkb_ddl *ddl, const char *verb, const struct mkb_fu
     const struct mkb_statement *statement = ddl->statement;
 
     mkb_put_text(&ddl->text, verb);
-    if (ddl->has[MKB_MARIADB_DDL_RULES] && statement->kind == MKB_STATEMENT_DROP_TABLE &&
-        statement->tables.first_comment.end) {
+    if (ddl->has[MKB_DROP_TABLE_KEEPS_FIRST_COMMENT] &&
+        statement->kind == MKB_STATEMENT_DROP_TABLE && statement->tables.first_comment.end) {
         mkb_put_slice(&ddl->text, mkb_statement_part(statement, statement->tables.first_comment));
         mkb_put_byte(&ddl->text, ' ');
     }
@@ -286,7 +286,7 @@ bool mkb_ddl_drop_tables(struct mkb_ddl *ddl)
             return false;
         mkb_ddl_discard(ddl, drop.victims[i].table);
     }
-    if (fails && !ddl->has[MKB_MARIADB_DDL_RULES])
+    if (fails && ddl->has[MKB_PARTIAL_DROP_LOGS_ITS_ERROR])
         ddl->event.error_code = ER_BAD_TABLE_ERROR;
     return log_drop(&drop) && (!fails || fail_missing(&drop));
 }

@@ -25,7 +25,7 @@ static bool read_schedule(const struct mkb_object *o, bool *is_over)
         *is_over = mkb_slice_compare(mkb_buf_slice(&end), mkb_buf_slice(&now)) < 0;
     }
     values->used_zone = def->schedule.end;
-    values->used_microseconds = def->starts_now && ddl->has[MKB_MARIADB_DDL_RULES];
+    values->used_microseconds = def->starts_now && ddl->has[MKB_CLOCK_ALWAYS_READS_MICROSECONDS];
     return true;
 }
 

@@ -120,7 +120,8 @@ static bool check_other_privilege(struct grant *g, const struct mkb_name *name)
     if (is_dynamic(ddl, name->text))
         return g->level == GLOBAL || mkb_ddl_fail(ddl, name->offset, ER_ILLEGAL_PRIVILEGE_LEVEL,
                                                   "%.*s is only for *.*", MKB_SHOW(name->text));
-    for (size_t i = 0; ddl->has[MKB_MARIADB_DDL_RULES] && i < MKB_COUNT(mariadb_privileges); i++) {
+    for (size_t i = 0; ddl->has[MKB_HAS_MARIADB_PRIVILEGES] && i < MKB_COUNT(mariadb_privileges);
+         i++) {
         if (mkb_slice_is(name->text, mariadb_privileges[i]))
             return true;
     }
@@ -362,7 +363,7 @@ bool mkb_ddl_grant(struct mkb_ddl *ddl)
     if (g.level != GLOBAL)
         mkb_ddl_touch(ddl, g.on.database);
     ddl->event.has_invoker =
-        !def->roles.count && (def->has_level || !ddl->has[MKB_MARIADB_DDL_RULES]);
+        !def->roles.count && (def->has_level || ddl->has[MKB_REVOKE_ALL_HAS_INVOKER]);
     ddl->event.not_ddl = g.on_columns;
     return mkb_account_log(ddl);
 }

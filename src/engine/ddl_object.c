@@ -8,7 +8,7 @@ bool mkb_object_open(struct mkb_ddl *ddl, struct mkb_object *o)
         return false;
     ddl->event.has_invoker =
         o->verb == MKB_STATEMENT_CREATE_OBJECT && !o->def->definer.user.text.data;
-    ddl->converts_names = ddl->has[MKB_MARIADB_DDL_RULES];
+    ddl->converts_names = ddl->has[MKB_OBJECT_NAMES_USE_CLIENT_CHARSET];
     o->home = mkb_catalog_database(ddl->catalog, o->name.database);
     return o->verb != MKB_STATEMENT_CREATE_OBJECT || mkb_ddl_home(ddl, &o->name);
 }

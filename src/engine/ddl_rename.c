@@ -125,7 +125,7 @@ static bool rename_one(struct mkb_ddl *ddl, const struct mkb_full_name *from,
     if (view)
         return mkb_ddl_check_rename(ddl, NULL, to) && rename_view(ddl, view, from, to);
     table = mkb_catalog_need_table(
-        ddl->catalog, ddl->has[MKB_MARIADB_DDL_RULES] ? &ddl->session->temporary : NULL,
+        ddl->catalog, ddl->has[MKB_RENAME_TAKES_TEMPORARY_TABLES] ? &ddl->session->temporary : NULL,
         from->database, from->name, ddl->err);
     if (!table) {
         if (ddl->err->sql_code == ER_NO_SUCH_TABLE)
@@ -152,7 +152,7 @@ bool mkb_ddl_rename_tables(struct mkb_ddl *ddl)
         mkb_ddl_touch(ddl, names[i].database);
         /* MySQL has reopened the tables even if the statement fails. */
         table = mkb_catalog_table(ddl->catalog, NULL, names[i].database, names[i].name);
-        if (table && !ddl->has[MKB_MARIADB_DDL_RULES])
+        if (table && ddl->has[MKB_FAILED_RENAME_CLOSES_TABLES])
             mkb_catalog_close_table(ddl->catalog, table);
     }
     ddl->event.atomic = ddl->event.recoverable = true;

@@ -86,7 +86,7 @@ bool mkb_ddl_routine(struct mkb_ddl *ddl)
     if (o.verb == MKB_STATEMENT_CREATE_OBJECT) {
         mkb_ddl_touch(ddl, o.name.database);
         ddl->event.atomic = !exists;
-        ddl->event.has_invoker |= !ddl->has[MKB_MARIADB_DDL_RULES];
+        ddl->event.has_invoker |= ddl->has[MKB_ROUTINES_ALWAYS_HAVE_INVOKER];
         return check_safe_function(&o) &&
                (!exists || mkb_object_check_replaces(&o, ER_SP_ALREADY_EXISTS, kind)) &&
                put_routine(&o) && mkb_database_put(o.home, space, o.name.name, o.home, ddl->err) &&

@@ -74,7 +74,7 @@ static void put_view(const struct mkb_object *o, const struct mkb_view *view)
         mkb_ddl_put_name(ddl, def->columns.items[i].text);
     }
     mkb_put_text(&ddl->text, def->columns.count ? ") AS " : " AS ");
-    if (ddl->has[MKB_MARIADB_DDL_RULES])
+    if (ddl->has[MKB_VIEW_LOGS_ALL_AFTER_AS])
         mkb_object_put_rest(o, def->after_as, true);
     else
         mkb_statement_put_visible(&ddl->text, ddl->statement, def->body);

@@ -83,7 +83,7 @@ static bool goes_with_column(const struct mkb_draft *draft, const struct mkb_tab
     const struct mkb_draft_column *heir;
     uint32_t origin;
 
-    if (!draft->ddl->has[MKB_MARIADB_DDL_RULES] ||
+    if (!draft->ddl->has[MKB_COLUMN_CHECK_IS_PART_OF_COLUMN] ||
         !mkb_schema_find_column(table->schema, check->column, &origin))
         return false;
     heir = mkb_draft_heir(draft, origin);
@@ -99,7 +99,7 @@ bool mkb_draft_copy_checks(struct mkb_draft *draft, const struct mkb_table *tabl
 
         if (goes_with_column(draft, table, &copy.check))
             continue;
-        if (!draft->old && !ddl->has[MKB_MARIADB_DDL_RULES])
+        if (!draft->old && ddl->has[MKB_CHECK_NAMES_ARE_PER_DATABASE])
             copy.check.name = (struct mkb_slice){0};
         if (!mkb_list_push_in(ddl->scratch, &draft->checks, copy, ddl->err))
             return false;
@@ -173,11 +173,13 @@ static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column 
 {
     struct mkb_ddl *ddl = draft->ddl;
     const struct mkb_expr *generated = column->rules.generated, *unsteady;
-    bool is_new = column->def, lenient = ddl->has[MKB_MARIADB_DDL_RULES];
+    bool is_new = column->def;
+    bool uses_anything = ddl->has[MKB_VIRTUAL_COLUMNS_USE_ANYTHING] && !column->rules.stored;
 
     if (!need_columns(draft, column->rules.default_expression, is_new,
-                      is_new || lenient ? ER_BAD_FIELD_ERROR
-                                        : ER_DEFAULT_VAL_GENERATED_NAMED_FUNCTION_IS_NOT_ALLOWED) ||
+                      is_new || ddl->has[MKB_ERRORS_ARE_MARIADBS]
+                          ? ER_BAD_FIELD_ERROR
+                          : ER_DEFAULT_VAL_GENERATED_NAMED_FUNCTION_IS_NOT_ALLOWED) ||
         !need_columns(draft, generated, is_new,
                       is_new || !draft->old ? ER_BAD_FIELD_ERROR
                                             : dependency_error(draft, generated)))
@@ -191,7 +193,7 @@ static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column 
                                          ER_MARIA_EXPRESSION_REFERS_TO_UNINIT_FIELD),
                             "'%.*s' can only use generated columns that stand before it",
                             MKB_SHOW(column->column.name));
-    if ((column->rules.stored || !lenient) && mkb_expr_find_column(generated, is_counter, draft))
+    if (!uses_anything && mkb_expr_find_column(generated, is_counter, draft))
         return mkb_ddl_fail(ddl, column->offset,
                             mkb_ddl_code(ddl, ER_GENERATED_COLUMN_REF_AUTO_INC,
                                          ER_GENERATED_COLUMN_REF_AUTO_INC,
@@ -199,7 +201,7 @@ static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column 
                             "the generated column '%.*s' cannot use an AUTO_INCREMENT column",
                             MKB_SHOW(column->column.name));
     unsteady = find_unsteady(generated);
-    if (unsteady && lenient && !column->rules.stored)
+    if (unsteady && uses_anything)
         return mkb_ddl_refuse(
             ddl, unsteady->span.start,
             "a virtual column that depends on more than its row is not supported");
@@ -227,7 +229,7 @@ static bool name_check(struct mkb_draft *draft, struct mkb_check *check, uint64_
 {
     struct mkb_ddl *ddl = draft->ddl;
 
-    if (!ddl->has[MKB_MARIADB_DDL_RULES])
+    if (ddl->has[MKB_CHECK_NAMES_ARE_PER_DATABASE])
         return mkb_constraint_name(ddl, draft->schema->name, "_chk_", ++*last, &check->name);
     if (check->column.data) {
         check->name = check->column;
@@ -249,33 +251,35 @@ static bool check_condition(struct mkb_draft *draft, const struct mkb_draft_chec
 {
     struct mkb_ddl *ddl = draft->ddl;
     const struct mkb_check *check = &item->check;
-    bool lenient = ddl->has[MKB_MARIADB_DDL_RULES];
+    bool maria_codes = ddl->has[MKB_ERRORS_ARE_MARIADBS];
     uint32_t offset = item->is_new ? check->condition->span.start : ddl->statement->offset;
     const struct mkb_table *holder =
         mkb_database_get(draft->home, MKB_NAMES_OF_CHECKS, check->name);
 
     if (name_is_taken(draft, check, check->name) ||
-        (holder && holder != draft->old && !lenient && !draft->table.temporary))
-        return mkb_ddl_fail(ddl, offset, lenient ? ER_FK_DUP_NAME : ER_CHECK_CONSTRAINT_DUP_NAME,
+        (holder && holder != draft->old && ddl->has[MKB_CHECK_NAMES_ARE_PER_DATABASE] &&
+         !draft->table.temporary))
+        return mkb_ddl_fail(ddl, offset,
+                            maria_codes ? ER_FK_DUP_NAME : ER_CHECK_CONSTRAINT_DUP_NAME,
                             "duplicate CHECK name '%.*s'", MKB_SHOW(check->name));
-    if (item->is_new && check->column.data && !lenient &&
+    if (item->is_new && check->column.data && ddl->has[MKB_COLUMN_CHECK_USES_NO_OTHER] &&
         mkb_expr_find_column(check->condition, is_other, &check->column))
         return mkb_ddl_fail(ddl, offset, ER_COLUMN_CHECK_CONSTRAINT_REFERENCES_OTHER_COLUMN,
                             "a column's CHECK can use no other column");
     if (!need_columns(draft, check->condition, item->is_new,
-                      lenient || (item->is_new && draft->old) ? ER_BAD_FIELD_ERROR
+                      maria_codes || (item->is_new && draft->old) ? ER_BAD_FIELD_ERROR
                       : item->is_new ? ER_CHECK_CONSTRAINT_REFERS_UNKNOWN_COLUMN
                                      : ER_DEPENDENT_BY_CHECK_CONSTRAINT))
         return false;
     if (mkb_expr_find_column(check->condition, is_counter, draft))
         return mkb_ddl_fail(ddl, offset,
-                            lenient ? ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED
-                                    : ER_CHECK_CONSTRAINT_REFERS_AUTO_INCREMENT_COLUMN,
+                            maria_codes ? ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED
+                                        : ER_CHECK_CONSTRAINT_REFERS_AUTO_INCREMENT_COLUMN,
                             "a CHECK cannot use an AUTO_INCREMENT column");
     return !find_unsteady(check->condition) ||
            mkb_ddl_fail(ddl, offset,
-                        lenient ? ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED
-                                : ER_CHECK_CONSTRAINT_NAMED_FUNCTION_IS_NOT_ALLOWED,
+                        maria_codes ? ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED
+                                    : ER_CHECK_CONSTRAINT_NAMED_FUNCTION_IS_NOT_ALLOWED,
                         "a CHECK can depend on its row alone");
 }
 

@@ -35,7 +35,7 @@ static bool pack_default(struct mkb_draft *draft, struct mkb_draft_column *colum
 
     /* Any loss is an error here, but a zero date is only a loss in strict mode. */
     values->strict = true;
-    if (is_temporal && !mkb_ddl_is_strict(ddl) && !ddl->has[MKB_MARIADB_DDL_RULES])
+    if (is_temporal && !mkb_ddl_is_strict(ddl) && ddl->has[MKB_ZERO_DEFAULTS_FAIL_ONLY_IF_STRICT])
         values->sql_mode &= ~(MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE);
     if (value)
         ok = mkb_value_pack(values, type, value, &packed) || fail_default(draft, column);
@@ -71,14 +71,14 @@ static bool is_now(const struct mkb_expr *expr, int *digits)
 
 static bool now_fits(const struct mkb_ddl *ddl, const struct mkb_type *type, int digits)
 {
-    if (ddl->has[MKB_MARIADB_DDL_RULES])
+    if (ddl->has[MKB_DEFAULT_NOW_MAY_BE_FINER])
         return mkb_type_is_moment(type) && (digits < 0 || digits >= type->scale);
     return mkb_type_is_moment(type) && MKB_MAX(digits, 0) == type->scale;
 }
 
 static bool is_literal(const struct mkb_expr *expr)
 {
-    if (expr->kind == MKB_EXPR_OPERATOR && expr->op == MKB_OP_NEGATE)
+    if (mkb_expr_is(expr, MKB_OP_NEGATE))
         expr = expr->args.items[0];
     return expr->kind <= MKB_EXPR_TEMPORAL;
 }
@@ -92,7 +92,7 @@ static bool set_literal_default(struct mkb_draft *draft, const struct mkb_expr *
     if (!mkb_ddl_constant(ddl, literal, &value))
         return false;
     if (value.kind != MKB_VALUE_NULL && mkb_type_is_stored_apart(&column->column.type) &&
-        !ddl->has[MKB_MARIADB_DDL_RULES]) {
+        !ddl->has[MKB_BLOBS_TAKE_LITERAL_DEFAULTS]) {
         if (mkb_ddl_is_strict(ddl) || value.kind != MKB_VALUE_STRING || value.bytes.size)
             return mkb_ddl_fail(ddl, column->offset, ER_BLOB_CANT_HAVE_DEFAULT,
                                 "the BLOB, TEXT, geometry or JSON column '%.*s' cannot have a "
@@ -117,19 +117,19 @@ bool mkb_draft_set_default(struct mkb_draft *draft, const struct mkb_column_def 
 {
     struct mkb_ddl *ddl = draft->ddl;
     const struct mkb_expr *expr = def->default_value;
-    bool lenient = ddl->has[MKB_MARIADB_DDL_RULES];
+    bool needs_no_parentheses = ddl->has[MKB_SYNTAX_DEFAULT_CALL];
     int digits;
 
     if (!mkb_draft_drop_default(draft, column))
         return false;
-    if (!def->default_in_parentheses || lenient) {
+    if (!def->default_in_parentheses || needs_no_parentheses) {
         if (is_literal(expr))
             return set_literal_default(draft, expr, column);
         if (is_now(expr, &digits) && now_fits(ddl, &column->column.type, digits)) {
             column->rules.default_kind = MKB_DEFAULT_NOW;
             return true;
         }
-        if (!lenient)
+        if (!needs_no_parentheses)
             return fail_default(draft, column);
     }
     column->rules.default_kind = MKB_DEFAULT_EXPRESSION;
@@ -325,7 +325,7 @@ bool mkb_draft_finish_columns(struct mkb_draft *draft)
                                 "duplicate column name '%.*s'", MKB_SHOW(column->column.name));
         if (!mkb_ddl_check_members(ddl, type))
             return mkb_error_at_offset(ddl->err, column->offset);
-        if (column->column.invisible && ddl->has[MKB_MARIADB_DDL_RULES] &&
+        if (column->column.invisible && ddl->has[MKB_INVISIBLE_COLUMNS_NEED_DEFAULTS] &&
             column->rules.default_kind == MKB_DEFAULT_NONE && !column->column.nullable &&
             !column->rules.auto_increment)
             return mkb_ddl_fail(ddl, column->offset, ER_GIPK_COLUMN_EXISTS,

@@ -78,7 +78,7 @@ static bool copy_key(struct mkb_draft *draft, const struct mkb_index *old)
                 {heir->column.name, heir->offset}, NULL, fits ? part->prefix : 0, part->descending};
     }
     if (key.part_count && key.part_count < old->key.part_count) {
-        if (old->key.unique && ddl->has[MKB_MARIADB_DDL_RULES])
+        if (old->key.unique && ddl->has[MKB_UNIQUE_KEYS_HOLD_THEIR_COLUMNS])
             return mkb_fail_sql(ddl->err, ER_KEY_COLUMN_DOES_NOT_EXIST,
                                 "a dropped column is part of the unique key '%.*s'; drop that too",
                                 MKB_SHOW(old->key.name));
@@ -187,7 +187,7 @@ static bool fail_too_long(struct mkb_draft *draft, const struct mkb_draft_index 
 {
     struct mkb_ddl *ddl = draft->ddl;
 
-    if (key->index.kind == MKB_KEY_UNIQUE && ddl->has[MKB_MARIADB_DDL_RULES])
+    if (key->index.kind == MKB_KEY_UNIQUE && ddl->has[MKB_LONG_UNIQUE_KEYS_ARE_HASHED])
         return refuse_hashed_key(ddl, key->offset);
     return mkb_ddl_fail(
         ddl, key->offset,
@@ -205,7 +205,7 @@ static bool measure_part(struct mkb_draft *draft, const struct mkb_draft_index *
 {
     struct mkb_ddl *ddl = draft->ddl;
     const struct mkb_type *type = &column->type;
-    bool lenient = ddl->has[MKB_MARIADB_DDL_RULES], unbounded = type->kind >= MKB_TYPE_BLOB;
+    bool shortens = ddl->has[MKB_LONG_KEYS_ARE_SHORTENED], unbounded = type->kind >= MKB_TYPE_BLOB;
     uint32_t width = type->collation ? type->collation->charset->max_bytes : 1;
     uint32_t most = most_part_bytes(draft);
     uint64_t characters = part->prefix ? part->prefix : unbounded ? UINT32_MAX : type->length;
@@ -223,12 +223,12 @@ static bool measure_part(struct mkb_draft *draft, const struct mkb_draft_index *
         *bytes += type->prefix_size ? type->max_bytes : type->fixed_size;
         return true;
     }
-    if (unbounded && !part->prefix && (!lenient || key->index.key.primary))
+    if (unbounded && !part->prefix && (!shortens || key->index.key.primary))
         return mkb_ddl_fail(ddl, key->offset, ER_BLOB_KEY_WITHOUT_LENGTH,
                             "a key on the BLOB or TEXT column '%.*s' needs a prefix length",
                             MKB_SHOW(column->name));
     if (characters * width > most) {
-        if (key->index.key.unique || (mkb_ddl_is_strict(ddl) && !lenient))
+        if (key->index.key.unique || (mkb_ddl_is_strict(ddl) && !shortens))
             return fail_too_long(draft, key, most);
         part->prefix = characters = most / width;
     }
@@ -245,7 +245,8 @@ static bool require_values(struct mkb_draft *draft, const struct mkb_draft_index
     const struct mkb_column_def *def = column->def;
     bool defaults_to_null = def && def->default_value && def->default_value->kind == MKB_EXPR_NULL;
 
-    if (column->rules.generated && (!column->rules.stored || ddl->has[MKB_MARIADB_DDL_RULES]))
+    if (column->rules.generated &&
+        (!column->rules.stored || !ddl->has[MKB_PRIMARY_KEY_TAKES_STORED_COLUMNS]))
         return mkb_ddl_fail(ddl, column->offset,
                             mkb_ddl_code(ddl, ER_UNSUPPORTED_ACTION_ON_GENERATED_COLUMN,
                                          ER_UNSUPPORTED_ACTION_ON_GENERATED_COLUMN,
@@ -257,7 +258,7 @@ static bool require_values(struct mkb_draft *draft, const struct mkb_draft_index
         return mkb_ddl_fail(ddl, column->offset, ER_INVALID_DEFAULT,
                             "a primary key's default cannot be NULL");
     if (def && (def->says_null || defaults_to_null) && !def->says_not_null &&
-        !ddl->has[MKB_MARIADB_DDL_RULES])
+        ddl->has[MKB_PRIMARY_KEY_REJECTS_DECLARED_NULL])
         return mkb_ddl_fail(ddl, column->offset, ER_PRIMARY_CANT_HAVE_NULL,
                             "'%.*s' is part of the primary key, and so cannot be NULL",
                             MKB_SHOW(column->column.name));
@@ -331,7 +332,7 @@ static bool finish_key(struct mkb_draft *draft, struct mkb_draft_index *key)
     struct mkb_ddl *ddl = draft->ddl;
     struct mkb_key *result = &key->index.key;
     uint32_t most = draft->schema->transactional ? MOST_KEY_BYTES : MOST_MYISAM_KEY_BYTES;
-    size_t most_parts = ddl->has[MKB_MARIADB_DDL_RULES] ? 32 : 16;
+    size_t most_parts = ddl->has[MKB_KEYS_HAVE_32_PARTS] ? 32 : 16;
     struct mkb_key_part *parts;
     uint64_t bytes = 0;
 

@@ -1,25 +1,14 @@
 /* Resolves an expression's names and functions, and works out what is known of its result. */
-#include <unicase.h>
-
 #include "base/sql_error.h"
 #include "base/suggest.h"
 #include "dialect/charset.h"
+#include "engine/catalog.h"
 #include "engine/operand.h"
 
 static const struct mkb_function *const function_tables[] = {
     mkb_control_functions,  mkb_number_functions, mkb_string_functions,   mkb_search_functions,
     mkb_encoding_functions, mkb_json_functions,   mkb_temporal_functions, mkb_spatial_functions,
 };
-
-static bool same_column_name(struct mkb_slice a, struct mkb_slice b)
-{
-    int order = 1;
-
-    if (mkb_slice_equal_fold(a, b))
-        return true;
-    return !mkb_is_ascii(a) &&
-           u8_casecmp(a.data, a.size, b.data, b.size, NULL, NULL, &order) == 0 && order == 0;
-}
 
 static bool source_answers(const struct mkb_source *source, const struct mkb_column_name *name)
 {
@@ -63,7 +52,7 @@ bool mkb_scope_find_column(const struct mkb_scope *scope, const struct mkb_colum
         if (!source_answers(&scope->sources[s], name))
             continue;
         for (uint32_t c = 0; c < schema->column_count; c++) {
-            if (!same_column_name(name->name.text, schema->columns[c].name))
+            if (!mkb_same_name(name->name.text, schema->columns[c].name))
                 continue;
             if (found) {
                 mkb_fail_sql(scope->values->err, ER_NON_UNIQ_ERROR,

@@ -7,10 +7,6 @@
 #include "base/uuid.h"
 #include "engine/function_text.h"
 
-enum {
-    UUID_SIZE = 16,
-};
-
 /* An argument's bytes, in its own character set. */
 static bool bytes_of(const struct mkb_call *call, struct mkb_slice *bytes)
 {
@@ -174,7 +170,7 @@ static bool order_uuid(const struct mkb_call *call, uint8_t *to, const uint8_t *
 
     if (call->arg_count > 1 && !mkb_operand_truth(call->values, &call->args[1], &swaps))
         return false;
-    memcpy(to, from, UUID_SIZE);
+    memcpy(to, from, MKB_UUID_SIZE);
     for (size_t i = 0; swaps && i < sizeof swapped; i++)
         to[to_text ? swapped[i] : i] = from[to_text ? i : swapped[i]];
     return true;
@@ -182,7 +178,7 @@ static bool order_uuid(const struct mkb_call *call, uint8_t *to, const uint8_t *
 
 static bool uuid_to_bin(const struct mkb_call *call)
 {
-    uint8_t uuid[UUID_SIZE], ordered[UUID_SIZE];
+    uint8_t uuid[MKB_UUID_SIZE], ordered[MKB_UUID_SIZE];
     struct mkb_buf bytes = {0};
     struct mkb_slice text;
 
@@ -202,13 +198,13 @@ static bool uuid_to_bin(const struct mkb_call *call)
 
 static bool bin_to_uuid(const struct mkb_call *call)
 {
-    uint8_t uuid[UUID_SIZE];
+    uint8_t uuid[MKB_UUID_SIZE];
     struct mkb_buf text = {0};
     struct mkb_slice bytes;
 
     if (!bytes_of(call, &bytes))
         return false;
-    if (bytes.size != UUID_SIZE)
+    if (bytes.size != MKB_UUID_SIZE)
         return mkb_fail_sql(call->values->err, ER_WRONG_VALUE_FOR_TYPE, "a UUID has 16 bytes");
     if (!order_uuid(call, uuid, bytes.data, true))
         return false;

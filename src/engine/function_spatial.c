@@ -1,15 +1,8 @@
 /* Functions that make geometries and vectors. */
 #include "dialect/charset.h"
-#include "engine/operand.h"
+#include "engine/function_text.h"
 #include "types/geometry.h"
 #include "types/vector.h"
-
-static bool resolve_binary(const struct mkb_scope *scope, struct mkb_bound *bound)
-{
-    (void)scope;
-    bound->collation = mkb_collation_by_id(MKB_BINARY);
-    return true;
-}
 
 static bool resolve_vector(const struct mkb_scope *scope, struct mkb_bound *bound)
 {

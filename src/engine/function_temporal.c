@@ -196,16 +196,16 @@ static bool resolve_unix_time(const struct mkb_scope *scope, struct mkb_bound *b
 /* The instant in the argument, 0 if it is out of range, or -1 if it is no date. */
 static bool read_instant(const struct mkb_call *call, int64_t *micros)
 {
-    bool is_mariadb = call->values->dialect->has[MKB_MARIADB_TEMPORAL_RULES];
+    bool gives_null = call->values->dialect->has[MKB_UNIX_TIME_OF_BAD_DATE_IS_NULL];
     struct mkb_value datetime;
 
     if (!argument_as(call, 0, MKB_VALUE_DATETIME,
-                     is_mariadb ? MKB_DATE_MUST_BE_REAL : MKB_DATE_MAY_HAVE_ZEROS, &datetime))
+                     gives_null ? MKB_DATE_MUST_BE_REAL : MKB_DATE_MAY_HAVE_ZEROS, &datetime))
         return false;
 
     *micros = is_real_date(&datetime) ? mkb_temporal_instant(call->values, &datetime.temporal) : -1;
     if (*micros < 0 || *micros / MKB_MICROS_PER_SECOND > last_unix_time(call->values->dialect))
-        *micros = is_mariadb ? -1 : 0;
+        *micros = gives_null ? -1 : 0;
     return true;
 }
 

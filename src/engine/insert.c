@@ -234,7 +234,7 @@ static bool insert_values(struct mkb_insertion *work, const mkb_exprs *row)
 
 static bool is_literal(const struct mkb_expr *expr)
 {
-    if (expr->kind == MKB_EXPR_OPERATOR && expr->op == MKB_OP_NEGATE)
+    if (mkb_expr_is(expr, MKB_OP_NEGATE))
         expr = expr->args.items[0];
     return expr->kind < MKB_EXPR_COLUMN || expr->kind == MKB_EXPR_DEFAULT;
 }

@@ -33,8 +33,7 @@ struct constraint {
 
 static bool is_operator(const struct mkb_bound *bound, enum mkb_operator op)
 {
-    return bound->kind == MKB_BOUND_CALL && bound->expr->kind == MKB_EXPR_OPERATOR &&
-           bound->expr->op == op;
+    return bound->kind == MKB_BOUND_CALL && mkb_expr_is(bound->expr, op);
 }
 
 static bool is_column(const struct planner *planner, const struct mkb_bound *bound, uint32_t column)

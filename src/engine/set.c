@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/sql_error.h"
+#include "base/units.h"
 #include "dialect/charset.h"
 #include "engine/transaction.h"
 #include "types/decimal.h"
@@ -86,7 +87,8 @@ static bool set_timestamp(const struct assignment *a)
         return mkb_fail_sql(a->err, ER_WRONG_VALUE_FOR_VAR,
                             "timestamp must be from 1 to 2147483647");
     a->session->has_timestamp = seconds != 0;
-    a->session->timestamp = (int64_t)seconds * 1000000 + llround(fmod(seconds, 1) * 1e6);
+    a->session->timestamp =
+        (int64_t)seconds * MKB_MICROS_PER_SECOND + llround(fmod(seconds, 1) * 1e6);
     return true;
 }
 

@@ -1,4 +1,7 @@
 /* mysqlbinlog's text for a statement in row format: all headings first, then all rows. */
+#include <unistd.h>
+
+#include "base/file.h"
 #include "base/sql_text.h"
 #include "inspect/mysqlbinlog.h"
 
@@ -56,13 +59,25 @@ static void put_rows_flags(const struct mkb_dialect *client, struct mkb_buf *out
     mkb_put_byte(out, '\n');
 }
 
+static FILE *open_spill(struct mkb_error *err)
+{
+    int descriptor = mkb_open_temporary(err);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+
+    if (!file && descriptor >= 0) {
+        mkb_fail_errno(err, "temporary file", "open");
+        close(descriptor);
+    }
+    return file;
+}
+
 /* One file serves all statements, and is written over, since new pages cost more than the copy. */
 static bool spill_rows(struct mkb_mysqlbinlog *printer)
 {
     struct mkb_error *err = printer->printing.err;
 
-    if (!printer->spill && !(printer->spill = tmpfile()))
-        return mkb_fail_errno(err, "temporary file", "create");
+    if (!printer->spill && !(printer->spill = open_spill(err)))
+        return false;
     printer->spilled_size += printer->rows.size;
     return mkb_flush_text(&printer->rows, printer->spill, err);
 }

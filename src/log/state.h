@@ -2,6 +2,7 @@
 #ifndef MKB_LOG_STATE_H
 #define MKB_LOG_STATE_H
 
+#include "base/units.h"
 #include "binlog/gtid_event.h"
 #include "log/clock.h"
 #include "log/domains.h"
@@ -113,7 +114,7 @@ static inline bool mkb_log_check_event_size(uint64_t body_size, struct mkb_error
 
 static inline uint32_t mkb_log_seconds(int64_t time)
 {
-    return (uint32_t)((uint64_t)time / 1000000);
+    return (uint32_t)((uint64_t)time / MKB_MICROS_PER_SECOND);
 }
 
 static inline uint32_t mkb_log_server_id(const struct mkb_log_session *session)

@@ -248,14 +248,3 @@ void mkb_generate_free(struct mkb_generate *generate)
     mkb_arena_free(&generate->arena);
     free(generate);
 }
-
-bool mkb_generate_run(const struct mkb_yaml *node, struct mkb_workload_context *context,
-                      struct mkb_error *err)
-{
-    struct mkb_generate *generate = mkb_generate_start(node, context, err);
-    bool finished = false;
-    bool ok = generate && mkb_generate_advance(generate, UINT64_MAX, &finished, err);
-
-    mkb_generate_free(generate);
-    return ok;
-}

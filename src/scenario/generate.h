@@ -22,8 +22,4 @@ bool mkb_generate_advance(struct mkb_generate *generate, uint64_t commits, bool 
                           struct mkb_error *err);
 void mkb_generate_free(struct mkb_generate *generate);
 
-/* All three at once. */
-bool mkb_generate_run(const struct mkb_yaml *node, struct mkb_workload_context *context,
-                      struct mkb_error *err);
-
 #endif

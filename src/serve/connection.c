@@ -1,5 +1,6 @@
 /* Cuts a client's bytes into packets, and hands each to the handler of its command. */
 #include "base/sql_error.h"
+#include "base/units.h"
 #include "serve/dump.h"
 #include "serve/login.h"
 #include "serve/query.h"
@@ -51,7 +52,7 @@ struct mkb_connection *mkb_connection_open(struct mkb_service *service,
     connection->service = service;
     connection->id = ++service->last_connection_id;
     connection->wake_at =
-        service->now + (seconds ? seconds : USUAL_LOGIN_SECONDS) * UINT64_C(1000000);
+        service->now + (seconds ? seconds : USUAL_LOGIN_SECONDS) * MKB_MICROS_PER_SECOND;
     connection->client = connection->results = service->settings.character_set_client;
     mkb_time_zone_parse(&connection->zone, mkb_slice_text(service->settings.time_zone),
                         &service->dialect, &err);

@@ -1,6 +1,7 @@
 /* Sockets and timers, on libuv, around the service's state machines. */
 #include <uv.h>
 
+#include "base/units.h"
 #include "serve/service.h"
 #include "serve/source.h"
 #include "serve/tls.h"
@@ -42,7 +43,7 @@ static void read_clocks(struct mkb_service *service)
     struct timespec wall;
 
     timespec_get(&wall, TIME_UTC);
-    service->wall_time = wall.tv_sec * INT64_C(1000000) + wall.tv_nsec / 1000;
+    service->wall_time = wall.tv_sec * MKB_MICROS_PER_SECOND + wall.tv_nsec / 1000;
     service->now = uv_hrtime() / 1000;
 }
 

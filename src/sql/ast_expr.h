@@ -133,4 +133,9 @@ struct mkb_expr {
     mkb_exprs args;
 };
 
+static inline bool mkb_expr_is(const struct mkb_expr *expr, enum mkb_operator op)
+{
+    return expr->kind == MKB_EXPR_OPERATOR && expr->op == op;
+}
+
 #endif

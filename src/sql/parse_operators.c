@@ -116,11 +116,6 @@ static struct mkb_expr *apply(struct mkb_parser *p, enum mkb_operator op, uint32
     return mkb_add_operand(p, expr, operand);
 }
 
-static bool is_operator(const struct mkb_expr *expr, enum mkb_operator op)
-{
-    return expr->kind == MKB_EXPR_OPERATOR && expr->op == op;
-}
-
 /* Rewriting repeats the members, so only shallow ones qualify: nesting would multiply them. */
 static bool are_like_rows(const struct mkb_expr *a, const struct mkb_expr *b)
 {
@@ -128,7 +123,7 @@ static bool are_like_rows(const struct mkb_expr *a, const struct mkb_expr *b)
         MOST_ROW_DEPTH = 3
     };
 
-    return is_operator(a, MKB_OP_ROW) && is_operator(b, MKB_OP_ROW) &&
+    return mkb_expr_is(a, MKB_OP_ROW) && mkb_expr_is(b, MKB_OP_ROW) &&
            a->args.count == b->args.count && MKB_MAX(a->depth, b->depth) <= MOST_ROW_DEPTH;
 }
 
@@ -260,7 +255,7 @@ static struct mkb_expr *parse_infix(struct mkb_parser *p, const struct infix *in
     }
 
     bool extends =
-        (infix->op == MKB_OP_AND || infix->op == MKB_OP_OR) && is_operator(left, infix->op);
+        (infix->op == MKB_OP_AND || infix->op == MKB_OP_OR) && mkb_expr_is(left, infix->op);
 
     if (infix == &pipes_as_concat)
         left = mkb_add_operand(p, mkb_new_call(p, "CONCAT", start), left);

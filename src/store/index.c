@@ -160,6 +160,6 @@ bool mkb_index_entry_is_of(struct mkb_store *store, uint32_t key, const struct m
     store->probe_key.size = 0;
     if (!mkb_image_key(store, key, image, &store->probe_key, NULL, err))
         return false;
-    *matches = mkb_key_starts_with(mkb_tree_key_slice(entry), mkb_buf_slice(&store->probe_key));
+    *matches = mkb_slice_starts_with(mkb_tree_key_slice(entry), mkb_buf_slice(&store->probe_key));
     return true;
 }

@@ -73,10 +73,10 @@ struct mkb_store {
     struct mkb_secondary *indexes; /* one for each key; that of a clustered key is never built */
     struct mkb_generated generated;
     uint64_t live_records;
-    uint64_t insertions; /* orders the records of a table with no clustered key */
+    uint64_t insertions;  /* orders the records of a table with no clustered key */
     struct mkb_buf holes; /* MyISAM: the keys of deleted records, the latest last */
-    uint64_t shape;      /* grows whenever a tree changes */
-    size_t locks;        /* records that undo logs refer to */
+    uint64_t shape;       /* grows whenever a tree changes */
+    size_t locks;         /* records that undo logs refer to */
     bool dropped;
 
     struct mkb_slice *fields, *probe_fields;
@@ -86,11 +86,6 @@ struct mkb_store {
 static inline bool mkb_store_is_clustered_by(const struct mkb_store *store, uint32_t key)
 {
     return key == 0 && mkb_rows_are_clustered(store->schema);
-}
-
-static inline bool mkb_key_starts_with(struct mkb_slice key, struct mkb_slice start)
-{
-    return key.size >= start.size && mkb_slice_equal(mkb_slice_of(key.data, start.size), start);
 }
 
 /* record.c */

@@ -104,7 +104,7 @@ static bool check_index(struct write *write, uint32_t key, struct mkb_slice valu
     if (!mkb_index_build(store, key, err))
         return false;
     for (struct mkb_tree_key *entry = mkb_tree_seek(tree, value, false, &cursor);
-         entry && !write->written->clash && mkb_key_starts_with(mkb_tree_key_slice(entry), value);
+         entry && !write->written->clash && mkb_slice_starts_with(mkb_tree_key_slice(entry), value);
          entry = mkb_tree_next(tree, &cursor)) {
         struct mkb_record *record = mkb_index_record(entry);
         bool has_value = true;

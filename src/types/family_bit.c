@@ -41,17 +41,12 @@ static void print_type(struct mkb_buf *out, const struct mkb_type *type,
     mkb_put_length(out, type, false);
 }
 
-static uint64_t all_ones(const struct mkb_type *type)
-{
-    return UINT64_MAX >> (MOST_BITS - type->length);
-}
-
 static bool put_bits(struct mkb_value_context *context, const struct mkb_type *type, uint64_t bits,
                      bool overflow, struct mkb_buf *out)
 {
-    bool fits = !overflow && bits <= all_ones(type);
+    bool fits = !overflow && bits <= mkb_low_bits(type->length);
 
-    mkb_put_be(out, fits ? bits : all_ones(type), type->fixed_size);
+    mkb_put_be(out, fits ? bits : mkb_low_bits(type->length), type->fixed_size);
     return fits ||
            mkb_adjust(context, ER_DATA_TOO_LONG, "the value is too long for bit(%u)", type->length);
 }
@@ -103,7 +98,7 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
 
 static bool check(const struct mkb_type *type, struct mkb_slice field, struct mkb_error *err)
 {
-    return mkb_load_be(field.data, type->fixed_size) <= all_ones(type) ||
+    return mkb_load_be(field.data, type->fixed_size) <= mkb_low_bits(type->length) ||
            mkb_fail(err, MKB_CORRUPT, "a BIT(%u) value has more bits than that", type->length);
 }
 

@@ -73,9 +73,7 @@ static void print_type(struct mkb_buf *out, const struct mkb_type *type,
 
 static uint64_t largest_value(const struct mkb_type *type)
 {
-    if (!is_set(type))
-        return type->member_count;
-    return type->member_count >= 64 ? UINT64_MAX : (UINT64_C(1) << type->member_count) - 1;
+    return is_set(type) ? mkb_low_bits(type->member_count) : type->member_count;
 }
 
 /* `*number` is the member's, from 1, or 0. */

@@ -51,7 +51,7 @@ static void print_type(struct mkb_buf *out, const struct mkb_type *type,
 
 static uint64_t largest_magnitude(const struct mkb_type *type, bool negative)
 {
-    uint64_t all_ones = UINT64_MAX >> (64 - 8 * type->width);
+    uint64_t all_ones = mkb_low_bits(8 * type->width);
 
     if (type->is_unsigned)
         return negative ? 0 : all_ones;

@@ -222,7 +222,7 @@ bool mkb_temporal_add(struct mkb_value_context *context, const struct mkb_value 
         *result = sum;
         return true;
     }
-    if (!context->dialect->has[MKB_MARIADB_TEMPORAL_RULES])
+    if (context->dialect->has[MKB_DATE_SUM_TEXT_HAS_ALL_OR_NO_DIGITS])
         sum.scale = sum.temporal.microsecond ? MKB_MAX_FRACTION_DIGITS : 0;
     return mkb_value_to_string(context, &sum, NULL, result);
 }

@@ -140,7 +140,8 @@ bool mkb_temporal_compare(struct mkb_value_context *context, const struct mkb_va
         uint64_t modes = MKB_MODE_ALLOW_INVALID_DATES;
         struct mkb_reading reading;
 
-        if (side->kind == MKB_VALUE_STRING && !context->dialect->has[MKB_MARIADB_TEMPORAL_RULES])
+        if (side->kind == MKB_VALUE_STRING &&
+            context->dialect->has[MKB_COMPARED_DATES_OBEY_SQL_MODE])
             modes = context->sql_mode;
         if (!mkb_temporal_read(context, side, kind, MKB_MAX_FRACTION_DIGITS, modes, &reading))
             return false;

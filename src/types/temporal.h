@@ -2,10 +2,10 @@
 #ifndef MKB_TYPES_TEMPORAL_H
 #define MKB_TYPES_TEMPORAL_H
 
+#include "base/units.h"
 #include "types/time_zone.h"
 #include "types/value.h"
 
-#define MKB_MICROS_PER_SECOND INT64_C(1000000)
 #define MKB_SECONDS_PER_DAY INT64_C(86400)
 #define MKB_MICROS_PER_DAY (MKB_SECONDS_PER_DAY * MKB_MICROS_PER_SECOND)
 #define MKB_TIME_MAX_SECONDS INT64_C(3020399) /* 838:59:59 */

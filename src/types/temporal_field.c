@@ -245,7 +245,7 @@ static void temporal_print_type(struct mkb_buf *out, const struct mkb_type *type
     mkb_put_text(out, layout_of(type)->name);
     if (type->scale)
         mkb_put_format(out, "(%u)", type->scale);
-    if (type->old_temporal && dialect && dialect->has[MKB_MARIADB_TEMPORAL_RULES])
+    if (type->old_temporal && dialect && dialect->has[MKB_MARKS_OLD_TEMPORAL_TYPES])
         mkb_put_text(out, " /* mariadb-5.3 */");
 }
 
@@ -283,7 +283,7 @@ static bool pack_timestamp(struct mkb_value_context *context, const struct mkb_t
 {
     const bool *has = context->dialect->has;
     uint64_t modes = (context->sql_mode & MKB_MODE_NO_ZERO_DATE) | MKB_MODE_NO_ZERO_IN_DATE;
-    int64_t least = has[MKB_MARIADB_TEMPORAL_RULES] ? 1 : MKB_MICROS_PER_SECOND;
+    int64_t least = has[MKB_TIMESTAMP_HAS_FRACTIONS_OF_ZERO] ? 1 : MKB_MICROS_PER_SECOND;
     int64_t last_second = has[MKB_TIMESTAMP_UNTIL_2106] ? UINT32_MAX : INT32_MAX;
     struct mkb_reading reading;
     int64_t micros = 0;
@@ -293,7 +293,7 @@ static bool pack_timestamp(struct mkb_value_context *context, const struct mkb_t
     if (reading.value.month) {
         micros = mkb_temporal_instant(context, &reading.value);
         if (micros < least || micros / MKB_MICROS_PER_SECOND > last_second) {
-            micros = has[MKB_MARIADB_TEMPORAL_RULES] ? reading.value.microsecond : 0;
+            micros = has[MKB_TIMESTAMP_HAS_FRACTIONS_OF_ZERO] ? reading.value.microsecond : 0;
             reading.quality = MKB_READ_NOTHING;
         }
     } else if (reading.quality != MKB_READ_NOTHING) {

@@ -2,23 +2,22 @@
 
 #include "dialect/charset.h"
 #include "types/decimal.h"
+#include "types/numeral.h"
 #include "types/temporal.h"
 
 #define BILLION UINT64_C(1000000000)
-
-static const uint64_t powers_of_ten[] = {1,      10,      100,      1000,      10000,
-                                         100000, 1000000, 10000000, 100000000, BILLION};
 
 static uint8_t *write_decimal(const struct mkb_values *values, uint8_t *at, uint64_t number)
 {
     struct mkb_decimal decimal = {.negative = (int64_t)number < 0, .scale = values->type->scale};
     uint64_t units = decimal.negative ? -number : number;
-    uint64_t whole = units / powers_of_ten[values->scale];
-    uint64_t fraction = units % powers_of_ten[values->scale];
+    uint64_t whole = units / mkb_powers_of_ten[values->scale];
+    uint64_t fraction = units % mkb_powers_of_ten[values->scale];
     /* A buffer keeps a byte in hand, which it never writes. */
     struct mkb_buf out = mkb_buf_fixed(at, values->fixed_size + 1);
 
-    decimal.limbs[MKB_DECIMAL_POINT - 1] = (uint32_t)(fraction * powers_of_ten[9 - values->scale]);
+    decimal.limbs[MKB_DECIMAL_POINT - 1] =
+        (uint32_t)(fraction * mkb_powers_of_ten[9 - values->scale]);
     decimal.limbs[MKB_DECIMAL_POINT] = (uint32_t)(whole % BILLION);
     decimal.limbs[MKB_DECIMAL_POINT + 1] = (uint32_t)(whole / BILLION);
     mkb_decimal_pack(&out, &decimal, values->type->length, values->type->scale);
@@ -27,17 +26,10 @@ static uint8_t *write_decimal(const struct mkb_values *values, uint8_t *at, uint
 
 static uint8_t *write_real(const struct mkb_values *values, uint8_t *at, uint64_t number)
 {
-    union {
-        double real;
-        uint64_t bits;
-    } wide = {(double)(int64_t)number / (double)powers_of_ten[values->scale]};
-    union {
-        float real;
-        uint32_t bits;
-    } narrow = {(float)wide.real};
+    double real = (double)(int64_t)number / (double)mkb_powers_of_ten[values->scale];
 
-    return values->fixed_size == 4 ? mkb_store_le(at, narrow.bits, 4)
-                                   : mkb_store_le(at, wide.bits, 8);
+    return values->fixed_size == 4 ? mkb_store_le(at, mkb_float_bits((float)real), 4)
+                                   : mkb_store_le(at, mkb_double_bits(real), 8);
 }
 
 uint8_t *mkb_field_write_number(const struct mkb_values *values, uint8_t *at, uint64_t number)

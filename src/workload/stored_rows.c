@@ -2,6 +2,7 @@
  * Changes that go the way of SQL's, with generated columns, CHECKs, partitions, triggers and
  * foreign keys. A row that the engine turns away is made again with other values.
  */
+#include "base/sql_error.h"
 #include "engine/locks.h"
 #include "engine/writer.h"
 #include "workload/run.h"
@@ -9,7 +10,6 @@
 enum {
     MOST_REFUSALS = 1000, /* of one row's values, duplicates aside */
     MOST_REDRAWS = 64,    /* in search of values that differ from the old */
-    DUPLICATE_ENTRY = 1062,
 };
 
 struct stored {
@@ -111,7 +111,7 @@ static enum outcome judge(struct stored *stored)
         turn->session->running.logged_rows != stored->logged_rows)
         return FAILED;
     mkb_turn_note_obstacle(turn);
-    stored->refusals += code != DUPLICATE_ENTRY;
+    stored->refusals += code != ER_DUP_ENTRY;
     return code == MKB_ROW_HAS_CHILDREN ? LEFT_OUT : REFUSED;
 }
 

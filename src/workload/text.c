@@ -1,13 +1,6 @@
 /* A generated statement has no SQL of its own, so it shows its outline, with ? for values. */
+#include "base/sql_text.h"
 #include "workload/plan.h"
-
-static void put_name(struct mkb_buf *out, struct mkb_slice name)
-{
-    mkb_put_byte(out, '`');
-    for (size_t i = 0; i < name.size; i++)
-        mkb_put_repeat(out, name.data[i], name.data[i] == '`' ? 2 : 1);
-    mkb_put_byte(out, '`');
-}
 
 bool mkb_plan_text(struct mkb_plan *plan, struct mkb_statement_plan *statement)
 {
@@ -19,12 +12,12 @@ bool mkb_plan_text(struct mkb_plan *plan, struct mkb_statement_plan *statement)
     struct mkb_buf out = {0};
 
     mkb_put_text(&out, verbs[operation]);
-    put_name(&out, schema->database);
+    mkb_put_sql_name(&out, schema->database, '`');
     mkb_put_byte(&out, '.');
-    put_name(&out, schema->name);
+    mkb_put_sql_name(&out, schema->name, '`');
     for (size_t i = 0; operation == MKB_LOG_UPDATE && i < statement->drawn.count; i++) {
         mkb_put_text(&out, i ? ", " : " SET ");
-        put_name(&out, schema->columns[statement->drawn.items[i]].name);
+        mkb_put_sql_name(&out, schema->columns[statement->drawn.items[i]].name, '`');
         mkb_put_text(&out, " = ?");
     }
     mkb_put_text(&out, operation == MKB_LOG_INSERT ? " VALUES (...)" : " WHERE ...");

@@ -1,6 +1,7 @@
 /* The values that each type gets when nothing is asked for. */
 #include "dialect/charset.h"
 #include "types/decimal.h"
+#include "types/numeral.h"
 #include "types/temporal.h"
 #include "workload/field.h"
 
@@ -24,16 +25,7 @@ void mkb_noise_init(struct mkb_noise *noise)
 
 static uint64_t all_nines(unsigned digits)
 {
-    uint64_t power = 1;
-
-    while (digits--)
-        power *= 10;
-    return power - 1;
-}
-
-static uint64_t all_ones(unsigned bits)
-{
-    return bits >= 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
+    return mkb_powers_of_ten[digits] - 1;
 }
 
 static void set_numbers(struct mkb_values *values, enum mkb_values_kind kind, uint64_t least,
@@ -47,7 +39,7 @@ static void set_numbers(struct mkb_values *values, enum mkb_values_kind kind, ui
 static void default_integer(struct mkb_values *values, bool modest)
 {
     const struct mkb_type *type = values->type;
-    uint64_t most = all_ones(8U * type->width - !type->is_unsigned);
+    uint64_t most = mkb_low_bits(8U * type->width - !type->is_unsigned);
     bool is_boolean = type->width == 1 && type->has_length && type->length == 1;
 
     set_numbers(values, MKB_VALUES_INTEGER, type->is_unsigned ? 0 : ~most, most);
@@ -137,7 +129,7 @@ static bool default_of_kind(struct mkb_values_maker *maker, bool modest)
         default_fraction(values, modest);
         return true;
     case MKB_TYPE_BIT:
-        set_numbers(values, MKB_VALUES_BIT, 0, all_ones(type->length));
+        set_numbers(values, MKB_VALUES_BIT, 0, mkb_low_bits(type->length));
         return true;
     case MKB_TYPE_YEAR:
         set_numbers(values, MKB_VALUES_INTEGER, 1901 - 1900, 2155 - 1900);
@@ -148,7 +140,7 @@ static bool default_of_kind(struct mkb_values_maker *maker, bool modest)
         set_numbers(values, MKB_VALUES_INTEGER, 1, type->member_count);
         return true;
     case MKB_TYPE_SET:
-        set_numbers(values, MKB_VALUES_INTEGER, 0, all_ones(type->member_count));
+        set_numbers(values, MKB_VALUES_INTEGER, 0, mkb_low_bits(type->member_count));
         return true;
     case MKB_TYPE_DATE:
     case MKB_TYPE_TIME:
