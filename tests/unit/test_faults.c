@@ -11,9 +11,13 @@
 
 #include "faults.h"
 #include "mkbinlog.h"
+#include "mkbinlog/timeline.h"
 #include "unit.h"
 
-static char scenario[4096], scratch[4096];
+/* For the jobs that write one file. The earlier output has it. */
+#define ONE_FILE "out/changes.jsonl"
+
+static char scenario[4096], sample[4096], scratch[4096];
 
 /*
  * A job writes below out/ or to `text`. It may read logs/ and golden/, which hold the scenario's.
@@ -49,7 +53,7 @@ static bool update_golden(FILE *text, struct mkb_error *err)
 static bool build_in_memory(FILE *text, struct mkb_error *err)
 {
     const struct mkb_build_options options = {
-        .scenario.text = mkb_slice_text(mkb_catalog_find("mariadb", err)->scenario)};
+        .scenario.path = sample, .threads = 1, .verify = true};
     struct mkb_built_files built;
 
     if (!mkb_build_memory(&options, &built, NULL, err))
@@ -109,6 +113,23 @@ static bool read_rows(FILE *text, struct mkb_error *err)
     }
     mkb_binlog_close(binlog);
     return ok;
+}
+
+static bool draw_timeline(FILE *text, struct mkb_error *err)
+{
+    const struct mkb_timeline_options options = {.scenario.path = sample,
+                                                 .format = MKB_TIMELINE_HTML};
+
+    (void)text;
+    return mkb_timeline_write(&options, ONE_FILE, err);
+}
+
+static bool damage(FILE *text, struct mkb_error *err)
+{
+    const struct mkb_damage_options options = {.fault = mkb_fault_kind_at(0)->name};
+
+    (void)text;
+    return mkb_damage("logs", &options, "out", NULL, err);
 }
 
 static uint64_t tree_hash;
@@ -267,28 +288,30 @@ static int remove_scratch(void **state)
 #define SWEEP(run, kind) {#run " " #kind, survives_each_fault, NULL, NULL, &(struct sweep){run, kind}}
 /* clang-format on */
 
-/* With a scenario as its argument, it sweeps the building and reading of that one. */
+/* Arguments: a pattern that picks sweeps, and another scenario to take for `sample`. */
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         SWEEP(build_checked, FAULT_APPEND),
         SWEEP(build_checked, FAULT_FILE),
         SWEEP(update_golden, FAULT_FILE),
-        SWEEP(build_in_memory, FAULT_APPEND),
+        SWEEP(build_in_memory, FAULT_MEMORY),
         SWEEP(build_catalog, FAULT_FILE),
         SWEEP(verify, FAULT_MEMORY),
         SWEEP(verify, FAULT_FILE),
         SWEEP(dump, FAULT_MEMORY),
         SWEEP(sum_up_and_compare, FAULT_MEMORY),
         SWEEP(read_rows, FAULT_APPEND),
-    };
-    const struct CMUnitTest of_argument[] = {
-        SWEEP(build_checked, FAULT_APPEND),
-        SWEEP(read_rows, FAULT_APPEND),
+        SWEEP(draw_timeline, FAULT_MEMORY),
+        SWEEP(draw_timeline, FAULT_FILE),
+        SWEEP(damage, FAULT_MEMORY),
+        SWEEP(damage, FAULT_FILE),
     };
 
-    if (!realpath(argc > 1 ? argv[1] : "tests/faults/shop.yaml", scenario))
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    if (!realpath("tests/faults/shop.yaml", scenario) ||
+        !realpath(argc > 2 ? argv[2] : "scenarios/mariadb.yaml", sample))
         return EXIT_FAILURE;
-    return argc > 1 ? cmocka_run_group_tests(of_argument, enter_scratch, remove_scratch)
-                    : cmocka_run_group_tests(tests, enter_scratch, remove_scratch);
+    return cmocka_run_group_tests(tests, enter_scratch, remove_scratch);
 }
