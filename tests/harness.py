@@ -1,5 +1,6 @@
 """What the tests of the command share."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -33,6 +34,16 @@ def build(folder, scenario, *args, status=0, name="scenario.yaml"):
     result = mkbinlog("build", scenario, "-o", folder / "out", *args, status=status)
     result.out = folder / "out"
     return result
+
+
+def json_lines(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def dumped(log, *options, form="jsonl"):
+    """What `dump` prints in one of its JSON forms."""
+    lines = mkbinlog("dump", log, "--format", form, *options, text=False).stdout.splitlines()
+    return [json.loads(line) for line in lines]
 
 
 def contents(folder):

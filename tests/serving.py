@@ -7,10 +7,10 @@ import uuid
 from pathlib import Path
 
 import pymysql
+from events import GTID
 from harness import PROGRAM
 
 UUID = "3e11fa47-71ca-11e1-9e33-c80aa9429562"
-QUERY, ROTATE, FORMAT, XID, HEARTBEAT, GTID, HEARTBEAT_V2 = 2, 4, 15, 16, 27, 33, 41
 
 
 class Served:

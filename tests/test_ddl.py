@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import build, mkbinlog
+from harness import build, dumped
 
 TABLES = [
     "CREATE TABLE customers (id INT PRIMARY KEY, email VARCHAR(50))",
@@ -19,7 +19,7 @@ def scenario(*steps, setup=TABLES):
 
 def changes(folder, *steps, setup=(), options=()):
     built = build(folder, scenario(*steps, setup=list(setup)), *options)
-    return [json.loads(line) for line in mkbinlog("dump", built.out, "--format", "changes").stdout.splitlines()]
+    return dumped(built.out, form="changes")
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
 """build --expect: the changes and the final rows beside a log."""
 
-import json
-
 import pytest
-from harness import RECORDINGS, build, contents, mkbinlog
+from harness import RECORDINGS, build, contents, json_lines, mkbinlog
 
 GENERATED = """
 setup:
@@ -15,10 +13,6 @@ steps:
       sessions: 4
       each: [{insert: t, rows: 1}, {update: t, rows: 2}, {delete: t, rows: 1}]
 """
-
-
-def lines(path):
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
 def expect(folder, sql, *args):
@@ -47,13 +41,13 @@ def test_values(tmp_path, column, literal, native, maxwell):
     sql = f"CREATE TABLE t (c {column}); INSERT INTO t VALUES ({literal});"
     for form, key, value in (("changes", "after", native), ("maxwell", "data", maxwell)):
         out = expect(tmp_path / form, sql, "--expect-format", form)
-        assert [change[key] for change in lines(out / "changes.jsonl")] == [{"c": value}]
-        assert lines(out / "tables/test.t.jsonl") == [{"c": value}]
+        assert [change[key] for change in json_lines(out / "changes.jsonl")] == [{"c": value}]
+        assert json_lines(out / "tables/test.t.jsonl") == [{"c": value}]
 
 
 def test_positions_name_events_of_the_log(tmp_path):
     out = expect(tmp_path, "CREATE TABLE t (a INT); FLUSH LOGS; INSERT INTO t VALUES (1); DELETE FROM t;")
-    changes = lines(out / "changes.jsonl")
+    changes = json_lines(out / "changes.jsonl")
     assert [(c["op"], c["gtid"][-2:], c["before"], c["after"]) for c in changes] == [
         ("insert", ":2", None, {"a": 1}),
         ("delete", ":3", {"a": 1}, None),
@@ -72,8 +66,8 @@ def test_only_what_is_committed_counts(tmp_path):
     end: open
     """
     out = build(tmp_path, scenario, "--expect").out
-    assert [change["after"] for change in lines(out / "changes.jsonl")] == [{"a": 2}]
-    assert lines(out / "tables/test.t.jsonl") == [{"a": 1}, {"a": 2}]
+    assert [change["after"] for change in json_lines(out / "changes.jsonl")] == [{"a": 2}]
+    assert json_lines(out / "tables/test.t.jsonl") == [{"a": 1}, {"a": 2}]
 
 
 def test_partial_json_is_whole_only_where_the_log_has_the_old_document(tmp_path):
@@ -87,7 +81,7 @@ def test_partial_json_is_whole_only_where_the_log_has_the_old_document(tmp_path)
         SET binlog_row_image = MINIMAL;
         UPDATE t SET doc = JSON_SET(doc, '$[0]', 3);""",
     )
-    _, full, minimal = lines(out / "changes.jsonl")
+    _, full, minimal = json_lines(out / "changes.jsonl")
     assert full["after"] == {"id": 1, "doc": f'[2, "{pad}"]', "other": 0}
     assert minimal["before"] == {"id": 1}
     assert minimal["after"] == {"doc": {"diffs": [{"op": "replace", "path": "$[0]", "value": "3"}]}}
@@ -95,7 +89,7 @@ def test_partial_json_is_whole_only_where_the_log_has_the_old_document(tmp_path)
 
 def test_maxwell_marks_the_last_row_and_lists_what_changed(tmp_path):
     sql = "CREATE TABLE t (a INT PRIMARY KEY, b INT); INSERT INTO t VALUES (1, 1), (2, 2); UPDATE t SET b = 2;"
-    changes = lines(expect(tmp_path, sql, "--expect-format", "maxwell") / "changes.jsonl")
+    changes = json_lines(expect(tmp_path, sql, "--expect-format", "maxwell") / "changes.jsonl")
     assert [(c["type"], c.get("commit"), c.get("old")) for c in changes] == [
         ("insert", None, None),
         ("insert", True, None),
@@ -120,13 +114,13 @@ def test_generated_changes_lead_to_the_final_rows_on_any_number_of_threads(tmp_p
     out = build(tmp_path / "one", GENERATED, "--expect", "--threads", 1).out
     assert contents(build(tmp_path / "five", GENERATED, "--expect", "--threads", 5).out) == contents(out)
     rows = {}
-    for change in lines(out / "changes.jsonl"):
+    for change in json_lines(out / "changes.jsonl"):
         if change["before"]:
             assert rows.pop(change["before"]["id"]) == change["before"]
         if change["after"]:
             rows[change["after"]["id"]] = change["after"]
     assert len(rows) == 6000
-    assert lines(out / "tables/test.t.jsonl") == sorted(rows.values(), key=lambda row: int(row["id"]))
+    assert json_lines(out / "tables/test.t.jsonl") == sorted(rows.values(), key=lambda row: int(row["id"]))
 
 
 @pytest.mark.parametrize(

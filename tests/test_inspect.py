@@ -7,18 +7,14 @@ import struct
 import subprocess
 
 import pytest
-from harness import PROGRAM, RECORDINGS, build, mkbinlog
-from logs import BODY, GTID, QUERY, TABLE_MAP, WRITE_ROWS, XID, event_of, indexes, join, split
+from events import BODY, GTID, QUERY, TABLE_MAP, WRITE_ROWS, XID, event_of, indexes, join, split
+from harness import PROGRAM, RECORDINGS, build, dumped, mkbinlog
 
 LOG = RECORDINGS / "core-rows-query" / "8.4.2" / "mysql-bin.000001"
 SESSIONS = RECORDINGS / "core-sessions" / "8.4.2"
 COMPRESSED = RECORDINGS / "opt-compression" / "8.4.2"
 UUID = "3e11fa47-71ca-11e1-9e33-c80aa9429562"
 FORMATS = ["tree", "mysqlbinlog", "hex", "jsonl", "changes"]
-
-
-def lines(log, *options, form="jsonl"):
-    return [json.loads(line) for line in mkbinlog("dump", log, "--format", form, *options).stdout.splitlines()]
 
 
 def edited(tmp_path, edit):
@@ -57,7 +53,7 @@ def test_hex_shows_each_byte_once_and_in_order(case):
 
 
 def test_jsonl_has_a_line_for_each_top_level_event():
-    events = lines(COMPRESSED / "mysql-bin.000001")
+    events = dumped(COMPRESSED / "mysql-bin.000001")
     assert len(events) == len(split((COMPRESSED / "mysql-bin.000001").read_bytes()))
     assert [event["pos"] for event in events[1:]] == [event["next_pos"] for event in events[:-1]]
     inner = next(event["events"] for event in events if event["type"] == "Transaction_payload")
@@ -72,12 +68,12 @@ def test_jsonl_stays_whole_when_payloads_span_writes(tmp_path):
       - CREATE TABLE t (id INT PRIMARY KEY)
       - generate: {transactions: 2000, each: [{insert: t}]}
     """
-    events = lines(build(tmp_path, scenario).out)
+    events = dumped(build(tmp_path, scenario).out)
     assert sum(len(event.get("events", [])) for event in events) == 4 * 2000
 
 
 def test_changes_has_a_line_for_each_row():
-    update = lines(LOG, form="changes")[2]
+    update = dumped(LOG, form="changes")[2]
     assert (update["op"], update["db"], update["table"]) == ("update", "test", "t1")
     assert (update["before"]["@2"], update["after"]["@2"]) == ("bb", "cc")
 
@@ -87,7 +83,7 @@ def test_unknown_events_and_metadata_are_shown(tmp_path):
         events[indexes(events, TABLE_MAP)[0]] += b"\x63\x02hi"
         events.insert(2, event_of(100, b"\xab"))
 
-    events = lines(edited(tmp_path, edit))
+    events = dumped(edited(tmp_path, edit))
     assert (events[2]["type"], events[2]["type_code"], events[2]["body"]) == ("Unknown", 100, "ab")
     assert next(event for event in events if event["type"] == "Table_map")["metadata"]["unknown_99"] == "6869"
 
@@ -102,16 +98,16 @@ def test_unknown_events_and_metadata_are_shown(tmp_path):
     ],
 )
 def test_filters(options, positions):
-    assert [event["pos"] for event in lines(LOG, *options)] == positions
+    assert [event["pos"] for event in dumped(LOG, *options)] == positions
 
 
 def test_a_table_filter_keeps_the_transactions_that_touch_it():
-    events = lines(SESSIONS, "--table", "test.entry")
-    touching = {change["gtid"] for change in lines(SESSIONS, form="changes") if change["table"] == "entry"}
+    events = dumped(SESSIONS, "--table", "test.entry")
+    touching = {change["gtid"] for change in dumped(SESSIONS, form="changes") if change["table"] == "entry"}
     assert {event["table"] for event in events if "table" in event} == {"entry"}
     assert {event["gtid"] for event in events if event["type"] == "Gtid"} == touching
     assert sum(event["type"] == "Xid" for event in events) == len(touching)
-    assert not any(event["type"] == "Transaction_payload" for event in lines(COMPRESSED, "--table", "none"))
+    assert not any(event["type"] == "Transaction_payload" for event in dumped(COMPRESSED, "--table", "none"))
 
 
 @pytest.mark.parametrize("option", ["--start-datetime", "--include-gtids", "--start-position"])
@@ -164,7 +160,7 @@ def test_dump_shows_what_comes_before_the_damage(tmp_path):
 
 def test_stats_agree_with_the_events():
     stats = json.loads(mkbinlog("stats", SESSIONS, "--json").stdout)
-    events, changes = lines(SESSIONS), lines(SESSIONS, form="changes")
+    events, changes = dumped(SESSIONS), dumped(SESSIONS, form="changes")
     assert (stats["events"], stats["bytes"]) == (len(events), events[-1]["next_pos"])
     for table in stats["tables"]:
         for op in ("insert", "update", "delete"):

@@ -6,8 +6,9 @@ import zlib
 
 import pymysql
 import pytest
+from events import FORMAT, GTID, HEARTBEAT, HEARTBEAT_V2, ROTATE, XID
 from harness import build, mkbinlog
-from serving import FORMAT, GTID, HEARTBEAT, HEARTBEAT_V2, ROTATE, UUID, XID, gtid_numbers, rows, serve
+from serving import UUID, gtid_numbers, rows, serve
 
 TWO_FILES = """
 setup: [CREATE TABLE t (id INT PRIMARY KEY)]

@@ -5,8 +5,7 @@ import shutil
 import struct
 
 import pytest
-from harness import RECORDINGS, mkbinlog
-from logs import (
+from events import (
     BODY,
     GTID,
     INCIDENT,
@@ -19,6 +18,7 @@ from logs import (
     join,
     split,
 )
+from harness import RECORDINGS, mkbinlog
 
 OLD = (RECORDINGS / "core-autocommit" / "5.7.20" / "mysql-bin.000001").read_bytes()
 NEW = (RECORDINGS / "core-autocommit" / "8.4.2" / "mysql-bin.000001").read_bytes()

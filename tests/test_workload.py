@@ -1,20 +1,15 @@
 """The `generate` step: that its histories are valid, that it does as it is told, and its errors."""
 
-import json
 import re
 import zlib
 from collections import Counter
 
 import pytest
 import yaml
-from harness import ROOT, SCENARIOS, build, contents, mkbinlog
+from harness import ROOT, SCENARIOS, build, contents, json_lines, mkbinlog
 
 WORKLOADS = [*sorted((ROOT / "tests" / "workloads").glob("*.yaml")), SCENARIOS / "order-entry.yaml"]
 TABLE = "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, k INT NOT NULL, c VARCHAR(40) NOT NULL)"
-
-
-def lines(path):
-    return [json.loads(line) for line in path.read_text().split("\n") if line]
 
 
 def run(folder, steps, *args, setup=(), status=0):
@@ -26,8 +21,8 @@ def run(folder, steps, *args, setup=(), status=0):
     scenario = yaml.safe_dump({"setup": spell(setup), "steps": spell(steps)}, sort_keys=False, width=10**6)
     result = build(folder, scenario, "--expect", "--verify", *args, status=status)
     if status == 0:
-        result.changes = lines(result.out / "changes.jsonl")
-        result.table = lambda name: lines(result.out / "tables" / f"test.{name}.jsonl")
+        result.changes = json_lines(result.out / "changes.jsonl")
+        result.table = lambda name: json_lines(result.out / "tables" / f"test.{name}.jsonl")
     return result
 
 

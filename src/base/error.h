@@ -34,6 +34,12 @@ static inline bool mkb_failed(void)
 /* "PATH: cannot ACTION: <errno's text>" */
 #define mkb_fail_errno(err, path, action) (mkb_error_set_errno(err, path, action), mkb_failed())
 
+/* Fails once the caller's flag, if there is one, is set. */
+static inline bool mkb_check_cancel(mkb_cancel_flag cancel, struct mkb_error *err)
+{
+    return !cancel || !*cancel || mkb_fail(err, MKB_INTERRUPTED, "interrupted");
+}
+
 /* Appends to the message, such as a hint. */
 void mkb_error_append(struct mkb_error *err, const char *format, ...) MKB_PRINTF(2);
 

@@ -14,24 +14,43 @@ int mkb_open_temporary(struct mkb_error *err)
     folder = folder && *folder ? folder : P_tmpdir;
     snprintf(path, sizeof path, "%s/mkbinlog-XXXXXX", folder);
 
-    int descriptor = mkostemp(path, O_CLOEXEC);
+    int fd = mkostemp(path, O_CLOEXEC);
 
-    if (descriptor < 0)
+    if (fd < 0)
         mkb_fail_errno(err, folder, "make a temporary file");
     else
         unlink(path);
-    return descriptor;
+    return fd;
 }
 
-bool mkb_write_at(int descriptor, uint64_t offset, struct mkb_slice bytes)
+bool mkb_write_at(int fd, uint64_t offset, struct mkb_slice bytes)
 {
     for (size_t done = 0; done < bytes.size;) {
-        ssize_t size =
-            pwrite(descriptor, bytes.data + done, bytes.size - done, (off_t)(offset + done));
+        ssize_t size = pwrite(fd, bytes.data + done, bytes.size - done, (off_t)(offset + done));
 
         if (size < 0)
             return false;
         done += (size_t)size;
     }
     return true;
+}
+
+bool mkb_write(int fd, struct mkb_slice bytes, const char *name, struct mkb_error *err)
+{
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written = write(fd, bytes.data + done, bytes.size - done);
+
+        if (written < 0)
+            return mkb_fail_errno(err, name, "write");
+        done += (size_t)written;
+    }
+    return true;
+}
+
+bool mkb_close(int *fd, const char *name, struct mkb_error *err)
+{
+    int open_fd = *fd;
+
+    *fd = -1;
+    return open_fd < 0 || close(open_fd) == 0 || mkb_fail_errno(err, name, "write");
 }

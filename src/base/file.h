@@ -8,6 +8,12 @@
 int mkb_open_temporary(struct mkb_error *err);
 
 /* Writes all of `bytes`; false, with errno set, if it cannot. */
-bool mkb_write_at(int descriptor, uint64_t offset, struct mkb_slice bytes);
+bool mkb_write_at(int fd, uint64_t offset, struct mkb_slice bytes);
+
+/* Writes all of `bytes` at the descriptor's position. `name` is for messages. */
+bool mkb_write(int fd, struct mkb_slice bytes, const char *name, struct mkb_error *err);
+
+/* Closes `*fd` unless it is -1, and makes it -1. A write can still fail here. */
+bool mkb_close(int *fd, const char *name, struct mkb_error *err);
 
 #endif

@@ -6,13 +6,7 @@
 #ifndef MKB_BASE_STAGING_H
 #define MKB_BASE_STAGING_H
 
-#include "base/error.h"
-
-/* Writes all of `bytes` at the descriptor's position. `name` is for messages. */
-bool mkb_write(int fd, struct mkb_slice bytes, const char *name, struct mkb_error *err);
-
-/* Closes `*fd` unless it is -1, and makes it -1. A write can still fail here. */
-bool mkb_close(int *fd, const char *name, struct mkb_error *err);
+#include "base/file.h"
 
 /*
  * The files of a directory. A commit replaces all that the last commit put there, which the hidden

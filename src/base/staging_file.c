@@ -1,4 +1,4 @@
-/* Checked writes, and one file that appears whole. */
+/* One file that appears whole. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -7,26 +7,6 @@
 #include <unistd.h>
 
 #include "base/staging.h"
-
-bool mkb_write(int fd, struct mkb_slice bytes, const char *name, struct mkb_error *err)
-{
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t written = write(fd, bytes.data + done, bytes.size - done);
-
-        if (written < 0)
-            return mkb_fail_errno(err, name, "write");
-        done += (size_t)written;
-    }
-    return true;
-}
-
-bool mkb_close(int *fd, const char *name, struct mkb_error *err)
-{
-    int open_fd = *fd;
-
-    *fd = -1;
-    return open_fd < 0 || close(open_fd) == 0 || mkb_fail_errno(err, name, "write");
-}
 
 /* Beside the file's real path, so that a symbolic link stays one and the rename is atomic. */
 static bool open_aside(struct mkb_staged_file *file, const struct stat *earlier,

@@ -1,7 +1,6 @@
 #include "binlog/maria_gtid.h"
 
 #include "base/text.h"
-#include "binlog/gtid_set.h"
 
 void mkb_maria_gtid_print(struct mkb_buf *out, const struct mkb_maria_gtid *gtid)
 {

@@ -352,8 +352,8 @@ bool mkb_reader_next(struct mkb_reader *reader, const struct mkb_event **next,
     struct mkb_decoder decoder = {.err = err};
 
     *next = NULL;
-    if (reader->options.cancel && *reader->options.cancel)
-        return mkb_fail(err, MKB_INTERRUPTED, "interrupted");
+    if (!mkb_check_cancel(reader->options.cancel, err))
+        return false;
     if (reader->statement_ended) {
         mkb_table_cache_end_statement(&reader->tables);
         reader->statement_ended = false;

@@ -79,8 +79,8 @@ static bool write_rows(struct table_writer *writer, const struct mkb_schema *sch
     bool more = true;
 
     for (size_t i = 0; more; i++) {
-        if (writer->cancel && *writer->cancel)
-            return mkb_fail(err, MKB_INTERRUPTED, "interrupted");
+        if (!mkb_check_cancel(writer->cancel, err))
+            return false;
         batch = &writer->batches[i % in_use];
         if (!mkb_pool_wait(writer->pool, &batch->job, err) || !fill_batch(batch, scan, &more, err))
             return false;

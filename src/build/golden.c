@@ -9,7 +9,6 @@
 
 #include "base/cursor.h"
 #include "base/map.h"
-#include "base/text.h"
 #include "mkbinlog/inspect.h"
 #include "scenario/source.h"
 
@@ -61,8 +60,7 @@ static bool digest_file(struct golden *golden, const char *path, struct digest *
         ok = ok && mkb_source_read(fd, path, MOST_COPIED + 1, &golden->chunk, golden->err);
         XXH3_128bits_update(&state, golden->chunk.data, golden->chunk.size);
         digest->size += golden->chunk.size;
-        if (golden->cancel && *golden->cancel)
-            ok = mkb_fail(golden->err, MKB_INTERRUPTED, "interrupted");
+        ok = mkb_check_cancel(golden->cancel, golden->err) && ok;
     } while (ok && golden->chunk.size > MOST_COPIED);
     if (fd >= 0)
         close(fd);

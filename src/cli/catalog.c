@@ -1,6 +1,5 @@
 #include "mkbinlog/catalog.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "cli/command.h"

@@ -1,7 +1,6 @@
 /* A setting's value, from and to its field. */
 #include <stdio.h>
 
-#include "base/cursor.h"
 #include "base/sql_error.h"
 #include "base/text.h"
 #include "base/units.h"

@@ -32,8 +32,7 @@ static bool for_each_row(struct conversion *c, const struct mkb_table *table,
             continue;
         mkb_row_split(table->schema, row->image, fields);
         mkb_row_builder_next(&c->builder);
-        ok = cancel && *cancel ? mkb_fail(err, MKB_INTERRUPTED, "interrupted")
-                               : visit(c, fields, context);
+        ok = mkb_check_cancel(cancel, err) && visit(c, fields, context);
     }
     if (scan)
         mkb_scan_close(scan);

@@ -4,7 +4,6 @@
 #include "dialect/charset.h"
 #include "engine/ddl_context.h"
 #include "engine/logging.h"
-#include "engine/show_create.h"
 #include "sql/parser.h"
 
 bool mkb_ddl_forgive(struct mkb_ddl *ddl, int code)

@@ -3,9 +3,7 @@
 
 #include "base/sql_error.h"
 #include "base/sql_text.h"
-#include "base/text.h"
 #include "engine/account.h"
-#include "engine/show_create.h"
 
 static const char native_plugin[] = "mysql_native_password";
 

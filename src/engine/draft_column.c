@@ -1,6 +1,5 @@
 /* Columns of a draft: their defaults and attributes, and the limits on a row. */
 #include "base/sql_error.h"
-#include "dialect/charset.h"
 #include "engine/draft.h"
 
 enum {

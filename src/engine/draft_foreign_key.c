@@ -1,6 +1,5 @@
 /* Foreign keys of a draft, and those of other tables that refer to the table that it alters. */
 #include "base/sql_error.h"
-#include "dialect/charset.h"
 #include "engine/draft.h"
 
 /* InnoDB makes most of these checks itself where there is no dictionary, and has one error. */

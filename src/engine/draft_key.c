@@ -1,6 +1,5 @@
 /* Keys of a draft: their names, their checks and the order in which the server keeps them. */
 #include "base/sql_error.h"
-#include "dialect/charset.h"
 #include "engine/draft.h"
 
 enum {

@@ -1,7 +1,6 @@
 #include "engine/function_json.h"
 
 #include "base/sql_error.h"
-#include "base/text.h"
 #include "dialect/charset.h"
 #include "engine/operand.h"
 #include "types/json_path.h"

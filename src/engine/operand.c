@@ -1,7 +1,6 @@
 #include "engine/operand.h"
 
 #include "dialect/charset.h"
-#include "types/temporal.h"
 
 bool mkb_decimal_result(struct mkb_value_context *values, const struct mkb_decimal *decimal,
                         struct mkb_value *result)

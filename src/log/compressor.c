@@ -110,8 +110,8 @@ static bool pack_chunk(void *context, struct mkb_chunk *chunk, bool last, struct
     mkb_cancel_flag cancel = packing->batch->compressor->cancel;
 
     (void)last;
-    if (cancel && *cancel)
-        return mkb_fail(err, MKB_INTERRUPTED, "interrupted");
+    if (!mkb_check_cancel(cancel, err))
+        return false;
     plain->size = 0;
     if (!mkb_chunk_render(chunk, 0, false, plain, err))
         return false;

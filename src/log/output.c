@@ -166,8 +166,8 @@ static bool report_progress(const struct mkb_output *output, struct mkb_error *e
     if (observer->progress)
         observer->progress(observer->context, output->closed_bytes + output->offset,
                            output->transactions);
-    if (output->options->cancel && *output->options->cancel)
-        return mkb_fail(err, MKB_INTERRUPTED, "interrupted");
+    if (!mkb_check_cancel(output->options->cancel, err))
+        return false;
     return true;
 }
 

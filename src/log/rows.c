@@ -266,8 +266,8 @@ bool mkb_log_row_range(struct mkb_log_session *session, const struct mkb_log_cha
     while (count) {
         size_t measured = MKB_MIN(count, MEASURED_AT_ONCE);
 
-        if (cancel && *cancel)
-            return mkb_fail(err, MKB_INTERRUPTED, "interrupted");
+        if (!mkb_check_cancel(cancel, err))
+            return false;
         image->source->measure(image->source, image->key, image->version, sizes, measured);
         if (!add_measured(&target, &rows, image, sizes, measured, err))
             return false;

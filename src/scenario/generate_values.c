@@ -3,7 +3,6 @@
 #include "base/buf.h"
 #include "base/units.h"
 #include "types/decimal.h"
-#include "types/temporal.h"
 
 /* The first six are the kinds of request, less one. */
 enum {

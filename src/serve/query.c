@@ -2,7 +2,6 @@
 #include "serve/query.h"
 
 #include "base/sql_error.h"
-#include "base/text.h"
 #include "dialect/charset.h"
 #include "serve/selection.h"
 

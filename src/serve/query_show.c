@@ -1,7 +1,6 @@
 /* SHOW and DESCRIBE. Most are a table of information_schema under other names. */
 #include "base/sql_error.h"
 #include "base/sql_text.h"
-#include "dialect/charset.h"
 #include "engine/show_create.h"
 #include "serve/selection.h"
 #include "serve/variables.h"

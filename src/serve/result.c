@@ -1,8 +1,6 @@
 #include "serve/result.h"
 
 #include "dialect/charset.h"
-#include "engine/operand.h"
-#include "types/temporal.h"
 
 enum column_flag {
     NOT_NULL = 0x1,

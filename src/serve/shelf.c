@@ -1,7 +1,6 @@
 #include "serve/shelf.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,7 +1,6 @@
 #include "sql/lexer.h"
 
 #include "base/sql_error.h"
-#include "base/text.h"
 #include "dialect/charset.h"
 #include "dialect/sql_mode.h"
 

@@ -1,6 +1,5 @@
 /* The operands of expressions: literals, names, parentheses and CASE. */
 #include "base/text.h"
-#include "dialect/charset.h"
 #include "sql/grammar.h"
 
 static struct mkb_expr *take_literal(struct mkb_parser *p, enum mkb_expr_kind kind)

@@ -1,8 +1,6 @@
 /* Decimals to and from text, other numbers and the binary form; rounding. */
 #include "types/decimal.h"
 
-#include <stdlib.h>
-
 #include "base/text.h"
 #include "types/decimal_limbs.h"
 #include "types/numeral.h"

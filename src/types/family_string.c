@@ -10,7 +10,6 @@
 #include <float.h>
 
 #include "base/sql_error.h"
-#include "base/text.h"
 #include "dialect/sql_mode.h"
 #include "types/decimal.h"
 #include "types/real.h"

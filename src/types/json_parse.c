@@ -1,6 +1,5 @@
 /* JSON text to a tree. No library reads numbers with the same rounding errors as MySQL before 9. */
 #include <float.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "types/json_tree.h"

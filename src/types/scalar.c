@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "types/decimal.h"
 #include "types/numeral.h"
-#include "types/temporal.h"
 
 bool mkb_ordinal_to_number(struct mkb_value_context *context, const struct mkb_value *value,
                            struct mkb_value *number)

@@ -5,7 +5,6 @@
 #include "dialect/charset.h"
 #include "dialect/sql_mode.h"
 #include "types/decimal.h"
-#include "types/family.h"
 #include "types/json.h"
 
 static bool is_mariadb(const struct mkb_value_context *context)

@@ -1,5 +1,4 @@
 /* From the names in a workload to tables and columns. */
-#include "types/temporal.h"
 #include "workload/plan.h"
 
 /* Splits at the last dot outside backticks, and takes those off the second part. */

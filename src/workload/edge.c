@@ -1,7 +1,4 @@
 /* The boundary values of each type. */
-#include "base/text.h"
-#include "dialect/charset.h"
-#include "types/temporal.h"
 #include "workload/field.h"
 
 enum {

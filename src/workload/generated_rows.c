@@ -1,5 +1,4 @@
 /* Changes of generated rows. They reach the log as recipes, and no row is written out here. */
-#include "engine/logging.h"
 #include "types/temporal.h"
 #include "workload/field.h"
 #include "workload/run.h"

@@ -3,8 +3,6 @@
  * then no row need be looked at again. Failing that, the key's columns go round all their
  * combinations, and the engine turns away those that are taken.
  */
-#include "dialect/charset.h"
-#include "workload/field.h"
 #include "workload/plan.h"
 
 enum {

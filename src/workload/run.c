@@ -9,7 +9,7 @@
 #include "types/temporal.h"
 
 enum {
-    STATE_BYTES = 2 << 20, /* of copies, after which the log is drained so that they can go */
+    STATE_BYTES = 2 << 20,  /* of copies, after which the log is drained so that they can go */
     MOST_FRUITLESS = 20000, /* transactions in a row that change nothing */
     PROGRESS_BYTES = 1 << 20,
 };
@@ -249,8 +249,8 @@ bool mkb_workload_advance(struct mkb_workload_run *run, uint64_t commits, bool *
     if (!mkb_show_open_changes(run))
         return false;
     while (run->active_count && run->committed - before < commits) {
-        if (cancel && *cancel)
-            return mkb_fail(err, MKB_INTERRUPTED, "interrupted");
+        if (!mkb_check_cancel(cancel, err))
+            return false;
         if (!(run->ready_count ? take_turn(run) : break_deadlock(run)))
             return false;
     }

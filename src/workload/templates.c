@@ -2,7 +2,6 @@
  * Templates: fields that are packed once, as SQL would store them, and copied for each row with
  * their blanks filled in.
  */
-#include "base/text.h"
 #include "base/units.h"
 #include "dialect/charset.h"
 #include "types/geometry.h"

@@ -1,12 +1,11 @@
 """A real server applies generated logs, and ends with exactly the rows of --expect."""
 
-import json
 import struct
 import subprocess
 from collections import Counter
 
 import pytest
-from harness import ROOT, build
+from harness import ROOT, build, json_lines
 from real_server import Server, program
 
 VERSION = "8.4.2"
@@ -63,6 +62,6 @@ def test_server_ends_with_the_expected_rows(server, tmp_path, scenario, image):
         tables = sorted(name for (name,) in cursor.fetchall())
         assert [f"test.{name}.jsonl" for name in tables] == sorted(path.name for path in (out / "tables").iterdir())
         for name in tables:
-            rows = [json.loads(line) for line in (out / "tables" / f"test.{name}.jsonl").read_bytes().splitlines()]
+            rows = json_lines(out / "tables" / f"test.{name}.jsonl")
             assert rows
             assert_table(cursor, name, rows)
