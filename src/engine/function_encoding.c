@@ -1,4 +1,5 @@
 /* Functions that spell bytes or numbers another way: hex, base64, digests, UUIDs, addresses. */
+#include <errno.h>
 #include <libdeflate.h>
 #include <openssl/evp.h>
 
@@ -118,9 +119,12 @@ static bool digest(const struct mkb_call *call, const EVP_MD *kind)
 
     if (!bytes_of(call, &bytes))
         return false;
+    errno = 0;
     if (!EVP_Digest(bytes.data, bytes.size, sum, &size, kind, NULL))
-        return mkb_refuse(call->values->err, "this system's OpenSSL cannot work out %s",
-                          call->bound->function->name);
+        return errno == ENOMEM
+                   ? mkb_fail_memory(call->values->err)
+                   : mkb_refuse(call->values->err, "this system's OpenSSL cannot work out %s",
+                                call->bound->function->name);
     mkb_put_hex(&digits, mkb_slice_of(sum, size));
     return give_buffer(call, &digits, true);
 }
