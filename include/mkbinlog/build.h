@@ -24,6 +24,14 @@ enum mkb_expect_format {
     MKB_EXPECT_MAXWELL,
 };
 
+/* A replica that follows the log from its start, with the source's settings. Start it zeroed. */
+struct mkb_replica_options {
+    bool wanted;         /* write its relay log to relay/, and its own binlog to replica/ */
+    const char *delay;   /* of each transaction, such as "90s" or "1h"; NULL for none */
+    uint32_t server_id;  /* 0 for 2, or 3 if the source has that */
+    const char *version; /* NULL for the source's */
+};
+
 /* Start it zeroed. Only `scenario` is needed. */
 struct mkb_build_options {
     struct mkb_scenario_input scenario;
@@ -40,6 +48,7 @@ struct mkb_build_options {
 
     /* For mkb_build_directory alone. */
     enum mkb_expect_format expect;
+    struct mkb_replica_options replica;
     const char *golden; /* a directory of golden files; a difference is MKB_DIFFERENT */
     bool update_golden; /* rewrite them instead */
 };

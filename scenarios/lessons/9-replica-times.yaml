@@ -1,5 +1,6 @@
-# A replica applies this transaction an hour late (build --replica-delay 1h). Do its relay log and
-# its own binlog keep the source's times?
+# A replica applies this transaction an hour late. Do its relay log and its own binlog keep the
+# source's times? The timeline shows the source. For the answer, build with -o late
+# --replica-delay 1h, then dump late/relay and late/replica.
 setup:
   - CREATE TABLE t (id INT PRIMARY KEY)
 steps:

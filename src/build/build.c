@@ -1,6 +1,7 @@
 #include "build/build.h"
 
 #include "build/expect.h"
+#include "build/replica.h"
 #include "build/verify.h"
 #include "engine/session.h"
 
@@ -9,9 +10,10 @@ struct build {
     struct mkb_build_summary summary;
     uint32_t share; /* in millionths */
 
-    struct mkb_log_tap taps[2];
+    struct mkb_log_tap taps[3];
     size_t tap_count;
     struct mkb_build_verifier *verifier;
+    struct mkb_replica *replica;
     struct mkb_expect expect;
     struct mkb_directory_sink answers;
     struct mkb_sink answer_sink;
@@ -37,6 +39,28 @@ static void note_totals(void *context, uint64_t bytes, uint64_t transactions)
     build->summary.bytes = bytes;
     build->summary.transactions = transactions;
     report(build);
+}
+
+static void note_happening(void *context, const struct mkb_happening *happening)
+{
+    const struct build *build = context;
+
+    mkb_replica_watch(build->replica, happening);
+}
+
+static bool add_replica(struct build *build, const struct mkb_scenario *scenario,
+                        struct mkb_run_options *run, struct mkb_error *err)
+{
+    const struct mkb_build_options *options = build->options;
+
+    if (options->first_file || options->last_file)
+        return mkb_fail(err, MKB_USAGE, "a replica needs all of the source's files");
+    build->replica = mkb_replica_new(scenario, &options->replica, build->answers.staging, err);
+    if (!build->replica)
+        return false;
+    build->taps[run->log.tap_count++] = mkb_replica_attach(build->replica, &run->log);
+    run->observe = note_happening;
+    return true;
 }
 
 static bool summarise(struct build *build, const struct mkb_scenario *scenario,
@@ -78,6 +102,7 @@ static bool finish_taps(struct build *build, const struct mkb_engine *engine, st
     const struct mkb_build_options *options = build->options;
 
     return (!options->verify || mkb_build_verifier_finish(build->verifier, err)) &&
+ (!build->replica || mkb_replica_finish(build->replica, err)) &&
            (!options->expect || mkb_expect_finish(&build->expect, &engine->catalog,
                                                   options->threads, options->cancel, err));
 }
@@ -86,7 +111,7 @@ static bool run(struct build *build, const struct mkb_scenario *scenario, struct
                 struct mkb_error *err)
 {
     const struct mkb_build_options *options = build->options;
-    const struct mkb_run_options run_options = {
+    struct mkb_run_options run_options = {
         .log = {.sink = sink,
                 .threads = options->threads,
                 .only_from = options->first_file,
@@ -98,6 +123,10 @@ static bool run(struct build *build, const struct mkb_scenario *scenario, struct
         .context = build,
         .progress = options->progress ? note_share : NULL,
     };
+
+    if (options->replica.wanted && !add_replica(build, scenario, &run_options, err))
+        return false;
+
     struct mkb_runner *runner = mkb_runner_new(scenario, &run_options, err);
     bool ok = runner && mkb_runner_end(runner, err) &&
               summarise(build, scenario, mkb_runner_log(runner), err) &&
@@ -118,6 +147,7 @@ bool mkb_build_into(const struct mkb_scenario *scenario, const struct mkb_build_
     bool ok = add_taps(&build, err) && run(&build, scenario, sink, err);
 
     mkb_build_verifier_free(build.verifier);
+    mkb_replica_free(build.replica);
     mkb_directory_sink_free(&build.answers);
     if (ok && summary)
         *summary = build.summary;
@@ -133,9 +163,9 @@ bool mkb_sink_close_nothing(void *context, struct mkb_error *err)
 struct mkb_scenario *mkb_build_compile_for_sink(const struct mkb_build_options *options,
                                                 struct mkb_error *err)
 {
-    if (!options->golden && !options->update_golden && !options->expect)
+    if (!options->golden && !options->update_golden && !options->expect && !options->replica.wanted)
         return mkb_scenario_compile(&options->scenario, err);
     mkb_fail(err, MKB_USAGE, "%s need a directory as the output",
-             options->expect ? "the expected answers" : "golden files");
+             options->expect ? "the expected answers" : options->replica.wanted ? "a replica's logs" : "golden files");
     return NULL;
 }

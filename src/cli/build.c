@@ -25,6 +25,19 @@ static bool read_files(const char *text, struct mkb_build_options *options, stru
     return true;
 }
 
+static bool read_replica(const struct cli_args *args, struct mkb_replica_options *replica,
+                         struct mkb_error *err)
+{
+    uint64_t server_id = 0;
+    bool ok = cli_number(args, "replica-server-id", 1, UINT32_MAX, &server_id, err);
+
+    replica->delay = cli_value(args, "replica-delay");
+    replica->version = cli_value(args, "replica-version");
+    replica->server_id = (uint32_t)server_id;
+    replica->wanted = cli_flag(args, "replica") || replica->delay || replica->version || server_id;
+    return ok;
+}
+
 static void show_progress(void *context, const struct mkb_build_summary *so_far, double share)
 {
     cli_progress_show(context, share, so_far->bytes);
@@ -89,7 +102,8 @@ static bool run(struct cli_args *args, struct mkb_error *err)
     uint64_t threads = 0;
     bool ok = cli_scenario_input(args, args->operands[0], &options.scenario, err) &&
               cli_number(args, "threads", 1, 1024, &threads, err) &&
-              read_files(cli_value(args, "files"), &options, err);
+              read_files(cli_value(args, "files"), &options, err) &&
+ read_replica(args, &options.replica, err);
 
     options.threads = (unsigned)threads;
     if (cli_flag(args, "expect") || cli_value(args, "expect-format"))
@@ -114,6 +128,10 @@ const struct cli_command cli_build = {
             {"update", 0, NULL, "rewrite the golden files"},
             {"expect", 0, NULL, "also write changes.jsonl and each table's final rows"},
             {"expect-format", 0, "FORMAT", "the form of changes.jsonl", "changes maxwell"},
+            {"replica", 0, NULL, "also write a replica's relay log and binlog: DIR/relay, DIR/replica"},
+            {"replica-delay", 0, "TIME", "the replica applies each transaction this much later"},
+            {"replica-server-id", 0, "N", "the replica's server id (2)"},
+            {"replica-version", 0, "VERSION", "the replica's version (the source's)"},
             {"files", 0, "N[-M]", "write only the files with these numbers, with the same bytes"},
             {"quiet", 'q', NULL, "show no progress bar and no summary"},
             {0},

@@ -184,6 +184,20 @@ static bool add_event(struct mkb_entry_reader *entries, const struct mkb_event *
            keep_anatomy(entries, event, kept, err);
 }
 
+/* Adds the set to the title of the file's opening. Its event has just been kept. */
+static bool name_earlier_gtids(struct mkb_entry_reader *entries, const struct mkb_event *event,
+                               struct mkb_error *err)
+{
+    const char *set = entries->story->events.items[entries->story->events.count - 1].summary;
+    struct mkb_slice encoded = event->body.previous_gtids.encoded;
+    bool is_own = !strchr(set, ',') && memmem(encoded.data, encoded.size, entries->server_uuid, MKB_UUID_SIZE);
+
+    if (!strchr(set, ':'))
+        return true;
+    mkb_put_format(&entries->text, "%s after %s", last_entry(entries)->title, is_own ? strchr(set, ':') : set);
+    return keep_text(entries, &last_entry(entries)->title, err);
+}
+
 static bool take_event(struct mkb_entry_reader *entries, const struct mkb_event *event,
                        struct mkb_error *err)
 {
@@ -202,7 +216,7 @@ static bool take_event(struct mkb_entry_reader *entries, const struct mkb_event 
     entries->is_joinable = !event->group;
     entries->last_stamp = time;
     note_facts(entries, event, back);
-    return add_event(entries, event, back, err);
+    return add_event(entries, event, back, err) && (kind != MKB_BODY_PREVIOUS_GTIDS || name_earlier_gtids(entries, event, err));
 }
 
 static bool take_unread(struct mkb_entry_reader *entries, const struct mkb_log_block *block,

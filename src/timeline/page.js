@@ -63,7 +63,8 @@ function account(moment, session) {
   if (moment.note.startsWith("fails")) said.push(`It ${moment.note}.`);
   if (change > 0) said.push(`It adds ${bytes(change)} of events to the session's cache.`);
   if (change < 0) said.push(`It throws ${bytes(-change)} of cached events away. No reader will see them.`);
-  if (moment.empties) said.push("The commit copies the cache to the end of the log, in one piece, under a new GTID event.");
+  if (moment.empties && moment.text.toUpperCase() !== "COMMIT") said.push("It commits.");
+  if (moment.empties) said.push("The cache is copied to the end of the log in one piece, under a new GTID event.");
   if (logged.length > moment.empties) said.push("It is logged at once, as a transaction of its own, and cannot be rolled back.");
   if (session && !moment.entries.length) said.push("Nothing reaches the log.");
   if (moment === moments[0]) said.push("Press Next, or →, to run the first statement.");
@@ -80,7 +81,7 @@ function cacheView(session, lane) {
   let content = size ? bytes(size) : "empty";
   if (session.flushes) content += " go to the log";
   if (session.state === "running") content = "its events are counted when it ends";
-  return element("div", `cache lane${lane % 6}`, element("b", "", lanes[lane]), ` ${session.state}; ${content}`, gauge,
+  return element("div", `cache lane${lane % 6}`, element("b", "", lanes[lane]), ` ${session.flushes ? "commits" : session.state}; ${content}`, gauge,
     ...session.parts.slice(-4).map((part) => element("code", "", part.moment.text)));
 }
 

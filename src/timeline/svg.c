@@ -73,7 +73,7 @@ static void lay_out(struct drawing *drawing)
     const struct mkb_story *story = drawing->story;
     size_t gaps = MKB_MAX(story->lanes.count, 1) - 1;
 
-    drawing->lane_width = gaps ? MKB_MAX(MKB_MIN(LANES_SPREAD / gaps, 150), 44) : LAST_LANE;
+    drawing->lane_width = gaps ? MKB_MAX(MKB_MIN(LANES_SPREAD / gaps, 150), 60) : LAST_LANE;
     drawing->lanes_right = LANES_LEFT + MKB_MAX(gaps * drawing->lane_width, 150) + LAST_LANE;
     drawing->cards_left = drawing->lanes_right + GUTTER;
     drawing->width = drawing->cards_left + CARD_WIDTH + 12;
@@ -184,7 +184,7 @@ static void put_entry(const struct drawing *drawing, size_t index, size_t from, 
     if (entry->is_transaction)
         put_transaction(out, entry, x + 10, y + 2);
     else
-        put_label(out, "faint", x + 10, y + 19, entry->title, 32);
+        put_label(out, "faint", x + 10, y + 19, entry->title, 40);
     mkb_put_text(out, "</g>");
 }
 

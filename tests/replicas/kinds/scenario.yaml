@@ -1,0 +1,55 @@
+# Each kind of transaction and of DDL, with no rotation.
+setup:
+  - CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, n INT, u INT UNIQUE, d DATETIME(3), ts TIMESTAMP NULL)
+  - CREATE TABLE m (id INT PRIMARY KEY) ENGINE=MyISAM
+  - CREATE TABLE keyless (n INT)
+  - CREATE TABLE parent (id INT PRIMARY KEY)
+  - CREATE TABLE child (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES parent (id))
+steps:
+  - INSERT INTO t (n, u) VALUES (1, 1), (2, 2)
+  - INSERT INTO t (n, d, ts) VALUES (3, NOW(3), NOW())
+  - UPDATE t SET n = 5 WHERE id = 1
+  - INSERT INTO m VALUES (1)
+  - INSERT INTO keyless VALUES (1)
+  - UPDATE keyless SET n = 2
+  - INSERT INTO parent VALUES (1)
+  - INSERT INTO child VALUES (1, 1)
+  - BEGIN
+  - DELETE FROM t WHERE id = 2
+  - SAVEPOINT s
+  - INSERT INTO t VALUES (10, 1, 10, NULL, NULL)
+  - SAVEPOINT r
+  - COMMIT
+  - SET foreign_key_checks = 0, unique_checks = 0, sql_mode = 'ANSI_QUOTES', auto_increment_increment = 3
+  - INSERT INTO child VALUES (2, 9)
+  - SET foreign_key_checks = 1, unique_checks = 1, sql_mode = DEFAULT, auto_increment_increment = 1
+  - CREATE DATABASE other
+  - CREATE TABLE other.a (id INT PRIMARY KEY, ts TIMESTAMP NULL) /* note */
+  - USE other
+  - INSERT INTO test.t (id) VALUES (20)
+  - ALTER TABLE a ADD n INT
+  - INSERT INTO a VALUES (1, NULL, 1)
+  - CREATE INDEX i ON a (n)
+  - RENAME TABLE a TO b
+  - TRUNCATE b
+  - CREATE TABLE c LIKE b
+  - CREATE VIEW v AS SELECT id FROM c
+  - CREATE TRIGGER g AFTER INSERT ON c FOR EACH ROW INSERT INTO b (id) VALUES (NEW.id)
+  - INSERT INTO c (id) VALUES (1)
+  - CREATE PROCEDURE p() SELECT 1
+  - DROP TABLE b
+  - ANALYZE TABLE c
+  - USE test
+  - DROP DATABASE other
+  - CREATE USER u IDENTIFIED BY ''
+  - GRANT SELECT ON test.* TO u
+  - XA START 'x'
+  - INSERT INTO t (id) VALUES (30)
+  - XA END 'x'
+  - XA PREPARE 'x'
+  - XA COMMIT 'x'
+  - XA START 'y'
+  - INSERT INTO t (id) VALUES (31)
+  - XA END 'y'
+  - XA COMMIT 'y' ONE PHASE
+  - INSERT INTO t (id) VALUES (40)

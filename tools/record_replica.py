@@ -1,0 +1,109 @@
+#!/usr/bin/python3 -B
+"""Play a scenario on a real source that a real replica follows, and keep the logs of both.
+
+    record_replica CASE_DIR VERSION[+REPLICA_VERSION]...
+
+It reads CASE_DIR/scenario.yaml and writes source/, relay/ and replica/ in CASE_DIR/VERSION/. The replica has the
+source's settings and catches up after each step. The source listens on loopback only.
+"""
+
+import shutil
+import socket
+import sys
+import time
+from pathlib import Path
+
+import yaml
+from real_server import Server
+from record import epoch, execute, prepare
+
+IDENTITY = {"server_id": "2", "server_uuid": "22222222-2222-2222-2222-222222222222", "relay_log": "relay-bin"}
+FOLLOWING = {"log_slave_updates": "ON", "relay_log_purge": "OFF", "skip_slave_start": "ON"}
+
+
+def ask(server: Server, old_syntax: str) -> dict[str, str]:
+    """Run a statement, in the words that the server knows, and return its one row."""
+    sql = old_syntax
+    if not server.mariadb and server.version >= "8.2":
+        sql = sql.replace("SHOW MASTER", "SHOW BINARY LOG").replace("CHANGE MASTER", "CHANGE REPLICATION SOURCE")
+        sql = sql.replace("MASTER", "SOURCE").replace("SLAVE", "REPLICA")
+    with server.connect() as connection, connection.cursor() as cursor:
+        cursor.execute(sql)
+        names = [column[0].replace("Source", "Master") for column in cursor.description or ()]
+        return dict(zip(names, map(str, cursor.fetchone() or ()), strict=True))
+
+
+def catch_up(source: Server, replica: Server) -> None:
+    for _ in range(600):
+        written, status = ask(source, "SHOW MASTER STATUS"), ask(replica, "SHOW SLAVE STATUS")
+        if status["Last_SQL_Error"]:
+            raise RuntimeError(status["Last_SQL_Error"])
+        if (status["Relay_Master_Log_File"], status["Exec_Master_Log_Pos"]) == (written["File"], written["Position"]):
+            return
+        time.sleep(0.05)
+    raise RuntimeError(f"the replica does not catch up: {status}")
+
+
+def play(scenario: dict, source: Server, replica: Server, port: int) -> None:
+    database = scenario.get("database", "test")
+    clock = epoch(scenario.get("start", "2024-01-01 00:00:00"))
+    for server in source, replica:
+        prepare(server, database, scenario.get("setup", []), clock)
+    start = "MASTER_USE_GTID=slave_pos" if source.mariadb else "MASTER_AUTO_POSITION=1"
+    if source.settings.get("gtid_mode") == "OFF":
+        start = "MASTER_LOG_FILE='mysql-bin.000001', MASTER_LOG_POS=4"
+    login = f"MASTER_HOST='127.0.0.1', MASTER_PORT={port}, MASTER_USER='root', MASTER_CONNECT_RETRY=1"
+    ask(replica, f"CHANGE MASTER TO {login}, {start}")
+    ask(replica, "START SLAVE")
+    catch_up(source, replica)
+    sessions = {}
+    for step in scenario["steps"]:
+        step = {"sql": step} if isinstance(step, str) else step
+        clock = epoch(step["at"]) if "at" in step else clock + 1
+        if "restart" in step:
+            source.stop(crash=step["restart"] == "crash")
+            source.start()
+            sessions.clear()
+        else:
+            if (name := step.get("session", "main")) not in sessions:
+                sessions[name] = source.connect(database)
+            execute(sessions[name], step, clock)
+        catch_up(source, replica)
+    replica.stop()
+    source.stop()
+
+
+def record(scenario: dict, versions: list[str], out: Path) -> None:
+    settings = {name: value for name, value in scenario.get("server", {}).items() if name != "version"}
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    listening = {"skip_networking": "OFF", "bind_address": "127.0.0.1", "port": str(port)}
+    with (
+        Server(versions[0], settings | listening) as source,
+        Server(versions[-1], settings | IDENTITY | FOLLOWING) as replica,
+    ):
+        play(scenario, source, replica, port)
+        shutil.rmtree(out, ignore_errors=True)
+        for folder, server, name in (
+            ("source", source, "mysql"),
+            ("relay", replica, "relay"),
+            ("replica", replica, "mysql"),
+        ):
+            (out / folder).mkdir(parents=True)
+            for log in server.data.glob(f"{name}-bin.*"):
+                if log.suffix != ".state":
+                    shutil.copyfile(log, out / folder / log.name)
+
+
+def main() -> None:
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    case = Path(sys.argv[1])
+    scenario = yaml.load((case / "scenario.yaml").read_text(), yaml.BaseLoader)
+    for pair in sys.argv[2:]:
+        record(scenario, pair.split("+"), case / pair)
+        print(f"{case.name} {pair}: recorded")
+
+
+if __name__ == "__main__":
+    main()
