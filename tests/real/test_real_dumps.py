@@ -7,7 +7,6 @@ import pytest
 import yaml
 from harness import RECORDINGS, build
 from real_server import VERSIONS, Server
-from record_script import copy_logs, reset, run_client
 from same_binlog import compare
 
 CASES = """
@@ -42,15 +41,15 @@ def databases(version):
 
 def dump(server, options, names):
     gtids = [] if server.mariadb else ["--set-gtid-purged=OFF"]
-    text = run_client(server, "mysqldump", *gtids, *options, "--databases", *names)
+    text = server.run_client("mysqldump", *gtids, *options, "--databases", *names)
     return PREAMBLE + (COMPACT_PREAMBLE if "--compact" in options else b"") + text
 
 
 def check(server, script, names, folder):
-    run_client(server, "mysql", script="".join(f"DROP DATABASE IF EXISTS `{name}`;" for name in names).encode())
-    reset(server)
-    run_client(server, "mysql", "test", script=script)
-    copy_logs(server, folder / "real")
+    server.run_client("mysql", script="".join(f"DROP DATABASE IF EXISTS `{name}`;" for name in names).encode())
+    server.reset()
+    server.run_client("mysql", "test", script=script)
+    server.copy_logs(folder / "real")
     (folder / "dump.sql").write_bytes(script)
     built = build(folder, "steps: [include: dump.sql]\nend: open\n", "--set", f"version={server.version}", "--verify")
     assert compare(folder / "real", built.out) > 0

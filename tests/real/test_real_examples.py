@@ -10,7 +10,6 @@ import pytest
 import yaml
 from harness import PROGRAM, ROOT, SANITIZED, SCENARIOS, build
 from real_server import Server, program
-from record_script import reset, run_client
 
 NAMES = sorted(path.name for path in (ROOT / "golden").iterdir() if path.name != "position-wrap")
 
@@ -64,19 +63,19 @@ def test_a_server_applies_the_example(name, servers, tmp_path):
     out = build(tmp_path, json.dumps(scenario), "--expect").out
     replay = mysqlbinlog(server.version, *logs(out)).stdout
     database = scenario.get("database", "test")
-    reset(server)
+    server.reset()
     if name == "incident":
         with pytest.raises(RuntimeError, match="RELOAD DATABASE"):
-            run_client(server, "mysql", script=replay)
+            server.run_client("mysql", script=replay)
         return
     if database != "test":
         create = f"CREATE DATABASE {database} CHARSET {scenario['server']['character_set_server']}"
-        run_client(server, "mysql", "-e", f"SET sql_log_bin = 0; {create}")
-    run_client(server, "mysql", script=replay)
+        server.run_client("mysql", "-e", f"SET sql_log_bin = 0; {create}")
+    server.run_client("mysql", script=replay)
     tables = list((out / "tables").iterdir())
     assert tables
     for table in tables:
-        count = int(run_client(server, "mysql", "-N", "-e", f"SELECT COUNT(*) FROM {table.stem}"))
+        count = int(server.run_client("mysql", "-N", "-e", f"SELECT COUNT(*) FROM {table.stem}"))
         assert count == len(table.read_bytes().splitlines())
 
 

@@ -1,0 +1,1 @@
+"""Seeded random settings, tables and statements for the differential tester."""
