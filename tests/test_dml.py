@@ -140,7 +140,7 @@ def test_a_key_finds_the_rows_that_a_scan_finds(tmp_path, keys):
     ]  # fmt: skip
 
     def changed(name, form):
-        updates = [f'"UPDATE IGNORE u SET n = n + 1 WHERE {form.format(each)}"' for each in conditions]
+        updates = [f'"UPDATE IGNORE u SET n = n + 1 WHERE {form.format(each)} ORDER BY a, b"' for each in conditions]
         table = f"CREATE TABLE u (a INT, b INT, s VARCHAR(4), n INT, {keys})"
         built = build(tmp_path / name, steps(table, f"INSERT INTO u VALUES {rows}", *updates))
         return [change["after"] for change in changes(built)]

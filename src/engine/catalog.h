@@ -124,6 +124,7 @@ struct mkb_table {
     uint64_t next_auto_increment;                        /* DML advances it */
     uint64_t auto_increment_step, auto_increment_offset; /* of its last use; 0 at first */
 
+    bool closes_at_unlock; /* its keys were disabled or enabled under LOCK TABLES */
     struct mkb_store *rows;
     struct mkb_log_table *opened; /* NULL until a statement opens it, which gives it a new id */
 };

@@ -207,7 +207,9 @@ bool mkb_ddl_alter_table(struct mkb_ddl *ddl)
     if (truncates)
         ddl->session->values.used_zone = false;
     does_something = a.redefines || a.renames || a.toggles_keys;
-    if (does_something)
+    if (!a.redefines && !a.renames && ddl->session->locked_tables.count)
+        a.table->closes_at_unlock |= a.toggles_keys;
+    else if (does_something)
         mkb_catalog_close_table(ddl->catalog, a.table);
     event->atomic &= does_something && a.table->schema->transactional;
     event->recoverable =

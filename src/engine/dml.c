@@ -215,8 +215,10 @@ static bool run(const struct mkb_dml *dml, const struct mkb_statement *statement
 /* Where a gap is the obstacle is not known, so the statement waits with none of its rows. */
 static bool pass_range_locks(struct mkb_session *session, struct mkb_error *err)
 {
-    for (size_t i = 0; i < session->targets.count; i++) {
-        if (!mkb_pass_range_locks(session, session->targets.items[i].table, err)) {
+    const mkb_table_holds *holds = &session->transaction->tables;
+
+    for (size_t i = 0; i < holds->count; i++) {
+        if (!mkb_pass_range_locks(session, holds->items[i].table, err)) {
             mkb_undo_rollback(&session->transaction->undo, session->running.undo_mark, false);
             return false;
         }
@@ -229,9 +231,19 @@ bool mkb_dml_run(struct mkb_session *session, const struct mkb_statement *statem
 {
     struct mkb_dml dml = {session, err};
     const struct mkb_running *running = &session->running;
+    bool done;
 
-    return open_tables(session, statement, err) && run(&dml, statement) &&
-           (!running->expects_wait || running->has_waited || pass_range_locks(session, err));
+    if (!open_tables(session, statement, err))
+        return false;
+    done = run(&dml, statement);
+    if (!done && err->status != MKB_SQL_ERROR)
+        return false;
+    for (size_t i = 0; !done && i < session->targets.count; i++) {
+        if (!mkb_lock_gaps(session, session->targets.items[i].table, err))
+            return false;
+    }
+    return (!running->expects_wait || running->has_waited || pass_range_locks(session, err)) &&
+           done;
 }
 
 bool mkb_insert_run(struct mkb_session *session, const struct mkb_insert *insert,

@@ -305,6 +305,10 @@ static bool add_part(struct mkb_draft *draft, struct mkb_draft_index *key,
             return mkb_ddl_fail(ddl, def->column.offset, ER_DUP_FIELDNAME,
                                 "the key has '%.*s' twice", MKB_SHOW(def->column.text));
     }
+    if (column->rules.generated && !column->rules.stored && !draft->schema->transactional &&
+        ddl->has[MKB_MYISAM_HAS_NO_VIRTUAL_KEYS])
+        return mkb_ddl_fail(ddl, def->column.offset, ER_ILLEGAL_HA_CREATE_OPTION,
+                            "MyISAM can have no key on a virtual column");
     if (key->index.kind == MKB_KEY_PLAIN && column->column.type.kind == MKB_TYPE_GEOMETRY &&
         ddl->has[MKB_DATA_DICTIONARY])
         key->index.kind = MKB_KEY_SPATIAL;

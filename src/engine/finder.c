@@ -1,5 +1,6 @@
 #include "engine/finder.h"
 
+#include "engine/access_path.h"
 #include "engine/locks.h"
 
 bool mkb_finder_open(struct mkb_finder *finder, const struct mkb_dml *dml, struct mkb_table *table,
@@ -70,14 +71,18 @@ static bool matches(struct mkb_finder *finder, const struct mkb_found *row, bool
     return mkb_expr_test(&finder->eval, finder->where, match);
 }
 
-static bool clustered_key(struct mkb_finder *finder)
+/* The row's sort key under `first`, which may be NULL, and then under the clustered key. */
+static bool place_row(struct mkb_finder *finder, const struct mkb_key *first)
 {
     const struct mkb_schema *schema = finder->table->schema;
     bool has_null;
 
     finder->key.size = 0;
-    return mkb_row_sort_key(&finder->key, schema, schema->keys, finder->fields, &has_null,
-                            finder->dml.err) &&
+    return (!first || mkb_row_sort_key(&finder->key, schema, first, finder->fields, &has_null,
+                                       finder->dml.err)) &&
+           (!mkb_rows_are_clustered(schema) || first == schema->keys ||
+            mkb_row_sort_key(&finder->key, schema, schema->keys, finder->fields, &has_null,
+                             finder->dml.err)) &&
            mkb_buf_check(&finder->key, finder->dml.err);
 }
 
@@ -90,7 +95,7 @@ static bool matched_when_committed(struct mkb_finder *finder, bool *match)
     bool read;
 
     if (mkb_rows_are_clustered(finder->table->schema)) {
-        if (!clustered_key(finder))
+        if (!place_row(finder, NULL))
             return false;
         range.key = finder->table->schema->keys;
         range.low = range.high = mkb_buf_slice(&finder->key);
@@ -177,8 +182,8 @@ static bool keep_candidate(struct mkb_finder *finder, const struct mkb_found *ro
     candidate->serial = finder->candidates.count;
     if (!mkb_arena_copy(&finder->kept, row->image, &candidate->row.image, err))
         return false;
-    if (!finder->in_table_order && mkb_rows_are_clustered(schema) &&
-        !(clustered_key(finder) &&
+    if (!finder->in_table_order &&
+        !(place_row(finder, finder->follows) &&
           mkb_arena_copy(&finder->kept, mkb_buf_slice(&finder->key), &candidate->place, err)))
         return false;
     if (!finder->order_count)
@@ -205,7 +210,7 @@ static int compare_candidates(const void *left, const void *right, void *context
             finder->order[i].descending)
             order = -order;
     }
-    if (!order && !finder->merges_partitions)
+    if (!order && !finder->follows)
         order = MKB_COMPARE(a->row.partition, b->row.partition);
     if (!order)
         order = mkb_slice_compare(a->place, b->place);
@@ -260,14 +265,37 @@ static bool is_sorted_already(const struct mkb_finder *finder)
     return true;
 }
 
-static bool is_in_table_order(const struct mkb_finder *finder)
+/* Settles the order of the rows, and whether the planned scan gives them in it. */
+static bool plan_order(struct mkb_finder *finder)
 {
     const struct mkb_schema *schema = finder->table->schema;
-    const struct mkb_key_plan *plan = &finder->plan;
+    struct mkb_key_plan *plan = &finder->plan;
+    const struct mkb_key *planned = plan->ranges->key;
+    const struct mkb_key *clustered = mkb_rows_are_clustered(schema) ? schema->keys : NULL;
     bool partitioned = finder->table->partitioning.method != MKB_PARTITION_NONE;
 
-    return !plan->ranges->key || (plan->count == 1 && plan->points) ||
-           (mkb_rows_are_clustered(schema) && plan->ranges->key == schema->keys && !partitioned);
+    if (plan->count == 1 && plan->points) {
+        finder->follows = planned;
+        finder->in_table_order = true;
+        return true;
+    }
+    if (finder->order_count)
+        finder->follows = planned == clustered ? clustered : NULL;
+    else if (!mkb_choose_access_key(finder, &finder->follows))
+        return false;
+    /* Nothing but a scan tells in which order the rows of such a table lie. */
+    if (!clustered && planned != finder->follows && !finder->order_count) {
+        *plan = (struct mkb_key_plan){
+            .ranges = plan->ranges, .count = 1, .impossible = plan->impossible};
+        *plan->ranges = (struct mkb_range){0};
+        planned = NULL;
+    }
+    if (partitioned)
+        finder->in_table_order = !planned && !finder->follows;
+    else
+        finder->in_table_order =
+            (planned ? planned : clustered) == (finder->follows ? finder->follows : clustered);
+    return true;
 }
 
 static bool plan_locks(struct mkb_finder *finder)
@@ -321,13 +349,10 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
         return true;
     if (!mkb_key_plan_make(&finder->plan, finder->table, finder->where, finder->source,
                            &finder->eval, finder->scope.values->arena, finder->dml.err) ||
-        !plan_locks(finder))
+        !plan_order(finder) || !plan_locks(finder))
         return false;
     if (is_sorted_already(finder))
         finder->order_count = 0;
-    finder->merges_partitions = mkb_rows_are_clustered(finder->table->schema) &&
-                                finder->plan.ranges->key == finder->table->schema->keys;
-    finder->in_table_order = is_in_table_order(finder);
     finder->ahead |= finder->order_count || !finder->in_table_order;
     return !finder->ahead || find_ahead(finder);
 }

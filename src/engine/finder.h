@@ -14,7 +14,7 @@ struct mkb_ordering {
 struct mkb_candidate {
     struct mkb_found row;
     struct mkb_value *values; /* of the orderings */
-    struct mkb_slice place;   /* its clustered key, if the scan is not in that order */
+    struct mkb_slice place;   /* its sort key, if the scan is not in the order wanted */
     size_t serial;
 };
 
@@ -28,7 +28,8 @@ struct mkb_finder {
 
     /* The caller may set these between mkb_finder_open and mkb_finder_start. */
     enum mkb_select_lock lock;
-    bool ahead; /* the caller changes what the scan goes by, so all rows are found first */
+    bool ahead;        /* the caller changes what the scan goes by, so all rows are found first */
+    uint8_t *selected; /* a bit for each column that a SELECT's values read; NULL for whole rows */
     struct mkb_ordering *order; /* one for each of the choice's; those left NULL are bound */
 
     struct mkb_value_context values;
@@ -38,7 +39,7 @@ struct mkb_finder {
     struct mkb_key_plan plan;
     size_t order_count, next_range;
     bool in_table_order, locks_all;
-    bool merges_partitions; /* ranges of the clustered key come in its order, across partitions */
+    const struct mkb_key *follows; /* rows come in its order, across partitions; NULL for a scan */
     struct mkb_scan *scan;
     struct mkb_found row;
     uint64_t to_skip, left, found;

@@ -1,4 +1,5 @@
 /* The rows of INSERT, REPLACE and ON DUPLICATE KEY UPDATE, from values or from a SELECT. */
+#include "base/sql_error.h"
 #include "engine/insertion.h"
 #include "engine/locks.h"
 
@@ -143,10 +144,10 @@ static bool try_insert(struct mkb_insertion *work, struct mkb_written *written)
     bool counts_duplicate = work->insert->replace || work->insert->select;
 
     if (writer->table->has_auto_increment)
-        mkb_auto_increment_tried(
-            &writer->ids, &writer->row, writer->table,
-            tried &&
-                (!written->clash || (counts_duplicate && writer->table->schema->transactional)));
+        mkb_auto_increment_tried(&writer->ids, &writer->row, writer->table,
+                                 tried &&
+                                     (!written->clash || writer->detail.partitioned ||
+                                      (counts_duplicate && writer->table->schema->transactional)));
     return tried;
 }
 
@@ -206,13 +207,24 @@ static bool write_row(struct mkb_insertion *work)
     return mkb_writer_fire(writer, MKB_TRIGGER_INSERT, false);
 }
 
+static bool admit_default(const struct mkb_writer *writer, uint32_t column)
+{
+    const struct mkb_column *definition = &writer->table->schema->columns[column];
+
+    return definition->type.kind != MKB_TYPE_GEOMETRY ||
+           writer->table->rules[column].default_kind != MKB_DEFAULT_NONE ||
+           !writer->dml.session->dialect->has[MKB_MISSING_GEOMETRY_IS_INVALID] ||
+           mkb_fail_sql(writer->dml.err, ER_CANT_CREATE_GEOMETRY_OBJECT,
+                        "The geometry column '%.*s' has no default", MKB_SHOW(definition->name));
+}
+
 static bool give_written(struct mkb_insertion *work, uint32_t column, const struct mkb_expr *expr)
 {
     struct mkb_writer *writer = &work->writer;
     struct mkb_value value;
 
     if (expr->kind == MKB_EXPR_DEFAULT)
-        return give(writer, column, NULL);
+        return give(writer, column, NULL) && admit_default(writer, column);
     if (expr->kind == MKB_EXPR_CALL && mkb_writer_takes_now(writer, column, expr))
         return mkb_row_builder_set_now(&writer->row, column);
     return mkb_expr_value(&work->scope, &writer->row.eval, expr, &value) &&

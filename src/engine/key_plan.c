@@ -20,6 +20,7 @@ struct planner {
     struct mkb_arena *arena;
     struct mkb_slice *fields;
     struct mkb_buf packed, key;
+    bool impossible;
     struct mkb_error *err;
 };
 
@@ -30,11 +31,6 @@ struct constraint {
     sort_keys values;
     struct mkb_slice low, high;
 };
-
-static bool is_operator(const struct mkb_bound *bound, enum mkb_operator op)
-{
-    return bound->kind == MKB_BOUND_CALL && mkb_expr_is(bound->expr, op);
-}
 
 static bool is_column(const struct planner *planner, const struct mkb_bound *bound, uint32_t column)
 {
@@ -100,17 +96,17 @@ static bool key_of(struct planner *planner, const struct mkb_key_part *part,
 static bool list_values(struct planner *planner, const struct mkb_key_part *part,
                         const struct mkb_bound *bound, sort_keys *values, bool *listed)
 {
-    bool equals = is_operator(bound, MKB_OP_EQUAL) || is_operator(bound, MKB_OP_NULL_SAFE_EQUAL);
+    bool equals = mkb_bound_is(bound, MKB_OP_EQUAL) || mkb_bound_is(bound, MKB_OP_NULL_SAFE_EQUAL);
     size_t own = equals && is_column(planner, bound->args[1], part->column);
 
-    if (is_operator(bound, MKB_OP_OR)) {
+    if (mkb_bound_is(bound, MKB_OP_OR)) {
         for (size_t i = 0; *listed && i < bound->arg_count; i++) {
             if (!list_values(planner, part, bound->args[i], values, listed))
                 return false;
         }
         return true;
     }
-    *listed = (equals || is_operator(bound, MKB_OP_IN)) &&
+    *listed = (equals || mkb_bound_is(bound, MKB_OP_IN)) &&
               is_column(planner, bound->args[own], part->column);
     for (size_t i = 0; *listed && i < bound->arg_count; i++) {
         struct mkb_slice key;
@@ -139,33 +135,6 @@ static bool narrow(struct planner *planner, struct constraint *constraint,
     return true;
 }
 
-static bool constrain(struct planner *planner, struct constraint *constraint,
-                      const struct mkb_bound *bound)
-{
-    uint32_t column = constraint->part->column;
-    bool less = is_operator(bound, MKB_OP_LESS) || is_operator(bound, MKB_OP_LESS_EQUAL);
-
-    if (is_operator(bound, MKB_OP_AND)) {
-        for (size_t i = 0; !constraint->listed && i < bound->arg_count; i++) {
-            if (!constrain(planner, constraint, bound->args[i]))
-                return false;
-        }
-        return true;
-    }
-    if (is_operator(bound, MKB_OP_BETWEEN) && is_column(planner, bound->args[0], column))
-        return narrow(planner, constraint, bound->args[1], true) &&
-               narrow(planner, constraint, bound->args[2], false);
-    if (less || is_operator(bound, MKB_OP_GREATER) || is_operator(bound, MKB_OP_GREATER_EQUAL)) {
-        if (is_column(planner, bound->args[0], column))
-            return narrow(planner, constraint, bound->args[1], !less);
-        return !is_column(planner, bound->args[1], column) ||
-               narrow(planner, constraint, bound->args[0], less);
-    }
-    constraint->listed = true;
-    constraint->values.count = 0;
-    return list_values(planner, constraint->part, bound, &constraint->values, &constraint->listed);
-}
-
 static int compare_keys(const void *a, const void *b)
 {
     return mkb_slice_compare(*(const struct mkb_slice *)a, *(const struct mkb_slice *)b);
@@ -181,6 +150,70 @@ static void sort_distinct(sort_keys *keys)
             keys->items[kept++] = keys->items[i];
     }
     keys->count = kept;
+}
+
+static bool list_or_intersect(struct planner *planner, struct constraint *constraint,
+                              const struct mkb_bound *bound)
+{
+    sort_keys values = {0};
+    bool listed = true, shared = !constraint->listed;
+
+    if (!list_values(planner, constraint->part, bound, &values, &listed))
+        return false;
+    if (!listed)
+        return true;
+    sort_distinct(&values);
+    for (size_t i = 0; !shared && i < values.count; i++)
+        shared = bsearch(&values.items[i], constraint->values.items, constraint->values.count,
+                         sizeof *values.items, compare_keys);
+    planner->impossible |= !shared;
+    if (!constraint->listed || values.count < constraint->values.count)
+        constraint->values = values;
+    constraint->listed = true;
+    return true;
+}
+
+static bool constrain(struct planner *planner, struct constraint *constraint,
+                      const struct mkb_bound *bound)
+{
+    uint32_t column = constraint->part->column;
+    bool less = mkb_bound_is(bound, MKB_OP_LESS) || mkb_bound_is(bound, MKB_OP_LESS_EQUAL);
+
+    if (mkb_bound_is(bound, MKB_OP_IS_NULL) && is_column(planner, bound->args[0], column))
+        planner->impossible |= !planner->schema->columns[column].nullable &&
+                               !mkb_type_has_date(&planner->schema->columns[column].type);
+    if (mkb_bound_is(bound, MKB_OP_AND)) {
+        for (size_t i = 0; i < bound->arg_count; i++) {
+            if (!constrain(planner, constraint, bound->args[i]))
+                return false;
+        }
+        return true;
+    }
+    if (mkb_bound_is(bound, MKB_OP_BETWEEN) && is_column(planner, bound->args[0], column))
+        return narrow(planner, constraint, bound->args[1], true) &&
+               narrow(planner, constraint, bound->args[2], false);
+    if (less || mkb_bound_is(bound, MKB_OP_GREATER) || mkb_bound_is(bound, MKB_OP_GREATER_EQUAL)) {
+        if (is_column(planner, bound->args[0], column))
+            return narrow(planner, constraint, bound->args[1], !less);
+        return !is_column(planner, bound->args[1], column) ||
+               narrow(planner, constraint, bound->args[0], less);
+    }
+    return list_or_intersect(planner, constraint, bound);
+}
+
+/* Whether no value is left. A bound that was rounded may make it say no where a server says yes. */
+static bool is_contradictory(const struct constraint *constraint)
+{
+    struct mkb_slice low = constraint->low, high = constraint->high;
+
+    for (size_t i = 0; i < constraint->values.count; i++) {
+        struct mkb_slice value = constraint->values.items[i];
+
+        if ((!low.data || mkb_slice_compare(low, value) <= 0) &&
+            (!high.data || mkb_slice_compare(value, high) <= 0))
+            return false;
+    }
+    return constraint->listed || (low.data && high.data && mkb_slice_compare(low, high) > 0);
 }
 
 static bool join(struct planner *planner, struct mkb_slice head, struct mkb_slice tail,
@@ -236,8 +269,7 @@ static bool plan_key(struct planner *planner, const struct mkb_key *key, struct 
 
         if (!constrain(planner, &constraint, planner->where))
             return false;
-        if (constraint.listed)
-            sort_distinct(&constraint.values);
+        planner->impossible |= !part && is_contradictory(&constraint);
         if (constraint.listed ? part && plan->count * constraint.values.count > MOST_COMBINATIONS
                               : !constraint.low.data && !constraint.high.data)
             break;
@@ -315,6 +347,7 @@ bool mkb_key_plan_make(struct mkb_key_plan *plan, const struct mkb_table *table,
     planner.values.err = &planner.trial;
     planner.values.strict = true;
     planned = planner.fields && choose_key(&planner, plan);
+    plan->impossible = planner.impossible;
     mkb_buf_free(&planner.packed);
     mkb_buf_free(&planner.key);
     return planned;

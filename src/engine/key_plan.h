@@ -8,8 +8,14 @@ struct mkb_key_plan {
     struct mkb_range *ranges; /* in order; a zeroed one is the whole table */
     size_t count;
     bool points;     /* each is one value of a unique key */
+    bool impossible; /* a key shows that no row can match, so a server does not even start */
     bool no_key_can; /* the condition names no column that starts a key, so a server scans too */
 };
+
+static inline bool mkb_bound_is(const struct mkb_bound *bound, enum mkb_operator op)
+{
+    return bound->kind == MKB_BOUND_CALL && mkb_expr_is(bound->expr, op);
+}
 
 /* `where` may be NULL. What it takes from rows other than `source` is read through `eval` now. */
 bool mkb_key_plan_make(struct mkb_key_plan *plan, const struct mkb_table *table,

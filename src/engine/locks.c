@@ -251,6 +251,16 @@ bool mkb_lock_ranges(struct mkb_session *session, struct mkb_table *table, bool 
     return true;
 }
 
+bool mkb_lock_gaps(struct mkb_session *session, struct mkb_table *table, struct mkb_error *err)
+{
+    struct mkb_table_hold *hold = mkb_hold_table(session->transaction, table, err);
+
+    if (hold)
+        hold->ranges |= table->schema->transactional;
+    session->running.scanned_ranges = true;
+    return hold;
+}
+
 static bool may_overlap(const struct mkb_session *session, const struct mkb_transaction *other,
                         const struct mkb_table *table)
 {

@@ -45,6 +45,9 @@ bool mkb_share_row(struct mkb_session *session, struct mkb_table *table,
 bool mkb_lock_ranges(struct mkb_session *session, struct mkb_table *table, bool every_row,
                      struct mkb_error *err);
 
+/* Duplicates, foreign keys and undone rows leave locks on gaps at any isolation level. */
+bool mkb_lock_gaps(struct mkb_session *session, struct mkb_table *table, struct mkb_error *err);
+
 /* For a statement that expects to wait and has not: waits if a range lock could be in its way. */
 bool mkb_pass_range_locks(struct mkb_session *session, const struct mkb_table *table,
                           struct mkb_error *err);

@@ -164,6 +164,7 @@ bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query
         .now = session->running.now,
         .xid = transaction->has_text && !transaction->engine_wrote ? 0 : transaction->xid,
         .waited = transaction->waited,
+        .only_text = session->running.by_text && !session->running.engine_wrote,
         .autocommits = !mkb_session_holds_changes(session),
         .not_transactional = session->running.uses_temporary};
     return dml_query(session, query, err);

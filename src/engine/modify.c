@@ -48,7 +48,7 @@ static bool start_finder(struct modification *work, bool strict)
     if (!mkb_finder_start(finder, strict))
         return false;
     if (!dml->trigger)
-        dml->session->running.is_impossible = !finder->left;
+        dml->session->running.is_impossible = !finder->left || finder->plan.impossible;
     return true;
 }
 
@@ -63,15 +63,17 @@ static bool writes_blindly(const struct modification *work)
     bool blind = false;
 
     for (uint32_t column = 0; column < schema->column_count; column++) {
-        bool read = !mkb_bit(work->set.named, column) ||
-                    (work->finder.where && mkb_bound_reads(work->finder.where, column));
+        bool read =
+            !mkb_bit(work->set.named, column) ||
+            (work->finder.where && mkb_bound_reads(work->finder.where, MKB_SOURCE_TARGET, column));
 
         if (table->rules[column].now_on_update && !mkb_bit(work->set.named, column))
             return false;
         for (size_t i = 0; i < work->set.count; i++)
-            read |= work->set.items[i].value && mkb_bound_reads(work->set.items[i].value, column);
+            read |= work->set.items[i].value &&
+                    mkb_bound_reads(work->set.items[i].value, MKB_SOURCE_TARGET, column);
         for (size_t i = 0; i < work->finder.choice->order.count; i++)
-            read |= mkb_bound_reads(work->finder.order[i].value, column);
+            read |= mkb_bound_reads(work->finder.order[i].value, MKB_SOURCE_TARGET, column);
         for (uint32_t i = 0; schema->clustered && i < schema->keys[0].part_count; i++)
             read |= schema->keys[0].parts[i].column == column;
         blind |= !read;
@@ -93,6 +95,8 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
     work->finder.ahead = may_move_rows(writer->table, work->set.written);
     if (!start_finder(work, mkb_session_is_strict(session, update->ignore)))
         return false;
+    /* A scan of partitions reads every column, in case the row must move. */
+    writer->detail.reads_all_columns = writer->detail.partitioned && !work->finder.follows;
     while ((done = mkb_finder_next(&work->finder, &row)) && row) {
         if (!mkb_writer_next(writer) || !mkb_set_list_apply(&work->set, row))
             return false;

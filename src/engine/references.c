@@ -64,7 +64,8 @@ static bool open_lookup(struct lookup *lookup, struct mkb_writer *writer,
         if (!wanted[column].data)
             return true;
     }
-    if (!wanted || !mkb_row_sort_key(&lookup->sort_key, schema, &start, wanted, &has_null, err) ||
+    if (!wanted || !mkb_lock_gaps(writer->dml.session, lookup->table, err) ||
+        !mkb_row_sort_key(&lookup->sort_key, schema, &start, wanted, &has_null, err) ||
         !mkb_buf_check(&lookup->sort_key, err))
         return false;
     range.low = range.high = mkb_buf_slice(&lookup->sort_key);

@@ -156,8 +156,12 @@ static bool compute(struct mkb_row_builder *builder, uint32_t column)
 
 bool mkb_row_builder_set_now(struct mkb_row_builder *builder, uint32_t column)
 {
-    mkb_temporal_pack_now(&builder->values, &builder->table->schema->columns[column].type,
-                          &builder->packed);
+    const struct mkb_type *type = &builder->table->schema->columns[column].type;
+
+    builder->values.used_microseconds |=
+        type->kind == MKB_TYPE_DATETIME &&
+        builder->session->dialect->has[MKB_DATETIME_NOW_READS_MICROSECONDS];
+    mkb_temporal_pack_now(&builder->values, type, &builder->packed);
     return keep_packed(builder, column);
 }
 

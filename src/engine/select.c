@@ -110,6 +110,24 @@ static bool check_aggregates(struct mkb_selection *selection, const struct mkb_s
     return true;
 }
 
+static bool mark_selected(struct mkb_selection *selection)
+{
+    struct mkb_finder *finder = &selection->finder;
+    uint32_t count = finder->table->schema->column_count;
+
+    finder->selected =
+        mkb_arena_new(finder->scope.values->arena, uint8_t, count / 8 + 1, finder->dml.err);
+    for (size_t i = 0; finder->selected && i < selection->outputs.count; i++) {
+        const struct mkb_bound *value = selection->outputs.items[i].value;
+
+        for (uint32_t column = 0; value && column < count; column++) {
+            if (mkb_bound_reads(value, finder->source, column))
+                mkb_set_bit(finder->selected, column);
+        }
+    }
+    return finder->selected;
+}
+
 bool mkb_selection_open(struct mkb_selection *selection, const struct mkb_dml *dml,
                         const struct mkb_select *select)
 {
@@ -134,6 +152,8 @@ bool mkb_selection_open(struct mkb_selection *selection, const struct mkb_dml *d
         if (!order_by_output(selection, select->rows.order.items[i].expr, &finder->order[i]))
             return false;
     }
+    if (table && !mark_selected(selection))
+        return false;
     selection->values = mkb_arena_new(finder->scope.values->arena, struct mkb_value,
                                       selection->outputs.count + 1, dml->err);
     return selection->values && (!selection->aggregates || check_aggregates(selection, select));

@@ -90,6 +90,7 @@ struct mkb_running {
     bool uses_temporary;
     bool uses_parent;   /* one of its tables is the parent of a foreign key */
     bool changed_plain; /* it did change one that cannot roll back */
+    bool past_failing; /* the server knows that, which after an UPDATE's own rows it does not yet */
     uint64_t first_generated_id, logged_rows;
 };
 
@@ -171,7 +172,7 @@ static inline bool mkb_session_is_strict(const struct mkb_session *session, bool
     uint64_t mode = session->values.sql_mode;
 
     return !ignore && ((mode & MKB_MODE_STRICT_ALL_TABLES) ||
-                       ((mode & MKB_MODE_STRICT_TRANS_TABLES) && !session->running.changed_plain));
+                       ((mode & MKB_MODE_STRICT_TRANS_TABLES) && !session->running.past_failing));
 }
 
 /* Ready to bind and evaluate expressions in the running statement, with no sources yet. */

@@ -1,5 +1,6 @@
 /* Metadata locks and LOCK TABLES. */
 #include "base/sql_error.h"
+#include "engine/catalog_edit.h"
 #include "engine/dml.h"
 #include "engine/locks.h"
 #include "engine/targets.h"
@@ -223,6 +224,13 @@ void mkb_unlock_tables(struct mkb_session *session)
 {
     struct mkb_engine *engine = session->engine;
 
+    for (size_t i = 0; i < session->locked_tables.count; i++) {
+        struct mkb_table *table = session->locked_tables.items[i].table;
+
+        if (table->closes_at_unlock)
+            mkb_catalog_close_table(&engine->catalog, table);
+        table->closes_at_unlock = false;
+    }
     for (size_t i = 0; i < engine->table_lockers.count; i++) {
         if (engine->table_lockers.items[i] == session) {
             mkb_list_remove(&engine->table_lockers, i);

@@ -139,14 +139,13 @@ bool mkb_writer_settle_nulls(struct mkb_writer *writer, bool inserting, bool ins
     return true;
 }
 
-bool mkb_bound_reads(const struct mkb_bound *bound, uint32_t column)
+bool mkb_bound_reads(const struct mkb_bound *bound, uint32_t source, uint32_t column)
 {
     for (size_t i = 0; i < bound->arg_count; i++) {
-        if (mkb_bound_reads(bound->args[i], column))
+        if (mkb_bound_reads(bound->args[i], source, column))
             return true;
     }
-    return bound->kind == MKB_BOUND_COLUMN && bound->source == MKB_SOURCE_TARGET &&
-           bound->column == column;
+    return bound->kind == MKB_BOUND_COLUMN && bound->source == source && bound->column == column;
 }
 
 bool mkb_table_indexes(const struct mkb_table *table, uint32_t column)
@@ -169,7 +168,8 @@ bool mkb_writer_generates(const struct mkb_writer *writer, uint32_t column, cons
     if (writer->dml.session->dialect->has[MKB_STORED_COLUMNS_ARE_ALWAYS_WRITTEN])
         return table->rules[column].stored || mkb_table_indexes(table, column);
     for (uint32_t i = 0; written && i < table->schema->column_count; i++) {
-        if (mkb_bit(written, i) && mkb_bound_reads(writer->row.formulas.columns[column], i))
+        if (mkb_bit(written, i) &&
+            mkb_bound_reads(writer->row.formulas.columns[column], MKB_SOURCE_TARGET, i))
             return true;
     }
     return !written;
@@ -251,8 +251,10 @@ static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operati
     struct mkb_error *err = writer->dml.err;
     struct mkb_log_change change;
 
-    if (!writer->table->schema->transactional)
+    if (!writer->table->schema->transactional) {
         session->running.changed_plain = session->transaction->changed_plain = true;
+        session->running.past_failing |= writer->dml.caller || !session->running.shows_update;
+    }
     if (!mkb_session_logs(session) || session->running.by_text || writer->table->temporary ||
         (writer->cause && !session->dialect->has[MKB_CASCADES_ARE_LOGGED]))
         return true;
@@ -318,9 +320,10 @@ static bool finish_row(struct mkb_writer *writer, struct mkb_slice *image, uint3
 /* A row of another open transaction is not a duplicate until that commits. */
 static bool pass_clash(struct mkb_writer *writer, const struct mkb_written *written)
 {
-    return !mkb_row_is_anothers(writer->dml.session, &written->row) ||
-           mkb_wait_for(writer->dml.session, MKB_WAIT_ROW, writer->table,
-                        written->row.owner->holder, writer->dml.err);
+    return mkb_lock_gaps(writer->dml.session, writer->table, writer->dml.err) &&
+           (!mkb_row_is_anothers(writer->dml.session, &written->row) ||
+            mkb_wait_for(writer->dml.session, MKB_WAIT_ROW, writer->table,
+                         written->row.owner->holder, writer->dml.err));
 }
 
 /* InnoDB goes key by key, so a missing parent shows before a duplicate on a later key. */

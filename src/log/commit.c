@@ -164,7 +164,8 @@ bool mkb_log_end_statement(struct mkb_log_session *session, const struct mkb_log
     session->engine_joined = true;
     if (succeeded) {
         session->engine_wrote = true;
-        session->dependency.parent = session->log->commits;
+        if (!commit->only_text)
+            session->dependency.parent = session->log->commits;
     }
     if (!(succeeded || transaction->irreversible
               ? mkb_pending_prepare(session->log, transaction, err)

@@ -189,6 +189,9 @@ bool mkb_images_shape(struct mkb_log_session *session, const struct mkb_log_chan
             choose_after_columns(&shaping, bitmaps + bitmap_size);
     rows->partial_json =
         rows->operation == MKB_LOG_UPDATE && session->settings->binlog_row_value_options;
+    if (rows->partial_json && log->settings.log_bin_use_v1_row_events)
+        return mkb_refuse(err, "with log_bin_use_v1_row_events and PARTIAL_JSON a server damages "
+                               "its own log; turn one of them off");
     if (!rows->before_columns && !rows->after_columns && !rows->partial_json)
         return true;
     return join_images(&shaping, rows, err);

@@ -4,6 +4,9 @@
 
 #include "log/images.h"
 
+/* Any number that no real key is likely to have. */
+static const uint64_t NULL_REFERENCE = UINT64_C(0x9e3779b97f4a7c15);
+
 static struct mkb_key_space *find_space(struct mkb_log *log, struct mkb_slice database,
                                         struct mkb_slice table, struct mkb_slice key,
                                         struct mkb_error *err)
@@ -118,10 +121,9 @@ static bool add_key_of_row(struct mkb_log_session *session, const struct mkb_log
     if (key->part_count == 1 && type->kind == MKB_TYPE_INTEGER) {
         struct mkb_slice field = fields[key->parts[0].column];
 
-        if (!field.data)
-            return true;
+        has_null = !field.data;
         value = mkb_load_le(field.data, field.size);
-        if (!type->is_unsigned)
+        if (!type->is_unsigned && !has_null)
             value = (uint64_t)mkb_sign_extend(value, field.size);
     } else {
         sort_key->size = 0;
@@ -130,7 +132,10 @@ static bool add_key_of_row(struct mkb_log_session *session, const struct mkb_log
             return false;
         value = XXH3_64bits(sort_key->data, sort_key->size);
     }
-    return has_null || mkb_log_add_keys(session, table, number, value, 1, err);
+    /* A foreign key's NULL counts as a value, so all children without a parent conflict. */
+    if (has_null && number < schema->key_count)
+        return true;
+    return mkb_log_add_keys(session, table, number, has_null ? NULL_REFERENCE : value, 1, err);
 }
 
 bool mkb_log_add_row_keys(struct mkb_log_session *session, const struct mkb_log_table *table,

@@ -145,6 +145,7 @@ struct mkb_log_commit {
     bool not_transactional;            /* MariaDB: it used a temporary table */
     bool autocommits;                  /* for mkb_log_end_statement: the commit comes next */
     bool keeps_gtid; /* if nothing is logged; as autocommit does, unlike COMMIT and ROLLBACK */
+    bool only_text;  /* the statement is logged as text, and InnoDB wrote nothing for it */
 };
 
 /*
