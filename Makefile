@@ -16,13 +16,14 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(INSTRUMENT) -pthread -fPIC -fvisib
 	-ffp-contract=off -ffile-prefix-map=$(CURDIR)=. $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(INSTRUMENT) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBS := $(shell pkg-config --libs $(PKG_CONFIG_NAMES) 2>/dev/null) -lunistring -lm
-# The program carries its libraries, since loading them takes longer than building a small scenario.
+# The program carries its libraries, at a fixed address: loading and relocating them takes longer than
+# building a small scenario.
 # LIBRARIES=shared is for packagers, and for systems that have no static ones.
 LIBRARIES ?= $(if $(SANITIZE),shared,static)
 SYSTEM_LIBS := -lm -ldl -lrt -lpthread -pthread
 STATIC_LIBS = $(filter-out $(SYSTEM_LIBS),$(shell pkg-config --static --libs \
 	$(subst libuv,libuv-static,$(PKG_CONFIG_NAMES)))) -lunistring
-PROGRAM_LIBS_static = -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic $(SYSTEM_LIBS)
+PROGRAM_LIBS_static = -no-pie -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic $(SYSTEM_LIBS)
 PROGRAM_LIBS_shared = $(LIBS)
 
 CLI_SOURCES := $(wildcard src/cli/*.c)

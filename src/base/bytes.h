@@ -15,6 +15,14 @@ static inline uint64_t mkb_load_le(const uint8_t *at, size_t width)
         memcpy(&value, at, width);
         return le64toh(value);
     }
+    /* Two loads that may overlap. */
+    if (width >= 4 && width <= 8) {
+        uint32_t low, high;
+
+        memcpy(&low, at, 4);
+        memcpy(&high, at + width - 4, 4);
+        return le32toh(low) | (uint64_t)le32toh(high) << 8 * (width - 4);
+    }
     while (width--)
         value = value << 8 | at[width];
     return value;
@@ -31,6 +39,14 @@ static inline uint8_t *mkb_store_le(uint8_t *at, uint64_t value, size_t width)
     if (__builtin_constant_p(width)) {
         value = htole64(value);
         memcpy(at, &value, width);
+        return at + width;
+    }
+    if (width >= 4 && width <= 8) {
+        uint32_t low = htole32((uint32_t)value),
+                 high = htole32((uint32_t)(value >> 8 * (width - 4)));
+
+        memcpy(at, &low, 4);
+        memcpy(at + width - 4, &high, 4);
         return at + width;
     }
     for (; width; width--, value >>= 8)

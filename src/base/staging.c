@@ -122,7 +122,8 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 static void remove_stage(const struct mkb_staging *staging)
 {
-    nftw(staging->stage.text, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    if (rmdir(staging->stage.text) != 0 && errno != ENOENT)
+        nftw(staging->stage.text, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 /*
@@ -266,7 +267,7 @@ static bool open_stage(struct mkb_staging *staging, struct mkb_error *err)
     staging->directory_fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (staging->directory_fd < 0)
         return mkb_fail_errno(err, path, "open the directory");
-    if (!refuse_data_directory(staging, err))
+    if (!staging->first_made && !refuse_data_directory(staging, err))
         return false;
     if (flock(staging->directory_fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         staging->first_made = 0;

@@ -114,25 +114,34 @@ bool mkb_row_walk_next(struct mkb_row_walk *walk, struct mkb_error *err)
     return walk->in.left < left || mkb_fail(err, MKB_CORRUPT, "it has rows, but of no column");
 }
 
-/* Where an image that has all columns ends; NULL if it does not fit. */
+/* Where an image that has all columns ends; NULL if it does not fit, or only just. */
 MKB_INLINE const uint8_t *skip_full_image(const struct mkb_column_extent *extents, uint32_t count,
                                           const uint8_t *at, const uint8_t *end)
 {
-    const uint8_t *nulls = at;
+    static const uint32_t masks[] = {0, 0xff, 0xffff, 0xffffff, 0xffffffff};
+    size_t left = (size_t)(end - at), size = mkb_bitmap_size(count);
 
-    if ((size_t)(end - at) < mkb_bitmap_size(count))
+    if (size > left)
         return NULL;
-    at += mkb_bitmap_size(count);
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t size;
+        const struct mkb_column_extent *extent = &extents[i];
 
-        if (mkb_bit(nulls, i))
+        if (mkb_bit(at, i))
             continue;
-        if (!measure(extents[i], at, (size_t)(end - at), &size))
+        if (!extent->prefix_size) {
+            size += extent->fixed_size;
+            continue;
+        }
+        if (size + 4 > left)
             return NULL;
-        at += size;
+
+        size_t length = mkb_load_le(at + size, 4) & masks[extent->prefix_size];
+
+        if (length > extent->max_bytes)
+            return NULL;
+        size += extent->prefix_size + length;
     }
-    return at;
+    return size <= left ? at + size : NULL;
 }
 
 uint64_t mkb_row_walk_skip(struct mkb_row_walk *walk)

@@ -225,6 +225,22 @@ static void put_fillers(struct mkb_buf *out, int32_t filler, size_t width, size_
     }
 }
 
+/* Inlined for each width. Returns the number of characters. */
+static inline size_t store_plain_weights(uint8_t *at, struct mkb_slice text, const uint16_t *low,
+                                         int32_t filler, size_t width)
+{
+    size_t count = 0;
+
+    for (; count < text.size && text.data[count] < 0x80; count++) {
+        int32_t weight = low ? low[text.data[count]] - 1 : text.data[count];
+
+        if (weight < 0 || weight == filler)
+            break;
+        mkb_store_be(at + count * width, (uint32_t)weight, width);
+    }
+    return count;
+}
+
 /* Takes the ASCII characters that come next, up to a filler, and writes their weights. */
 static void put_plain_run(struct mkb_buf *out, struct scanner *scanner, int32_t filler,
                           size_t width)
@@ -234,14 +250,10 @@ static void put_plain_run(struct mkb_buf *out, struct scanner *scanner, int32_t 
     uint8_t *at = mkb_buf_reserve(out, text.size * width);
     size_t count = 0;
 
-    for (; at && count < text.size && text.data[count] < 0x80; count++) {
-        int32_t weight = low ? low[text.data[count]] - 1 : text.data[count];
-
-        if (weight < 0 || weight == filler)
-            break;
-        at = width == 1 ? mkb_store_be(at, (uint8_t)weight, 1)
-                        : mkb_store_be(at, (uint16_t)weight, 2);
-    }
+    if (at && low && width == 2)
+        count = store_plain_weights(at, text, low, filler, 2);
+    else if (at)
+        count = store_plain_weights(at, text, low, filler, 1);
     out->size += count * width;
     scanner->rest = mkb_slice_after(text, count);
 }

@@ -243,6 +243,43 @@ static bool replace_for_old_client(struct mkb_connection *connection,
     return true;
 }
 
+/* Sends in one go the events at hand that are whole and call for no decision, as most do. */
+static bool send_plain_events(struct mkb_connection *connection, struct mkb_error *err)
+{
+    struct mkb_dump *dump = connection->dump;
+    struct mkb_buf *out = &connection->out.bytes;
+    struct mkb_slice bytes;
+
+    if (dump->event_left || dump->packet_was_full || !mkb_shelf_left(&dump->cursor) ||
+        out->size >= MKB_OUTPUT_BATCH)
+        return true;
+    if (!mkb_shelf_peek(&dump->cursor, 1, &bytes, err))
+        return false;
+
+    size_t end =
+        MKB_MIN(MKB_MIN(bytes.size, mkb_shelf_left(&dump->cursor)), MKB_OUTPUT_BATCH - out->size);
+    uint8_t *at = mkb_buf_reserve(out, end + end / MKB_HEADER_SIZE * (MKB_PACKET_HEADER_SIZE + 1));
+    size_t done = 0;
+
+    if (!at)
+        return mkb_fail_memory(err);
+    while (end - done >= MKB_HEADER_SIZE) {
+        struct mkb_header header = mkb_header_load(bytes.data + done);
+
+        if (header.size < MKB_HEADER_SIZE || header.size > end - done ||
+            header.type >= MKB_EVENT_ANNOTATE_ROWS ||
+            (dump->mode != MKB_DUMP_BY_POSITION && is_gtid(header.type)))
+            break;
+        at = mkb_packet_store_header(&connection->out, at, header.size + 1);
+        *at++ = 0;
+        at = mempcpy(at, bytes.data + done, header.size);
+        done += header.size;
+    }
+    out->size = (size_t)(at - out->data);
+    dump->cursor.offset += done;
+    return true;
+}
+
 static bool send_next_event(struct mkb_connection *connection, struct mkb_error *err)
 {
     struct mkb_dump *dump = connection->dump;
@@ -282,7 +319,7 @@ static bool send_next_event(struct mkb_connection *connection, struct mkb_error 
         return true;
     }
     dump->event_left = header.size;
-    return send_piece(connection, true, err);
+    return send_piece(connection, true, err) && (has_faults || send_plain_events(connection, err));
 }
 
 static bool open_next_file(struct mkb_dump *dump, struct mkb_error *err)

@@ -6,15 +6,21 @@ struct mkb_generated *mkb_store_generated(struct mkb_store *store)
     return &store->generated;
 }
 
-bool mkb_generated_image(const struct mkb_store *store, uint64_t serial, struct mkb_buf *out,
-                         struct mkb_error *err)
+static bool render(const struct mkb_store *store, uint64_t serial, const struct mkb_key *only,
+                   struct mkb_buf *out, struct mkb_error *err)
 {
     const struct mkb_generated *generated = &store->generated;
 
     out->size = 0;
     generated->maker->render(generated->maker, serial,
-                             mkb_serials_state(&generated->serials, serial), out);
+                             mkb_serials_state(&generated->serials, serial), only, out);
     return mkb_buf_check(out, err);
+}
+
+bool mkb_generated_image(const struct mkb_store *store, uint64_t serial, struct mkb_buf *out,
+                         struct mkb_error *err)
+{
+    return render(store, serial, NULL, out, err);
 }
 
 bool mkb_generated_record_key(struct mkb_store *store, uint64_t serial, struct mkb_slice image,
@@ -36,7 +42,7 @@ static bool probe(struct mkb_store *store, uint32_t key, uint64_t *serial, uint6
         bool has_null = false;
 
         store->probe_key.size = 0;
-        if (!mkb_generated_image(store, *serial, &store->image, err) ||
+        if (!render(store, *serial, &store->schema->keys[key], &store->image, err) ||
             !mkb_image_key(store, key, mkb_buf_slice(&store->image), &store->probe_key, &has_null,
                            err))
             return false;
@@ -77,9 +83,12 @@ bool mkb_generated_find(struct mkb_store *store, uint32_t key, struct mkb_slice 
     if (!mkb_generated_search(store, key, value, &serial, err) ||
         !probe(store, key, &serial, serials->count, err))
         return false;
-    if (serial < serials->count && mkb_slice_equal(mkb_buf_slice(&store->probe_key), value) &&
-        mkb_serials_is_live(serials, serial))
-        *row = (struct mkb_found){.image = mkb_buf_slice(&store->image), .serial = serial};
+    if (serial == serials->count || !mkb_slice_equal(mkb_buf_slice(&store->probe_key), value) ||
+        !mkb_serials_is_live(serials, serial))
+        return true;
+    if (!mkb_generated_image(store, serial, &store->image, err))
+        return false;
+    *row = (struct mkb_found){.image = mkb_buf_slice(&store->image), .serial = serial};
     return true;
 }
 

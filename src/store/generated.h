@@ -11,9 +11,12 @@
 #include "store/store.h"
 
 struct mkb_row_maker {
-    /* Appends a full image. The columns of ordered keys depend on the serial alone. */
+    /*
+     * Appends a full image, in which with `only` the columns outside that key may be NULL. The
+     * columns of ordered keys depend on the serial alone.
+     */
     void (*render)(const struct mkb_row_maker *maker, uint64_t serial, struct mkb_slice state,
-                   struct mkb_buf *out);
+                   const struct mkb_key *only, struct mkb_buf *out);
     /* From now on it renders rows of `schema`. A failure changes nothing. */
     bool (*reshape)(struct mkb_row_maker *maker, const struct mkb_schema *schema,
                     const struct mkb_column_origin *origins, struct mkb_error *err);

@@ -139,7 +139,7 @@ struct mkb_record *mkb_record_add(struct mkb_store *store, struct mkb_slice key,
         return NULL;
     }
     store->shape++;
-    if (!mkb_indexes_add(store, record, image, err)) {
+    if (!mkb_indexes_add(store, record, image, 0, err)) {
         mkb_tree_remove(&store->records, mkb_record_key(record));
         free(record);
         return NULL;
@@ -149,16 +149,16 @@ struct mkb_record *mkb_record_add(struct mkb_store *store, struct mkb_slice key,
 }
 
 void mkb_record_drop_image(struct mkb_store *store, struct mkb_record *record, uint8_t *image,
-                           uint32_t size)
+                           uint32_t size, mkb_key_set shared)
 {
-    mkb_indexes_remove(store, record, mkb_slice_of(image, size));
+    mkb_indexes_remove(store, record, mkb_slice_of(image, size), shared);
     if (image != first_image(record))
         free(image);
 }
 
 void mkb_record_remove(struct mkb_store *store, struct mkb_record *record)
 {
-    mkb_record_drop_image(store, record, record->image, record->image_size);
+    mkb_record_drop_image(store, record, record->image, record->image_size, 0);
     mkb_tree_remove(&store->records, mkb_record_key(record));
     store->live_records -= !record->deleted;
     store->shape++;

@@ -38,6 +38,13 @@ static inline struct mkb_slice mkb_record_image(const struct mkb_record *record)
     return mkb_slice_of(record->image, record->image_size);
 }
 
+/* A bit for each of the first keys. The later ones are in no set. */
+typedef uint16_t mkb_key_set;
+
+enum {
+    MKB_KEYS_IN_SET = 16
+};
+
 enum mkb_undo_kind {
     MKB_UNDO_LOCK,
     MKB_UNDO_INSERT,
@@ -56,11 +63,13 @@ struct mkb_undo_entry {
     uint32_t image_size;
     bool deleted;
     uint8_t kind;
+    mkb_key_set shared; /* by this image and the one that replaced it */
 };
 
 /*
  * A secondary index has an entry for every image that a record has or could be rolled back to. Its
- * key is the image's sort key and then the record's key.
+ * key is the image's sort key and then the record's key. An image that has the key's fields as the
+ * one before it had them shares that one's entry, and is not counted in it.
  */
 struct mkb_secondary {
     struct mkb_tree entries;
@@ -99,7 +108,7 @@ struct mkb_record *mkb_record_add(struct mkb_store *store, struct mkb_slice key,
 void mkb_record_remove(struct mkb_store *store, struct mkb_record *record);
 /* Lets go of one of the images that a record has had. */
 void mkb_record_drop_image(struct mkb_store *store, struct mkb_record *record, uint8_t *image,
-                           uint32_t size);
+                           uint32_t size, mkb_key_set shared);
 void mkb_record_release(struct mkb_tree_key *key);
 /* The record as it was last committed; false if it was not there. */
 bool mkb_record_committed_image(const struct mkb_record *record, struct mkb_slice *image);
@@ -108,8 +117,9 @@ bool mkb_key_fits(struct mkb_slice key, struct mkb_error *err);
 /* index.c */
 
 bool mkb_indexes_add(struct mkb_store *store, struct mkb_record *record, struct mkb_slice image,
-                     struct mkb_error *err);
-void mkb_indexes_remove(struct mkb_store *store, struct mkb_record *record, struct mkb_slice image);
+                     mkb_key_set shared, struct mkb_error *err);
+void mkb_indexes_remove(struct mkb_store *store, struct mkb_record *record, struct mkb_slice image,
+                        mkb_key_set shared);
 bool mkb_index_build(struct mkb_store *store, uint32_t key, struct mkb_error *err);
 void mkb_index_free(struct mkb_secondary *index);
 struct mkb_record *mkb_index_record(struct mkb_tree_key *entry);

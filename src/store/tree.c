@@ -5,7 +5,8 @@
 #include "base/bytes.h"
 
 enum {
-    FANOUT = 64
+    FANOUT = 64,
+    HEADS_IN_LINE = 8, /* of the processor's cache */
 };
 
 /* `heads` settle most comparisons without a visit to the key. */
@@ -48,15 +49,30 @@ static int compare_slot(const struct mkb_tree_leaf *node, uint32_t slot, const s
     return mkb_slice_compare(mkb_tree_key_slice(node->keys[slot]), probe->bytes);
 }
 
+/* Two rounds of independent loads, where halving would guess and wait for memory at each step. */
+static uint32_t count_heads_below(const struct mkb_tree_leaf *node, uint64_t head)
+{
+    uint32_t first = 0, below = 0;
+
+    for (uint32_t last = HEADS_IN_LINE - 1; last < node->count; last += HEADS_IN_LINE)
+        first += HEADS_IN_LINE * (node->heads[last] < head);
+    for (uint32_t slot = first; slot < MKB_MIN(first + HEADS_IN_LINE, node->count); slot++)
+        below += node->heads[slot] < head;
+    return first + below;
+}
+
 /* How many keys are below the probe, or with `after` not above it. */
 static uint32_t count_before(const struct mkb_tree_leaf *node, const struct probe *probe,
                              bool after)
 {
-    uint32_t low = 0, high = node->count;
-
     /* Tables mostly grow at their end. */
-    if (high && compare_slot(node, high - 1, probe) < (int)after)
-        return high;
+    if (!node->count || compare_slot(node, node->count - 1, probe) < (int)after)
+        return node->count;
+
+    uint32_t low = count_heads_below(node, probe->head), high = low;
+
+    for (; high < node->count && node->heads[high] == probe->head; high++)
+        continue;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
 

@@ -63,7 +63,8 @@ void mkb_undo_commit(struct mkb_undo *undo)
         const struct mkb_undo_entry *entry = pop(undo);
 
         if (entry->kind == MKB_UNDO_REPLACE)
-            mkb_record_drop_image(entry->store, entry->record, entry->image, entry->image_size);
+            mkb_record_drop_image(entry->store, entry->record, entry->image, entry->image_size,
+                                  entry->shared);
         retire(entry, entry->record->deleted);
     }
     mkb_arena_reset(&undo->entries);
@@ -74,7 +75,8 @@ static void revert(const struct mkb_undo_entry *entry)
     struct mkb_record *record = entry->record;
 
     if (entry->kind == MKB_UNDO_REPLACE)
-        mkb_record_drop_image(entry->store, record, record->image, record->image_size);
+        mkb_record_drop_image(entry->store, record, record->image, record->image_size,
+                              entry->shared);
     entry->store->live_records += record->deleted;
     entry->store->live_records -= entry->deleted;
     record->image = entry->image;

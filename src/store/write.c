@@ -147,6 +147,29 @@ static bool check_key(struct write *write, uint32_t key, struct mkb_error *err)
     return true;
 }
 
+/* Whether `fields` and `probe_fields` have the same bytes in a key. */
+static bool keeps_key(const struct mkb_store *store, const struct mkb_key *key)
+{
+    for (uint32_t i = 0; i < key->part_count; i++) {
+        uint32_t column = key->parts[i].column;
+
+        if (!mkb_slice_equal(store->fields[column], store->probe_fields[column]))
+            return false;
+    }
+    return true;
+}
+
+static mkb_key_set keys_kept(struct mkb_store *store, const struct mkb_record *replaced)
+{
+    const struct mkb_schema *schema = store->schema;
+    mkb_key_set kept = 0;
+
+    mkb_row_split(schema, mkb_record_image(replaced), store->probe_fields);
+    for (uint32_t key = 0; key < MKB_MIN(schema->key_count, MKB_KEYS_IN_SET); key++)
+        kept |= (mkb_key_set)(keeps_key(store, &schema->keys[key]) << key);
+    return kept;
+}
+
 /* Whether the write brings a value of this key that the row did not have. */
 static bool needs_check(const struct write *write, const struct mkb_key *key)
 {
@@ -155,13 +178,7 @@ static bool needs_check(const struct write *write, const struct mkb_key *key)
     if (!key->unique || !write->self)
         return key->unique;
     mkb_row_split(store->schema, mkb_record_image(write->self), store->probe_fields);
-    for (uint32_t i = 0; i < key->part_count; i++) {
-        uint32_t column = key->parts[i].column;
-
-        if (!mkb_slice_equal(store->fields[column], store->probe_fields[column]))
-            return true;
-    }
-    return false;
+    return !keeps_key(store, key);
 }
 
 static struct mkb_record *record_with_key(const struct write *write)
@@ -203,7 +220,8 @@ static bool replace_image(struct write *write, struct mkb_undo_entry *entry, str
     if (!copy)
         return mkb_fail_memory(err);
     memcpy(copy, write->image.data, write->image.size);
-    if (!mkb_indexes_add(write->store, record, write->image, err)) {
+    entry->shared = keys_kept(write->store, record);
+    if (!mkb_indexes_add(write->store, record, write->image, entry->shared, err)) {
         free(copy);
         return false;
     }

@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "binlog/table_map.h"
 #include "workload/field.h"
 
 /* Where one field of a row comes from: `values`, or if that is NULL the bytes `given`. */
@@ -148,8 +149,8 @@ void mkb_history_put_field(const struct mkb_history *history, uint64_t serial,
     put_origin(out, origin_of(history, inserted, serial, state, column));
 }
 
-void mkb_history_put_columns(const struct mkb_history *history, uint64_t serial,
-                             const uint8_t *state, const uint8_t *wanted, struct mkb_buf *out)
+static void put_columns(const struct mkb_history *history, uint64_t serial, struct mkb_slice state,
+                        const uint8_t *wanted, struct mkb_buf *out)
 {
     uint32_t count = history->schema->column_count;
     size_t bitmap = out->size;
@@ -159,10 +160,27 @@ void mkb_history_put_columns(const struct mkb_history *history, uint64_t serial,
         size_t start = out->size;
 
         if (mkb_bit(wanted, i))
-            mkb_history_put_field(history, serial, whole_state(history, state), i, out);
+            mkb_history_put_field(history, serial, state, i, out);
         if (out->size > start)
             out->data[bitmap + i / 8] ^= (uint8_t)(1U << i % 8);
     }
+}
+
+void mkb_history_put_columns(const struct mkb_history *history, uint64_t serial,
+                             const uint8_t *state, const uint8_t *wanted, struct mkb_buf *out)
+{
+    put_columns(history, serial, whole_state(history, state), wanted, out);
+}
+
+static void put_key(const struct mkb_history *history, uint64_t serial, struct mkb_slice state,
+                    const struct mkb_key *key, struct mkb_buf *out)
+{
+    uint8_t wanted[MKB_MAX_COLUMNS / 8];
+
+    memset(wanted, 0, mkb_bitmap_size(history->schema->column_count));
+    for (uint32_t i = 0; i < key->part_count; i++)
+        mkb_set_bit(wanted, key->parts[i].column);
+    put_columns(history, serial, state, wanted, out);
 }
 
 static const struct mkb_history *history_of_source(const struct mkb_row_source *source)
@@ -210,9 +228,16 @@ static void render_for_log(const struct mkb_row_source *source, const struct mkb
 }
 
 static void render_for_store(const struct mkb_row_maker *maker, uint64_t serial,
-                             struct mkb_slice state, struct mkb_buf *out)
+                             struct mkb_slice state, const struct mkb_key *only,
+                             struct mkb_buf *out)
 {
     const struct mkb_history *history = (const struct mkb_history *)maker;
+
+    if (only) {
+        put_key(history, serial, state, only, out);
+        return;
+    }
+
     const struct mkb_edition *edition = mkb_history_edition(history, serial);
     uint8_t *at = mkb_buf_extend(out, measure_row(history, edition, serial, state));
 

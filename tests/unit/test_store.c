@@ -99,10 +99,11 @@ static struct row generated_row(uint64_t serial)
 }
 
 static void render(const struct mkb_row_maker *maker, uint64_t serial, struct mkb_slice state,
-                   struct mkb_buf *out)
+                   const struct mkb_key *only, struct mkb_buf *out)
 {
     struct row row = generated_row(serial);
 
+    (void)only;
     assert_int_equal(state.size, 0);
     put_row((const struct world *)maker, &row, out);
 }

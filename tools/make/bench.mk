@@ -1,9 +1,19 @@
 .PHONY: bench test-threads
 
-bench: ## speed and memory as ratios to a real server and dd; BENCH='small oltp' picks rows
+BENCH_HELPERS := $(addprefix $(BUILD)/bench/,rivals $(basename $(notdir $(wildcard tools/bench/*.c))))
+
+bench: ## speed and memory beside real servers and other libraries; BENCH='small serving' picks rows
 	@tools/packages.sh install build test real zstd time
-	@$(MAKE) all
-	@$(PYTHON) -B tools/bench.py $(BUILD)/mkbinlog $(BENCH)
+	@$(MAKE) all $(BENCH_HELPERS)
+	@PYTHONPATH=tools $(PYTHON) -B -m bench $(BUILD) $(BENCH)
+
+$(BUILD)/bench/%: tools/bench/%.c $(BUILD)/libmkbinlog.a
+	@mkdir -p $(@D)
+	@$(COMPILE) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(PROGRAM_LIBS_$(LIBRARIES))
+
+$(BUILD)/bench/rivals: $(wildcard tools/bench/rivals/*)
+	@command -v go >/dev/null || tools/packages.sh install golang
+	go build -C tools/bench/rivals -buildvcs=false -o $(abspath $@) .
 
 test-threads: ## workloads and parallel library calls under ThreadSanitizer
 	@tools/packages.sh install build test
