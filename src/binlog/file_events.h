@@ -25,7 +25,7 @@ struct mkb_format {
     uint8_t fixed_sizes[255]; /* of the fixed part of each type's body, from type 1 */
     /* Whether `checksum` is stored. If so the event itself has a CRC32, whatever that says. */
     bool has_checksum_field;
-    uint8_t checksum;
+    uint8_t checksum; /* MKB_CHECKSUM_OFF if it is not stored */
 };
 
 /* What a server of this dialect writes. It adds "-log" to `dialect->name` where the server does. */

@@ -53,6 +53,29 @@ enum {
     LIST_ENTRY_SIZE = 16
 };
 
+struct mkb_maria_gtid *mkb_maria_latest(const struct mkb_maria_gtids *gtids, uint32_t domain)
+{
+    struct mkb_maria_gtid *latest = NULL;
+
+    for (size_t i = 0; i < gtids->list.count; i++) {
+        struct mkb_maria_gtid *gtid = &gtids->list.items[i];
+
+        if (gtid->domain == domain && (!latest || gtid->sequence > latest->sequence))
+            latest = gtid;
+    }
+    return latest;
+}
+
+bool mkb_maria_advance(struct mkb_maria_gtids *gtids, struct mkb_maria_gtid gtid,
+                       struct mkb_error *err)
+{
+    struct mkb_maria_gtid *entry = mkb_maria_latest(gtids, gtid.domain);
+
+    if (entry)
+        *entry = gtid;
+    return entry || mkb_list_push(&gtids->list, gtid, err);
+}
+
 void mkb_maria_gtids_encode(struct mkb_buf *out, const struct mkb_maria_gtids *gtids)
 {
     mkb_put_le(out, gtids->list.count, gtids->list.count ? 4 : 6);

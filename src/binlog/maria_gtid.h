@@ -23,6 +23,13 @@ bool mkb_maria_gtids_parse(struct mkb_maria_gtids *gtids, struct mkb_slice text,
                            struct mkb_error *err);
 void mkb_maria_gtids_print(struct mkb_buf *out, const struct mkb_maria_gtids *gtids);
 
+/* The entry for a domain with the highest sequence number, or NULL. */
+struct mkb_maria_gtid *mkb_maria_latest(const struct mkb_maria_gtids *gtids, uint32_t domain);
+
+/* Makes `gtid` its domain's only entry. */
+bool mkb_maria_advance(struct mkb_maria_gtids *gtids, struct mkb_maria_gtid gtid,
+                       struct mkb_error *err);
+
 /* The body of a Gtid_list event. */
 void mkb_maria_gtids_encode(struct mkb_buf *out, const struct mkb_maria_gtids *gtids);
 

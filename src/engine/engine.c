@@ -13,7 +13,7 @@ struct mkb_engine *mkb_engine_new(const struct mkb_engine_options *options, stru
     const struct mkb_database *database;
 
     if (!engine) {
-        (void)mkb_fail_memory(err);
+        mkb_fail_memory(err);
         return NULL;
     }
     engine->dialect = options->dialect;
@@ -101,7 +101,7 @@ struct mkb_session *mkb_engine_connect(struct mkb_engine *engine, struct mkb_sli
     struct mkb_session *session = calloc(1, sizeof *session + name.size + 1);
 
     if (!session) {
-        (void)mkb_fail_memory(err);
+        mkb_fail_memory(err);
         return NULL;
     }
     session->engine = engine;
@@ -154,12 +154,11 @@ bool mkb_engine_begin_logging(struct mkb_engine *engine, struct mkb_error *err)
 }
 
 /* A crash loses no more than a shutdown does, since every commit is durable. */
-bool mkb_engine_stop(struct mkb_engine *engine, bool crash, struct mkb_error *err)
+bool mkb_engine_stop(struct mkb_engine *engine, struct mkb_error *err)
 {
     struct mkb_catalog_position position = {0};
     struct mkb_table *table;
 
-    (void)crash;
     if (!disconnect_all(engine, err))
         return false;
     engine->settings = engine->configured;

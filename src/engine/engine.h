@@ -42,7 +42,7 @@ bool mkb_engine_begin_logging(struct mkb_engine *engine, struct mkb_error *err);
  * The server stops: all sessions disconnect, so open transactions are lost, and the counters of
  * threads, queries and tables start again. The caller closes the log's file and opens the next.
  */
-bool mkb_engine_stop(struct mkb_engine *engine, bool crash, struct mkb_error *err);
+bool mkb_engine_stop(struct mkb_engine *engine, struct mkb_error *err);
 
 /* A session lives until it, or every session, is disconnected. `name` is copied, for messages. */
 struct mkb_session *mkb_engine_connect(struct mkb_engine *engine, struct mkb_slice name,

@@ -1,4 +1,5 @@
 /* The steps that are no SQL: `restart`, `incident`, `mark` and `generate`. */
+#include "binlog/file_events.h"
 #include "engine/session.h"
 #include "scenario/generate.h"
 #include "scenario/moment.h"
@@ -24,7 +25,7 @@ static bool run_restart(struct mkb_runner *runner, struct mkb_actor *actor,
     enum mkb_log_ending ending = *(const enum mkb_log_ending *)step->detail;
 
     (void)actor;
-    if (!mkb_engine_stop(runner->engine, ending == MKB_LOG_CRASH, err))
+    if (!mkb_engine_stop(runner->engine, err))
         return false;
     mkb_runner_drop_actors(runner);
     return mkb_log_stop(runner->log, ending, runner->now, err) &&
@@ -50,11 +51,8 @@ static bool compile_incident(struct mkb_scenario *scenario, struct mkb_step *ste
 static bool run_incident(struct mkb_runner *runner, struct mkb_actor *actor,
                          const struct mkb_step *step, struct mkb_error *err)
 {
-    enum {
-        LOST_EVENTS = 1
-    };
-
-    return mkb_log_incident(actor->session->log, LOST_EVENTS, step->value->text, runner->now, err);
+    return mkb_log_incident(actor->session->log, MKB_INCIDENT_LOST_EVENTS, step->value->text,
+                            runner->now, err);
 }
 
 const struct mkb_step_kind mkb_incident_step = {

@@ -54,13 +54,6 @@ void mkb_dump_fail(struct mkb_connection *connection, const struct mkb_error *er
 
 void mkb_dump_free(struct mkb_dump *dump);
 
-/* The entry for a domain with the highest sequence number, or NULL. */
-struct mkb_maria_gtid *mkb_maria_latest(const struct mkb_maria_gtids *gtids, uint32_t domain);
-
-/* Makes `gtid` its domain's only entry. */
-bool mkb_maria_advance(struct mkb_maria_gtids *gtids, struct mkb_maria_gtid gtid,
-                       struct mkb_error *err);
-
 /* Counts the next event, which `body` describes if it is a GTID, and arms a fault that is due. */
 void mkb_faults_check(struct mkb_connection *connection, const struct mkb_header *header,
                       const struct mkb_body *body);

@@ -38,12 +38,10 @@ static uint64_t user_number(const struct mkb_connection *connection, const char 
                             const char *new_name)
 {
     struct mkb_slice text = user_text(connection, old_name, new_name);
-    size_t digits = 0;
+    struct mkb_cursor in = mkb_cursor_of(text);
     uint64_t number;
 
-    while (digits < text.size && mkb_is_digit(text.data[digits]))
-        digits++;
-    return mkb_parse_uint(mkb_slice_of(text.data, digits), &number) ? number : 0;
+    return mkb_parse_uint(mkb_take(&in, mkb_digits_ahead(&in)), &number) ? number : 0;
 }
 
 static void read_wishes(struct mkb_connection *connection, uint64_t flags)
@@ -81,29 +79,6 @@ static bool start_at_position(struct mkb_connection *connection, struct mkb_slic
         return refuse(err, "Client requested %s to start replication from position %s",
                       source_word(service), position < MKB_MAGIC_SIZE ? "< 4" : "> file size");
     return mkb_shelf_seek(&connection->dump->cursor, file, position, err);
-}
-
-struct mkb_maria_gtid *mkb_maria_latest(const struct mkb_maria_gtids *gtids, uint32_t domain)
-{
-    struct mkb_maria_gtid *latest = NULL;
-
-    for (size_t i = 0; i < gtids->list.count; i++) {
-        struct mkb_maria_gtid *gtid = &gtids->list.items[i];
-
-        if (gtid->domain == domain && (!latest || gtid->sequence > latest->sequence))
-            latest = gtid;
-    }
-    return latest;
-}
-
-bool mkb_maria_advance(struct mkb_maria_gtids *gtids, struct mkb_maria_gtid gtid,
-                       struct mkb_error *err)
-{
-    struct mkb_maria_gtid *entry = mkb_maria_latest(gtids, gtid.domain);
-
-    if (entry)
-        *entry = gtid;
-    return entry || mkb_list_push(&gtids->list, gtid, err);
 }
 
 static bool client_has_all_before(const struct mkb_dump *dump, const struct mkb_shelf_head *head)
@@ -181,10 +156,10 @@ static bool start_at_gtid_set(struct mkb_connection *connection, struct mkb_slic
                            "server has GTID_MODE = OFF instead of ON.");
     for (size_t i = 0; i < dump->has.members.count; i++) {
         struct mkb_gtid_set one = {.members = {&dump->has.members.items[i], 1, 1}};
+        bool is_own =
+            !memcmp(one.members.items->source.uuid, service->settings.server_uuid, MKB_UUID_SIZE);
 
-        if (memcmp(one.members.items->source.uuid, service->settings.server_uuid, MKB_UUID_SIZE) ==
-                0 &&
-            !mkb_gtid_set_has_all(&service->executed, &one))
+        if (is_own && !mkb_gtid_set_has_all(&service->executed, &one))
             return refuse(err, "%s has more GTIDs than the %s has, using the %s's SERVER_UUID.",
                           service->dialect.has[MKB_SAYS_SOURCE_AND_REPLICA] ? "Replica" : "Slave",
                           source_word(service), source_word(service));
@@ -281,8 +256,7 @@ void mkb_dump_start(struct mkb_connection *connection, struct mkb_cursor *in, bo
         connection->state = MKB_CLOSED;
         return;
     }
-    connection->dump->cursor = (struct mkb_shelf_cursor){
-        .shelf = service->shelf, .descriptor = -1, .window = &service->window};
+    connection->dump->cursor = mkb_shelf_cursor_of(service->shelf, &service->window);
     connection->holds_lock = connection->holds_snapshot = false;
     if (!read_request(connection, in, by_gtid_set, &err)) {
         mkb_dump_fail(connection, &err);

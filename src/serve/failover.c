@@ -86,8 +86,7 @@ static bool copy_event(struct mkb_service *service, struct mkb_successor *succes
         return false;
     successor->original.offset += header.size;
     if (body.kind == MKB_BODY_FORMAT)
-        successor->has_checksums =
-            body.format.has_checksum_field && body.format.checksum == MKB_CHECKSUM_CRC32;
+        successor->has_checksums = body.format.checksum == MKB_CHECKSUM_CRC32;
     if (body.kind == MKB_BODY_ROTATE || body.kind == MKB_BODY_CHECKPOINT) {
         mkb_put_format(&file, "%s.%06zu", service->settings.log_bin,
                        successor->shelf.files.count + (body.kind == MKB_BODY_ROTATE));
@@ -148,8 +147,7 @@ bool mkb_fail_over(struct mkb_service *service, const struct mkb_serve_fault *fa
         return mkb_fail_memory(err);
     }
     successor->shelf.temporary = -1;
-    successor->original = (struct mkb_shelf_cursor){
-        .shelf = &service->original, .descriptor = -1, .window = &service->window};
+    successor->original = mkb_shelf_cursor_of(&service->original, &service->window);
     take_identity(service, fault);
     if (!mkb_shelf_seek(&successor->original, 0, MKB_MAGIC_SIZE, err) ||
         !start_file(service, successor, err) || !mkb_successors_catch_up(service, err))

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "dialect/charset.h"
 #include "engine/operand.h"
-#include "serve/dump.h"
 #include "serve/query.h"
 #include "serve/variables.h"
 
@@ -45,7 +44,7 @@ bool mkb_inquiry_variable(void *session, const struct mkb_variable_name *name,
     return ok;
 }
 
-/* Each writes its result as text. `*is_null` starts false. */
+/* A function writes its result as text, or sets `is_null`. */
 struct source_call {
     struct mkb_inquiry *inquiry;
     struct mkb_slice args[2];
@@ -117,8 +116,7 @@ static bool read_gtids_until(struct mkb_shelf_cursor *cursor, struct mkb_shelf_h
 static bool binlog_gtid_pos(struct source_call *call)
 {
     struct mkb_service *service = call->inquiry->connection->service;
-    struct mkb_shelf_cursor cursor = {
-        .shelf = service->shelf, .descriptor = -1, .window = &service->window};
+    struct mkb_shelf_cursor cursor = mkb_shelf_cursor_of(service->shelf, &service->window);
     struct mkb_maria_gtids state = {0};
     struct mkb_shelf_head head;
     size_t file = service->shelf->first;

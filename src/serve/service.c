@@ -83,9 +83,10 @@ bool mkb_service_release(struct mkb_service *service, uint64_t transactions, str
 
 uint64_t mkb_service_tick(struct mkb_service *service)
 {
+    /* So that a long workload leaves time for the connections. */
     enum {
         MOST_AT_ONCE = 20000
-    }; /* so that a long workload leaves time for the connections */
+    };
     uint64_t interval = service->script.interval, due = MOST_AT_ONCE, released;
     struct mkb_error err;
 

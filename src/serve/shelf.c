@@ -203,8 +203,7 @@ bool mkb_shelf_read_head(struct mkb_shelf_cursor *cursor, size_t file, struct mk
         return mkb_fail(err, MKB_CORRUPT, "Could not find format_description_event in binlog file");
     head->format_header = header;
     head->format = body.format;
-    head->has_checksums =
-        body.format.has_checksum_field && body.format.checksum == MKB_CHECKSUM_CRC32;
+    head->has_checksums = body.format.checksum == MKB_CHECKSUM_CRC32;
     do {
         struct mkb_error later; /* damage here is reported when the stream reaches it */
 

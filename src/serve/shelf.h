@@ -53,6 +53,12 @@ struct mkb_shelf_window {
     struct mkb_buf bytes;
 };
 
+static inline struct mkb_shelf_cursor mkb_shelf_cursor_of(const struct mkb_shelf *shelf,
+                                                          struct mkb_shelf_window *window)
+{
+    return (struct mkb_shelf_cursor){.shelf = shelf, .descriptor = -1, .window = window};
+}
+
 /* Moves to another file, and closes the one before. */
 bool mkb_shelf_seek(struct mkb_shelf_cursor *cursor, size_t file, uint64_t offset,
                     struct mkb_error *err);

@@ -4,7 +4,6 @@
 
 #include "binlog/log_files.h"
 #include "binlog/reader.h"
-#include "serve/dump.h"
 #include "serve/source.h"
 
 bool mkb_input_is_log(const struct mkb_scenario_input *input)
@@ -34,8 +33,7 @@ static void learn_format(struct mkb_service *service, const struct mkb_event *ev
     service->dialect = event->file->dialect;
     mkb_settings_init(&service->settings, &service->dialect);
     service->settings.server_id = event->header.server_id;
-    service->settings.binlog_checksum =
-        event->body.format.has_checksum_field && event->body.format.checksum == MKB_CHECKSUM_CRC32;
+    service->settings.binlog_checksum = event->body.format.checksum == MKB_CHECKSUM_CRC32;
     service->settings.gtid_mode = MKB_GTID_MODE_OFF;
     memcpy(service->version, event->body.format.server_version, sizeof service->version);
 }

@@ -2,7 +2,6 @@
 
 #include "base/sql_error.h"
 #include "base/text.h"
-#include "serve/dump.h"
 
 enum {
     MOST_VARIABLES = 500,
@@ -54,7 +53,7 @@ static bool put_purged(const struct mkb_service *service, struct mkb_buf *out,
                        struct mkb_error *err)
 {
     struct mkb_shelf_window window = {0};
-    struct mkb_shelf_cursor cursor = {.shelf = service->shelf, .descriptor = -1, .window = &window};
+    struct mkb_shelf_cursor cursor = mkb_shelf_cursor_of(service->shelf, &window);
     struct mkb_shelf_head head;
     bool ok = mkb_shelf_read_head(&cursor, service->shelf->first, &head, err);
 
