@@ -6,9 +6,12 @@
 #include "mkbinlog/catalog.h"
 #include "mkbinlog/core.h"
 #include "mkbinlog/fuzz.h"
+#include "mkbinlog/import.h"
 #include "mkbinlog/inspect.h"
 #include "mkbinlog/read.h"
 #include "mkbinlog/scenario.h"
 #include "mkbinlog/serve.h"
+#include "mkbinlog/timeline.h"
+#include "mkbinlog/write.h"
 
 #endif

@@ -14,7 +14,9 @@ static inline struct mkb_slice mkb_text(const char *text)
     return slice;
 }
 
-/* Start it zeroed, and give `path`, `text` or both. */
+struct mkb_row_writer;
+
+/* Start it zeroed, and give at least one of `path`, `text` and `write`. */
 struct mkb_scenario_input {
     /*
      * A YAML scenario, or an SQL script if it ends in .sql; "-" is standard input. With `text` it
@@ -30,6 +32,10 @@ struct mkb_scenario_input {
 
     bool has_seed; /* overrides the scenario's */
     uint64_t seed;
+
+    /* A last step, in the session "main", that makes the calls of mkbinlog/write.h. */
+    bool (*write)(void *context, struct mkb_row_writer *writer, struct mkb_error *err);
+    void *write_context;
 };
 
 #endif

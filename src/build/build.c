@@ -1,6 +1,7 @@
 #include "build/build.h"
 
 #include "build/expect.h"
+#include "build/given.h"
 #include "build/replica.h"
 #include "build/verify.h"
 #include "engine/session.h"
@@ -102,7 +103,7 @@ static bool finish_taps(struct build *build, const struct mkb_engine *engine, st
     const struct mkb_build_options *options = build->options;
 
     return (!options->verify || mkb_build_verifier_finish(build->verifier, err)) &&
- (!build->replica || mkb_replica_finish(build->replica, err)) &&
+           (!build->replica || mkb_replica_finish(build->replica, err)) &&
            (!options->expect || mkb_expect_finish(&build->expect, &engine->catalog,
                                                   options->threads, options->cancel, err));
 }
@@ -142,6 +143,8 @@ bool mkb_build_into(const struct mkb_scenario *scenario, const struct mkb_build_
 {
     struct build build = {.options = options};
 
+    if (scenario->given)
+        return mkb_build_given(scenario->given, options, sink, summary, err);
     build.answer_sink = mkb_directory_sink(&build.answers, staging);
 
     bool ok = add_taps(&build, err) && run(&build, scenario, sink, err);
@@ -166,6 +169,8 @@ struct mkb_scenario *mkb_build_compile_for_sink(const struct mkb_build_options *
     if (!options->golden && !options->update_golden && !options->expect && !options->replica.wanted)
         return mkb_scenario_compile(&options->scenario, err);
     mkb_fail(err, MKB_USAGE, "%s need a directory as the output",
-             options->expect ? "the expected answers" : options->replica.wanted ? "a replica's logs" : "golden files");
+             options->expect           ? "the expected answers"
+             : options->replica.wanted ? "a replica's logs"
+                                       : "golden files");
     return NULL;
 }

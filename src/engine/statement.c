@@ -152,7 +152,7 @@ static bool settle(struct mkb_session *session, bool done, struct mkb_error *err
     return conclude(session, false, err);
 }
 
-static void apply_pins(struct mkb_session *session, const struct mkb_pins *pins)
+void mkb_statement_pin(struct mkb_session *session, const struct mkb_pins *pins)
 {
     struct mkb_engine *engine = session->engine;
 
@@ -183,7 +183,7 @@ bool mkb_session_start(struct mkb_session *session, const struct mkb_request *re
     running->text = request->statement->text;
     running->results = request->results;
     running->expects_wait = request->expects_wait;
-    apply_pins(session, &request->pins);
+    mkb_statement_pin(session, &request->pins);
     return settle(session, admit_gtid(session, request->statement, err) && begin_work(session, err),
                   err);
 }

@@ -112,6 +112,7 @@ bool mkb_xa_fail_state(const struct mkb_transaction *transaction, struct mkb_err
  * BEGIN and COMMIT are mkb_statement_open, then mkb_transaction_begin or mkb_transaction_commit.
  */
 void mkb_statement_open(struct mkb_session *session, int64_t start, struct mkb_error *err);
+void mkb_statement_pin(struct mkb_session *session, const struct mkb_pins *pins);
 bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, bool writes,
                        struct mkb_error *err);
 /* After a failure `err` is only replaced by a worse one, and the result is false. */

@@ -264,6 +264,9 @@ static bool start(struct mkb_runner *runner, struct mkb_error *err)
     const struct mkb_scenario *scenario = runner->scenario;
     struct mkb_log_options *log = &runner->options.log;
 
+    if (scenario->given)
+        return mkb_refuse(err, "no server runs a scenario of events; build it, and use its log") ||
+               mkb_error_in_file(err, scenario->source.name);
     log->dialect = &scenario->dialect;
     log->settings = &scenario->settings;
     log->first_file = scenario->first_file;
@@ -318,6 +321,7 @@ void mkb_runner_free(struct mkb_runner *runner)
     if (runner->log)
         mkb_log_free(runner->log);
     mkb_runner_drop_actors(runner);
+    mkb_map_free(&runner->described);
     mkb_list_free(&runner->endings);
     mkb_script_close(runner->script);
     free(runner);

@@ -2,6 +2,7 @@
 #include "scenario/scenario.h"
 
 #include "dialect/charset.h"
+#include "scenario/given_log.h"
 #include "scenario/moment.h"
 
 enum top_key {
@@ -48,6 +49,11 @@ static bool add_steps(struct mkb_scenario *scenario, mkb_steps *steps, const str
         }
         return true;
     }
+    if (steps == &scenario->steps && !steps->count && !scenario->given &&
+        mkb_given_log_starts(node) && !(scenario->given = mkb_given_log_new(err)))
+        return false;
+    if (steps == &scenario->steps && scenario->given)
+        return mkb_given_log_step(scenario->given, node, err);
     if (steps->count && steps->items[steps->count - 1].extras->tear)
         return mkb_yaml_fail(node, err,
                              "no step can follow one with 'tear': a server that starts again cuts "
@@ -108,6 +114,23 @@ static bool read_end(struct mkb_scenario *scenario, const struct mkb_yaml *node,
            mkb_yaml_fail(node, err, "a server that tears its log has crashed; remove 'end'");
 }
 
+/* Its events say all, so anything else would be ignored. */
+static bool finish_given(struct mkb_scenario *scenario, const struct mkb_yaml *root,
+                         const struct mkb_scenario_input *input, struct mkb_error *err)
+{
+    for (size_t i = 0; i < root->count; i++) {
+        if (!is_key(root->keys[i], STEPS))
+            return mkb_yaml_fail(
+                root->keys[i], err,
+                "a scenario of events, which starts with 'file', has only 'steps'");
+    }
+    if (input->setting_count || input->write)
+        return mkb_yaml_fail(root, err,
+                             "no server runs a scenario of events; edit its steps instead");
+    return mkb_given_log_finish(scenario->given, err) ||
+           (err->status != MKB_NO_MEMORY && mkb_yaml_blame(root, err));
+}
+
 static bool read_yaml(struct mkb_scenario *scenario, const struct mkb_scenario_input *input,
                       struct mkb_error *err)
 {
@@ -138,7 +161,8 @@ static bool read_yaml(struct mkb_scenario *scenario, const struct mkb_scenario_i
            read_database(scenario, values[DATABASE], err) &&
            add_remaining_steps(scenario, &scenario->setup, values[SETUP], "'setup'", err) &&
            add_remaining_steps(scenario, &scenario->steps, values[STEPS], "'steps'", err) &&
-           read_end(scenario, values[END], err);
+           read_end(scenario, values[END], err) &&
+           (!scenario->given || finish_given(scenario, root, input, err));
 }
 
 static bool load(struct mkb_scenario *scenario, const struct mkb_scenario_input *input,
@@ -169,7 +193,8 @@ static bool compile(struct mkb_scenario *scenario, const struct mkb_scenario_inp
                     struct mkb_error *err)
 {
     if (!input->path && !input->text.data)
-        return mkb_fail(err, MKB_USAGE, "give a scenario's path or its text");
+        return input->write ? mkb_scenario_configure(scenario, NULL, input, err)
+                            : mkb_fail(err, MKB_USAGE, "give a scenario's path or its text");
 
     const char *path = mkb_arena_text(&scenario->arena,
                                       mkb_slice_text(input->path ? input->path : "scenario"), err);
@@ -196,6 +221,20 @@ static bool compile(struct mkb_scenario *scenario, const struct mkb_scenario_inp
     return read_yaml(scenario, input, err);
 }
 
+static bool add_program(struct mkb_scenario *scenario, const struct mkb_scenario_input *input,
+                        struct mkb_error *err)
+{
+    struct mkb_scenario_input *kept =
+        mkb_arena_new(&scenario->arena, struct mkb_scenario_input, 1, err);
+    struct mkb_step step = mkb_step_plain(&mkb_program_step);
+
+    if (kept)
+        *kept = (struct mkb_scenario_input){.write = input->write,
+                                            .write_context = input->write_context};
+    step.detail = kept;
+    return kept && mkb_list_push(&scenario->steps, step, err);
+}
+
 struct mkb_scenario *mkb_scenario_compile(const struct mkb_scenario_input *input,
                                           struct mkb_error *err)
 {
@@ -207,7 +246,7 @@ struct mkb_scenario *mkb_scenario_compile(const struct mkb_scenario_input *input
     }
     *scenario = (struct mkb_scenario){
         .start = DEFAULT_START, .first_file = 1, .seed = 1, .database = MKB_LITERAL("test")};
-    if (!compile(scenario, input, err)) {
+    if (!compile(scenario, input, err) || (input->write && !add_program(scenario, input, err))) {
         mkb_scenario_free(scenario);
         return NULL;
     }
@@ -220,6 +259,7 @@ void mkb_scenario_free(struct mkb_scenario *scenario)
 {
     if (!scenario)
         return;
+    mkb_given_log_free(scenario->given);
     mkb_list_free(&scenario->setup);
     mkb_list_free(&scenario->steps);
     mkb_buf_free(&scenario->text);

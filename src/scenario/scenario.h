@@ -20,6 +20,7 @@ struct mkb_scenario {
     uint64_t first_file, seed;
     struct mkb_slice database;
     mkb_steps setup, steps;
+    struct mkb_given_log *given; /* in place of all that, for a scenario of events; else NULL */
     bool ends_open;
     const struct mkb_yaml *serve; /* for that command to read; may be NULL */
 

@@ -42,6 +42,7 @@ struct mkb_runner {
     int64_t now;
     int64_t last_start; /* of the step before; a kind that takes time may move both on */
 
+    struct mkb_map described;            /* the tables of `table` steps */
     struct mkb_map actors;               /* by name */
     MKB_LIST(struct mkb_ending) endings; /* a heap, with the earliest first */
     uint64_t endings_made;

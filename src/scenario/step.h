@@ -13,7 +13,8 @@ struct mkb_runner;
 struct mkb_scenario;
 struct mkb_step_kind;
 
-#define MKB_EACH_STEP_KIND(X) X(sql) X(include) X(generate) X(restart) X(incident) X(mark)
+#define MKB_EACH_STEP_KIND(X)                                                                      \
+    X(sql) X(include) X(generate) X(restart) X(incident) X(mark) X(rows) X(table) X(raw)
 
 /* The keys that go with a kind's own. */
 enum mkb_step_option {
@@ -72,6 +73,7 @@ struct mkb_step_kind {
 
 #define MKB_DECLARE_STEP_KIND(name) extern const struct mkb_step_kind mkb_##name##_step;
 MKB_EACH_STEP_KIND(MKB_DECLARE_STEP_KIND)
+MKB_DECLARE_STEP_KIND(program) /* has no key; its detail is a struct mkb_scenario_input */
 
 /* `node` is a string of SQL or a mapping, and need not outlive the call. */
 bool mkb_step_compile(struct mkb_scenario *scenario, const struct mkb_yaml *node, bool in_setup,

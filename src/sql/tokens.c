@@ -33,7 +33,9 @@ bool mkb_expected(struct mkb_parser *p, const char *what)
 bool mkb_unsupported(struct mkb_parser *p, const char *what)
 {
     if (!p->failed)
-        mkb_refuse(p->lexer.err, "%s is not supported; a row-level step can state its effect",
+        mkb_refuse(p->lexer.err,
+                   "%s is not supported; a row-level step can state its effect, as in "
+                   "'rows: {insert: t, values: [[1, abc]]}' (see docs/scenarios.md)",
                    what);
     return mkb_parser_stop(p, mkb_here(p));
 }

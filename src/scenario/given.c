@@ -1,0 +1,176 @@
+#include "scenario/given.h"
+
+#include <zstd.h>
+
+#include "base/text.h"
+#include "binlog/input.h"
+
+void mkb_given_state_init(struct mkb_given_state *state)
+{
+    *state = (struct mkb_given_state){.place.statement = 1, .server_id = 1};
+}
+
+void mkb_given_state_free(struct mkb_given_state *state)
+{
+    mkb_gtid_set_free(&state->executed);
+    mkb_list_free(&state->domains.list);
+}
+
+void mkb_given_pass(struct mkb_given_place *place, struct mkb_given_event *given)
+{
+    struct mkb_event *event = &given->event;
+
+    mkb_grouping_place(&place->grouping, event);
+    place->time = event->header.time;
+    place->server_id = event->header.server_id;
+    if (event->body.kind == MKB_BODY_QUERY) {
+        place->thread_id = event->body.query.thread_id;
+        place->context = given->context;
+    }
+    if (event->role == MKB_ROLE_GTID || event->closes_group)
+        place->context = place->thread_id = 0;
+    if (event->role == MKB_ROLE_GTID || event->closes_group || event->role == MKB_ROLE_FILE)
+        place->in_payload = false;
+    place->statement += event->role == MKB_ROLE_GTID ||
+                        (event->body.kind == MKB_BODY_ROWS && event->role == MKB_ROLE_STATEMENT);
+}
+
+/* A list has the domains in order, and in each the latest GTID last. */
+static bool follow_domain(struct mkb_maria_gtids *gtids, struct mkb_maria_gtid gtid,
+                          struct mkb_error *err)
+{
+    size_t at;
+
+    for (at = gtids->list.count; at--;) {
+        if (gtids->list.items[at].domain == gtid.domain &&
+            gtids->list.items[at].server_id == gtid.server_id)
+            mkb_list_remove(&gtids->list, at);
+    }
+    if (!mkb_list_add(&gtids->list, err))
+        return false;
+    for (at = gtids->list.count - 1; at && gtids->list.items[at - 1].domain > gtid.domain; at--)
+        gtids->list.items[at] = gtids->list.items[at - 1];
+    gtids->list.items[at] = gtid;
+    return true;
+}
+
+bool mkb_given_follow(struct mkb_given_state *state, const struct mkb_event *event,
+                      struct mkb_error *err)
+{
+    const struct mkb_body *body = &event->body;
+    const struct mkb_gtid *gtid = &body->gtid_event.gtid;
+
+    switch (body->kind) {
+    case MKB_BODY_FORMAT:
+        mkb_dialect_of_log(&state->dialect, mkb_slice_text(body->format.server_version));
+        state->checksums = body->format.checksum == MKB_CHECKSUM_CRC32;
+        state->server_id = event->header.server_id;
+        state->sequence_number = 0;
+        return true;
+    case MKB_BODY_GTID:
+        state->sequence_number = body->gtid_event.sequence_number;
+        return !gtid->number || gtid->number > MKB_MAX_GTID_NUMBER ||
+               mkb_gtid_set_add(&state->executed, &gtid->source, gtid->number, gtid->number + 1,
+                                err);
+    case MKB_BODY_MARIA_GTID:
+        return follow_domain(&state->domains,
+                             (struct mkb_maria_gtid){body->maria_gtid_event.domain,
+                                                     event->header.server_id,
+                                                     body->maria_gtid_event.sequence},
+                             err);
+    case MKB_BODY_PREVIOUS_GTIDS:
+        mkb_gtid_set_free(&state->executed);
+        state->executed = (struct mkb_gtid_set){0};
+        return mkb_previous_gtids_read(&body->previous_gtids, &state->executed, err);
+    case MKB_BODY_GTID_LIST:
+        state->domains.list.count = 0;
+        for (uint32_t i = 0; i < body->gtid_list.count; i++) {
+            if (!mkb_list_push(&state->domains.list, mkb_gtid_list_at(&body->gtid_list, i), err))
+                return false;
+        }
+        return true;
+    default:
+        return true;
+    }
+}
+
+void mkb_given_put_executed(struct mkb_buf *out, const struct mkb_given_state *state,
+                            enum mkb_body_kind kind)
+{
+    if (kind == MKB_BODY_GTID_LIST)
+        mkb_maria_gtids_encode(out, &state->domains);
+    else
+        mkb_gtid_set_encode(out, &state->executed);
+}
+
+bool mkb_given_ends_at_zero(const struct mkb_given_state *state, enum mkb_body_kind kind)
+{
+    const struct mkb_grouping *grouping = &state->place.grouping;
+
+    return state->place.in_payload ||
+           (state->dialect.has[MKB_CACHED_EVENTS_MAY_END_AT_ZERO] && grouping->is_open &&
+            grouping->group.begun && kind != MKB_BODY_XID);
+}
+
+bool mkb_given_compress(struct mkb_buf *out, struct mkb_slice events,
+                        const struct mkb_dialect *dialect, struct mkb_error *err)
+{
+    size_t room = ZSTD_compressBound(events.size) + ZSTD_CStreamOutSize();
+    ZSTD_outBuffer packed = {malloc(room), room, 0};
+    ZSTD_inBuffer in = {events.data, events.size, 0};
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    /* A frame states its size only if its first call is also its last. */
+    bool ok = packed.dst && context &&
+              (dialect->has[MKB_PAYLOAD_SIZE_IS_PLEDGED] ||
+               !ZSTD_compressStream2(context, &packed, &in, ZSTD_e_flush)) &&
+              !ZSTD_compressStream2(context, &packed, &in, ZSTD_e_end);
+
+    if (ok)
+        mkb_payload_encode(out, &(struct mkb_payload){MKB_PAYLOAD_ZSTD, events.size,
+                                                      mkb_slice_of(packed.dst, packed.pos)});
+    ZSTD_freeCCtx(context);
+    free(packed.dst);
+    return (ok && !out->failed) || mkb_fail_memory(err);
+}
+
+bool mkb_given_decompress(struct mkb_buf *out, const struct mkb_payload *payload,
+                          struct mkb_error *err)
+{
+    struct mkb_input input = {0};
+    bool ok;
+
+    if (payload->compression == MKB_PAYLOAD_STORED) {
+        mkb_put_slice(out, payload->data);
+        return mkb_buf_check(out, err);
+    }
+    ok = mkb_input_of_zstd(&input, payload->data, err);
+    while (ok && (ok = mkb_input_want(&input, 1, err)) && input.left &&
+           input.offset <= MKB_MIN(payload->plain_size, UINT32_MAX)) {
+        mkb_put_bytes(out, input.at, input.left);
+        mkb_input_skip(&input, input.left);
+    }
+    mkb_input_free(&input);
+    return ok && mkb_buf_check(out, err);
+}
+
+void mkb_given_put_index_name(struct mkb_buf *out, const char *first_file)
+{
+    const char *dot = strrchr(first_file, '.');
+
+    mkb_put_bytes(out, first_file, dot ? (size_t)(dot - first_file) : strlen(first_file));
+    mkb_put_text(out, ".index");
+}
+
+bool mkb_given_allows_name(struct mkb_slice name)
+{
+    enum {
+        MOST_BYTES = 240
+    };
+
+    for (size_t i = 0; i < name.size; i++) {
+        if (name.data[i] < ' ' || name.data[i] == '/' || name.data[i] == '\\')
+            return false;
+    }
+    return name.size && name.size <= MOST_BYTES && name.data[0] != '.' && mkb_is_utf8(name) &&
+           mkb_slice_trim(name).size == name.size;
+}
