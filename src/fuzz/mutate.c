@@ -117,7 +117,17 @@ static bool mutate_body(struct mkb_mutation *mutation)
     return mkb_loose_take_scratch(&mutation->log, mutation->index);
 }
 
-/* Of two events the larger is taken, since it has more to change. */
+/* Of two events the larger, since it has more to change; but seldom the format description. */
+static size_t draw_event(struct mkb_mutation *mutation)
+{
+    const struct mkb_loose_event *events = mutation->log.events.items;
+    size_t one = mkb_mutation_draw(mutation, mutation->log.events.count);
+    size_t another = mkb_mutation_draw(mutation, mutation->log.events.count);
+
+    return !one || (another && events[another].body.size > events[one].body.size) ? another : one;
+}
+
+/* The weights add up to 100. */
 static bool mutate(struct mkb_mutation *mutation)
 {
     static const struct {
@@ -126,13 +136,9 @@ static bool mutate(struct mkb_mutation *mutation)
     } changes[] = {{mkb_mutate_field, 70}, {mkb_mutate_text, 7},   {mutate_body, 8},
                    {add_event, 4},         {repeat_events, 2},     {remove_events, 4},
                    {swap_events, 3},       {toggle_compression, 2}};
-    const struct mkb_loose_event *events = mutation->log.events.items;
-    size_t one = mkb_mutation_draw(mutation, mutation->log.events.count);
-    size_t another = draw_gap(mutation) % mutation->log.events.count, i = 0;
+    size_t i = 0;
 
-    mutation->index = !one || events[another].body.size > events[one].body.size ? another : one;
-    if (!mutation->index)
-        mutation->index = one;
+    mutation->index = draw_event(mutation);
     for (uint64_t left = mkb_mutation_draw(mutation, 100); left >= changes[i].weight; i++)
         left -= changes[i].weight;
     return changes[i].make(mutation);
