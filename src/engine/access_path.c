@@ -5,7 +5,7 @@
  */
 #include "engine/access_path.h"
 
-#include "engine/writer.h"
+#include "engine/row_writer.h"
 
 enum {
     MOST_ROWS_OF_SMALL_TABLE = 256

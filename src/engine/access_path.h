@@ -2,7 +2,7 @@
 #ifndef MKB_ENGINE_ACCESS_PATH_H
 #define MKB_ENGINE_ACCESS_PATH_H
 
-#include "engine/finder.h"
+#include "engine/dml_finder.h"
 
 /* Sets `*key` to NULL for a scan of the table. The finder's condition is bound and its plan made.
  */

@@ -3,7 +3,7 @@
 #include "base/sql_text.h"
 #include "dialect/charset.h"
 #include "engine/ddl_context.h"
-#include "engine/logging.h"
+#include "engine/statement_logging.h"
 #include "sql/parser.h"
 
 bool mkb_ddl_forgive(struct mkb_ddl *ddl, int code)

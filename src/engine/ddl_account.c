@@ -3,7 +3,7 @@
 
 #include "base/sql_error.h"
 #include "base/sql_text.h"
-#include "engine/account.h"
+#include "engine/ddl_account.h"
 
 static const char native_plugin[] = "mysql_native_password";
 

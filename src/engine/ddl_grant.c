@@ -1,7 +1,7 @@
 /* GRANT and REVOKE. */
 #include "base/sql_error.h"
 #include "base/suggest.h"
-#include "engine/account.h"
+#include "engine/ddl_account.h"
 
 enum level {
     GLOBAL = 1 << 0,

@@ -2,9 +2,9 @@
 #include "engine/dml.h"
 
 #include "base/sql_error.h"
+#include "engine/dml_targets.h"
 #include "engine/locks.h"
-#include "engine/targets.h"
-#include "engine/writer.h"
+#include "engine/row_writer.h"
 
 /* What the statement's targets are, as far as logging cares. */
 struct writes {

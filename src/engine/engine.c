@@ -1,6 +1,6 @@
 /* The engine's life, and that of its sessions. */
-#include "engine/auto_increment.h"
 #include "engine/locks.h"
+#include "engine/row_auto_increment.h"
 
 enum {
     FIRST_THREAD_ID = 8,

@@ -3,7 +3,7 @@
 #include "base/suggest.h"
 #include "dialect/charset.h"
 #include "engine/catalog.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 
 static const struct mkb_function *const function_tables[] = {
     mkb_control_functions,  mkb_number_functions, mkb_string_functions,   mkb_search_functions,

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "dialect/charset.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 #include "types/json.h"
 #include "types/real.h"
 #include "types/temporal.h"

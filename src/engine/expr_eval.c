@@ -1,4 +1,4 @@
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 
 enum {
     ARGS_ON_STACK = 3

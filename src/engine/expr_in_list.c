@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "dialect/charset.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 
 enum {
     SHORTEST_HASHED_LIST = 8,

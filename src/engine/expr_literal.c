@@ -3,7 +3,7 @@
 
 #include "base/sql_error.h"
 #include "dialect/charset.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 #include "types/real.h"
 #include "types/temporal.h"
 

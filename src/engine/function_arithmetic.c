@@ -4,7 +4,7 @@
 #include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "dialect/sql_mode.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 
 static bool fail_out_of_range(struct mkb_value_context *values, const char *type)
 {

@@ -1,6 +1,6 @@
 /* Functions that choose among their arguments, and those that ask the session. */
 #include "dialect/charset.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 #include "types/temporal.h"
 
 static bool is_date(enum mkb_value_kind kind)

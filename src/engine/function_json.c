@@ -2,7 +2,7 @@
 
 #include "base/sql_error.h"
 #include "dialect/charset.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 #include "types/json_path.h"
 
 static const struct mkb_collation *json_collation(void)

@@ -1,7 +1,7 @@
 /* Comparisons and three-valued logic. */
 #include "dialect/charset.h"
 #include "dialect/sql_mode.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 
 static bool answer(const struct mkb_call *call, bool truth)
 {

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/sql_error.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 #include "types/real.h"
 
 static bool sign_of(const struct mkb_call *call, struct mkb_value *number, int *sign)

@@ -1,7 +1,7 @@
 /* Functions of dates and times. */
 #include "base/sql_error.h"
 #include "base/text.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 #include "types/temporal.h"
 
 /* 3001-01-18 23:59:59, where MySQL's 64-bit UNIX times end. */

@@ -4,7 +4,7 @@
 
 #include "base/sql_error.h"
 #include "dialect/charset.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 #include "types/family.h"
 
 /* An argument in the character set of the result. */

@@ -1,7 +1,7 @@
 /* The beginning and the end of a transaction, and of a statement within one. */
 #include "base/sql_error.h"
 #include "engine/locks.h"
-#include "engine/logging.h"
+#include "engine/statement_logging.h"
 
 struct mkb_transaction *mkb_transaction_new(struct mkb_session *session, struct mkb_error *err)
 {

@@ -2,7 +2,7 @@
 #ifndef MKB_SCENARIO_ROW_TEXT_H
 #define MKB_SCENARIO_ROW_TEXT_H
 
-#include "engine/stated.h"
+#include "engine/statement_stated.h"
 #include "scenario/yaml.h"
 
 /* Text as it is, or the bytes of x'00ff' or of !!binary. Leaves `*bytes` alone if `node` is NULL.

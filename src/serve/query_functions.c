@@ -2,7 +2,7 @@
 #include "base/sql_error.h"
 #include "base/text.h"
 #include "dialect/charset.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 #include "serve/query.h"
 #include "serve/variables.h"
 

@@ -1,7 +1,7 @@
 #include "serve/selection.h"
 
 #include "base/sql_error.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 #include "serve/result.h"
 #include "store/store.h"
 

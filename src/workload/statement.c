@@ -1,7 +1,7 @@
 /* One generated statement, in the frame that the engine gives every statement. */
+#include "engine/dml_targets.h"
 #include "engine/locks.h"
-#include "engine/logging.h"
-#include "engine/targets.h"
+#include "engine/statement_logging.h"
 #include "workload/run.h"
 
 enum {

@@ -4,7 +4,7 @@
  */
 #include "base/sql_error.h"
 #include "engine/locks.h"
-#include "engine/writer.h"
+#include "engine/row_writer.h"
 #include "workload/run.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "engine/targets.h"
+#include "engine/dml_targets.h"
 
 #include "engine/transaction.h"
 

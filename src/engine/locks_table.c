@@ -2,8 +2,8 @@
 #include "base/sql_error.h"
 #include "engine/catalog_edit.h"
 #include "engine/dml.h"
+#include "engine/dml_targets.h"
 #include "engine/locks.h"
-#include "engine/targets.h"
 
 static bool pass_lock_tables(struct mkb_session *session, const struct mkb_table *table,
                              bool writes, struct mkb_error *err)

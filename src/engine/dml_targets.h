@@ -2,8 +2,8 @@
  * All the tables that a statement uses, through triggers and foreign keys too. A server opens them
  * before the first row, and maps each that might change, whether or not it does.
  */
-#ifndef MKB_ENGINE_TARGETS_H
-#define MKB_ENGINE_TARGETS_H
+#ifndef MKB_ENGINE_DML_TARGETS_H
+#define MKB_ENGINE_DML_TARGETS_H
 
 #include "engine/session.h"
 

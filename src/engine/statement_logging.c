@@ -1,4 +1,4 @@
-#include "engine/logging.h"
+#include "engine/statement_logging.h"
 
 #include "binlog/query.h"
 #include "binlog/table_map.h"

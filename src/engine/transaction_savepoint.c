@@ -3,7 +3,7 @@
 #include "base/sql_text.h"
 #include "engine/catalog_edit.h"
 #include "engine/locks.h"
-#include "engine/logging.h"
+#include "engine/statement_logging.h"
 
 /* The entry of a name in any letter case, whose number is 0 while it names no savepoint. */
 static struct mkb_map_entry *entry_of(struct mkb_session *session, struct mkb_slice name,

@@ -1,6 +1,6 @@
 /* What the running statement tells the log: Query events with their status, and table maps. */
-#ifndef MKB_ENGINE_LOGGING_H
-#define MKB_ENGINE_LOGGING_H
+#ifndef MKB_ENGINE_STATEMENT_LOGGING_H
+#define MKB_ENGINE_STATEMENT_LOGGING_H
 
 #include "engine/session.h"
 

@@ -1,4 +1,4 @@
-#include "engine/insertion.h"
+#include "engine/dml_insertion.h"
 
 #include "base/sql_error.h"
 

@@ -1,4 +1,4 @@
-#include "engine/select.h"
+#include "engine/dml_select.h"
 
 #include "base/sql_error.h"
 #include "engine/transaction.h"

@@ -1,6 +1,6 @@
 /* Which parts of a key hold all the rows that a condition can be true of. */
-#ifndef MKB_ENGINE_KEY_PLAN_H
-#define MKB_ENGINE_KEY_PLAN_H
+#ifndef MKB_ENGINE_DML_KEY_PLAN_H
+#define MKB_ENGINE_DML_KEY_PLAN_H
 
 #include "engine/session.h"
 

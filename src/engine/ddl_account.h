@@ -1,6 +1,6 @@
 /* Users and roles, as far as the log and the errors of statements depend on them. */
-#ifndef MKB_ENGINE_ACCOUNT_H
-#define MKB_ENGINE_ACCOUNT_H
+#ifndef MKB_ENGINE_DDL_ACCOUNT_H
+#define MKB_ENGINE_DDL_ACCOUNT_H
 
 #include "engine/ddl_context.h"
 

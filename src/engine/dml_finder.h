@@ -1,9 +1,9 @@
 /* The rows that WHERE, ORDER BY and LIMIT choose, one after another, with their locks. */
-#ifndef MKB_ENGINE_FINDER_H
-#define MKB_ENGINE_FINDER_H
+#ifndef MKB_ENGINE_DML_FINDER_H
+#define MKB_ENGINE_DML_FINDER_H
 
-#include "engine/key_plan.h"
-#include "engine/writer.h"
+#include "engine/dml_key_plan.h"
+#include "engine/row_writer.h"
 
 struct mkb_ordering {
     const struct mkb_bound *value;

@@ -1,4 +1,4 @@
-#include "engine/assignments.h"
+#include "engine/dml_assignments.h"
 
 #include "base/sql_error.h"
 #include "engine/function_json.h"

@@ -1,8 +1,8 @@
 /* The rows of values that a SELECT gives. */
-#ifndef MKB_ENGINE_SELECT_H
-#define MKB_ENGINE_SELECT_H
+#ifndef MKB_ENGINE_DML_SELECT_H
+#define MKB_ENGINE_DML_SELECT_H
 
-#include "engine/finder.h"
+#include "engine/dml_finder.h"
 
 enum mkb_aggregate {
     MKB_AGGREGATE_NONE,

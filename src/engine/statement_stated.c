@@ -1,9 +1,9 @@
-#include "engine/stated.h"
+#include "engine/statement_stated.h"
 
 #include "engine/dml.h"
 #include "engine/locks.h"
-#include "engine/logging.h"
-#include "engine/writer.h"
+#include "engine/row_writer.h"
+#include "engine/statement_logging.h"
 
 bool mkb_stated_image_new(struct mkb_stated_image *image, const struct mkb_schema *schema,
                           struct mkb_arena *arena, struct mkb_error *err)

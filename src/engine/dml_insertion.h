@@ -1,11 +1,11 @@
 /*
  * An INSERT or REPLACE made ready for its rows: which columns are given, and what the others get.
  */
-#ifndef MKB_ENGINE_INSERTION_H
-#define MKB_ENGINE_INSERTION_H
+#ifndef MKB_ENGINE_DML_INSERTION_H
+#define MKB_ENGINE_DML_INSERTION_H
 
-#include "engine/assignments.h"
-#include "engine/select.h"
+#include "engine/dml_assignments.h"
+#include "engine/dml_select.h"
 
 struct mkb_insertion {
     const struct mkb_insert *insert;

@@ -5,10 +5,10 @@
  *     mkb_stated_open, mkb_stated_use for each table, mkb_stated_change for each row,
  *     and in any case mkb_stated_close
  */
-#ifndef MKB_ENGINE_STATED_H
-#define MKB_ENGINE_STATED_H
+#ifndef MKB_ENGINE_STATEMENT_STATED_H
+#define MKB_ENGINE_STATEMENT_STATED_H
 
-#include "engine/auto_increment.h"
+#include "engine/row_auto_increment.h"
 
 /* Some of a row's columns, or all. */
 struct mkb_stated_image {

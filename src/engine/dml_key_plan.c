@@ -2,7 +2,7 @@
  * The ranges may take in rows that do not match, since the condition is tested on each row anyway.
  * So a value may be rounded to the column's type, and all bounds are inclusive.
  */
-#include "engine/key_plan.h"
+#include "engine/dml_key_plan.h"
 
 enum {
     MOST_COMBINATIONS = 4096 /* of the lists for several columns; one list may be any length */

@@ -1,7 +1,7 @@
 /* XA transactions: their states, and prepared ones that have left their session. */
 #include "base/sql_error.h"
 #include "engine/locks.h"
-#include "engine/logging.h"
+#include "engine/statement_logging.h"
 
 enum {
     MOST_ID_BYTES = 64

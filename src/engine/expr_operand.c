@@ -1,4 +1,4 @@
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 
 #include "dialect/charset.h"
 

@@ -1,8 +1,8 @@
-#include "engine/writer.h"
+#include "engine/row_writer.h"
 
 #include "base/sql_error.h"
 #include "engine/locks.h"
-#include "engine/logging.h"
+#include "engine/statement_logging.h"
 
 bool mkb_name_partitions(const struct mkb_dml *dml, const struct mkb_table *table,
                          const mkb_names *names, uint8_t **named)

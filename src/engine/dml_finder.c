@@ -1,4 +1,4 @@
-#include "engine/finder.h"
+#include "engine/dml_finder.h"
 
 #include "engine/access_path.h"
 #include "engine/locks.h"

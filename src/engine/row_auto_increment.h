@@ -2,8 +2,8 @@
  * AUTO_INCREMENT values. InnoDB hands a statement a run of them at a time, and what the statement
  * leaves unused is lost; the gaps in a real table come from the exact sizes of those runs.
  */
-#ifndef MKB_ENGINE_AUTO_INCREMENT_H
-#define MKB_ENGINE_AUTO_INCREMENT_H
+#ifndef MKB_ENGINE_ROW_AUTO_INCREMENT_H
+#define MKB_ENGINE_ROW_AUTO_INCREMENT_H
 
 #include "engine/row_builder.h"
 

@@ -1,6 +1,6 @@
 /* What functions and operators share: making results, and reading values as numbers or strings. */
-#ifndef MKB_ENGINE_OPERAND_H
-#define MKB_ENGINE_OPERAND_H
+#ifndef MKB_ENGINE_EXPR_OPERAND_H
+#define MKB_ENGINE_EXPR_OPERAND_H
 
 #include "engine/function.h"
 #include "types/decimal.h"

@@ -1,4 +1,4 @@
-#include "engine/auto_increment.h"
+#include "engine/row_auto_increment.h"
 
 #include "base/sql_error.h"
 

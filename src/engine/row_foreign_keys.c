@@ -1,8 +1,8 @@
 /* Foreign keys at work: a child needs its parent, and a parent's change reaches its children. */
 #include "base/sql_error.h"
+#include "engine/dml_targets.h"
 #include "engine/locks.h"
-#include "engine/targets.h"
-#include "engine/writer.h"
+#include "engine/row_writer.h"
 
 enum {
     DEEPEST_CASCADE = 15

@@ -1,7 +1,7 @@
 /* Running the bodies of row triggers. */
 #include "base/sql_error.h"
-#include "engine/targets.h"
-#include "engine/writer.h"
+#include "engine/dml_targets.h"
+#include "engine/row_writer.h"
 
 struct mkb_scope mkb_dml_scope(const struct mkb_dml *dml)
 {

@@ -1,8 +1,8 @@
 /* The SET list of an UPDATE or an upsert, and the change of one row that it makes. */
-#ifndef MKB_ENGINE_ASSIGNMENTS_H
-#define MKB_ENGINE_ASSIGNMENTS_H
+#ifndef MKB_ENGINE_DML_ASSIGNMENTS_H
+#define MKB_ENGINE_DML_ASSIGNMENTS_H
 
-#include "engine/writer.h"
+#include "engine/row_writer.h"
 #include "types/json_edit.h"
 
 struct mkb_bound_assignment {

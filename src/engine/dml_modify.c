@@ -1,6 +1,6 @@
 /* UPDATE and DELETE. */
-#include "engine/assignments.h"
-#include "engine/finder.h"
+#include "engine/dml_assignments.h"
+#include "engine/dml_finder.h"
 
 struct modification {
     struct mkb_writer writer;

@@ -2,10 +2,10 @@
  * Changing one table's rows for one statement: the store, foreign keys, triggers and the log. The
  * statement's targets must be open.
  */
-#ifndef MKB_ENGINE_WRITER_H
-#define MKB_ENGINE_WRITER_H
+#ifndef MKB_ENGINE_ROW_WRITER_H
+#define MKB_ENGINE_ROW_WRITER_H
 
-#include "engine/auto_increment.h"
+#include "engine/row_auto_increment.h"
 
 /* The rows that the expressions of DML can name. */
 enum mkb_dml_source {

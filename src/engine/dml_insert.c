@@ -1,6 +1,6 @@
 /* The rows of INSERT, REPLACE and ON DUPLICATE KEY UPDATE, from values or from a SELECT. */
 #include "base/sql_error.h"
-#include "engine/insertion.h"
+#include "engine/dml_insertion.h"
 #include "engine/locks.h"
 
 static bool begin_row(struct mkb_insertion *work)
