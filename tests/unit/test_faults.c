@@ -11,7 +11,6 @@
 
 #include "faults.h"
 #include "mkbinlog.h"
-#include "mkbinlog/timeline.h"
 #include "unit.h"
 
 /* For the jobs that write one file. The earlier output has it. */
@@ -62,6 +61,18 @@ static bool build_in_memory(FILE *text, struct mkb_error *err)
         fwrite(built.files[i].bytes, 1, built.files[i].size, text);
     mkb_built_files_free(&built);
     return true;
+}
+
+static bool build_replica(FILE *text, struct mkb_error *err)
+{
+    const struct mkb_build_options options = {
+        .scenario = {sample, .settings = (const char *[]){"log_bin_compress=OFF"},
+                     .setting_count = 1},
+        .threads = 1,
+        .replica.wanted = true};
+
+    (void)text;
+    return mkb_build_directory(&options, "out", NULL, err);
 }
 
 static bool build_catalog(FILE *text, struct mkb_error *err)
@@ -130,6 +141,38 @@ static bool damage(FILE *text, struct mkb_error *err)
 
     (void)text;
     return mkb_damage("logs", &options, "out", NULL, err);
+}
+
+static bool import(FILE *text, struct mkb_error *err)
+{
+    (void)text;
+    return mkb_import("logs", &(struct mkb_import_options){0}, ONE_FILE, NULL, err);
+}
+
+static bool write_a_row(void *context, struct mkb_row_writer *writer, struct mkb_error *err)
+{
+    const char *columns[] = {"id: int not null", "doc: json"};
+    const struct mkb_datum row[] = {{MKB_DATUM_INT, 1}, {MKB_DATUM_TEXT, .text = "[1]"}};
+    struct mkb_table *table = mkb_write_describe_table(writer, "t", columns, 2, 1, err);
+
+    (void)context;
+    return table && mkb_write_rows(writer, table, NULL, row, 1, err);
+}
+
+static bool build_imported(FILE *text, struct mkb_error *err)
+{
+    const struct mkb_build_options options = {.scenario.path = "imported.yaml", .threads = 1};
+
+    (void)text;
+    return mkb_build_directory(&options, "out", NULL, err);
+}
+
+static bool write_rows(FILE *text, struct mkb_error *err)
+{
+    const struct mkb_build_options options = {.scenario.write = write_a_row, .threads = 1};
+
+    (void)text;
+    return mkb_build_directory(&options, "out", NULL, err);
 }
 
 static uint64_t tree_hash;
@@ -275,6 +318,8 @@ static int enter_scratch(void **state)
     options.golden = "golden";
     options.update_golden = true;
     assert_ok(mkb_build_directory(&options, "logs", NULL, &err), &err);
+    assert_ok(mkb_import("logs", &(struct mkb_import_options){0}, "imported.yaml", NULL, &err),
+              &err);
     return 0;
 }
 
@@ -306,6 +351,11 @@ int main(int argc, char **argv)
         SWEEP(draw_timeline, FAULT_FILE),
         SWEEP(damage, FAULT_MEMORY),
         SWEEP(damage, FAULT_FILE),
+        SWEEP(build_replica, FAULT_MEMORY),
+        SWEEP(import, FAULT_MEMORY),
+        SWEEP(import, FAULT_FILE),
+        SWEEP(build_imported, FAULT_MEMORY),
+        SWEEP(write_rows, FAULT_APPEND),
     };
 
     if (argc > 1)
