@@ -22,6 +22,7 @@ def check(path, fresh):
 @pytest.mark.parametrize("page", ["lessons.md", "timelines.md"])
 def test_transcripts_are_fresh(tmp_path, page):
     shutil.copytree(LESSONS, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "scenarios").symlink_to(SCENARIOS)
     environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
 
     def run(command):

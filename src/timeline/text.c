@@ -50,10 +50,10 @@ static struct mkb_words cell_of(const struct mkb_story_entry *entry, enum column
     case GTID:
         return mkb_words("%s", entry->title);
     case XID:
-        return mkb_words(entry->has_xid ? "%" PRIu64 : "", entry->xid);
+        return entry->has_xid ? mkb_words("%" PRIu64, entry->xid) : (struct mkb_words){""};
     case CLOCK:
-        return mkb_words(entry->has_clock ? "%" PRIu64 "<%" PRIu64 : "", entry->last_committed,
-                         entry->sequence_number);
+        return entry->has_clock ? mkb_words("%" PRIu64 "<%" PRIu64, entry->last_committed,
+                         entry->sequence_number) : (struct mkb_words){""};
     case BESIDE:
         return mkb_words_beside(entry);
     default:

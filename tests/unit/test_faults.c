@@ -39,6 +39,14 @@ static bool build_checked(FILE *text, struct mkb_error *err)
     return mkb_build_directory(&options, "out", NULL, err);
 }
 
+static bool build_replica(FILE *text, struct mkb_error *err)
+{
+    const struct mkb_build_options options = {.scenario.path = scenario, .replica.wanted = true};
+
+    (void)text;
+    return mkb_build_directory(&options, "out", NULL, err);
+}
+
 static bool update_golden(FILE *text, struct mkb_error *err)
 {
     struct mkb_build_options options = usual();
@@ -339,6 +347,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         SWEEP(build_checked, FAULT_APPEND),
         SWEEP(build_checked, FAULT_FILE),
+        SWEEP(build_replica, FAULT_MEMORY),
+        SWEEP(build_replica, FAULT_FILE),
         SWEEP(update_golden, FAULT_FILE),
         SWEEP(build_in_memory, FAULT_MEMORY),
         SWEEP(build_catalog, FAULT_FILE),
