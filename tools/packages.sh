@@ -10,7 +10,7 @@ group() {
         libdeflate-dev libunistring-dev libuv1-dev libssl-dev ;;
     test) echo libcmocka-dev python3-pytest python3-pytest-xdist python3-yaml python3-zstandard \
         python3-jsonschema python3-pymysql python3-cryptography ;;
-    real) echo mariadb-server chromium ;;
+    real) echo mariadb-server chromium chromium-driver python3-selenium ;;
     lint) echo clang clang-format clang-tidy python3-venv ;;
     *) echo "$1" ;;
     esac

@@ -190,11 +190,13 @@ static bool name_earlier_gtids(struct mkb_entry_reader *entries, const struct mk
 {
     const char *set = entries->story->events.items[entries->story->events.count - 1].summary;
     struct mkb_slice encoded = event->body.previous_gtids.encoded;
-    bool is_own = !strchr(set, ',') && memmem(encoded.data, encoded.size, entries->server_uuid, MKB_UUID_SIZE);
+    bool is_own = !strchr(set, ',') &&
+                  memmem(encoded.data, encoded.size, entries->server_uuid, MKB_UUID_SIZE);
 
     if (!strchr(set, ':'))
         return true;
-    mkb_put_format(&entries->text, "%s after %s", last_entry(entries)->title, is_own ? strchr(set, ':') : set);
+    mkb_put_format(&entries->text, "%s after %s", last_entry(entries)->title,
+                   is_own ? strchr(set, ':') : set);
     return keep_text(entries, &last_entry(entries)->title, err);
 }
 
@@ -216,7 +218,8 @@ static bool take_event(struct mkb_entry_reader *entries, const struct mkb_event 
     entries->is_joinable = !event->group;
     entries->last_stamp = time;
     note_facts(entries, event, back);
-    return add_event(entries, event, back, err) && (kind != MKB_BODY_PREVIOUS_GTIDS || name_earlier_gtids(entries, event, err));
+    return add_event(entries, event, back, err) &&
+           (kind != MKB_BODY_PREVIOUS_GTIDS || name_earlier_gtids(entries, event, err));
 }
 
 static bool take_unread(struct mkb_entry_reader *entries, const struct mkb_log_block *block,

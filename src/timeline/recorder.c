@@ -13,7 +13,8 @@ bool mkb_recorder_keep(struct mkb_recorder *recorder, struct mkb_slice text, con
 
 bool mkb_recorder_annotate(struct mkb_recorder *recorder, struct mkb_words note)
 {
-    return mkb_recorder_keep(recorder, mkb_slice_text(note.text), &mkb_recorder_last(recorder)->note);
+    return mkb_recorder_keep(recorder, mkb_slice_text(note.text),
+                             &mkb_recorder_last(recorder)->note);
 }
 
 struct mkb_lane *mkb_recorder_lane(struct mkb_recorder *recorder, const struct mkb_session *session)
@@ -33,7 +34,7 @@ struct mkb_lane *mkb_recorder_lane(struct mkb_recorder *recorder, const struct m
 }
 
 bool mkb_recorder_add(struct mkb_recorder *recorder, int64_t time, const struct mkb_lane *lane,
-                       struct mkb_slice text)
+                      struct mkb_slice text)
 {
     struct mkb_story *story = recorder->story;
     struct mkb_story_moment moment = {
@@ -47,7 +48,7 @@ bool mkb_recorder_add(struct mkb_recorder *recorder, int64_t time, const struct 
 }
 
 bool mkb_recorder_add_to_lane(struct mkb_recorder *recorder, int64_t time, struct mkb_lane *lane,
-                        const struct mkb_session *session, struct mkb_slice text)
+                              const struct mkb_session *session, struct mkb_slice text)
 {
     struct mkb_story *story = recorder->story;
     const char *name = NULL;
@@ -142,4 +143,3 @@ bool mkb_recorder_unfold(struct mkb_recorder *recorder)
 {
     return mkb_recorder_land(recorder) && mkb_recorder_close_fold(recorder);
 }
-

@@ -46,13 +46,14 @@ bool mkb_recorder_keep(struct mkb_recorder *recorder, struct mkb_slice text, con
 
 /* Sets the note of the last moment. */
 bool mkb_recorder_annotate(struct mkb_recorder *recorder, struct mkb_words note);
-struct mkb_lane *mkb_recorder_lane(struct mkb_recorder *recorder, const struct mkb_session *session);
+struct mkb_lane *mkb_recorder_lane(struct mkb_recorder *recorder,
+                                   const struct mkb_session *session);
 
 /* `lane` may be NULL. */
 bool mkb_recorder_add(struct mkb_recorder *recorder, int64_t time, const struct mkb_lane *lane,
-                       struct mkb_slice text);
+                      struct mkb_slice text);
 bool mkb_recorder_add_to_lane(struct mkb_recorder *recorder, int64_t time, struct mkb_lane *lane,
-                        const struct mkb_session *session, struct mkb_slice text);
+                              const struct mkb_session *session, struct mkb_slice text);
 bool mkb_recorder_drain(const struct mkb_recorder *recorder);
 
 /* Gives new entries to the last moment, but a transaction to a generated commit that has none. */

@@ -74,8 +74,9 @@ static bool start_statement(struct mkb_recorder *recorder, const struct mkb_happ
 
     if (!has_room(recorder) && !closes)
         return mkb_recorder_fold(recorder, happening->time) && ++recorder->folded_statements;
-    if (!mkb_recorder_unfold(recorder) || !mkb_recorder_add_to_lane(recorder, happening->time, lane, happening->session,
-                                          happening->statement->text))
+    if (!mkb_recorder_unfold(recorder) ||
+        !mkb_recorder_add_to_lane(recorder, happening->time, lane, happening->session,
+                                  happening->statement->text))
         return false;
     mkb_recorder_last(recorder)->state = MKB_LANE_RUNNING;
     lane->running = recorder->story->moments.count - 1;
@@ -93,13 +94,14 @@ static bool continue_statement(struct mkb_recorder *recorder, int64_t time, stru
     if (lane->running == story->moments.count - 1 && earlier.time == time &&
         earlier.state == MKB_LANE_RUNNING)
         return true;
-    if (!mkb_recorder_close_fold(recorder) || !mkb_recorder_add(recorder, time, lane, mkb_slice_text(earlier.text)))
+    if (!mkb_recorder_close_fold(recorder) ||
+        !mkb_recorder_add(recorder, time, lane, mkb_slice_text(earlier.text)))
         return false;
     mkb_recorder_last(recorder)->state = MKB_LANE_RUNNING;
     lane->running = story->moments.count - 1;
-    return mkb_recorder_annotate(recorder,
-                    mkb_words("%s after %s", earlier.state == MKB_LANE_WAITING ? "goes on" : "ends",
-                              mkb_words_span((uint64_t)MKB_MAX(time - lane->started, 0)).text));
+    return mkb_recorder_annotate(
+        recorder, mkb_words("%s after %s", earlier.state == MKB_LANE_WAITING ? "goes on" : "ends",
+                            mkb_words_span((uint64_t)MKB_MAX(time - lane->started, 0)).text));
 }
 
 static bool block_statement(struct mkb_recorder *recorder, const struct mkb_happening *happening,
@@ -110,9 +112,10 @@ static bool block_statement(struct mkb_recorder *recorder, const struct mkb_happ
     if (!continue_statement(recorder, happening->time, lane))
         return false;
     mkb_recorder_last(recorder)->state = MKB_LANE_WAITING;
-    return mkb_recorder_annotate(recorder, holder && holder->session
-                                  ? mkb_words("waits for %.*s", MKB_SHOW(holder->session->name))
-                                  : mkb_words("waits for a lock"));
+    return mkb_recorder_annotate(recorder,
+                                 holder && holder->session
+                                     ? mkb_words("waits for %.*s", MKB_SHOW(holder->session->name))
+                                     : mkb_words("waits for a lock"));
 }
 
 static bool end_statement(struct mkb_recorder *recorder, const struct mkb_happening *happening,
@@ -139,7 +142,8 @@ static bool end_statement(struct mkb_recorder *recorder, const struct mkb_happen
     join_to_cache(recorder->story, moment, MKB_MIN(lane->since, start));
     if (happening->sql_code)
         return mkb_recorder_annotate(recorder, mkb_words("fails with %d", happening->sql_code));
-    return !discards || mkb_recorder_annotate(recorder, mkb_words(lane->cached ? "cut back" : "cache dropped"));
+    return !discards ||
+           mkb_recorder_annotate(recorder, mkb_words(lane->cached ? "cut back" : "cache dropped"));
 }
 
 static bool follow_statement(struct mkb_recorder *recorder, const struct mkb_happening *happening,
@@ -151,7 +155,8 @@ static bool follow_statement(struct mkb_recorder *recorder, const struct mkb_hap
         return start_statement(recorder, happening, lane);
     if (lane->running == MKB_NOWHERE) {
         /* A statement that is shown may end next, and must not get this one's events. */
-        ok = mkb_recorder_fold(recorder, happening->time) && (!recorder->running_count || mkb_recorder_drain(recorder));
+        ok = mkb_recorder_fold(recorder, happening->time) &&
+             (!recorder->running_count || mkb_recorder_drain(recorder));
     } else if (happening->kind == MKB_STATEMENT_ENDS) {
         ok = end_statement(recorder, happening, lane);
     } else {
@@ -186,7 +191,8 @@ static bool add_generated(struct mkb_recorder *recorder, struct mkb_lane *lane,
                           const struct mkb_session *session)
 {
     if (!mkb_recorder_add_to_lane(recorder, session->running.now, lane, session,
-                     lane->cached ? MKB_LITERAL("a generated statement") : MKB_LITERAL("ROLLBACK")))
+                                  lane->cached ? MKB_LITERAL("a generated statement")
+                                               : MKB_LITERAL("ROLLBACK")))
         return false;
     mkb_recorder_last(recorder)->state = lane->cached ? MKB_LANE_OPEN : MKB_LANE_IDLE;
     return true;
@@ -220,7 +226,8 @@ static bool expect_commit(void *context, const struct mkb_group *group, struct m
 
     const struct mkb_lane *lane = mkb_recorder_lane(recorder, group->owner);
 
-    return (lane && (lane->running == MKB_NOWHERE || mkb_recorder_close_fold(recorder))) || mkb_fail_memory(err);
+    return (lane && (lane->running == MKB_NOWHERE || mkb_recorder_close_fold(recorder))) ||
+           mkb_fail_memory(err);
 }
 
 static void note_commit(void *context, void *owner, const char *file,
@@ -267,7 +274,8 @@ static bool play(struct mkb_recorder *recorder, struct mkb_error *err)
     struct mkb_runner *runner = recorder->runner;
     bool ends_open = recorder->scenario->ends_open;
 
-    if (!mkb_recorder_add(recorder, mkb_runner_now(runner), NULL, MKB_LITERAL("the server starts")) ||
+    if (!mkb_recorder_add(recorder, mkb_runner_now(runner), NULL,
+                          MKB_LITERAL("the server starts")) ||
         !mkb_recorder_land(recorder))
         return false;
     while (!mkb_runner_done(runner)) {
@@ -276,8 +284,8 @@ static bool play(struct mkb_recorder *recorder, struct mkb_error *err)
     }
     if (!mkb_runner_settle(runner, err) || recorder->failed || !mkb_recorder_unfold(recorder) ||
         !mkb_recorder_add(recorder, mkb_runner_now(runner) + (ends_open ? 0 : 1000000), NULL,
-                    ends_open ? MKB_LITERAL("the scenario ends")
-                              : MKB_LITERAL("the server stops")) ||
+                          ends_open ? MKB_LITERAL("the scenario ends")
+                                    : MKB_LITERAL("the server stops")) ||
         !mkb_runner_end(runner, err))
         return false;
     recorder->generates = false;
@@ -300,8 +308,9 @@ static bool describe(struct mkb_recorder *recorder)
     }
     return mkb_buf_check(&recorder->text, recorder->err) &&
            mkb_recorder_keep(recorder, mkb_buf_slice(&recorder->text), &story->preface) &&
-           mkb_recorder_keep(recorder, mkb_slice_text(strrchr(path, '/') ? strrchr(path, '/') + 1 : path),
-                &story->name) &&
+           mkb_recorder_keep(recorder,
+                             mkb_slice_text(strrchr(path, '/') ? strrchr(path, '/') + 1 : path),
+                             &story->name) &&
            mkb_recorder_keep(recorder, mkb_slice_text(scenario->dialect.name), &story->version);
 }
 

@@ -53,7 +53,8 @@ static struct mkb_words cell_of(const struct mkb_story_entry *entry, enum column
         return entry->has_xid ? mkb_words("%" PRIu64, entry->xid) : (struct mkb_words){""};
     case CLOCK:
         return entry->has_clock ? mkb_words("%" PRIu64 "<%" PRIu64, entry->last_committed,
-                         entry->sequence_number) : (struct mkb_words){""};
+                                            entry->sequence_number)
+                                : (struct mkb_words){""};
     case BESIDE:
         return mkb_words_beside(entry);
     default:
