@@ -52,8 +52,8 @@ bool mkb_build_given(const struct mkb_given_log *log, const struct mkb_build_opt
         const struct mkb_given_file *file = &log->files.items[i];
 
         totals.bytes += file->bytes.size;
-        if (options->cancel && *options->cancel)
-            return mkb_fail(err, MKB_INTERRUPTED, "interrupted");
+        if (!mkb_check_cancel(options->cancel, err))
+            return false;
         if (!is_chosen(options, file->name))
             continue;
         if (!sink.open(sink.context, file->name, err) ||

@@ -28,8 +28,7 @@ bool mkb_string_result(struct mkb_value_context *values, struct mkb_buf *bytes,
 
 static bool is_integer_enum(const struct mkb_value_context *values, const struct mkb_type *type)
 {
-    return (type->kind == MKB_TYPE_ENUM || type->kind == MKB_TYPE_SET) &&
-           values->dialect->has[MKB_ENUM_OPERANDS_ARE_INTEGERS];
+    return mkb_type_has_members(type) && values->dialect->has[MKB_ENUM_OPERANDS_ARE_INTEGERS];
 }
 
 bool mkb_operand_number(struct mkb_value_context *values, const struct mkb_value *value,

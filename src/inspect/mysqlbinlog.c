@@ -417,8 +417,7 @@ static bool finish(struct mkb_printing *printing)
         mkb_list_free(&printer->tables[i].ends);
     }
     forget_session(&printer->session);
-    if (printer->spill)
-        fclose(printer->spill);
+    mkb_spill_close(&printer->spill);
     mkb_buf_free(&printer->rows);
     mkb_buf_free(&printer->held_back);
     return ok;

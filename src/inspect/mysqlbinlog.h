@@ -5,6 +5,7 @@
 #ifndef MKB_INSPECT_MYSQLBINLOG_H
 #define MKB_INSPECT_MYSQLBINLOG_H
 
+#include "base/spill.h"
 #include "base/text.h"
 #include "inspect/printer.h"
 
@@ -35,7 +36,7 @@ struct mkb_mysqlbinlog {
 
     /* A statement's rows come after the headings of all its events. Many wait in a file. */
     struct mkb_buf rows;
-    FILE *spill;
+    struct mkb_spill spill;
     uint64_t spilled_size, row_count;
     struct mkb_buf held_back;
 

@@ -1,7 +1,4 @@
 /* mysqlbinlog's text for a statement in row format: all headings first, then all rows. */
-#include <unistd.h>
-
-#include "base/file.h"
 #include "base/sql_text.h"
 #include "inspect/mysqlbinlog.h"
 
@@ -59,48 +56,37 @@ static void put_rows_flags(const struct mkb_dialect *client, struct mkb_buf *out
     mkb_put_byte(out, '\n');
 }
 
-static FILE *open_spill(struct mkb_error *err)
-{
-    int descriptor = mkb_open_temporary(err);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
-
-    if (!file && descriptor >= 0) {
-        mkb_fail_errno(err, "temporary file", "open");
-        close(descriptor);
-    }
-    return file;
-}
-
 /* One file serves all statements, and is written over, since new pages cost more than the copy. */
 static bool spill_rows(struct mkb_mysqlbinlog *printer)
 {
     struct mkb_error *err = printer->printing.err;
 
-    if (!printer->spill && !(printer->spill = open_spill(err)))
+    if (!mkb_buf_check(&printer->rows, err) ||
+        !mkb_spill_write(&printer->spill, printer->spilled_size, mkb_buf_slice(&printer->rows),
+                         err))
         return false;
     printer->spilled_size += printer->rows.size;
-    return mkb_flush_text(&printer->rows, printer->spill, err);
+    printer->rows.size = 0;
+    return true;
 }
 
 static bool put_spilled_rows(struct mkb_mysqlbinlog *printer)
 {
     struct mkb_printing *printing = &printer->printing;
-    uint64_t left = printer->spilled_size;
+    uint64_t end = printer->spilled_size;
 
     printer->spilled_size = 0;
-    if (fseek(printer->spill, 0, SEEK_SET) != 0)
-        return mkb_fail_errno(printing->err, "temporary file", "write");
-    for (size_t size; left; left -= size) {
-        uint8_t *at = mkb_buf_extend(&printing->out, size = MKB_MIN(left, COPY_SIZE));
+    for (uint64_t offset = 0; offset < end; offset += COPY_SIZE) {
+        size_t size = MKB_MIN(end - offset, COPY_SIZE);
+        uint8_t *at = mkb_buf_extend(&printing->out, size);
 
-        if (at && fread(at, 1, size, printer->spill) != size) {
+        if (at && !mkb_spill_read(&printer->spill, offset, at, size, printing->err)) {
             printing->out.size -= size;
-            return mkb_fail_errno(printing->err, "temporary file", "read");
+            return false;
         }
         if (!mkb_printing_flush(printing))
             return false;
     }
-    rewind(printer->spill);
     return true;
 }
 

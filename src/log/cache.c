@@ -1,9 +1,5 @@
 #include "log/cache.h"
 
-#include <unistd.h>
-
-#include "base/file.h"
-
 enum {
     MEMORY_LIMIT = 1 << 20
 };
@@ -13,16 +9,9 @@ struct stored_chunk {
     uint64_t bytes, holes, notes, size, events;
 };
 
-static bool fail_spill(struct mkb_error *err, const char *action)
-{
-    return mkb_fail_errno(err, "the temporary file of a large transaction", action);
-}
-
 void mkb_cache_drop_stored(struct mkb_cache *cache)
 {
-    if (cache->has_file)
-        close(cache->file);
-    cache->has_file = false;
+    mkb_spill_close(&cache->file);
     cache->memory.size = cache->spilled = cache->stored_size = cache->stored_events = 0;
 }
 
@@ -35,13 +24,8 @@ void mkb_cache_free(struct mkb_cache *cache)
 
 static bool spill(struct mkb_cache *cache, struct mkb_error *err)
 {
-    if (!cache->has_file)
-        cache->file = mkb_open_temporary(err);
-    cache->has_file = cache->file >= 0;
-    if (!cache->has_file)
+    if (!mkb_spill_write(&cache->file, cache->spilled, mkb_buf_slice(&cache->memory), err))
         return false;
-    if (!mkb_write_at(cache->file, cache->spilled, mkb_buf_slice(&cache->memory)))
-        return fail_spill(err, "write");
     cache->spilled += cache->memory.size;
     cache->memory.size = 0;
     return true;
@@ -72,8 +56,8 @@ static bool read_stored(struct mkb_cache *cache, uint64_t *offset, void *to, siz
         return true;
     if (*offset >= cache->spilled)
         memcpy(to, cache->memory.data + (*offset - cache->spilled), size);
-    else if (pread(cache->file, to, size, (off_t)*offset) != (ssize_t)size)
-        return fail_spill(err, "read");
+    else if (!mkb_spill_read(&cache->file, *offset, to, size, err))
+        return false;
     *offset += size;
     return true;
 }

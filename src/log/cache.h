@@ -5,6 +5,7 @@
 #ifndef MKB_LOG_CACHE_H
 #define MKB_LOG_CACHE_H
 
+#include "base/spill.h"
 #include "log/chunk.h"
 #include "log/mark.h"
 
@@ -15,8 +16,7 @@ enum {
 
 struct mkb_cache {
     struct mkb_chunk open;
-    bool has_file;
-    int file;
+    struct mkb_spill file;
     uint64_t spilled;      /* the bytes of stored chunks that are in the file, */
     struct mkb_buf memory; /* and the rest of them */
     uint64_t stored_size, stored_events;

@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include "binlog/compressed.h"
+#include "binlog/packer.h"
 
 enum {
     SPARE_BATCHES = 2,
@@ -19,8 +20,8 @@ struct queued_group {
 };
 
 /* What a worker keeps from one batch to the next. */
-struct packer {
-    ZSTD_CCtx *context;
+struct worker {
+    struct mkb_packer packer;
     struct mkb_buf plain;
 };
 
@@ -38,7 +39,7 @@ struct mkb_compressor {
     mkb_cancel_flag cancel;
     struct batch batches[MKB_MAX_WORKERS + SPARE_BATCHES]; /* a ring */
     size_t batch_count, current;
-    struct packer packers[MKB_MAX_WORKERS];
+    struct worker workers[MKB_MAX_WORKERS];
     struct mkb_cache payload; /* of the group that is landing */
     uint64_t bound;
 };
@@ -46,67 +47,33 @@ struct mkb_compressor {
 /* How far a worker has come in a batch. */
 struct packing {
     struct batch *batch;
-    struct packer *packer;
+    struct worker *worker;
     size_t group;
-    uint64_t done; /* of that group's plain bytes */
+    bool amid_group;
 };
 
-static bool check_zstd(size_t result, struct mkb_error *err)
+/* Packs as much of `in` as belongs to the current group. */
+static bool pack_piece(struct packing *packing, struct mkb_cursor *in, struct mkb_error *err)
 {
-    return !ZSTD_isError(result) ||
-           mkb_fail(err, MKB_NO_MEMORY, "cannot compress: %s", ZSTD_getErrorName(result));
-}
+    struct batch *batch = packing->batch;
+    struct queued_group *queued = &batch->groups.items[packing->group];
+    struct mkb_packer *packer = &packing->worker->packer;
 
-static bool feed(const struct packing *packing, struct mkb_slice plain, ZSTD_EndDirective directive,
-                 struct mkb_error *err)
-{
-    struct mkb_buf *packed = &packing->batch->packed;
-    ZSTD_inBuffer in = {plain.data, plain.size, 0};
-    size_t unwritten;
-
-    do {
-        size_t room = ZSTD_compressBound(plain.size) + ZSTD_CStreamOutSize();
-        ZSTD_outBuffer out = {mkb_buf_reserve(packed, room), room, 0};
-
-        if (!out.dst)
-            return mkb_fail_memory(err);
-        unwritten = ZSTD_compressStream2(packing->packer->context, &out, &in, directive);
-        if (!check_zstd(unwritten, err))
-            return false;
-        packed->size += out.pos;
-    } while (in.pos < in.size || (directive != ZSTD_e_continue && unwritten));
-    return true;
-}
-
-/* `plain` is the next part of the current group. */
-static bool pack_piece(struct packing *packing, struct mkb_slice plain, struct mkb_error *err)
-{
-    struct queued_group *queued = &packing->batch->groups.items[packing->group];
-    ZSTD_CCtx *context = packing->packer->context;
-    bool pledges = packing->batch->compressor->pledges_size;
-
-    if (!packing->done &&
-        !(check_zstd(ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, queued->level),
-                     err) &&
-          (!pledges || check_zstd(ZSTD_CCtx_setPledgedSrcSize(context, queued->plain_size), err))))
+    if (!packing->amid_group && !mkb_packer_start(packer, queued->level, queued->plain_size,
+                                                  batch->compressor->pledges_size, err))
         return false;
-    packing->done += plain.size;
-    if (packing->done < queued->plain_size)
-        return feed(packing, plain, ZSTD_e_continue, err);
-    if (!pledges && !feed(packing, plain, ZSTD_e_flush, err))
+    if (!mkb_packer_add(packer, mkb_take(in, MKB_MIN(packer->left, in->left)), &batch->packed, err))
         return false;
-    if (!feed(packing, mkb_slice_of(plain.data, pledges ? plain.size : 0), ZSTD_e_end, err))
-        return false;
-    queued->packed_end = packing->batch->packed.size;
-    packing->group++;
-    packing->done = 0;
+    queued->packed_end = batch->packed.size;
+    packing->amid_group = packer->left > 0;
+    packing->group += !packing->amid_group;
     return true;
 }
 
 static bool pack_chunk(void *context, struct mkb_chunk *chunk, bool last, struct mkb_error *err)
 {
     struct packing *packing = context;
-    struct mkb_buf *plain = &packing->packer->plain;
+    struct mkb_buf *plain = &packing->worker->plain;
     mkb_cancel_flag cancel = packing->batch->compressor->cancel;
 
     (void)last;
@@ -116,9 +83,7 @@ static bool pack_chunk(void *context, struct mkb_chunk *chunk, bool last, struct
     if (!mkb_chunk_render(chunk, 0, false, plain, err))
         return false;
     for (struct mkb_cursor in = mkb_cursor_of(mkb_buf_slice(plain)); in.left;) {
-        uint64_t left = packing->batch->groups.items[packing->group].plain_size - packing->done;
-
-        if (!pack_piece(packing, mkb_take(&in, MKB_MIN(left, in.left)), err))
+        if (!pack_piece(packing, &in, err))
             return false;
     }
     return true;
@@ -127,12 +92,8 @@ static bool pack_chunk(void *context, struct mkb_chunk *chunk, bool last, struct
 static bool pack_batch(struct mkb_job *job, unsigned worker, struct mkb_error *err)
 {
     struct batch *batch = (struct batch *)job;
-    struct packing packing = {.batch = batch, .packer = &batch->compressor->packers[worker]};
+    struct packing packing = {.batch = batch, .worker = &batch->compressor->workers[worker]};
 
-    if (!packing.packer->context)
-        packing.packer->context = ZSTD_createCCtx();
-    if (!packing.packer->context)
-        return mkb_fail_memory(err);
     return mkb_cache_visit(&batch->events, pack_chunk, &packing, err);
 }
 
@@ -297,8 +258,8 @@ void mkb_compressor_free(struct mkb_compressor *compressor)
         mkb_buf_free(&batch->packed);
     }
     for (size_t i = 0; i < MKB_MAX_WORKERS; i++) {
-        ZSTD_freeCCtx(compressor->packers[i].context);
-        mkb_buf_free(&compressor->packers[i].plain);
+        mkb_packer_free(&compressor->workers[i].packer);
+        mkb_buf_free(&compressor->workers[i].plain);
     }
     mkb_cache_free(&compressor->payload);
     free(compressor);

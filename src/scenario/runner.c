@@ -158,8 +158,8 @@ static bool run_step(struct mkb_runner *runner, const struct mkb_step *step, str
     mkb_cancel_flag cancel = runner->options.log.cancel;
     struct mkb_actor *actor = NULL;
 
-    if (cancel && *cancel)
-        return mkb_fail(err, MKB_INTERRUPTED, "interrupted");
+    if (!mkb_check_cancel(cancel, err))
+        return false;
     if (!advance_to(runner, start_of(runner, step), err))
         return false;
     if (step->kind->options & MKB_STEP_TAKES_KEY(SESSION)) {

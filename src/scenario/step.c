@@ -39,8 +39,7 @@ static bool compile_at(const struct mkb_yaml *node, struct mkb_step *step, struc
                              MKB_SHOW(text));
         return false;
     }
-    if (!mkb_parse_duration(mkb_slice_of(text.data + 1, text.size - 1), &delay) ||
-        delay > MKB_LAST_MOMENT)
+    if (!mkb_parse_duration(mkb_slice_after(text, 1), &delay) || delay > MKB_LAST_MOMENT)
         return mkb_yaml_fail(node, err, "'at' must be a delay such as +90s or +1h30m, not '%.*s'",
                              MKB_SHOW(text));
     step->starts = MKB_STARTS_AFTER;

@@ -1,0 +1,31 @@
+#include "base/spill.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+
+static const char name[] = "the temporary file of a large transaction";
+
+bool mkb_spill_write(struct mkb_spill *spill, uint64_t offset, struct mkb_slice bytes,
+                     struct mkb_error *err)
+{
+    if (!spill->is_open)
+        spill->fd = mkb_open_temporary(err);
+    spill->is_open = spill->fd >= 0;
+    return spill->is_open &&
+           (mkb_write_at(spill->fd, offset, bytes) || mkb_fail_errno(err, name, "write"));
+}
+
+bool mkb_spill_read(const struct mkb_spill *spill, uint64_t offset, void *to, size_t size,
+                    struct mkb_error *err)
+{
+    return pread(spill->fd, to, size, (off_t)offset) == (ssize_t)size ||
+           mkb_fail_errno(err, name, "read");
+}
+
+void mkb_spill_close(struct mkb_spill *spill)
+{
+    if (spill->is_open)
+        close(spill->fd);
+    spill->is_open = false;
+}
