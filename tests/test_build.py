@@ -131,6 +131,11 @@ def test_some_files_have_the_bytes_of_the_whole(tmp_path):
     build(tmp_path, THREE_FILES, "--files", "3-2", status=2)
 
 
+def test_the_summary_says_why_a_dump_may_log_nothing(tmp_path):
+    dump = "SET @@SESSION.SQL_LOG_BIN = 0; CREATE TABLE t (id INT);"
+    assert "--set-gtid-purged=OFF" in build(tmp_path, dump, name="dump.sql").stderr
+
+
 def test_the_summary_can_be_turned_off(tmp_path):
     result = build(tmp_path, ONE_FILE)
     assert (result.stdout, result.stderr[:29]) == ("", "Built 2 transactions, 1 row, ")
@@ -171,6 +176,13 @@ def test_golden_files(tmp_path):
     build(tmp_path, ONE_FILE, "--golden", golden, "--update")
     assert names(golden) == ["README", "manifest.xxh128", "mysql-bin.000001", "mysql-bin.index"]
     build(tmp_path, ONE_FILE, "--golden", tmp_path / "out", status=2)
+
+
+def test_golden_files_with_no_manifest_can_be_updated(tmp_path):
+    golden = shutil.copytree(RECORDINGS / "core-autocommit" / "8.4.2", tmp_path / "golden")
+    assert "--update" in build(tmp_path, ONE_FILE, "--golden", golden, status=1).stderr
+    build(tmp_path, ONE_FILE, "--golden", golden, "--update")
+    build(tmp_path, ONE_FILE, "--golden", golden)
 
 
 def test_a_large_golden_log_is_only_a_hash(tmp_path):

@@ -45,7 +45,8 @@ def test_an_error_has_its_place_and_a_way_out(tmp_path, sql, culprit, words):
 @pytest.mark.parametrize(
     ("version", "sql", "words"),
     [
-        ("8.4.2", "CREATE TABLE t (n INT) ENGINE=MEMORY", "InnoDB or MyISAM"),
+        ("8.4.2", "CREATE TABLE t (n INT) ENGINE=ARCHIVE; DELETE FROM t", "only INSERT"),
+        ("8.4.2", "CREATE TABLE t (n INT) ENGINE=FEDERATED", "InnoDB or MyISAM"),
         ("8.4.2", "CREATE TABLE t (n INT) PARTITION BY KEY (n)", "RANGE, LIST and HASH"),
         ("8.4.2", "CREATE TABLE t (s CHAR(3), UNIQUE ((lower(s))))", "generated column"),
         ("8.4.2", "CREATE TABLE t SELECT id + 1 AS n FROM orders", "declare it"),

@@ -159,7 +159,44 @@ def test_json_may_use_its_escapes(tmp_path):
     assert b"C:\\new" in log_of(tmp_path, scenario).read_bytes()
 
 
+WRITTEN_BY_LIBRARIES = [
+    "é",
+    "é\\\\n 😀 \\\\ud83d\\\\ude00",
+    "one\ntwo\n\nthree",
+    "it\\'s",
+    " ".join(["word"] * 70),
+    "key: " + " ".join(["ünï"] * 70),
+]
+
+
+@pytest.mark.parametrize("text", WRITTEN_BY_LIBRARIES, ids=range(len(WRITTEN_BY_LIBRARIES)))
+def test_what_a_library_writes_is_taken_at_its_word(text, tmp_path):
+    sql = ["CREATE TABLE t (a TEXT)", f"INSERT INTO t VALUES ('{text}')"]
+    literal = log_of(tmp_path, yaml.safe_dump({"steps": sql}, default_style="|", allow_unicode=True)).read_bytes()
+    for written in (yaml.safe_dump({"steps": sql}), json.dumps({"steps": sql})):
+        assert log_of(tmp_path, written).read_bytes() == literal
+
+
+@pytest.mark.parametrize(
+    ("typed", "version"), [("mysql:8.0", "8.0.33"), ("v8.4.2", "8.4.2"), ("MariaDB 10.11", "10.11.19-MariaDB")]
+)
+def test_a_version_may_follow_its_product(typed, version, tmp_path):
+    assert version.encode() in log_of(tmp_path, "steps: []", "--set", f"version={typed}").read_bytes()
+
+
+def test_settings_that_cannot_affect_the_log_are_accepted(tmp_path):
+    plain = log_of(tmp_path, steps(insert(2))).read_bytes()
+    server = "server: {performance_schema: OFF, mysqlx: 0, init_connect: SET NAMES latin1}\n"
+    assert log_of(tmp_path, server + steps(insert(2))).read_bytes() == plain
+
+
 BAD = [
+    (b"\x1f\x8b\x08\x00", "1:1", "zcat"),
+    (b"\xfebin\x00", "1:1", "mkbinlog import"),
+    ("server: {version: mysql-10.11}\nsteps: []\n", "1:19", "unknown server version"),
+    ("server: {version: 5.7.5}\nsteps: []\n", "1:19", "before 5.7.6"),
+    (steps("CREATE TABLE m (a INT) ENGINE=MEMORY", "restart: crash"), "6:", "empties the MEMORY table"),
+    (steps("UPDATE t SET a = '" + "long " * 20 + "line\n    b'"), "5:22", "into a space"),
     ("", "1:1", "is empty"),
     ("- BEGIN\n", "1:1", "put 'steps:' above"),
     ("```yaml\nsteps: []\n```\n", "1:1", "Markdown fence"),

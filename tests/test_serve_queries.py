@@ -57,7 +57,7 @@ def test_answers_are_true_at_the_served_position(served, sql, answer):
     [
         ("SELECT @@absent", 1193),
         ("SHOW MASTER STATUS", 1064),
-        ("select $$", 1054),
+        ("select absent", 1054),
         ("SELECT * FROM test.absent", 1146),
         ("SELECT * FROM t", 1046),
         ("DELETE FROM test.t", 1290),

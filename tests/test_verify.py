@@ -110,6 +110,16 @@ def test_names_a_fault(fault, tmp_path):
     assert cause in message.removeprefix(str(tmp_path))
 
 
+def test_only_auroras_clock_may_run_on_from_an_earlier_file(tmp_path):
+    events = split(OLD)
+    for index in indexes(events, GTID):
+        last_committed, sequence_number = struct.unpack_from("<QQ", events[index], BODY + 26)
+        struct.pack_into("<QQ", events[index], BODY + 26, last_committed + 500, sequence_number + 500)
+    assert "is 501, not 1" in verify(tmp_path, join(events)).stderr
+    events[0][-1:-1] = bytes(62)  # Aurora describes 100 event types
+    verify(tmp_path, join(events), status=0)
+
+
 def test_gives_the_last_good_position(tmp_path):
     good = rearranged(lambda head, a, b, _: head + a)
     assert verify(tmp_path, OLD[: len(good) + 100]).stderr.endswith(f"log:{len(good)}\n")

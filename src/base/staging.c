@@ -402,7 +402,10 @@ static bool write_list(struct mkb_staging *staging, struct mkb_error *err)
     return ok;
 }
 
-/* The moves of a commit: each earlier file out of the directory, then each new one in. */
+/*
+ * The moves of a commit: each earlier file out of the directory, then each new one in. Both go
+ * backwards, so that if the process is killed, a list is there for whatever files are.
+ */
 static bool move(const struct mkb_staging *staging, size_t index, bool undo, const char **name)
 {
     size_t earlier = staging->earlier.entries.count;
@@ -410,8 +413,9 @@ static bool move(const struct mkb_staging *staging, size_t index, bool undo, con
     char number[32];
 
     snprintf(number, sizeof number, ".earlier-%zu", index);
-    *name = index < earlier ? name_at(&staging->earlier, index)
-                            : name_at(&staging->staged, index - earlier);
+    *name = index < earlier
+                ? name_at(&staging->earlier, earlier - 1 - index)
+                : name_at(&staging->staged, earlier + staging->staged.entries.count - 1 - index);
 
     const char *in_stage = index < earlier ? number : *name;
 

@@ -251,6 +251,9 @@ static bool update(struct golden *golden, struct mkb_staging *staging)
     }
     manifest->size = 0;
     for (size_t i = 0; (name = mkb_staging_name(golden->built, i)); i++) {
+        /* With no manifest, the files that would be compared are the golden ones. */
+        if (!golden->hashes.entries.count && !mkb_staging_adopt(staging, mkb_slice_text(name), err))
+            return false;
         if (!digest_file(golden, join(mkb_staging_path(golden->built), name).text, &digest) ||
             !(digest.size > MOST_COPIED
                   ? mkb_staging_check(staging, name, err)

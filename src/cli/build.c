@@ -62,6 +62,11 @@ static void print_summary(const struct mkb_build_options *options,
             options->update_golden ? "; golden files updated"
             : options->golden      ? "; equal to the golden files"
                                    : "");
+    if (!summary->transactions)
+        fputs(
+            "Nothing was logged. If this is a dump, make it with --set-gtid-purged=OFF, or else it "
+            "turns sql_log_bin off.\n",
+            stderr);
 }
 
 static bool build(struct cli_args *args, struct mkb_build_options *options, struct mkb_error *err)
@@ -103,7 +108,7 @@ static bool run(struct cli_args *args, struct mkb_error *err)
     bool ok = cli_scenario_input(args, args->operands[0], &options.scenario, err) &&
               cli_number(args, "threads", 1, 1024, &threads, err) &&
               read_files(cli_value(args, "files"), &options, err) &&
- read_replica(args, &options.replica, err);
+              read_replica(args, &options.replica, err);
 
     options.threads = (unsigned)threads;
     if (cli_flag(args, "expect") || cli_value(args, "expect-format"))
@@ -128,7 +133,8 @@ const struct cli_command cli_build = {
             {"update", 0, NULL, "rewrite the golden files"},
             {"expect", 0, NULL, "also write changes.jsonl and each table's final rows"},
             {"expect-format", 0, "FORMAT", "the form of changes.jsonl", "changes maxwell"},
-            {"replica", 0, NULL, "also write a replica's relay log and binlog: DIR/relay, DIR/replica"},
+            {"replica", 0, NULL,
+             "also write a replica's relay log and binlog: DIR/relay, DIR/replica"},
             {"replica-delay", 0, "TIME", "the replica applies each transaction this much later"},
             {"replica-server-id", 0, "N", "the replica's server id (2)"},
             {"replica-version", 0, "VERSION", "the replica's version (the source's)"},

@@ -78,12 +78,27 @@ static const struct series *find_series(const struct version_text *version)
     return NULL;
 }
 
+/* Takes off what stands before the number in "mysql:8.0", "MariaDB 10.11" or "v8.4.2". */
+static struct mkb_slice take_product(struct mkb_slice *version)
+{
+    struct mkb_slice product = mkb_slice_of(version->data, 0);
+
+    while (product.size < version->size && !mkb_is_digit(version->data[product.size]))
+        product.size++;
+    *version = mkb_slice_after(*version, product.size);
+    while (product.size && strchr(":- vV", product.data[product.size - 1]))
+        product.size--;
+    return product;
+}
+
 bool mkb_dialect_parse(struct mkb_dialect *dialect, struct mkb_slice version, struct mkb_error *err)
 {
-    struct version_text parsed = split_version(mkb_slice_trim(version));
+    struct mkb_slice number = mkb_slice_trim(version), product = take_product(&number);
+    struct version_text parsed = split_version(number);
     const struct series *series = find_series(&parsed);
 
-    if (!series)
+    if (!series ||
+        (product.size && !mkb_slice_is(product, series->flavor == MKB_MYSQL ? "MySQL" : "MariaDB")))
         return mkb_fail(err, MKB_INVALID,
                         "unknown server version '%.*s'; use MySQL 5.7, 8.0 to 8.4 or 9.0 to 9.7, "
                         "or MariaDB 10.3 to 11.8, as in 8.4.2 or 10.11.19-MariaDB",
@@ -91,6 +106,8 @@ bool mkb_dialect_parse(struct mkb_dialect *dialect, struct mkb_slice version, st
     if (parsed.part_count < 3)
         parsed.part[2] = series->patch;
     init(dialect, series->flavor, parsed.part);
+    if (series->flavor == MKB_MYSQL && !dialect->has[MKB_GTID_HAS_CLOCK])
+        return mkb_fail(err, MKB_INVALID, "previews before 5.7.6 cannot be built; use a later 5.7");
 
     if (mkb_slice_is(parsed.suffix, "-MariaDB")) {
         parsed.suffix.size = 0;

@@ -29,7 +29,6 @@ static const struct unmodelled {
     {"encrypt_binlog", "OFF"},
     {"enforce_storage_engine", ""},
     {"flashback", "OFF"},
-    {"init_connect", ""},
     {"init_file", ""},
     {"innodb_force_primary_key", "OFF"},
     {"innodb_native_foreign_keys", "OFF"},
@@ -64,9 +63,10 @@ bool mkb_setting_is_unkept(struct mkb_slice name)
     struct mkb_slice known;
 
     while (mkb_setting_next_item(&list, &known)) {
-        bool family = known.data[known.size - 1] == '*' && name.size >= known.size;
+        bool family = known.data[known.size - 1] == '*';
 
-        if (family ? !memcmp(name.data, known.data, known.size - 1) : mkb_slice_equal(name, known))
+        if (family ? mkb_slice_starts_with(name, mkb_slice_of(known.data, known.size - 1))
+                   : mkb_slice_equal(name, known))
             return true;
     }
     return find_unmodelled(name);

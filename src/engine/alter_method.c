@@ -182,7 +182,8 @@ static enum mkb_alter_method method_for_table(const struct mkb_draft *draft)
                     mkb_ddl_option(&alter->options, "KEY_BLOCK_SIZE");
 
     if (draft->schema->transactional != draft->old->schema->transactional ||
-        draft->table.temporary || alter->partitioning.method ||
+        draft->schema->other_engine != draft->old->schema->other_engine || draft->table.temporary ||
+        alter->partitioning.method ||
         draft->table.partitioning.method != draft->old->partitioning.method)
         return MKB_ALTER_COPIES;
     if (rebuilds || has_action(draft, MKB_ALTER_FORCE) ||

@@ -23,6 +23,13 @@ static uint32_t take_lower(struct mkb_slice *text)
 
 bool mkb_same_name(struct mkb_slice a, struct mkb_slice b)
 {
+    /* Names in a wide table tend to start alike and end otherwise. */
+    if (a.size && b.size) {
+        uint8_t x = a.data[a.size - 1], y = b.data[b.size - 1];
+
+        if ((x | y) < 0x80 && mkb_lower(x) != mkb_lower(y))
+            return false;
+    }
     while (a.size && b.size) {
         if (take_lower(&a) != take_lower(&b))
             return false;
@@ -126,9 +133,13 @@ struct mkb_view *mkb_catalog_view(const struct mkb_catalog *catalog, struct mkb_
 
 static void suggest_from(const struct mkb_map *map, struct mkb_slice typed, struct mkb_error *err)
 {
+    enum {
+        MOST_OFFERED = 1000 /* the latest; an error that a step expects must stay cheap */
+    };
     struct mkb_suggestion suggestion = {.typed = typed};
+    size_t count = map->entries.count;
 
-    for (size_t i = 0; i < map->entries.count; i++) {
+    for (size_t i = count - MKB_MIN(count, MOST_OFFERED); i < count; i++) {
         if (map->entries.items[i].pointer)
             mkb_suggestion_offer(&suggestion, map->entries.items[i].key);
     }

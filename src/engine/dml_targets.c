@@ -262,6 +262,18 @@ bool mkb_targets_of_locks(struct mkb_session *session, struct mkb_error *err)
     return collected;
 }
 
+/* The order in which these engines give their rows back is not modelled. */
+static bool check_engine(const struct mkb_target *target, struct mkb_error *err)
+{
+    const struct mkb_schema *schema = target->table->schema;
+
+    return !schema->other_engine || target->operations == INSERTS ||
+           mkb_schema_is_in_memory(schema) ||
+           mkb_refuse(
+               err, "'%.*s' has the engine %s, which takes only INSERT here; use InnoDB or MyISAM",
+               MKB_SHOW(schema->name), schema->other_engine);
+}
+
 bool mkb_targets_open(struct mkb_session *session, struct mkb_table *table, unsigned operations,
                       struct mkb_table *source, struct mkb_error *err)
 {
@@ -276,7 +288,8 @@ bool mkb_targets_open(struct mkb_session *session, struct mkb_table *table, unsi
     for (size_t i = 0; opened && i < session->targets.count; i++) {
         const struct mkb_target *target = &session->targets.items[i];
 
-        opened = mkb_statement_use(session, target->table, target->operations, err);
+        opened = check_engine(target, err) &&
+                 mkb_statement_use(session, target->table, target->operations, err);
     }
     return opened;
 }

@@ -47,6 +47,7 @@ bool mkb_draft_copy_columns(struct mkb_draft *draft, const struct mkb_table *tab
     struct mkb_ddl *ddl = draft->ddl;
 
     draft->schema->transactional = table->schema->transactional;
+    draft->schema->other_engine = table->schema->other_engine;
     draft->table.collation = table->collation;
     draft->table.partitioning = table->partitioning;
     for (size_t i = 0; i < table->options.count; i++) {
@@ -73,17 +74,21 @@ bool mkb_ddl_is_among(struct mkb_slice word, const char *const *words)
 
 static bool choose_engine(struct mkb_draft *draft, const struct mkb_name *name)
 {
-    static const char *const others[] = {"MEMORY",    "HEAP",  "CSV",        "ARCHIVE",
-                                         "BLACKHOLE", "MERGE", "MRG_MYISAM", "FEDERATED",
-                                         "Aria",      NULL};
+    static const char *const like_myisam[] = {"MEMORY", "CSV", "ARCHIVE", "Aria"};
+    static const char *const others[] = {"BLACKHOLE", "MERGE", "MRG_MYISAM", "FEDERATED", NULL};
     struct mkb_ddl *ddl = draft->ddl;
+    struct mkb_slice text = mkb_slice_is(name->text, "HEAP") ? MKB_LITERAL("MEMORY") : name->text;
+    const char *other = NULL;
 
-    if (mkb_slice_is(name->text, "InnoDB") || mkb_slice_is(name->text, "MyISAM"))
-        draft->schema->transactional = mkb_slice_is(name->text, "InnoDB");
-    else if (mkb_ddl_is_among(name->text, others))
+    for (size_t i = 0; i < MKB_COUNT(like_myisam) - !ddl->has[MKB_HAS_ARIA_ENGINE]; i++)
+        other = mkb_slice_is(text, like_myisam[i]) ? like_myisam[i] : other;
+    if (other || mkb_slice_is(text, "InnoDB") || mkb_slice_is(text, "MyISAM")) {
+        draft->schema->transactional = mkb_slice_is(text, "InnoDB");
+        draft->schema->other_engine = other;
+    } else if (mkb_ddl_is_among(text, others))
         return mkb_ddl_refuse(ddl, name->offset,
                               "the storage engine %.*s is not supported; use InnoDB or MyISAM",
-                              MKB_SHOW(name->text));
+                              MKB_SHOW(text));
     else if (ddl->settings->sql_mode & MKB_MODE_NO_ENGINE_SUBSTITUTION)
         return mkb_ddl_fail(ddl, name->offset, ER_UNKNOWN_STORAGE_ENGINE,
                             "unknown storage engine '%.*s'; use InnoDB or MyISAM",
@@ -160,10 +165,22 @@ static bool check_row_format(struct mkb_draft *draft)
                "InnoDB has no ROW_FORMAT=FIXED");
 }
 
+static bool check_memory_columns(const struct mkb_draft *draft)
+{
+    for (size_t i = 0; mkb_schema_is_in_memory(draft->schema) && i < draft->columns.count; i++) {
+        const struct mkb_draft_column *column = &draft->columns.items[i];
+
+        if (mkb_type_is_stored_apart(&column->column.type))
+            return mkb_ddl_refuse(draft->ddl, column->offset,
+                                  "a MEMORY table has no TEXT, BLOB or JSON columns");
+    }
+    return true;
+}
+
 bool mkb_draft_finish(struct mkb_draft *draft)
 {
-    return check_row_format(draft) && mkb_draft_finish_columns(draft) &&
-           mkb_draft_finish_keys(draft) && settle_columns(draft) &&
-           mkb_draft_finish_checks(draft) && mkb_draft_finish_foreign_keys(draft) &&
-           mkb_draft_finish_partitions(draft);
+    return check_row_format(draft) && check_memory_columns(draft) &&
+           mkb_draft_finish_columns(draft) && mkb_draft_finish_keys(draft) &&
+           settle_columns(draft) && mkb_draft_finish_checks(draft) &&
+           mkb_draft_finish_foreign_keys(draft) && mkb_draft_finish_partitions(draft);
 }

@@ -183,7 +183,9 @@ static const struct mkb_function *find_function(struct mkb_slice name, struct mk
             mkb_suggestion_offer(&suggestion, mkb_slice_text(function->name));
     }
     mkb_refuse(err, "the function %.*s is not supported; write its value instead", MKB_SHOW(name));
-    mkb_error_suggest(err, &suggestion);
+    /* Most such names are real functions, and short ones are all near each other. */
+    if (suggestion.distance <= name.size / 5)
+        mkb_error_suggest(err, &suggestion);
     return NULL;
 }
 

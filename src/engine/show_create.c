@@ -285,11 +285,6 @@ static bool shows(const struct printer *p, const char *option)
     return !p->show->typed || mkb_ddl_option(&p->show->typed->def.options, option);
 }
 
-static const char *engine_name(const struct printer *p)
-{
-    return p->table->schema->transactional ? "InnoDB" : "MyISAM";
-}
-
 static bool put_kept_options(const struct printer *p)
 {
     static const char *const order[] = {
@@ -326,7 +321,7 @@ static bool put_options(const struct printer *p)
     if (p->show->settings->sql_mode & MKB_MODE_ANSI)
         return true;
     if (shows(p, "ENGINE") || p->show->names_engine)
-        mkb_put_format(p->out, " ENGINE=%s", engine_name(p));
+        mkb_put_format(p->out, " ENGINE=%s", mkb_schema_engine(p->table->schema));
     if (table->has_auto_increment && table->next_auto_increment > 1)
         mkb_put_format(p->out, " AUTO_INCREMENT=%" PRIu64, table->next_auto_increment);
     if (shows(p, "CHARSET") || shows(p, "COLLATE")) {
@@ -363,7 +358,7 @@ static void put_partition(const struct printer *p, const struct mkb_partition *p
         else
             mkb_put_int(p->out, partition->values[i]);
     }
-    mkb_put_format(p->out, "%s ENGINE = %s", any ? ")" : "", engine_name(p));
+    mkb_put_format(p->out, "%s ENGINE = %s", any ? ")" : "", mkb_schema_engine(p->table->schema));
 }
 
 static bool put_partitioning(const struct printer *p)

@@ -190,13 +190,19 @@ static bool check_body(struct mkb_verifier *verifier, const struct mkb_event *ev
     }
 }
 
+/* Aurora declares its own event types, from 100 on, and its clock runs on from file to file. */
+static bool is_auroras(const struct mkb_log_file *file)
+{
+    return file->format.type_count >= 100 && file->dialect.has[MKB_GTID_HAS_CLOCK];
+}
+
 static bool check_file_event(struct mkb_verifier *verifier, const struct mkb_event *event,
                              struct mkb_error *err)
 {
     if (event->offset == MKB_MAGIC_SIZE) {
         verifier->totals.files++;
         verifier->totals.bytes += MKB_MAGIC_SIZE;
-        verifier->sequence_number = 0;
+        verifier->sequence_number = is_auroras(event->file) ? UINT64_MAX : 0;
     }
     /* A replica that has lost its connection asks for the whole transaction again. */
     verifier->may_be_resent = event->file->is_relay_log;

@@ -14,6 +14,22 @@ static bool fail_at(const struct mkb_yaml *sql, const uint8_t *place, const char
     return mkb_source_blame(sql->source, (size_t)(place - sql->source->text.data), err);
 }
 
+/* Whether YAML made a space of a line break before `end`, and not where a library wraps lines. */
+static bool folds_by_hand(struct mkb_yaml_walk *walk, size_t end)
+{
+    const struct mkb_yaml *sql = walk->scalar;
+    bool by_hand = false;
+
+    while (!by_hand && walk->in_value < end && walk->in_source < sql->end) {
+        size_t from = walk->in_source, at = walk->in_value;
+
+        walk->passed_break = false;
+        mkb_yaml_walk_to(walk, at + 1);
+        by_hand = walk->passed_break && !mkb_yaml_library_breaks_at(sql, from);
+    }
+    return by_hand;
+}
+
 static bool check_folds(const struct mkb_yaml *sql, const struct mkb_sql_options *options,
                         struct mkb_error *err)
 {
@@ -21,38 +37,28 @@ static bool check_folds(const struct mkb_yaml *sql, const struct mkb_sql_options
 
     for (size_t at = 0; at < sql->text.size;) {
         struct mkb_piece piece = mkb_sql_piece(sql->text, at, 0, options);
+        bool is_string = piece.kind == MKB_PIECE_QUOTED && !piece.open;
 
-        if (piece.kind == MKB_PIECE_LINE_COMMENT ||
-            (piece.kind == MKB_PIECE_QUOTED && !piece.open)) {
+        if (is_string || piece.kind == MKB_PIECE_LINE_COMMENT) {
             const uint8_t *place = sql->source->text.data + mkb_yaml_walk_to(&walk, at);
+            size_t end =
+                at + mkb_slice_trim(mkb_slice_of(sql->text.data + at, piece.end - at)).size;
 
             mkb_yaml_walk_to(&walk, at + 1);
+            if (is_string && folds_by_hand(&walk, end))
+                return fail_at(sql, place,
+                               "YAML turns the line break in this string into a space; keep the "
+                               "string on one line, or " USE_A_BLOCK,
+                               err);
             walk.passed_break = false;
-            mkb_yaml_walk_to(
-                &walk, at + mkb_slice_trim(mkb_slice_of(sql->text.data + at, piece.end - at)).size);
+            mkb_yaml_walk_to(&walk, end);
             if (walk.passed_break)
                 return fail_at(sql, place,
-                               piece.kind == MKB_PIECE_QUOTED
-                                   ? "YAML turns the line break in this string into a space; keep "
-                                     "the string on one line, or " USE_A_BLOCK
-                                   : "YAML joins these lines, so this comment would swallow the "
-                                     "SQL after it; " USE_A_BLOCK,
+                               "YAML joins these lines, so this comment would swallow the SQL "
+                               "after it; " USE_A_BLOCK,
                                err);
         }
         at = piece.end;
-    }
-    return true;
-}
-
-/* YAML and SQL agree on \n, \t and the like, and \u can only be meant for YAML. */
-static bool check_escapes(const struct mkb_yaml *sql, struct mkb_slice typed, struct mkb_error *err)
-{
-    for (size_t i = 0; i + 1 < typed.size; i++) {
-        if (typed.data[i] == '\\' && !strchr("\"nrtb0/uU\r\n\t ", typed.data[++i]))
-            return fail_at(sql, typed.data + i - 1,
-                           "in double quotes YAML takes this backslash before SQL sees it; leave "
-                           "the quotes out, or " USE_A_BLOCK,
-                           err);
     }
     return true;
 }
@@ -69,6 +75,41 @@ static bool is_sql(struct mkb_slice text, const struct mkb_sql_options *options,
         *valid = mkb_sql_parse(text, options, &arena, &used, &why);
     mkb_arena_free(&arena);
     return why.status != MKB_NO_MEMORY || mkb_fail_memory(err);
+}
+
+/*
+ * An escape that SQL lacks and that is spelt as libraries spell it. `\xe9` is not one: a person may
+ * mean that byte by it, and would get the two of U+00E9.
+ */
+static bool is_meant_for_yaml(struct mkb_slice escape)
+{
+    if (escape.data[0] != 'x')
+        return strchr("uU\r\n", escape.data[0]);
+    return escape.size > 2 &&
+           (escape.data[1] < '8' || (escape.data[1] < 'a' && escape.data[2] < 'a'));
+}
+
+/* YAML and SQL agree on \n, \t and the like. Others matter only if the text is SQL both ways. */
+static bool check_escapes(const struct mkb_yaml *sql, struct mkb_slice typed,
+                          const struct mkb_sql_options *options, struct mkb_error *err)
+{
+    const uint8_t *doubtful = NULL;
+    bool ambiguous = false;
+
+    for (size_t i = 0; i + 1 < typed.size; i++) {
+        if (typed.data[i] != '\\')
+            continue;
+        if (is_meant_for_yaml(mkb_slice_after(typed, ++i)))
+            return true;
+        if (!doubtful && !strchr("\"nrtb0/\t ", typed.data[i]))
+            doubtful = typed.data + i - 1;
+    }
+    if (doubtful && !is_sql(typed, options, &ambiguous, err))
+        return false;
+    return !ambiguous || fail_at(sql, doubtful,
+                                 "in double quotes YAML takes this backslash before SQL sees it; "
+                                 "leave the quotes out, or " USE_A_BLOCK,
+                                 err);
 }
 
 static bool check_doubled_quotes(const struct mkb_yaml *sql, struct mkb_slice typed,
@@ -138,7 +179,7 @@ bool mkb_check_spelling(const struct mkb_yaml *sql, const struct mkb_sql_options
         !check_folds(sql, options, err))
         return false;
     if (sql->style == MKB_YAML_DOUBLE_QUOTED)
-        return check_escapes(sql, typed, err);
+        return check_escapes(sql, typed, options, err);
     if (sql->style == MKB_YAML_SINGLE_QUOTED)
         return check_doubled_quotes(sql, typed, options, err);
     return check_comment(sql, options, err);

@@ -1,9 +1,17 @@
 #include "scenario/source.h"
 
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "base/text.h"
+#include "binlog/event.h"
 #include "dialect/charset.h"
+
+enum {
+    UNIT_ESCAPE_SIZE = 6
+};
 
 void mkb_source_advance(struct mkb_source_text *source, size_t size)
 {
@@ -101,15 +109,74 @@ static bool convert_utf16(struct mkb_buf *text, const char *name, struct mkb_err
     return mkb_source_blame(&(struct mkb_source_text){name, mkb_buf_slice(text)}, text->size, err);
 }
 
+/* The UTF-16 unit of a \uXXXX at the start of `text`, or 0. */
+static unsigned long escaped_unit(struct mkb_slice text)
+{
+    char digits[5] = "", *end;
+
+    if (text.size < UNIT_ESCAPE_SIZE || !mkb_slice_starts_with(text, MKB_LITERAL("\\u")))
+        return 0;
+    memcpy(digits, text.data + 2, 4);
+
+    unsigned long unit = strtoul(digits, &end, 16);
+
+    return *end ? 0 : unit;
+}
+
+/* JSON writes an emoji as two \u escapes, which libyaml lacks; it has one \U for it. */
+static void join_surrogates(struct mkb_buf *json)
+{
+    size_t kept = 0;
+
+    for (size_t at = 0; at < json->size;) {
+        struct mkb_slice rest = mkb_slice_after(mkb_buf_slice(json), at);
+        unsigned long high = escaped_unit(rest);
+        unsigned long low = high ? escaped_unit(mkb_slice_after(rest, UNIT_ESCAPE_SIZE)) : 0;
+
+        if (high >> 10 == 0xd800 >> 10 && low >> 10 == 0xdc00 >> 10) {
+            kept += (size_t)snprintf((char *)json->data + kept, 2 * (size_t)UNIT_ESCAPE_SIZE,
+                                     "\\U%08lX", 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff)));
+            at += 2 * (size_t)UNIT_ESCAPE_SIZE;
+            continue;
+        }
+        if (rest.data[0] == '\\' && rest.size > 1)
+            json->data[kept++] = json->data[at++];
+        json->data[kept++] = json->data[at++];
+    }
+    json->size = kept;
+}
+
+static bool is_json(struct mkb_slice text)
+{
+    text = mkb_slice_trim(text);
+    return mkb_slice_starts_with(text, MKB_LITERAL("{")) &&
+           mkb_slice_starts_with(mkb_slice_trim(mkb_slice_after(text, 1)), MKB_LITERAL("\""));
+}
+
+static bool check_is_text(struct mkb_slice text, const char *name, struct mkb_error *err)
+{
+    if (mkb_slice_starts_with(text, MKB_LITERAL("\x1f\x8b")))
+        mkb_fail(err, MKB_INVALID,
+                 "the file is compressed with gzip; unpack it, or pipe a dump through zcat and "
+                 "give - and --sql");
+    else if (mkb_slice_starts_with(text, MKB_LITERAL(MKB_MAGIC)))
+        mkb_fail(err, MKB_INVALID,
+                 "this is a binary log; 'mkbinlog import' makes a scenario of it");
+    else if (text.size && memchr(text.data, 0, MKB_MIN(text.size, 2)))
+        mkb_fail(err, MKB_INVALID,
+                 "the file has NUL bytes, like UTF-16 with no byte order mark; save it as UTF-8");
+    else
+        return true;
+    return mkb_error_at_line(err, name, 1, 1);
+}
+
 bool mkb_source_decode(struct mkb_buf *text, const char *name, struct mkb_error *err)
 {
     if (mkb_source_is_utf16(mkb_buf_slice(text)) && !convert_utf16(text, name, err))
         return false;
     while (mkb_slice_starts_with(mkb_buf_slice(text), MKB_LITERAL("\xef\xbb\xbf")))
         memmove(text->data, text->data + 3, text->size -= 3);
-    if (!text->size || !memchr(text->data, 0, MKB_MIN(text->size, 2)))
-        return true;
-    mkb_fail(err, MKB_INVALID,
-             "the file has NUL bytes, like UTF-16 with no byte order mark; save it as UTF-8");
-    return mkb_error_at_line(err, name, 1, 1);
+    if (is_json(mkb_buf_slice(text)))
+        join_surrogates(text);
+    return check_is_text(mkb_buf_slice(text), name, err);
 }

@@ -85,3 +85,31 @@ size_t mkb_yaml_walk_to(struct mkb_yaml_walk *walk, size_t in_value)
         offset++;
     return offset;
 }
+
+bool mkb_yaml_library_breaks_at(const struct mkb_yaml *scalar, size_t offset)
+{
+    enum {
+        MARGIN = 80 /* libyaml and PyYAML wrap at the first lone space past it */
+    };
+    struct mkb_slice file = scalar->source->text;
+    const uint8_t *end = file.data + offset, *line = memrchr(file.data, '\n', offset);
+    size_t column = 0, last_chance = 0;
+
+    line = line ? line + 1 : file.data;
+    if (scalar->style == MKB_YAML_FOLDED)
+        return false;
+    /* In single quotes they write a line break as an empty line. */
+    if (scalar->style == MKB_YAML_SINGLE_QUOTED) {
+        const uint8_t *next = end + (*end == '\r') + 1;
+
+        if (mkb_slice_trim(mkb_slice_of(line, (size_t)(end - line))).size == 0 || *next == '\n' ||
+            *next == '\r')
+            return true;
+    }
+    for (const uint8_t *at = line; at < end; at++) {
+        if (*at == ' ' && at > line && at[-1] != ' ' && at[1] != ' ')
+            last_chance = column;
+        column += (*at & 0xc0) != 0x80;
+    }
+    return column > MARGIN && last_chance <= MARGIN;
+}

@@ -19,6 +19,9 @@ struct mkb_yaml_walk mkb_yaml_walk_start(const struct mkb_yaml *scalar);
 /* Walks forward to a byte of the value, and gives its offset in the source. */
 size_t mkb_yaml_walk_to(struct mkb_yaml_walk *walk, size_t in_value);
 
+/* Whether the line break at this offset of the source is where a YAML library would put one. */
+bool mkb_yaml_library_breaks_at(const struct mkb_yaml *scalar, size_t offset);
+
 static inline size_t mkb_yaml_offset(const struct mkb_yaml *scalar, size_t in_value)
 {
     struct mkb_yaml_walk walk = mkb_yaml_walk_start(scalar);

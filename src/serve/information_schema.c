@@ -57,7 +57,7 @@ void mkb_list_table(struct mkb_inquiry *inquiry, const struct mkb_table *table)
         return;
     start_row(listing, table->schema);
     mkb_listing_text(listing, "BASE TABLE");
-    mkb_listing_text(listing, table->schema->transactional ? "InnoDB" : "MyISAM");
+    mkb_listing_text(listing, mkb_schema_engine(table->schema));
     mkb_listing_number(listing, 10);
     mkb_listing_slice(listing, option_of(table, "ROW_FORMAT", "Dynamic"));
     mkb_listing_number(listing, mkb_store_count(table->rows));

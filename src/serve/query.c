@@ -226,6 +226,19 @@ static bool answer_canned(struct mkb_inquiry *inquiry, const struct mkb_canned_a
     return mkb_answer_listing(inquiry, "*", (struct mkb_slice){0});
 }
 
+/* mysqldump asks for tablespaces and histograms, of which there are none, in more SQL than we have.
+ */
+static const char dump_probes[] =
+    "SELECT LOGFILE_GROUP_NAME , FILE_NAME , TOTAL_EXTENTS|"
+    "SELECT DISTINCT TABLESPACE_NAME , FILE_NAME , LOGFILE_GROUP_NAME|"
+    "SELECT COLUMN_NAME , JSON_EXTRACT ( HISTOGRAM";
+
+/* The mysql client sends this to learn whether the server has dollar-quoted strings. */
+static bool is_quoting_probe(struct mkb_slice text)
+{
+    return mkb_slice_is(text, "select $$");
+}
+
 static bool answer(struct mkb_inquiry *inquiry)
 {
     const struct mkb_serve_script *script = &inquiry->connection->service->script;
@@ -237,6 +250,10 @@ static bool answer(struct mkb_inquiry *inquiry)
     for (size_t i = 0; i < script->answers.count; i++) {
         if (same_tokens(*p, script->answers.items[i].query))
             return answer_canned(inquiry, &script->answers.items[i]);
+    }
+    if (mkb_at(p, dump_probes)) {
+        mkb_listing_add_columns(&inquiry->listing, "NAME");
+        return mkb_answer_listing(inquiry, "*", (struct mkb_slice){0});
     }
     if (mkb_accept(p, "SHOW") || mkb_at(p, "DESC|DESCRIBE"))
         return mkb_answer_show(inquiry);
@@ -304,6 +321,9 @@ void mkb_inquiry_free(struct mkb_inquiry *inquiry)
 bool mkb_query_run(struct mkb_connection *connection, struct mkb_slice text,
                    enum mkb_answer_form form, struct mkb_error *err)
 {
+    if (is_quoting_probe(text))
+        return mkb_fail_sql(err, ER_PARSE_ERROR, "You have an error in your SQL syntax near '$$'");
+
     struct mkb_inquiry *inquiry = calloc(1, sizeof *inquiry);
 
     if (!inquiry)

@@ -344,6 +344,26 @@ static bool show_warnings(struct mkb_inquiry *inquiry)
     return answer_all(inquiry);
 }
 
+/* mysqldump asks this of each table. It is answered where the list is empty. */
+static bool show_triggers(struct mkb_inquiry *inquiry)
+{
+    const struct mkb_catalog *catalog = inquiry->connection->service->catalog;
+    struct mkb_slice name;
+
+    if (!mkb_inquiry_database(inquiry, (struct mkb_name){0}, &name))
+        return false;
+
+    const struct mkb_database *database = catalog ? mkb_catalog_database(catalog, name) : NULL;
+
+    for (size_t i = 0; database && i < database->triggers.entries.count; i++) {
+        if (database->triggers.entries.items[i].pointer)
+            return mkb_refuse(&inquiry->err,
+                              "triggers are not listed; give mysqldump --skip-triggers");
+    }
+    mkb_listing_add_columns(&inquiry->listing, "Trigger Event Table Statement Timing");
+    return answer_all(inquiry);
+}
+
 /* A source is nobody's replica. */
 static bool show_replica_status(struct mkb_inquiry *inquiry)
 {
@@ -375,6 +395,7 @@ bool mkb_answer_show(struct mkb_inquiry *inquiry)
         {"FULL COLUMNS|FULL FIELDS", show_full_columns},
         {"INDEX|INDEXES|KEYS", show_index},
         {"CREATE TABLE", show_create_table},
+        {"TRIGGERS", show_triggers},
         {"GRANTS", show_grants},
         {"WARNINGS|ERRORS", show_warnings},
         {"SLAVE STATUS|REPLICA STATUS", show_replica_status},

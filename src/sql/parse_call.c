@@ -30,8 +30,14 @@ static struct mkb_expr *parse_cast(struct mkb_parser *p, uint32_t start, bool is
         mkb_expect(p, is_convert ? "," : "AS");
         mkb_parse_cast_type(p, &target);
     }
+
+    /* Only a multi-valued index has this, and its keys are never worked out. */
+    bool to_array = !is_convert && mkb_accept(p, "ARRAY");
+
     mkb_expect(p, ")");
-    return new_cast(p, start, operand, &target);
+    operand = new_cast(p, start, operand, &target);
+    return to_array ? mkb_end_expr(p, mkb_add_operand(p, mkb_new_call(p, "ARRAY", start), operand))
+                    : operand;
 }
 
 /* After BINARY. */

@@ -214,8 +214,10 @@ static struct mkb_expr *parse_predicate(struct mkb_parser *p, uint32_t start, st
     bool negated = mkb_accept(p, "NOT");
     struct mkb_expr *expr;
 
-    mkb_reject(p, "REGEXP|RLIKE", "REGEXP");
-    if (mkb_accept(p, "IN")) {
+    if (mkb_accept(p, "REGEXP|RLIKE")) {
+        expr = mkb_add_operand(p, mkb_new_call(p, "REGEXP_LIKE", start), left);
+        mkb_add_operand(p, expr, parse_from(p, CONCAT_LEVEL));
+    } else if (mkb_accept(p, "IN")) {
         expr = apply(p, MKB_OP_IN, start, left);
         mkb_expect(p, "(");
         do

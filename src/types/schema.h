@@ -33,9 +33,22 @@ struct mkb_schema {
     const struct mkb_key
         *keys; /* in the server's order: primary, unique NOT NULL, unique, others */
     uint32_t key_count;
-    bool clustered;      /* keys[0] is the primary key, or the unique key that stands in for it */
-    bool transactional;  /* InnoDB, not MyISAM */
-    bool pads_with_ones; /* the spare bits of a row's NULL bitmap */
+    bool clustered;     /* keys[0] is the primary key, or the unique key that stands in for it */
+    bool transactional; /* InnoDB, not MyISAM */
+    const char *other_engine; /* MEMORY or the like, which logs as MyISAM does; else NULL */
+    bool pads_with_ones;      /* the spare bits of a row's NULL bitmap */
 };
+
+static inline const char *mkb_schema_engine(const struct mkb_schema *schema)
+{
+    return schema->other_engine    ? schema->other_engine
+           : schema->transactional ? "InnoDB"
+                                   : "MyISAM";
+}
+
+static inline bool mkb_schema_is_in_memory(const struct mkb_schema *schema)
+{
+    return strcmp(mkb_schema_engine(schema), "MEMORY") == 0;
+}
 
 #endif

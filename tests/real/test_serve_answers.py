@@ -2,7 +2,8 @@
 
 import pytest
 import yaml
-from real_server import Server
+from harness import mkbinlog
+from real_server import Server, program
 from serving import serve
 
 SETUP = [
@@ -48,3 +49,13 @@ def test_same_answers(tmp_path, version):
             real.query(sql)
         for sql in QUERIES:
             assert ask(served.connect(database="test"), sql) == ask(real, sql)
+
+
+@pytest.mark.parametrize("version", ["5.7.20", "8.4.2"])
+def test_mysqldump_gets_the_rows(tmp_path, version):
+    scenario = tmp_path / "scenario.yaml"
+    scenario.write_text("steps: ['CREATE TABLE a_b (id INT); INSERT INTO a_b VALUES (7)']")
+    dump = [program(version, "mysqldump"), "-h127.0.0.1", "-uroot", "--set-gtid-purged=OFF", "test"]
+    result = mkbinlog("serve", scenario, "--set", f"version={version}", "--", *dump)
+    assert "INSERT INTO `a_b` VALUES (7);" in result.stdout
+    assert result.stderr.splitlines()[1:] == []

@@ -1,0 +1,24 @@
+# What the schemas of applications have beside InnoDB tables, as mysqldump loads it.
+steps:
+  - CREATE TABLE visit (id INT AUTO_INCREMENT PRIMARY KEY, who VARCHAR(20), n INT, flag BIT(3)) ENGINE=HEAP
+  - LOCK TABLES visit WRITE
+  - ALTER TABLE visit DISABLE KEYS
+  - INSERT INTO visit VALUES (5, 'e', 1, 1), (2, NULL, 2, NULL), (9, 'i', NULL, 5)
+  - ALTER TABLE visit ENABLE KEYS
+  - UNLOCK TABLES
+  - DELETE FROM visit WHERE id = 2
+  - INSERT INTO visit (who) VALUES ('j'), ('k')
+  - UPDATE visit SET n = 7
+  - {fails: 1062, sql: "INSERT INTO visit (id) VALUES (20), (5)"}
+  - REPLACE INTO visit (id, who) VALUES (9, 'x')
+  - INSERT INTO visit (id) VALUES (5) ON DUPLICATE KEY UPDATE n = n + 1
+  - DELETE FROM visit
+  - INSERT INTO visit (who) VALUES ('l')
+  - TRUNCATE visit
+  - ALTER TABLE visit ADD extra INT
+  - BEGIN
+  - INSERT INTO visit (who) VALUES ('m')
+  - ROLLBACK
+  - CREATE TABLE export (id INT NOT NULL, what VARCHAR(9) NOT NULL) ENGINE=CSV
+  - INSERT INTO export VALUES (2, 'b'), (1, 'a')
+  - DROP TABLE visit, export
