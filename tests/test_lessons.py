@@ -19,7 +19,7 @@ def check(path, fresh):
     assert path.read_text() == fresh
 
 
-@pytest.mark.parametrize("page", ["lessons.md", "timelines.md"])
+@pytest.mark.parametrize("page", ["lessons.md", "timelines.md", "../README.md"])
 def test_transcripts_are_fresh(tmp_path, page):
     shutil.copytree(LESSONS, tmp_path, dirs_exist_ok=True)
     (tmp_path / "scenarios").symlink_to(SCENARIOS)
