@@ -83,25 +83,45 @@ static bool is_control(uint32_t c)
 
 typedef uint8_t byte_block __attribute__((vector_size(16)));
 
+static inline bool is_plain(uint8_t c)
+{
+    return c >= 0x20 && c <= 0x7e && c != '"' && c != '\\';
+}
+
+/* The place of the first byte of a block that is not plain, or the block's size. */
+static inline size_t plain_in_block(const uint8_t *at)
+{
+    byte_block block;
+    uint8_t flags[sizeof block];
+
+    memcpy(&block, at, sizeof block);
+    block = (byte_block)((block < 0x20) | (block > 0x7e) | (block == '"') | (block == '\\'));
+    memcpy(flags, &block, sizeof flags);
+
+    uint64_t low = mkb_load_le(flags, 8), high = mkb_load_le(flags + 8, 8);
+
+    if (!(low | high))
+        return sizeof block;
+    return (size_t)(low ? __builtin_ctzll(low) : 64 + __builtin_ctzll(high)) / 8;
+}
+
 /* How many bytes at the start are printable ASCII other than `"` and `\`. */
-static size_t plain_run(struct mkb_slice text)
+static inline size_t plain_run(struct mkb_slice text)
 {
     size_t run = 0;
 
-    for (; run + sizeof(byte_block) <= text.size; run += sizeof(byte_block)) {
-        byte_block block;
-        uint64_t found[2];
-
-        memcpy(&block, text.data + run, sizeof block);
-        block = (byte_block)((block < 0x20) | (block > 0x7e) | (block == '"') | (block == '\\'));
-        memcpy(found, &block, sizeof found);
-        if (found[0] | found[1])
-            break;
+    if (text.size < sizeof(byte_block)) {
+        while (run < text.size && is_plain(text.data[run]))
+            run++;
+        return run;
     }
-    while (run < text.size && text.data[run] >= 0x20 && text.data[run] <= 0x7e &&
-           text.data[run] != '"' && text.data[run] != '\\')
-        run++;
-    return run;
+    /* The last block overlaps the one before it. */
+    for (size_t last = text.size - sizeof(byte_block);; run += sizeof(byte_block)) {
+        size_t start = MKB_MIN(run, last), plain = plain_in_block(text.data + start);
+
+        if (plain < sizeof(byte_block) || start == last)
+            return start + plain;
+    }
 }
 
 /* Copies the plain start of `*text` and moves past it; false if nothing is left. */
@@ -116,24 +136,51 @@ static bool copy_plain(struct mkb_buf *out, struct mkb_slice *text)
     return true;
 }
 
+/* Takes ASCII without control characters, byte by byte: the quotes of a document are too close for
+ * runs. */
+static void put_with_backslashes(struct mkb_buf *out, struct mkb_slice *text)
+{
+    enum {
+        STEP = 256
+    };
+    size_t most = MKB_MIN(text->size, STEP), taken = 0;
+    uint8_t escaped[2 * STEP], *at = escaped;
+
+    for (; taken < most && text->data[taken] >= 0x20 && text->data[taken] <= 0x7e; taken++) {
+        uint8_t c = text->data[taken];
+
+        *at = '\\';
+        at += (c == '"') | (c == '\\');
+        *at++ = c;
+    }
+    mkb_put_bytes(out, escaped, (size_t)(at - escaped));
+    *text = mkb_slice_after(*text, taken);
+}
+
+static void put_json_character(struct mkb_buf *out, struct mkb_slice *utf8)
+{
+    static const char escaped[] = "\b\f\n\r\t", letters[] = "bfnrt";
+    uint32_t c;
+    size_t size = mkb_utf8_decode(*utf8, &c);
+    const char *known = memchr(escaped, utf8->data[0], sizeof escaped - 1);
+
+    if (known)
+        mkb_put_bytes(out, (char[]){'\\', letters[known - escaped]}, 2);
+    else if (!size || is_control(c))
+        mkb_put_format(out, "\\u%04x", size ? c : 0xfffd);
+    else
+        mkb_put_bytes(out, utf8->data, size);
+    *utf8 = mkb_slice_after(*utf8, MKB_MAX(size, 1));
+}
+
 void mkb_put_json_string(struct mkb_buf *out, struct mkb_slice utf8)
 {
-    static const char escaped[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
-
     mkb_put_byte(out, '"');
     while (copy_plain(out, &utf8)) {
-        uint32_t c;
-        size_t size = mkb_utf8_decode(utf8, &c);
-        const char *known = memchr(escaped, utf8.data[0], sizeof escaped - 1);
-
-        if (known)
-            mkb_put_bytes(out, (char[]){'\\', letters[known - escaped]}, 2);
-        else if (!size || is_control(c))
-            mkb_put_format(out, "\\u%04x", size ? c : 0xfffd);
+        if (utf8.data[0] == '"' || utf8.data[0] == '\\')
+            put_with_backslashes(out, &utf8);
         else
-            mkb_put_bytes(out, utf8.data, size);
-        size = MKB_MAX(size, 1);
-        utf8 = mkb_slice_after(utf8, size);
+            put_json_character(out, &utf8);
     }
     mkb_put_byte(out, '"');
 }

@@ -65,6 +65,14 @@ static bool finds_generated_in_order(const struct mkb_scan *scan)
     return true;
 }
 
+/* Whether the range is the key of one record, which no generated row can have too. */
+static bool is_one_record(const struct mkb_scan *scan)
+{
+    return !scan->secondary && scan->range.low.size &&
+           mkb_slice_equal(scan->range.low, scan->range.high) &&
+           mkb_tree_find(&scan->store->records, mkb_buf_slice(&scan->place));
+}
+
 static bool start_generated(struct mkb_scan *scan, struct mkb_error *err)
 {
     struct mkb_store *store = scan->store;
@@ -73,7 +81,8 @@ static bool start_generated(struct mkb_scan *scan, struct mkb_error *err)
     if (!mkb_serials_live(&store->generated.serials))
         return true;
     if (finds_generated_in_order(scan))
-        return mkb_generated_search(store, scan->key, scan->range.low, &scan->serial, err);
+        return is_one_record(scan) ||
+               mkb_generated_search(store, scan->key, scan->range.low, &scan->serial, err);
     if (!store->generated.pinned)
         return mkb_store_adopt_all(store, err);
     scan->store = scan->copy = mkb_store_new(store->schema, err);
@@ -95,7 +104,7 @@ struct mkb_scan *mkb_scan_open(struct mkb_store *store, const struct mkb_range *
         scan->key = (uint32_t)(range->key - store->schema->keys);
         scan->secondary = !mkb_store_is_clustered_by(store, scan->key);
     }
-    if (start_generated(scan, err) && set_place(scan, 0, err))
+    if (set_place(scan, 0, err) && start_generated(scan, err))
         return scan;
     mkb_scan_close(scan);
     return NULL;

@@ -88,6 +88,31 @@ TEST(untrusted_text_is_escaped)
     mkb_buf_free(&buf);
 }
 
+TEST(quotes_are_escaped_wherever_they_stand)
+{
+    uint8_t text[300], wanted[2 * sizeof text + 2];
+    struct mkb_buf buf = {0};
+
+    for (size_t size = 1; size <= sizeof text; size++) {
+        for (size_t spacing = 1; spacing <= size; spacing++) {
+            size_t end = 0;
+
+            wanted[end++] = '"';
+            for (size_t i = 0; i < size; i++) {
+                text[i] = (i + 1) % spacing ? 'a' : '"';
+                if (text[i] == '"')
+                    wanted[end++] = '\\';
+                wanted[end++] = text[i];
+            }
+            wanted[end++] = '"';
+            buf.size = 0;
+            mkb_put_json_string(&buf, mkb_slice_of(text, size));
+            assert_true(mkb_slice_equal(mkb_buf_slice(&buf), mkb_slice_of(wanted, end)));
+        }
+    }
+    mkb_buf_free(&buf);
+}
+
 TEST(an_error_keeps_its_innermost_place_and_suggests)
 {
     struct mkb_suggestion suggestion = {.typed = MKB_LITERAL("sesion")};
@@ -112,6 +137,7 @@ int main(void)
         cmocka_unit_test(a_full_buffer_takes_nothing_more),
         cmocka_unit_test(a_map_keeps_insertion_order),
         cmocka_unit_test(untrusted_text_is_escaped),
+        cmocka_unit_test(quotes_are_escaped_wherever_they_stand),
         cmocka_unit_test(an_error_keeps_its_innermost_place_and_suggests),
     };
 

@@ -61,11 +61,17 @@ def inspect(runner: Runner) -> Iterator[Row]:
 
 
 @TABLE.add
+def importing(runner: Runner) -> Iterator[Row]:
+    for words in ("import", "import --mask"):
+        yield on_logs(runner, words, "-o", "-")
+
+
+@TABLE.add
 def fuzzing(runner: Runner) -> Iterator[Row]:
     output = ("-o", runner.out, "--quiet")
     yield on_logs(runner, "damage -f flipped-bit", *output)
-    counts = [(runner.program, "corpus", "--count", 20 * size or 1, *output) for size in SIZES]
-    yield growth(runner, "`corpus`", "20 logs", counts)
+    counts = [(runner.program, "corpus", "--count", 200 * size or 1, *output) for size in SIZES]
+    yield growth(runner, "`corpus`", "200 logs", counts)
 
 
 @TABLE.add
@@ -88,3 +94,5 @@ def catalog(runner: Runner) -> Iterator[Row]:
 def library(runner: Runner) -> Iterator[Row]:
     logs = [runner.log_of(path) for path in workloads(runner)]
     yield growth(runner, "Library, reading", "10 MB of log", [(runner.helpers / "read_rows", log) for log in logs])
+    counts = [(runner.helpers / "write_rows", runner.out, 25_000 * size or 10, 1) for size in SIZES]
+    yield growth(runner, "Library, writing", "25000 transactions", counts)

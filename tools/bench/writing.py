@@ -53,17 +53,20 @@ def mixed(runner: Runner) -> Iterator[Row]:
     yield row(f"`{scenario.name}`", runner.build(scenario).rate)
     for setting in ("version=5.7.20", "version=9.6.0", "version=10.11.19-MariaDB", "binlog_row_image=MINIMAL"):
         yield row(f"... `{setting}`", runner.build(scenario, "--set", setting).rate)
-    for name in ("string-keys", "generated-column", "partitions", "cascades"):
+    for name in ("mixed-inserts", "string-keys", "generated-column", "partitions", "cascades"):
         yield row(f"`{name}.yaml`", runner.build(OWN / f"{name}.yaml").rate)
 
 
 @TABLE.add
 def answers(runner: Runner) -> Iterator[Row]:
-    for name, target in (("mixed", Target(1 / 3, 1 / 2)), ("bulk", Target())):
-        scenario = inputs.stock(runner, name, 300)
+    for scenario, target in (
+        (STOCK / "bench-mixed.yaml", Target(1 / 3, 1 / 2)),
+        (OWN / "mixed-inserts.yaml", Target(1 / 3, 1 / 2)),
+        (STOCK / "bench-bulk.yaml", Target()),
+    ):
         for option in ("--expect", "--verify"):
             rate = runner.build(scenario, option).rate
-            yield target.rates(f"`{option}`, {name}", rate, "without", runner.build(scenario).rate)
+            yield target.rates(f"`{scenario.name} {option}`", rate, "without", runner.build(scenario).rate)
 
 
 def zstd_rate(runner: Runner, log: bytes, block: int) -> float:
@@ -106,4 +109,6 @@ def vitess(runner: Runner) -> Iterator[Row]:
     for name, transactions, rows in (("small", 2_000_000, 1), ("bulk", 50, 100_000)):
         theirs = runner.cost(runner.helpers / "rivals", "write", runner.out, transactions, rows)
         scenario = STOCK / f"bench-{name}.yaml"
+        library = runner.cost(runner.helpers / "write_rows", runner.out, transactions, rows)
         yield Target(2).times(f"`{scenario.name}`", runner.build(scenario).seconds, "Vitess", theirs.seconds)
+        yield Target(2).times("... row by row, through the library", library.seconds, "Vitess", theirs.seconds)
