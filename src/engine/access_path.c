@@ -72,18 +72,19 @@ static bool has_fixed_start(const struct mkb_bound *like)
 }
 
 static uint64_t ranges_of_comparison(const struct mkb_bound *bound, const struct mkb_column *column,
-                                     bool negated)
+                                     bool by_prefix, bool negated)
 {
     bool ordered = !column->type.member_count;
+    uint64_t around = ordered && !by_prefix; /* a range on each side of a value can leave it out */
 
     switch (bound->expr->op) {
     case MKB_OP_EQUAL:
     case MKB_OP_NOT_EQUAL:
-        return negated == (bound->expr->op == MKB_OP_EQUAL) ? 2 * ordered : 1;
+        return negated == (bound->expr->op == MKB_OP_EQUAL) ? 2 * around : 1;
     case MKB_OP_NULL_SAFE_EQUAL:
         return !negated;
     case MKB_OP_IN:
-        return negated ? bound->arg_count * ordered : bound->arg_count - 1;
+        return negated ? bound->arg_count * around : bound->arg_count - 1;
     case MKB_OP_BETWEEN:
         return negated ? 2 * ordered : ordered;
     case MKB_OP_IS_NULL:
@@ -103,7 +104,7 @@ static bool is_junction(const struct mkb_bound *bound)
 /* How many ranges of the column hold the rows that the condition is true of; 0 if it says nothing.
  */
 static uint64_t count_ranges(const struct mkb_finder *finder, const struct mkb_bound *bound,
-                             uint32_t column, bool negated)
+                             const struct mkb_key_part *part, bool negated)
 {
     bool needs_all = mkb_bound_is(bound, MKB_OP_AND) != negated;
     uint64_t count = 0;
@@ -111,13 +112,14 @@ static uint64_t count_ranges(const struct mkb_finder *finder, const struct mkb_b
     if (bound->kind != MKB_BOUND_CALL || bound->expr->kind != MKB_EXPR_OPERATOR)
         return 0;
     if (bound->expr->op == MKB_OP_NOT)
-        return count_ranges(finder, bound->args[0], column, !negated);
+        return count_ranges(finder, bound->args[0], part, !negated);
     if (!is_junction(bound))
-        return compares(finder, bound, column)
-                   ? ranges_of_comparison(bound, &finder->table->schema->columns[column], negated)
+        return compares(finder, bound, part->column)
+                   ? ranges_of_comparison(bound, &finder->table->schema->columns[part->column],
+                                          part->prefix, negated)
                    : 0;
     for (size_t i = 0; i < bound->arg_count; i++) {
-        uint64_t more = count_ranges(finder, bound->args[i], column, negated);
+        uint64_t more = count_ranges(finder, bound->args[i], part, negated);
 
         if (!needs_all && !more)
             return 0;
@@ -129,26 +131,26 @@ static uint64_t count_ranges(const struct mkb_finder *finder, const struct mkb_b
 
 /* Whether the finder's present row lies in those ranges. */
 static bool lies_in_ranges(struct mkb_finder *finder, const struct mkb_bound *bound,
-                           uint32_t column, bool negated, bool *inside)
+                           const struct mkb_key_part *part, bool negated, bool *inside)
 {
     bool needs_all = mkb_bound_is(bound, MKB_OP_AND) != negated;
 
     *inside = true;
     if (mkb_bound_is(bound, MKB_OP_NOT))
-        return lies_in_ranges(finder, bound->args[0], column, !negated, inside);
+        return lies_in_ranges(finder, bound->args[0], part, !negated, inside);
     if (is_junction(bound)) {
         *inside = needs_all;
         for (size_t i = 0; *inside == needs_all && i < bound->arg_count; i++) {
-            if (!lies_in_ranges(finder, bound->args[i], column, negated, inside))
+            if (!lies_in_ranges(finder, bound->args[i], part, negated, inside))
                 return false;
         }
         return true;
     }
-    if (!count_ranges(finder, bound, column, negated))
+    if (!count_ranges(finder, bound, part, negated))
         return true;
     if (!mkb_expr_test(&finder->eval, bound, inside))
         return false;
-    *inside = negated ? !*inside && finder->fields[column].data : *inside;
+    *inside = negated ? !*inside && finder->fields[part->column].data : *inside;
     return true;
 }
 
@@ -231,7 +233,7 @@ static bool list_paths(struct optimizer *optimizer, const struct mkb_key *only)
 
     for (uint32_t i = 0; finder->where && i < schema->key_count; i++) {
         const struct mkb_key *key = &schema->keys[i];
-        struct path path = {key, count_ranges(finder, finder->where, key->parts[0].column, false)};
+        struct path path = {key, count_ranges(finder, finder->where, key->parts, false)};
 
         if (!path.ranges || (only && key != only) || !is_visible(finder->table, key))
             continue;
@@ -258,8 +260,7 @@ static bool count_rows(struct optimizer *optimizer, const struct mkb_range *rang
             struct path *path = &optimizer->paths.items[i];
             bool inside;
 
-            read =
-                lies_in_ranges(finder, finder->where, path->key->parts[0].column, false, &inside);
+            read = lies_in_ranges(finder, finder->where, path->key->parts, false, &inside);
             path->rows += inside;
             in_the_running |= cost_of(&optimizer->costs, path) < optimizer->scan_cost;
         }

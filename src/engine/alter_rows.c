@@ -212,6 +212,12 @@ static bool fill_parent_fields(struct conversion *c, const struct reference *ref
         const struct mkb_type *to =
             &reference->parent->schema->columns[key->parent_columns[i]].type;
         struct mkb_slice field = fields[key->columns[i]];
+        if (from->kind == MKB_TYPE_VARCHAR && to->kind == MKB_TYPE_CHAR &&
+            c->ddl->has[MKB_DATA_DICTIONARY])
+            return mkb_refuse(c->ddl->err,
+                              "whether the rows of a VARCHAR column find their CHAR parents "
+                              "depends on padding; give both columns one type");
+
         size_t size = field.size - from->prefix_size;
         uint8_t *packed = mkb_arena_alloc(&c->builder.scratch, to->prefix_size + size, c->ddl->err);
 

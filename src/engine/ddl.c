@@ -172,7 +172,7 @@ void mkb_ddl_put_full_name(struct mkb_ddl *ddl, const struct mkb_full_name *name
 bool mkb_ddl_query(struct mkb_ddl *ddl, struct mkb_log_query *query)
 {
     const struct mkb_ddl_event *event = &ddl->event;
-    bool too_many = event->database_count > MKB_MOST_LISTED_DATABASES;
+    bool too_many = event->reads_parent || event->database_count > MKB_MOST_LISTED_DATABASES;
     struct mkb_query_extras extras = {
         .has_invoker = event->has_invoker,
         .databases = event->databases,
@@ -201,7 +201,7 @@ bool mkb_ddl_log(struct mkb_ddl *ddl)
 {
     struct mkb_log_query query;
     struct mkb_log_ddl group = {&query, ddl->session->running.now, ddl->event.not_ddl,
-                                ddl->event.blocks_workers};
+                                ddl->event.never_deflated, ddl->event.blocks_workers};
     bool ok = !mkb_session_logs(ddl->session) ||
               (mkb_ddl_query(ddl, &query) && mkb_log_ddl(ddl->session->log, &group, ddl->err));
 

@@ -101,6 +101,7 @@ bool mkb_draft_add_selected(struct mkb_draft *draft, struct mkb_insert *insert)
         mkb_slice_equal(source->schema->database, draft->schema->database))
         return mkb_ddl_refuse(ddl, from->name.offset,
                               "a table cannot be filled from another of the same name");
+    ddl->event.reads_parent = source && source->references.count;
     if (source && source->temporary)
         ddl->event.flags = MKB_FLAG_THREAD_SPECIFIC;
     *insert = (struct mkb_insert){
@@ -144,6 +145,24 @@ static bool commit_without_rows(struct mkb_ddl *ddl)
            mkb_log_commit(ddl->session->log, &commit, ddl->err);
 }
 
+static bool fill_and_log_text(struct mkb_ddl *ddl, struct mkb_table *table,
+                              const struct mkb_insert *insert)
+{
+    struct mkb_settings *settings = &ddl->session->settings;
+    bool filled;
+
+    settings->sql_log_bin = false;
+    filled = mkb_insert_run(ddl->session, insert, ddl->err);
+    settings->sql_log_bin = true;
+    if (!filled) {
+        mkb_ddl_discard(ddl, table);
+        return false;
+    }
+    mkb_ddl_touch(ddl, table->schema->database);
+    ddl->event.atomic = table->schema->transactional;
+    return mkb_ddl_log(ddl);
+}
+
 bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,
                            const struct mkb_insert *insert)
 {
@@ -152,6 +171,8 @@ bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,
     bool apart = !atomic && !ddl->has[MKB_CREATE_SELECT_IS_ONE_GROUP];
     struct mkb_show_create show = mkb_ddl_show_create(ddl);
 
+    if (logs && ddl->settings->binlog_format != MKB_FORMAT_ROW)
+        return fill_and_log_text(ddl, table, insert);
     show.starts_transaction = atomic;
     if (logs && !(mkb_show_create_table(&ddl->text, table, &show, ddl->err) &&
                   (apart ? mkb_ddl_log(ddl) : log_in_transaction(ddl))))

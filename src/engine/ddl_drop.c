@@ -172,6 +172,8 @@ static bool check_references(struct drop *drop, size_t index)
 
     if (mkb_ddl_check_unreferenced(ddl, victim->table, atomic ? is_named : NULL))
         return true;
+    if (!atomic)
+        mkb_catalog_close_table(ddl->catalog, victim->table);
     if (!atomic && drop->statement->names.count > 1)
         mkb_refuse(ddl->err,
                    "a foreign key refers to '%.*s', so this server would drop only some of the "
@@ -308,6 +310,8 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
         return false;
     mkb_store_free(table->rows);
     table->rows = empty;
+    table->order_is_unknown = false;
+    table->holes = 0;
     table->next_auto_increment = 1;
     table->row_versions = 0;
     mkb_catalog_close_table(ddl->catalog, table);

@@ -92,6 +92,8 @@ static bool choose_format(struct mkb_session *session, struct mkb_error *err)
     struct writes writes = writes_of(session);
     const struct mkb_statement *statement = session->running.statement;
     bool mixed = session->settings.binlog_format == MKB_FORMAT_MIXED;
+    bool in_xa = session->transaction->xa_state != MKB_XA_NONE &&
+                 session->dialect->has[MKB_MIXED_LOGS_XA_AS_ROWS];
     bool needs_rows = writes.transactional && session->transaction->isolation < MKB_REPEATABLE_READ;
 
     if (writes.uses_temporary ||
@@ -102,7 +104,7 @@ static bool choose_format(struct mkb_session *session, struct mkb_error *err)
         !needs_rows && session->targets.count > 1)
         return mkb_refuse(err, "a trigger that uses other tables is not supported with "
                                "binlog_format MIXED; use ROW or STATEMENT");
-    if (mixed && (needs_rows || writes.trigger_generates_ids ||
+    if (mixed && (needs_rows || in_xa || writes.trigger_generates_ids ||
                   is_unsafe(statement, session->targets.items[0].table)))
         return !is_unsure_in_mixed(session->dialect, statement) ||
                mkb_refuse(err, "what this version logs for the statement with binlog_format MIXED "
@@ -216,14 +218,16 @@ static bool run(const struct mkb_dml *dml, const struct mkb_statement *statement
 static bool pass_range_locks(struct mkb_session *session, struct mkb_error *err)
 {
     const mkb_table_holds *holds = &session->transaction->tables;
+    bool passed = true;
 
-    for (size_t i = 0; i < holds->count; i++) {
-        if (!mkb_pass_range_locks(session, holds->items[i].table, err)) {
-            mkb_undo_rollback(&session->transaction->undo, session->running.undo_mark, false);
-            return false;
-        }
-    }
-    return true;
+    for (size_t i = 0; passed && i < session->targets.count; i++)
+        passed = mkb_pass_range_locks(session, session->targets.items[i].table, err);
+    /* Failing those, it may be in a table that a foreign key has led to. */
+    for (size_t i = 0; passed && i < holds->count; i++)
+        passed = mkb_pass_range_locks(session, holds->items[i].table, err);
+    if (!passed)
+        mkb_undo_rollback(&session->transaction->undo, session->running.undo_mark, false);
+    return passed;
 }
 
 bool mkb_dml_run(struct mkb_session *session, const struct mkb_statement *statement,

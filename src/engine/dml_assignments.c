@@ -99,7 +99,8 @@ bool mkb_set_list_open(struct mkb_set_list *list, struct mkb_writer *writer,
         list->stamps |= writer->table->rules[i].now_on_update && !mkb_bit(list->named, i);
     memcpy(list->written, list->named, bitmap_size);
     mkb_writer_mark_written(writer, list->written);
-    return by_upsert || !writer->dml.session->dialect->has[MKB_JSON_EDITS_IN_PLACE] ||
+    return by_upsert || !writer->table->schema->transactional ||
+           !writer->dml.session->dialect->has[MKB_JSON_EDITS_IN_PLACE] ||
            plan_json(list, arena, err);
 }
 
@@ -175,6 +176,8 @@ static bool assign(struct mkb_set_list *list, const struct mkb_bound_assignment 
 {
     struct mkb_writer *writer = list->writer;
 
+    if (!item->value)
+        mkb_writer_note_default(writer, item->column);
     if ((item->value ? evaluate(writer, item) : mkb_writer_assign(writer, item->column, NULL)) &&
         settle_null(list, item->column))
         return true;

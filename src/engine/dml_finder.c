@@ -191,8 +191,14 @@ static bool keep_candidate(struct mkb_finder *finder, const struct mkb_found *ro
     candidate->values = mkb_arena_new(&finder->kept, struct mkb_value, finder->order_count, err);
     mkb_row_split(schema, candidate->row.image, finder->fields);
     finder->values.arena = &finder->kept;
-    for (size_t i = 0; candidate->values && kept && i < finder->order_count; i++)
+    for (size_t i = 0; candidate->values && kept && i < finder->order_count; i++) {
+        bool used_zone = finder->values.used_zone;
+
         kept = mkb_expr_eval(&finder->eval, finder->order[i].value, &candidate->values[i]);
+        /* A server sorts a column by its stored bytes. */
+        if (finder->order[i].value->kind == MKB_BOUND_COLUMN)
+            finder->values.used_zone = used_zone;
+    }
     finder->values.arena = &finder->scratch;
     return candidate->values && kept;
 }
@@ -283,10 +289,11 @@ static bool plan_order(struct mkb_finder *finder)
         finder->follows = planned == clustered ? clustered : NULL;
     else if (!mkb_choose_access_key(finder, &finder->follows))
         return false;
+    if (finder->moves_rows && !finder->follows && !finder->order_count)
+        finder->follows = clustered;
     /* Nothing but a scan tells in which order the rows of such a table lie. */
     if (!clustered && planned != finder->follows && !finder->order_count) {
-        *plan = (struct mkb_key_plan){
-            .ranges = plan->ranges, .count = 1, .impossible = plan->impossible};
+        *plan = (struct mkb_key_plan){.ranges = plan->ranges, .count = 1};
         *plan->ranges = (struct mkb_range){0};
         planned = NULL;
     }
@@ -323,6 +330,33 @@ static bool plan_locks(struct mkb_finder *finder)
                            finder->dml.err);
 }
 
+/*
+ * A server rewrites IS NULL of a NOT NULL column in WHERE: for a date it finds '0000-00-00', and
+ * otherwise it is false. Returns whether the whole condition is then false.
+ */
+static bool settle_null_tests(const struct mkb_finder *finder, const struct mkb_bound *bound)
+{
+    bool is_or = mkb_bound_is(bound, MKB_OP_OR), is_false = is_or;
+    const struct mkb_column *column;
+
+    if (is_or || mkb_bound_is(bound, MKB_OP_AND)) {
+        for (size_t i = 0; i < bound->arg_count; i++) {
+            if (settle_null_tests(finder, bound->args[i]) != is_or)
+                is_false = !is_or;
+        }
+        return is_false;
+    }
+    if (!mkb_bound_is(bound, MKB_OP_IS_NULL) || bound->args[0]->kind != MKB_BOUND_COLUMN ||
+        bound->args[0]->source != finder->source)
+        return false;
+    column = &finder->table->schema->columns[bound->args[0]->column];
+    if (column->nullable)
+        return false;
+    ((struct mkb_bound *)bound)->takes_zero_date =
+        column->type.kind == MKB_TYPE_DATE || column->type.kind == MKB_TYPE_DATETIME;
+    return !bound->takes_zero_date;
+}
+
 bool mkb_finder_start(struct mkb_finder *finder, bool strict)
 {
     const struct mkb_row_choice *choice = finder->choice;
@@ -345,11 +379,18 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
             return false;
         finder->left = holds ? finder->left : 0;
     }
+    if (finder->table && finder->where && settle_null_tests(finder, finder->where))
+        finder->left = 0;
     if (!finder->table || !finder->left)
         return true;
     if (!mkb_key_plan_make(&finder->plan, finder->table, finder->where, finder->source,
-                           &finder->eval, finder->scope.values->arena, finder->dml.err) ||
-        !plan_order(finder) || !plan_locks(finder))
+                           &finder->eval, finder->scope.values->arena, finder->dml.err))
+        return false;
+    if (finder->plan.impossible) {
+        finder->left = 0;
+        return true;
+    }
+    if (!plan_order(finder) || !plan_locks(finder))
         return false;
     if (is_sorted_already(finder))
         finder->order_count = 0;
@@ -401,6 +442,17 @@ static bool next_of_nothing(struct mkb_finder *finder, struct mkb_found **row)
     return true;
 }
 
+static bool admit_order(const struct mkb_finder *finder)
+{
+    bool matters = finder->lock && (finder->found || finder->choice->has_limit);
+
+    return !matters || !finder->table || !finder->table->order_is_unknown || finder->follows ||
+           finder->order_count ||
+           mkb_refuse(finder->dml.err,
+                      "new rows of varying length have filled the holes of this MyISAM table, so "
+                      "the order of a scan is not known; add ORDER BY");
+}
+
 bool mkb_finder_next(struct mkb_finder *finder, struct mkb_found **row)
 {
     *row = NULL;
@@ -413,6 +465,8 @@ bool mkb_finder_next(struct mkb_finder *finder, struct mkb_found **row)
             break;
         finder->to_skip--;
     }
+    if (*row && !admit_order(finder))
+        return false;
     if (*row) {
         finder->left--;
         finder->found++;

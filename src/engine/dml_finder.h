@@ -28,7 +28,8 @@ struct mkb_finder {
 
     /* The caller may set these between mkb_finder_open and mkb_finder_start. */
     enum mkb_select_lock lock;
-    bool ahead;        /* the caller changes what the scan goes by, so all rows are found first */
+    bool ahead;      /* the caller changes what the scan goes by, so all rows are found first */
+    bool moves_rows; /* it changes the clustered key, so a server goes by that and not by a scan */
     uint8_t *selected; /* a bit for each column that a SELECT's values read; NULL for whole rows */
     struct mkb_ordering *order; /* one for each of the choice's; those left NULL are bound */
 

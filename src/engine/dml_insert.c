@@ -130,7 +130,9 @@ static bool replace(struct mkb_insertion *work, struct mkb_written *written)
         work->logged = writer->detail.assigned; /* an update leaves it so for later rows */
         if (writer->table->has_auto_increment)
             mkb_auto_increment_updated(&writer->ids, &writer->row, writer->table, false);
-        return !mkb_writer_differs(writer) || mkb_writer_update(writer, &written->row);
+        /* Only InnoDB notices that the row is the same. */
+        return (writer->table->schema->transactional && !mkb_writer_differs(writer)) ||
+               mkb_writer_update(writer, &written->row);
     }
     return mkb_writer_fire(writer, MKB_TRIGGER_DELETE, true) &&
            mkb_writer_delete(writer, &written->row) &&
@@ -213,7 +215,6 @@ static bool admit_default(const struct mkb_writer *writer, uint32_t column)
 
     return definition->type.kind != MKB_TYPE_GEOMETRY ||
            writer->table->rules[column].default_kind != MKB_DEFAULT_NONE ||
-           !writer->dml.session->dialect->has[MKB_MISSING_GEOMETRY_IS_INVALID] ||
            mkb_fail_sql(writer->dml.err, ER_CANT_CREATE_GEOMETRY_OBJECT,
                         "The geometry column '%.*s' has no default", MKB_SHOW(definition->name));
 }
@@ -223,8 +224,10 @@ static bool give_written(struct mkb_insertion *work, uint32_t column, const stru
     struct mkb_writer *writer = &work->writer;
     struct mkb_value value;
 
-    if (expr->kind == MKB_EXPR_DEFAULT)
+    if (expr->kind == MKB_EXPR_DEFAULT) {
+        mkb_writer_note_default(writer, column);
         return give(writer, column, NULL) && admit_default(writer, column);
+    }
     if (expr->kind == MKB_EXPR_CALL && mkb_writer_takes_now(writer, column, expr))
         return mkb_row_builder_set_now(&writer->row, column);
     return mkb_expr_value(&work->scope, &writer->row.eval, expr, &value) &&
@@ -286,11 +289,14 @@ static bool insert_selected(struct mkb_insertion *work)
     struct mkb_writer *writer = &work->writer;
     struct mkb_finder *finder = &work->selection.finder;
     struct mkb_session *session = writer->dml.session;
+    bool copies =
+        !work->selection.aggregates && !(finder->table == writer->table &&
+                                         session->dialect->has[MKB_OWN_TIMESTAMP_COPY_USES_ZONE]);
     bool found, done;
 
     if (work->insert->select->distinct)
         return mkb_refuse(writer->dml.err, "DISTINCT is not supported where the result is used");
-    for (size_t i = 0; i < work->count && !work->selection.aggregates; i++)
+    for (size_t i = 0; i < work->count && copies; i++)
         work->selection.outputs.items[i].copied =
             mkb_writer_copies(writer, work->columns[i], work->selection.outputs.items[i].value);
     writer->source = finder->table;

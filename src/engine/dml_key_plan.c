@@ -179,9 +179,6 @@ static bool constrain(struct planner *planner, struct constraint *constraint,
     uint32_t column = constraint->part->column;
     bool less = mkb_bound_is(bound, MKB_OP_LESS) || mkb_bound_is(bound, MKB_OP_LESS_EQUAL);
 
-    if (mkb_bound_is(bound, MKB_OP_IS_NULL) && is_column(planner, bound->args[0], column))
-        planner->impossible |= !planner->schema->columns[column].nullable &&
-                               !mkb_type_has_date(&planner->schema->columns[column].type);
     if (mkb_bound_is(bound, MKB_OP_AND)) {
         for (size_t i = 0; i < bound->arg_count; i++) {
             if (!constrain(planner, constraint, bound->args[i]))

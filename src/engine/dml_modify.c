@@ -40,6 +40,15 @@ static bool may_move_rows(const struct mkb_table *table, const uint8_t *written)
     return table->partitioning.method != MKB_PARTITION_NONE;
 }
 
+static bool writes_clustered_key(const struct mkb_schema *schema, const uint8_t *written)
+{
+    for (uint32_t i = 0; schema->clustered && i < schema->keys[0].part_count; i++) {
+        if (mkb_bit(written, schema->keys[0].parts[i].column))
+            return true;
+    }
+    return false;
+}
+
 static bool start_finder(struct modification *work, bool strict)
 {
     const struct mkb_dml *dml = &work->writer.dml;
@@ -48,7 +57,7 @@ static bool start_finder(struct modification *work, bool strict)
     if (!mkb_finder_start(finder, strict))
         return false;
     if (!dml->trigger)
-        dml->session->running.is_impossible = !finder->left || finder->plan.impossible;
+        dml->session->running.is_impossible = !finder->left;
     return true;
 }
 
@@ -92,11 +101,14 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
         return false;
     writer->detail.assigned = work->set.written;
     session->running.shows_update = true;
+    work->finder.moves_rows = writes_clustered_key(writer->table->schema, work->set.written);
     work->finder.ahead = may_move_rows(writer->table, work->set.written);
     if (!start_finder(work, mkb_session_is_strict(session, update->ignore)))
         return false;
     /* A scan of partitions reads every column, in case the row must move. */
-    writer->detail.reads_all_columns = writer->detail.partitioned && !work->finder.follows;
+    writer->detail.reads_all_columns =
+        writer->detail.partitioned &&
+        (!work->finder.follows || work->finder.order_count || work->finder.moves_rows);
     while ((done = mkb_finder_next(&work->finder, &row)) && row) {
         if (!mkb_writer_next(writer) || !mkb_set_list_apply(&work->set, row))
             return false;

@@ -247,6 +247,24 @@ static bool is_other(const void *name, const struct mkb_column_name *column)
     return !mkb_same_name(*(const struct mkb_slice *)name, column->name.text);
 }
 
+static bool is_changed_by_cascade(const void *context, const struct mkb_column_name *name)
+{
+    const struct mkb_draft *draft = context;
+
+    for (size_t i = 0; i < draft->foreign_keys.count; i++) {
+        const struct mkb_draft_foreign_key *item = &draft->foreign_keys.items[i];
+        bool changes = item->key.on_delete == MKB_REFERENCE_SET_NULL ||
+                       item->key.on_update == MKB_REFERENCE_SET_NULL ||
+                       item->key.on_update == MKB_REFERENCE_CASCADE;
+
+        for (uint32_t k = 0; changes && k < item->key.column_count; k++) {
+            if (mkb_same_name(item->columns[k].text, name->name.text))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool check_condition(struct mkb_draft *draft, const struct mkb_draft_check *item)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -276,6 +294,12 @@ static bool check_condition(struct mkb_draft *draft, const struct mkb_draft_chec
                             maria_codes ? ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED
                                         : ER_CHECK_CONSTRAINT_REFERS_AUTO_INCREMENT_COLUMN,
                             "a CHECK cannot use an AUTO_INCREMENT column");
+    if (ddl->has[MKB_CHECKS_EXCLUDE_CASCADES] &&
+        mkb_expr_find_column(check->condition, is_changed_by_cascade, draft))
+        return mkb_ddl_fail(ddl, offset,
+                            maria_codes ? ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED
+                                        : ER_CHECK_CONSTRAINT_CLAUSE_USING_FK_REFER_ACTION_COLUMN,
+                            "a CHECK cannot use a column that a foreign key's action changes");
     return !find_unsteady(check->condition) ||
            mkb_ddl_fail(ddl, offset,
                         maria_codes ? ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED

@@ -1,6 +1,7 @@
 /* Columns of a draft: their defaults and attributes, and the limits on a row. */
 #include "base/sql_error.h"
 #include "engine/draft.h"
+#include "engine/operand.h"
 
 enum {
     MOST_ROW_BYTES = 65535,
@@ -21,6 +22,25 @@ static bool fail_default(struct mkb_draft *draft, const struct mkb_draft_column 
                         MKB_SHOW(column->column.name));
 }
 
+/* The members of an ENUM get a ? for what their character set lacks, but its default does not. */
+static bool check_default_text(struct mkb_draft *draft, const struct mkb_draft_column *column,
+                               const struct mkb_value *value)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_collation *collation = column->column.type.collation;
+    bool loses = false;
+
+    if (value->kind != MKB_VALUE_STRING || !collation)
+        return true;
+    if (!mkb_text_would_lose(value, collation->charset, &loses, ddl->err))
+        return false;
+    if (loses && ddl->has[MKB_UNCONVERTIBLE_LITERAL_IS_NAMED])
+        return mkb_ddl_fail(ddl, column->offset, ER_CANNOT_CONVERT_STRING,
+                            "%s cannot hold the default of '%.*s'", collation->charset->name,
+                            MKB_SHOW(column->column.name));
+    return !loses || fail_default(draft, column);
+}
+
 /* With no `value`, the implicit one. */
 static bool pack_default(struct mkb_draft *draft, struct mkb_draft_column *column,
                          const struct mkb_value *value)
@@ -37,7 +57,8 @@ static bool pack_default(struct mkb_draft *draft, struct mkb_draft_column *colum
     if (is_temporal && !mkb_ddl_is_strict(ddl) && ddl->has[MKB_ZERO_DEFAULTS_FAIL_ONLY_IF_STRICT])
         values->sql_mode &= ~(MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE);
     if (value)
-        ok = mkb_value_pack(values, type, value, &packed) || fail_default(draft, column);
+        ok = check_default_text(draft, column, value) &&
+             (mkb_value_pack(values, type, value, &packed) || fail_default(draft, column));
     else
         mkb_type_pack_implicit(type, &packed);
     values->strict = mkb_ddl_is_strict(ddl);

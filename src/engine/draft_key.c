@@ -309,6 +309,10 @@ static bool add_part(struct mkb_draft *draft, struct mkb_draft_index *key,
         ddl->has[MKB_MYISAM_HAS_NO_VIRTUAL_KEYS])
         return mkb_ddl_fail(ddl, def->column.offset, ER_ILLEGAL_HA_CREATE_OPTION,
                             "MyISAM can have no key on a virtual column");
+    if (part->descending && !draft->schema->transactional &&
+        ddl->has[MKB_MYISAM_HAS_NO_DESCENDING_KEYS])
+        return mkb_ddl_fail(ddl, def->column.offset, ER_CHECK_NOT_IMPLEMENTED,
+                            "MyISAM has no descending keys in this version");
     if (key->index.kind == MKB_KEY_PLAIN && column->column.type.kind == MKB_TYPE_GEOMETRY &&
         ddl->has[MKB_DATA_DICTIONARY])
         key->index.kind = MKB_KEY_SPATIAL;

@@ -79,6 +79,7 @@ struct mkb_bound {
     const struct mkb_type *type;     /* a column's, or a cast's target */
     const struct mkb_function *function;
     const struct mkb_constant_set *constants; /* of a long IN list */
+    bool takes_zero_date;                     /* an IS NULL that is also true of '0000-00-00' */
     const struct mkb_bound **args;
     size_t arg_count;
 };

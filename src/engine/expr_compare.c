@@ -1,6 +1,7 @@
 /* How values of different types and collations compare. */
 #include <math.h>
 
+#include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/expr_operand.h"
 #include "types/json.h"
@@ -61,6 +62,40 @@ bool mkb_collation_merge(const struct mkb_scope *scope, struct mkb_bound *bound,
     return true;
 }
 
+bool mkb_text_would_lose(const struct mkb_value *text, const struct mkb_charset *charset,
+                         bool *loses, struct mkb_error *err)
+{
+    const struct mkb_charset *own = text->collation->charset;
+    struct mkb_buf converted = {0};
+    bool ok = mkb_collation_is_binary(text->collation) ||
+              mkb_charset_same_bytes(charset, own, text->bytes) ||
+              mkb_charset_convert(&converted, charset, own, text->bytes, loses, err);
+
+    mkb_buf_free(&converted);
+    return ok;
+}
+
+/* A server converts a literal to the winning character set at once, and fails if that loses text.
+ */
+static bool check_literal(const struct mkb_scope *scope, const struct mkb_charset *charset,
+                          const struct mkb_value *literal, size_t operands)
+{
+    struct mkb_error *err = scope->values->err;
+    int code = operands == 2   ? ER_CANT_AGGREGATE_2COLLATIONS
+               : operands == 3 ? ER_CANT_AGGREGATE_3COLLATIONS
+                               : ER_CANT_AGGREGATE_NCOLLATIONS;
+    bool loses = false;
+
+    if (literal->kind == MKB_VALUE_STRING && !mkb_text_would_lose(literal, charset, &loses, err))
+        return false;
+    if (scope->values->dialect->has[MKB_UNCONVERTIBLE_LITERAL_IS_NAMED])
+        code = ER_CANNOT_CONVERT_STRING;
+    return !loses || mkb_fail_sql(err, code,
+                                  "%s cannot hold all of a literal's text; convert the other "
+                                  "operand with CONVERT(... USING utf8mb4)",
+                                  charset->name);
+}
+
 bool mkb_merge_collations(const struct mkb_scope *scope, struct mkb_bound *bound, size_t first,
                           size_t end)
 {
@@ -69,12 +104,25 @@ bool mkb_merge_collations(const struct mkb_scope *scope, struct mkb_bound *bound
         if (!mkb_collation_merge(scope, bound, bound->args[i]))
             return false;
     }
+    for (size_t i = first; i < end; i++) {
+        if (!check_literal(scope, bound->collation->charset, &bound->args[i]->constant,
+                           end - first))
+            return false;
+    }
     return true;
 }
 
 bool mkb_resolve_collation(const struct mkb_scope *scope, struct mkb_bound *bound)
 {
     return mkb_merge_collations(scope, bound, 0, bound->arg_count);
+}
+
+/* The server converts a constant by storing it in the column that it is compared with. */
+static bool stores_constant(const struct mkb_bound *column, const struct mkb_bound *other)
+{
+    return column->kind == MKB_BOUND_COLUMN && mkb_type_is_moment(column->type) &&
+           !other->sources && other->result != MKB_VALUE_NULL && other->result != MKB_VALUE_DATE &&
+           other->result != MKB_VALUE_DATETIME && other->result != MKB_VALUE_TIME;
 }
 
 bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bound, size_t count)
@@ -89,6 +137,10 @@ bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bou
                                                   "comparisons only; wrap it in JSON_UNQUOTE");
     }
 
+    if (count == 2)
+        scope->values->used_zone |= scope->values->dialect->has[MKB_DATETIME_STORE_USES_ZONE] &&
+                                    (stores_constant(bound->args[0], bound->args[1]) ||
+                                     stores_constant(bound->args[1], bound->args[0]));
     if (!mkb_merge_collations(scope, &merged, 0, count))
         return false;
     bound->compare_collation = merged.collation;

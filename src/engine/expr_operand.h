@@ -122,4 +122,8 @@ bool mkb_resolve_arithmetic(const struct mkb_scope *scope, struct mkb_bound *bou
 /* The unary minus of a number. `is_constant` lets it leave BIGINT's range, as a DECIMAL. */
 bool mkb_negate(struct mkb_value_context *values, bool is_constant, struct mkb_value *number);
 
+/* Sets `*loses` if the character set lacks some character of a string value. */
+bool mkb_text_would_lose(const struct mkb_value *text, const struct mkb_charset *charset,
+                         bool *loses, struct mkb_error *err);
+
 #endif

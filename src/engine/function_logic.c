@@ -2,6 +2,7 @@
 #include "dialect/charset.h"
 #include "dialect/sql_mode.h"
 #include "engine/expr_operand.h"
+#include "types/temporal.h"
 
 static bool answer(const struct mkb_call *call, bool truth)
 {
@@ -44,9 +45,6 @@ static bool between(const struct mkb_call *call)
 
     if (is_null(&value))
         return true;
-    /* Unlike `<`, this does not store its bounds as the column would, which uses the time zone. */
-    if (value.origin && value.origin->kind == MKB_TYPE_DATETIME)
-        value.origin = NULL;
     /* One bound that is a number makes both comparisons numeric. */
     if (value.kind == MKB_VALUE_STRING && (mkb_value_is_number(low) || mkb_value_is_number(high)) &&
         !mkb_operand_number(call->values, &call->args[0], &value))
@@ -128,6 +126,9 @@ static bool null_test(const struct mkb_call *call)
     const struct mkb_bound *operand = call->bound->args[0];
     struct mkb_value value;
 
+    if (call->bound->takes_zero_date)
+        return mkb_expr_eval(call->eval, operand, &value) &&
+               answer(call, !mkb_temporal_to_ordinal(&value.temporal));
     if (operand->kind == MKB_BOUND_COLUMN)
         return answer(call, !call->eval->rows[operand->source][operand->column].data);
     return mkb_expr_eval(call->eval, operand, &value) && answer(call, is_null(&value));

@@ -236,6 +236,9 @@ static bool from_unix_time(const struct mkb_call *call)
     uint64_t whole;
     int64_t fraction;
 
+    if (call->args[0].kind == MKB_VALUE_STRING &&
+        call->values->dialect->has[MKB_UNIX_TIME_TEXT_KEEPS_SCALE])
+        return mkb_refuse(call->values->err, "give FROM_UNIXTIME a number, not a string");
     if (!mkb_value_to_decimal(call->values, &call->args[0], &seconds))
         return false;
     call->values->used_zone = true;

@@ -150,8 +150,8 @@ static bool pass_trigger(struct mkb_session *session, const struct mkb_statement
     return !entry || !entry->pointer || pass_users(session, entry->pointer, true, err);
 }
 
-bool mkb_pass_metadata_locks(struct mkb_session *session, const struct mkb_statement *statement,
-                             struct mkb_error *err)
+static bool pass_named(struct mkb_session *session, const struct mkb_statement *statement,
+                       struct mkb_error *err)
 {
     bool passed = true;
 
@@ -205,6 +205,34 @@ static bool lock_table(struct mkb_session *session, const struct mkb_table_lock 
            mkb_list_push(&session->locked_tables, hold, err) &&
            (session->settings.autocommit ||
             mkb_statement_use(session, hold.table, lock->write, err));
+}
+
+/* DDL also locks tables that foreign keys join to its own. Which ones, the step's `waits` says. */
+static bool pass_relatives(struct mkb_session *session, struct mkb_error *err)
+{
+    const struct mkb_engine *engine = session->engine;
+    bool creates = session->running.statement->kind == MKB_STATEMENT_CREATE_TABLE;
+
+    for (size_t i = 0; i < mkb_transaction_count(engine); i++) {
+        struct mkb_transaction *other = mkb_transaction_at(engine, i);
+
+        for (size_t k = 0; other != session->transaction && k < other->tables.count; k++) {
+            const struct mkb_table *table = other->tables.items[k].table;
+
+            if (creates || table->foreign_keys.count || table->references.count)
+                return mkb_wait_for(session, MKB_WAIT_METADATA, table, other, err);
+        }
+    }
+    return true;
+}
+
+bool mkb_pass_metadata_locks(struct mkb_session *session, const struct mkb_statement *statement,
+                             struct mkb_error *err)
+{
+    const struct mkb_running *running = &session->running;
+
+    return pass_named(session, statement, err) &&
+           (!running->expects_wait || running->has_waited || pass_relatives(session, err));
 }
 
 bool mkb_lock_tables(struct mkb_session *session, const struct mkb_lock_tables *locks,

@@ -96,13 +96,12 @@ static struct mkb_reservation reserve(struct mkb_auto_increment *ids,
         count = !ids->runs && ids->expected_rows ? ids->expected_rows : count;
         from = MKB_MAX(from, ids->next);
     }
-    if (session->dialect->has[MKB_RESERVATIONS_START_ON_STEP])
-        from = value_after(settings, from - 1);
+    from = value_after(settings, from - 1);
     table->auto_increment_step = settings->auto_increment_increment;
     table->auto_increment_offset = settings->auto_increment_offset;
     ids->reserved_to = counter_after(table, from, count);
     raise_counter(table, ids->reserved_to);
-    return (struct mkb_reservation){table, value_after(settings, from - 1), count};
+    return (struct mkb_reservation){table, from, count};
 }
 
 static bool take_run(struct mkb_auto_increment *ids, struct mkb_session *session,

@@ -89,6 +89,17 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
     return mkb_row_builder_set_default(&writer->row, column);
 }
 
+void mkb_writer_note_default(struct mkb_writer *writer, uint32_t column)
+{
+    const struct mkb_column_rules *rules = &writer->table->rules[column];
+
+    writer->row.values.used_zone |=
+        writer->table->schema->columns[column].type.kind == MKB_TYPE_TIMESTAMP &&
+        (rules->default_kind == MKB_DEFAULT_NOW ||
+         (rules->default_kind == MKB_DEFAULT_FIELD && rules->default_field.data)) &&
+        writer->dml.session->dialect->has[MKB_TIMESTAMP_DEFAULT_USES_ZONE];
+}
+
 bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
                        const struct mkb_bound *value)
 {
@@ -121,9 +132,20 @@ bool mkb_writer_settle_null(struct mkb_writer *writer, uint32_t column, bool ins
     if (kind == MKB_TYPE_TIMESTAMP && (!session->settings.explicit_defaults_for_timestamp ||
                                        session->dialect->has[MKB_NULL_TIMESTAMP_IS_ALWAYS_NOW]))
         return mkb_row_builder_set_now(&writer->row, column);
-    if (writer->row.values.strict || (insists && !writer->ignore) || kind == MKB_TYPE_GEOMETRY)
+    if (kind == MKB_TYPE_GEOMETRY && session->dialect->has[MKB_GEOMETRY_HAS_NO_IMPLICIT_VALUE])
+        return mkb_fail_sql(writer->dml.err, ER_BAD_NULL_ERROR_NOT_IGNORED,
+                            "The geometry column '%.*s' cannot be null",
+                            MKB_SHOW(definition->name));
+    if (writer->row.values.strict || ((insists || kind == MKB_TYPE_GEOMETRY) && !writer->ignore))
         return mkb_fail_sql(writer->dml.err, ER_BAD_NULL_ERROR, "Column '%.*s' cannot be null",
                             MKB_SHOW(definition->name));
+    /* NULL becomes the empty string, where an omitted ENUM gets its first member. */
+    if (kind == MKB_TYPE_ENUM) {
+        static const uint8_t no_member[2];
+
+        writer->row.fields[column] = mkb_slice_of(no_member, definition->type.fixed_size);
+        return true;
+    }
     return mkb_row_builder_set_implicit(&writer->row, column);
 }
 
@@ -244,6 +266,22 @@ bool mkb_writer_skips(struct mkb_writer *writer)
     return false;
 }
 
+static void note_holes(struct mkb_table *table, enum mkb_log_operation operation)
+{
+    bool lengths_vary = false;
+
+    table->holes += operation == MKB_LOG_DELETE;
+    if (operation != MKB_LOG_INSERT || !table->holes)
+        return;
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
+        const struct mkb_type *type = &table->schema->columns[i].type;
+
+        lengths_vary |= type->prefix_size && type->kind != MKB_TYPE_CHAR;
+    }
+    table->order_is_unknown |= lengths_vary && table->holes > 1 && mkb_store_count(table->rows) > 1;
+    table->holes--;
+}
+
 static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operation,
                        struct mkb_slice before, struct mkb_slice after)
 {
@@ -252,8 +290,12 @@ static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operati
     struct mkb_log_change change;
 
     if (!writer->table->schema->transactional) {
+        const struct mkb_statement *statement = session->running.statement;
+
+        note_holes(writer->table, operation);
         session->running.changed_plain = session->transaction->changed_plain = true;
-        session->running.past_failing |= writer->dml.caller || !session->running.shows_update;
+        session->running.past_failing |=
+            writer->dml.caller || !statement || statement->kind != MKB_STATEMENT_UPDATE;
     }
     if (!mkb_session_logs(session) || session->running.by_text || writer->table->temporary ||
         (writer->cause && !session->dialect->has[MKB_CASCADES_ARE_LOGGED]))

@@ -56,6 +56,9 @@ bool mkb_writer_next(struct mkb_writer *writer);
  */
 bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct mkb_value *value);
 
+/* For a column that the statement gives the word DEFAULT. */
+void mkb_writer_note_default(struct mkb_writer *writer, uint32_t column);
+
 /* Whether the server would give the column the very bytes of the column `value`, unconverted. */
 bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
                        const struct mkb_bound *value);

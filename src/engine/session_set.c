@@ -233,7 +233,8 @@ static int transaction_error(const struct mkb_settings *before, const struct mkb
         return ER_MARIA_INSIDE_TRANSACTION_PREVENTS_SWITCH_GTID_DOMAIN_ID_SEQ_NO;
     if (before->skip_parallel_replication != after->skip_parallel_replication)
         return ER_MARIA_INSIDE_TRANSACTION_PREVENTS_SWITCH_SKIP_REPLICATION;
-    return mkb_slice_is(name, "binlog_transaction_compression") ||
+    return mkb_slice_is(name, "binlog_row_value_options") ||
+                   mkb_slice_is(name, "binlog_transaction_compression") ||
                    mkb_slice_is(name, "binlog_transaction_compression_level_zstd")
                ? ER_VARIABLE_NOT_SETTABLE_IN_TRANSACTION
                : 0;

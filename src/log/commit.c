@@ -297,8 +297,9 @@ bool mkb_log_ddl(struct mkb_log_session *session, const struct mkb_log_ddl *ddl,
 
     session->dependency.blocks_workers =
         ddl->blocks_workers && session->log->has[MKB_SOME_DDL_BLOCKS_WORKERS];
-    return mkb_pending_add_query(session, pending, MKB_QUERY_ALONE, ddl->query, ddl->query->text,
-                                 err) &&
+    return mkb_pending_add_query(session, pending,
+                                 ddl->never_deflated ? MKB_QUERY_PLAIN : MKB_QUERY_ALONE,
+                                 ddl->query, ddl->query->text, err) &&
            mkb_commit_alone(session, &group, err);
 }
 

@@ -67,13 +67,14 @@ static bool add_query_event(struct mkb_chunk *chunk, struct mkb_header header,
 
 static bool add_statement(struct mkb_log *log, struct mkb_pending *pending,
                           struct mkb_header header, const struct mkb_log_query *query,
-                          struct mkb_slice text, struct mkb_error *err)
+                          struct mkb_slice text, bool may_deflate, struct mkb_error *err)
 {
     struct mkb_chunk *chunk = &pending->cache.open;
     struct mkb_slice stored = text;
 
     pending->content.has_statements = true;
-    if (log->settings.log_bin_compress && text.size >= log->settings.log_bin_compress_min_len) {
+    if (may_deflate && log->settings.log_bin_compress &&
+        text.size >= log->settings.log_bin_compress_min_len) {
         log->text.size = 0;
         mkb_put_deflated(&log->text, text);
         if (!mkb_buf_check(&log->text, err))
@@ -94,10 +95,11 @@ bool mkb_pending_add_query(struct mkb_log_session *session, struct mkb_pending *
 
     if (!mkb_pending_prepare(session->log, pending, err))
         return false;
-    if (role == MKB_QUERY_CLOSING || role == MKB_QUERY_ALONE)
+    if (role != MKB_QUERY_INNER && role != MKB_QUERY_STATEMENT)
         header.end_position = 0;
-    if (role == MKB_QUERY_STATEMENT || role == MKB_QUERY_ALONE)
-        return add_statement(session->log, pending, header, query, text, err);
+    if (role != MKB_QUERY_INNER && role != MKB_QUERY_CLOSING)
+        return add_statement(session->log, pending, header, query, text, role != MKB_QUERY_PLAIN,
+                             err);
     header.flags |= MKB_FLAG_SUPPRESS_USE;
     return add_query_event(&pending->cache.open, header, query, text, err);
 }

@@ -27,6 +27,7 @@ enum mkb_query_role {
     MKB_QUERY_CLOSING,   /* COMMIT and the like, which a server writes straight to the file */
     MKB_QUERY_STATEMENT, /* a user's, in a transaction */
     MKB_QUERY_ALONE,     /* a user's, as a group of its own */
+    MKB_QUERY_PLAIN,     /* the same, but log_bin_compress passes it by */
 };
 
 /* A Query event with the context of `query`, and this text. */

@@ -178,6 +178,7 @@ struct mkb_log_ddl {
     const struct mkb_log_query *query;
     int64_t now;
     bool not_ddl;        /* MariaDB's GTID lacks the DDL flag: FLUSH PRIVILEGES, DROP FUNCTION */
+    bool never_deflated; /* CREATE, ALTER and DROP DATABASE */
     bool blocks_workers; /* ANALYZE, OPTIMIZE, REPAIR, and CREATE, ALTER or DROP DATABASE */
 };
 bool mkb_log_ddl(struct mkb_log_session *session, const struct mkb_log_ddl *ddl,

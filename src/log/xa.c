@@ -33,7 +33,8 @@ static bool land_prepared(struct mkb_log_session *session, const struct mkb_log_
 bool mkb_log_xa_prepare(struct mkb_log_session *session, const struct mkb_log_commit *commit,
                         bool one_phase, bool *logged, struct mkb_error *err)
 {
-    *logged = !mkb_cache_is_empty(&session->transaction.cache);
+    *logged = !mkb_cache_is_empty(&session->transaction.cache) ||
+              (session->wrote_without_transaction && session->log->has[MKB_MYISAM_WRITE_JOINS_XA]);
     if (one_phase && session->log->has[MKB_ONE_PHASE_XA_IS_ORDINARY])
         return mkb_log_commit(session, commit, err);
 

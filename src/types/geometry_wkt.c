@@ -25,8 +25,13 @@ static bool take_point(struct parser *p)
 {
     for (int axis = 0; axis < 2; axis++) {
         double coordinate;
-        size_t size = mkb_parse_double(mkb_slice_of(p->in.at, p->in.left), &coordinate);
+        size_t size;
 
+        mkb_skip_spaces(&p->in);
+        if (p->in.left && *p->in.at == '.' &&
+            !p->dialect->has[MKB_WKT_NUMBERS_CAN_START_WITH_POINT])
+            return false;
+        size = mkb_parse_double(mkb_slice_of(p->in.at, p->in.left), &coordinate);
         if (!size || !isfinite(coordinate))
             return false;
         mkb_take(&p->in, size);

@@ -146,19 +146,15 @@ bool mkb_temporal_compare(struct mkb_value_context *context, const struct mkb_va
         if (!mkb_temporal_read(context, side, kind, MKB_MAX_FRACTION_DIGITS, modes, &reading))
             return false;
         if (reading.quality != MKB_READ_EXACT) {
-            if (side->kind != MKB_VALUE_STRING)
-                return compare_as_numbers(context, a, b, order);
             if (!mkb_temporal_warn(context, side, kind))
                 return false;
+            if (side->kind != MKB_VALUE_STRING)
+                return compare_as_numbers(context, a, b, order);
             if (reading.quality == MKB_READ_NOTHING && kind != MKB_VALUE_TIME &&
                 context->dialect->has[MKB_BAD_DATE_COMPARISON_FAILS])
                 return mkb_fail_sql(context->err, ER_WRONG_VALUE, "incorrect datetime value '%.*s'",
                                     MKB_SHOW(side->bytes));
         }
-        /* The server converts a constant by storing it in the column that it is compared with. */
-        if (!mkb_value_is_temporal(side) && sides[!i]->origin &&
-            sides[!i]->kind == MKB_VALUE_DATETIME)
-            context->used_zone |= context->dialect->has[MKB_DATETIME_STORE_USES_ZONE];
         ordinals[i] = mkb_temporal_to_ordinal(&reading.value);
     }
     *order = (ordinals[0] > ordinals[1]) - (ordinals[0] < ordinals[1]);

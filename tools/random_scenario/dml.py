@@ -90,7 +90,7 @@ def condition(dice: Dice, table: Table, depth: int = 0) -> str:
         f"{name} {dice.one('<', '<=', '>', '>=', '<>', '<=>')} {literal()}",
         f"{name} {dice.one('<', '>', '>=')} {literal()}",
         f"{name} {dice.maybe(15, 'NOT ')}IN ({literal()}, {literal()}, {literal()})",
-        f"{name} BETWEEN {literal()} AND {literal()}",
+        f"{name} BETWEEN {' AND '.join(sorted((literal(), literal()), key=lambda text: (len(text), text)))}",
         f"{name} % 2 = 0" if family == "integer" else f"{name} = {literal()}",
     )
 
