@@ -55,7 +55,11 @@ class Tester:
     scratch: Path
 
     def judge(self, trial: Trial, setup: Callable[[Run], None], steps: Callable[[Run], None]) -> tuple[str, str]:
-        play(self.server, trial, setup, steps, self.scratch / "case")
+        shutil.rmtree(self.scratch / "case", ignore_errors=True)
+        try:
+            play(self.server, trial, setup, steps, self.scratch / "case")
+        except Stuck as stuck:
+            return "unsteady", f"no COMMIT released {stuck}"
         return judge(self.program, self.scratch / "case", trial.version, self.scratch / "built")
 
     def try_seed(self, seed: int, startup: dict[str, str]) -> tuple[Trial, str, str]:
@@ -73,10 +77,7 @@ class Tester:
 
         def retry(settings: list[tuple[str, str]], setup: list[Step], steps: list[Step]) -> tuple[str, str]:
             smaller = replace(trial, settings=dict(settings), setup=Part(), steps=Part())
-            try:
-                return self.judge(smaller, replaying(setup), replaying(steps))
-            except Stuck:
-                return "stuck", ""
+            return self.judge(smaller, replaying(setup), replaying(steps))
 
         if retry(settings, setup, steps)[0] != "different":
             return "unsteady", "the server wrote another log the second time"
@@ -97,10 +98,9 @@ def verdicts(version: str, options: argparse.Namespace, scratch: Path) -> Iterat
                     verdict, reason = tester.shrink(trial)
                 if verdict != "same":
                     print(f"{version} seed {seed} {verdict}: {reason.replace(f'{scratch}/case/', '')}", flush=True)
-                if verdict == "different" or options.keep_all:
+                if verdict == "different" or (options.keep_all and verdict != "unsteady"):
                     shutil.rmtree(kept := options.keep / f"{version}-{seed}", ignore_errors=True)
                     shutil.copytree(scratch / "case", kept)
-                shutil.rmtree(scratch / "case")
                 yield verdict
 
 

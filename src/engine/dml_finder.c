@@ -1,6 +1,6 @@
 #include "engine/dml_finder.h"
 
-#include "engine/access_path.h"
+#include "engine/dml_access_path.h"
 #include "engine/locks.h"
 
 bool mkb_finder_open(struct mkb_finder *finder, const struct mkb_dml *dml, struct mkb_table *table,
@@ -440,6 +440,13 @@ static bool next_of_nothing(struct mkb_finder *finder, struct mkb_found **row)
         return false;
     *row = match ? &finder->row : NULL;
     return true;
+}
+
+void mkb_finder_rewind(struct mkb_finder *finder)
+{
+    finder->left += finder->found;
+    finder->to_skip = finder->choice->skip;
+    finder->found = finder->next_candidate = 0;
 }
 
 static bool admit_order(const struct mkb_finder *finder)

@@ -58,6 +58,9 @@ void mkb_finder_close(struct mkb_finder *finder);
 /* Binds the clauses and plans the scan. */
 bool mkb_finder_start(struct mkb_finder *finder, bool strict);
 
+/* Makes a finder that works `ahead` give its rows once more. */
+void mkb_finder_rewind(struct mkb_finder *finder);
+
 /* Sets `*row` to NULL at the end. */
 bool mkb_finder_next(struct mkb_finder *finder, struct mkb_found **row);
 

@@ -284,6 +284,19 @@ static bool give_selected(struct mkb_insertion *work, size_t index)
     return admit_null(writer, column);
 }
 
+/* What a table gives to itself is all computed before the first row goes in. */
+static bool compute_first(struct mkb_selection *selection)
+{
+    bool found = true;
+
+    while (found) {
+        if (!mkb_selection_next(selection, &found))
+            return false;
+    }
+    mkb_finder_rewind(&selection->finder);
+    return true;
+}
+
 static bool insert_selected(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
@@ -304,6 +317,9 @@ static bool insert_selected(struct mkb_insertion *work)
     if (!finder->lock && session->transaction->isolation >= MKB_REPEATABLE_READ)
         finder->lock = MKB_SELECT_FOR_SHARE;
     if (!mkb_finder_start(finder, mkb_session_is_strict(session, writer->ignore)))
+        return false;
+    if (finder->table == writer->table && !work->selection.aggregates &&
+        !compute_first(&work->selection))
         return false;
     while ((done = mkb_selection_next(&work->selection, &found)) && found) {
         writer->row.values.used_zone |= finder->values.used_zone;

@@ -1,7 +1,7 @@
 /* Columns of a draft: their defaults and attributes, and the limits on a row. */
 #include "base/sql_error.h"
 #include "engine/draft.h"
-#include "engine/operand.h"
+#include "engine/expr_operand.h"
 
 enum {
     MOST_ROW_BYTES = 65535,

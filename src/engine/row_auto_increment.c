@@ -41,12 +41,13 @@ static uint64_t value_after(const struct mkb_settings *settings, uint64_t value)
 }
 
 /* Where InnoDB puts its counter when it hands out `count` values from `value` on. */
-static uint64_t counter_after(const struct mkb_table *table, uint64_t value, uint64_t count)
+static uint64_t counter_after(const struct mkb_session *session, const struct mkb_table *table,
+                              uint64_t value, uint64_t count)
 {
     uint64_t step = MKB_MAX(table->auto_increment_step, 1), offset = table->auto_increment_offset;
     uint64_t block = count * step, largest = largest_value(type_of(table));
 
-    if (offset > block)
+    if (offset > (session->dialect->has[MKB_OFFSET_MUST_FIT_STEP] ? step : block))
         offset = 0;
     if (value >= largest || largest - value < offset || largest - value - offset <= block)
         return largest;
@@ -69,7 +70,7 @@ static void pass_value(const struct mkb_session *session, struct mkb_table *tabl
 
     if (table->schema->transactional && table->partitioning.method == MKB_PARTITION_NONE &&
         (stops_at_end || value < largest_value(type_of(table))))
-        raise_counter(table, counter_after(table, value, 1));
+        raise_counter(table, counter_after(session, table, value, 1));
     else
         raise_counter(table, value + (value < UINT64_MAX));
 }
@@ -99,7 +100,7 @@ static struct mkb_reservation reserve(struct mkb_auto_increment *ids,
     from = value_after(settings, from - 1);
     table->auto_increment_step = settings->auto_increment_increment;
     table->auto_increment_offset = settings->auto_increment_offset;
-    ids->reserved_to = counter_after(table, from, count);
+    ids->reserved_to = counter_after(session, table, from, count);
     raise_counter(table, ids->reserved_to);
     return (struct mkb_reservation){table, from, count};
 }

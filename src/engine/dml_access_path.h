@@ -1,6 +1,6 @@
 /* The key that a server's optimizer follows, which decides the order of a statement's rows. */
-#ifndef MKB_ENGINE_ACCESS_PATH_H
-#define MKB_ENGINE_ACCESS_PATH_H
+#ifndef MKB_ENGINE_DML_ACCESS_PATH_H
+#define MKB_ENGINE_DML_ACCESS_PATH_H
 
 #include "engine/dml_finder.h"
 

@@ -3,7 +3,7 @@
  * while a table fits in one page, so there this choice is the server's. Beyond that the server
  * estimates, and the two can part where the costs are close.
  */
-#include "engine/access_path.h"
+#include "engine/dml_access_path.h"
 
 #include "engine/row_writer.h"
 
