@@ -34,9 +34,9 @@ static bool open_stream(void *context, const char *name, struct mkb_error *err)
 /* A last transaction that fills its file leaves a file with nothing in it, which is no loss. */
 static bool check_empty(uint64_t offset, struct mkb_slice events, struct mkb_error *err)
 {
-    static const uint8_t frame[] = {MKB_EVENT_FORMAT_DESCRIPTION, MKB_EVENT_PREVIOUS_GTIDS,
-                                    MKB_EVENT_GTID_LIST,          MKB_EVENT_CHECKPOINT,
-                                    MKB_EVENT_ROTATE,             MKB_EVENT_STOP};
+    static const uint8_t frame[] = {
+        MKB_EVENT_FORMAT_DESCRIPTION, MKB_EVENT_PREVIOUS_GTIDS, MKB_EVENT_GTID_LIST,
+        MKB_EVENT_CHECKPOINT,         MKB_EVENT_ROTATE,         MKB_EVENT_STOP};
 
     for (size_t at = offset ? 0 : MKB_MAGIC_SIZE; at < events.size;
          at += mkb_header_load(events.data + at).size) {
@@ -86,7 +86,8 @@ static bool patch_stream(void *context, const char *name, uint64_t offset, uint8
         stream->held.data[offset] = byte;
     return !stream->flowing || !stream->ends_open ||
            mkb_fail(err, MKB_INVALID,
-                    "%s was streamed as in use, but has since been closed; remove 'end: open'", name);
+                    "%s was streamed as in use, but has since been closed; remove 'end: open'",
+                    name);
 }
 
 bool mkb_build_stream(const struct mkb_build_options *options, int fd,

@@ -43,20 +43,15 @@ static void show_progress(void *context, const struct mkb_build_summary *so_far,
     cli_progress_show(context, share, so_far->bytes);
 }
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void print_summary(const struct mkb_build_options *options,
                           const struct mkb_build_summary *summary, double seconds)
 {
     fprintf(stderr,
             "Built %" PRIu64 " transaction%s, %" PRIu64 " row%s, %s in %" PRIu64
             " file%s, in %.*f s",
-            summary->transactions, plural(summary->transactions), summary->rows,
-            plural(summary->rows), cli_size((double)summary->bytes).text, summary->files,
-            plural(summary->files), seconds < 1 ? 3 : 1, seconds);
+            summary->transactions, cli_plural(summary->transactions), summary->rows,
+            cli_plural(summary->rows), cli_size((double)summary->bytes).text, summary->files,
+            cli_plural(summary->files), seconds < 1 ? 3 : 1, seconds);
     fprintf(stderr, "%s%s%s.\n", options->first_file ? "; only the chosen files were written" : "",
             options->verify ? "; verified" : "",
             options->update_golden ? "; golden files updated"

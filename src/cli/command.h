@@ -75,6 +75,11 @@ size_t cli_choice(const struct cli_args *args, const char *name);
 /* Whether to colour this stream: it is a terminal, and NO_COLOR does not forbid it. */
 bool cli_wants_colour(FILE *stream);
 
+static inline const char *cli_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 /* Fills a usage error and returns false. */
 bool cli_misuse(struct mkb_error *err, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -19,15 +19,11 @@ static void print_bash_options(const struct cli_command *command)
 static void print_bash(void)
 {
     puts("_mkbinlog() {\n    local words= choices=\n    case ${COMP_WORDS[1]} in");
-    for (size_t i = 0; i < cli_command_count; i++) {
-        if (cli_commands[i])
-            print_bash_options(cli_commands[i]);
-    }
+    for (size_t i = 0; i < cli_command_count; i++)
+        print_bash_options(cli_commands[i]);
     fputs("    esac\n    ((COMP_CWORD == 1)) && choices='--help --version", stdout);
-    for (size_t i = 0; i < cli_command_count; i++) {
-        if (cli_commands[i])
-            printf(" %s", cli_commands[i]->name);
-    }
+    for (size_t i = 0; i < cli_command_count; i++)
+        printf(" %s", cli_commands[i]->name);
     puts("'\n    [[ -z $choices && $2 == -* ]] && choices=$words\n"
          "    COMPREPLY=($(compgen -W \"$choices\" -- \"$2\"))\n"
          "}\ncomplete -o default -F _mkbinlog mkbinlog");
@@ -62,18 +58,14 @@ static void print_zsh(void)
 {
     puts("#compdef mkbinlog\nif ((CURRENT == 2)); then\n    local -a commands=(");
     for (size_t i = 0; i < cli_command_count; i++) {
-        if (!cli_commands[i])
-            continue;
         printf("        '%s:", cli_commands[i]->name);
         print_quoted(cli_commands[i]->summary, "");
         puts("'");
     }
     puts("    )\n    _describe command commands\n    return\nfi\n"
          "shift words\n((CURRENT--))\ncase $words[1] in");
-    for (size_t i = 0; i < cli_command_count; i++) {
-        if (cli_commands[i])
-            print_zsh_options(cli_commands[i]);
-    }
+    for (size_t i = 0; i < cli_command_count; i++)
+        print_zsh_options(cli_commands[i]);
     puts("esac");
 }
 
@@ -95,8 +87,6 @@ static void print_fish_options(const struct cli_command *command)
 static void print_fish(void)
 {
     for (size_t i = 0; i < cli_command_count; i++) {
-        if (!cli_commands[i])
-            continue;
         printf("complete -c mkbinlog -n __fish_use_subcommand -f -a %s -d '",
                cli_commands[i]->name);
         print_quoted(cli_commands[i]->summary, "\\");

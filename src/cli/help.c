@@ -40,10 +40,8 @@ void cli_print_overview(FILE *out)
           "       mkbinlog COMMAND --help\n"
           "       mkbinlog --version\n\n",
           out);
-    for (size_t i = 0; i < cli_command_count; i++) {
-        if (cli_commands[i])
-            fprintf(out, "  %-11s %s\n", cli_commands[i]->name, cli_commands[i]->summary);
-    }
+    for (size_t i = 0; i < cli_command_count; i++)
+        fprintf(out, "  %-11s %s\n", cli_commands[i]->name, cli_commands[i]->summary);
     print_wrapped(out, cli_exit_statuses, fprintf(out, "\nExit status:") - 1, 0);
     fputc('\n', out);
 }

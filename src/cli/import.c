@@ -10,11 +10,6 @@ static void list_dropped(void *context, const char *what, uint64_t count)
     (void)fprintf(stderr, "dropped %" PRIu64 " x %s\n", count, what);
 }
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static bool run(struct cli_args *args, struct mkb_error *err)
 {
     struct mkb_import_options options = {
@@ -30,9 +25,10 @@ static bool run(struct cli_args *args, struct mkb_error *err)
         (void)fprintf(stderr,
                       "%s %" PRIu64 " file%s, %" PRIu64 " transaction%s and %" PRIu64
                       " event%s, with %" PRIu64 " raw event%s\n",
-                      options.mask ? "masked" : "imported", summary.files, plural(summary.files),
-                      summary.transactions, plural(summary.transactions), summary.events,
-                      plural(summary.events), summary.raw_events, plural(summary.raw_events));
+                      options.mask ? "masked" : "imported", summary.files,
+                      cli_plural(summary.files), summary.transactions,
+                      cli_plural(summary.transactions), summary.events, cli_plural(summary.events),
+                      summary.raw_events, cli_plural(summary.raw_events));
     return ok;
 }
 

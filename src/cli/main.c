@@ -92,7 +92,7 @@ static int dispatch(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     for (size_t i = 0; i < cli_command_count; i++) {
-        if (!cli_commands[i] || strcmp(cli_commands[i]->name, name) != 0)
+        if (strcmp(cli_commands[i]->name, name) != 0)
             continue;
         if (!asks_help)
             return run_command(cli_commands[i], argc - 1, argv + 1);

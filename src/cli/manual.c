@@ -44,8 +44,6 @@ static bool run(struct cli_args *args, struct mkb_error *err)
     for (size_t i = 0; i < cli_command_count; i++) {
         const struct cli_command *command = cli_commands[i];
 
-        if (!command)
-            continue;
         printf(".SS mkbinlog %s ", command->name);
         print_roff(command->synopsis);
         putchar('\n');

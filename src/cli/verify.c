@@ -3,11 +3,6 @@
 #include "cli/command.h"
 #include "mkbinlog/inspect.h"
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static bool run(struct cli_args *args, struct mkb_error *err)
 {
     struct mkb_log_totals totals;
@@ -21,12 +16,12 @@ static bool run(struct cli_args *args, struct mkb_error *err)
     printf("ok: %" PRIu64 " file%s, %" PRIu64 " bytes, %" PRIu64 " event%s, %" PRIu64
            " transaction%s, %" PRIu64 " row%s (%" PRIu64 " inserted, %" PRIu64 " updated, %" PRIu64
            " deleted)\n",
-           totals.files, plural(totals.files), totals.bytes, totals.events, plural(totals.events),
-           totals.transactions, plural(totals.transactions), rows, plural(rows), totals.inserts,
-           totals.updates, totals.deletes);
+           totals.files, cli_plural(totals.files), totals.bytes, totals.events,
+           cli_plural(totals.events), totals.transactions, cli_plural(totals.transactions), rows,
+           cli_plural(rows), totals.inserts, totals.updates, totals.deletes);
     if (totals.unchecked_events)
         printf("not checked: the rows of %" PRIu64 " event%s, whose sizes the log does not give\n",
-               totals.unchecked_events, plural(totals.unchecked_events));
+               totals.unchecked_events, cli_plural(totals.unchecked_events));
     return true;
 }
 

@@ -76,7 +76,7 @@ static struct mkb_value string(struct bench *b, struct mkb_slice text)
 
 static struct mkb_slice print(struct bench *b, struct mkb_slice field)
 {
-    struct mkb_slice text;
+    struct mkb_slice text = {0};
     enum mkb_text_form form;
 
     b->scratch.size = 0;
