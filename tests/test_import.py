@@ -105,6 +105,13 @@ def test_other_filters_keep_whole_transactions(options, ids, tmp_path):
     assert [row[1] for row in changes(rebuilt(tmp_path, scenario))] == ids
 
 
+def test_a_list_of_several_domains_follows_a_filter(tmp_path):
+    inserts = "".join(f"- {{gtid: {domain}-1-9, sql: INSERT INTO t VALUES ({domain})}}\n" for domain in (2, 1, 5))
+    scenario = f"server: {{version: 10.11-MariaDB}}\nsteps:\n- CREATE TABLE t (a INT)\n{inserts}- FLUSH LOGS"
+    scenario = imported(build(tmp_path, scenario).out, "--exclude-gtids", "1-1-9")
+    assert changes(rebuilt(tmp_path, scenario)) == [("t", 2), ("t", 5)]
+
+
 def test_raw_events_are_counted(tmp_path):
     log = build(tmp_path, "steps: [raw: {type: 200, flags: 0x80, body: x'01'}]").out
     result = mkbinlog("import", log, "-o", "-")
@@ -166,10 +173,13 @@ steps:
       u TEXT CHARACTER SET utf16, KEY (v(12))) COMMENT "MARKERtable" /* MARKERblock */ /*!99999 MARKERskipped */
   - |
     INSERT INTO t VALUES (987654321012, 'MARKERvalue', X'4d41524b4552ff', 1, 1, -- MARKERline
-      '{"MARKERkey": "MARKERreplacedMARKERreplaced", "n": [987654321012, "MARKERnested"]}', 987654321012.5, 'MARKERwide')
+      '{"MARKERkey": "MARKERreplacedMARKERreplaced", "n": [987654321012, "MARKERnested"]}',
+      987654321012.5, 'MARKERwide')
   - UPDATE t SET j = JSON_SET(j, '$.MARKERkey', 'MARKERdiff')
   - UPDATE t SET v = 'it\'s MARKERescaped'
-  - CREATE USER MARKERuser@'MARKERhost' IDENTIFIED WITH mysql_native_password AS '*987654321012AAAABBBBCCCCDDDDEEEEFFFF0000'
+  - |
+    CREATE USER MARKERuser@'MARKERhost'
+      IDENTIFIED WITH mysql_native_password AS '*987654321012AAAABBBBCCCCDDDDEEEEFFFF0000'
   - CREATE VIEW w AS SELECT 'MARKERview' AS a
   - XA START 'MARKERxa', 'MARKERbranch'; DELETE FROM t; XA END 'MARKERxa', 'MARKERbranch'
   - XA PREPARE 'MARKERxa', 'MARKERbranch'; XA COMMIT 'MARKERxa', 'MARKERbranch'

@@ -49,8 +49,7 @@ struct import {
 
 static struct mark mark_here(const struct import *import)
 {
-    return (struct mark){import->scribe.text.size, import->scribe.state.place, import->summary,
-                         import->tables.takes_all};
+    return (struct mark){import->scribe.text.size, import->scribe.state.place, import->summary};
 }
 
 static void settle(struct import *import, const struct mark *mark)
@@ -122,6 +121,7 @@ static void start_paragraph(struct import *import, const struct mkb_event *event
         mkb_put_byte(out, '\n');
     import->is_transaction = true;
     import->transaction = import->statement = mark_here(import);
+    import->transaction.is_needed = import->tables.takes_all;
     import->summary.transactions += !import->skips;
 }
 
@@ -146,41 +146,6 @@ static void start_file(struct import *import, const struct mkb_log_file *file)
     scribe->state.place.in_payload = false;
 }
 
-static bool write_event(struct import *import, const struct mkb_event *event)
-{
-    struct mkb_scribe *scribe = &import->scribe;
-    enum mkb_scribed result = MKB_NEEDS_RAW;
-    struct mkb_event masked;
-    bool is_masked = false;
-
-    if (event->in_payload != scribe->state.place.in_payload &&
-        (event->in_payload || (event->role != MKB_ROLE_GTID && event->role != MKB_ROLE_FILE)))
-        return mkb_refuse(import->err, "a payload that does not end with its transaction has no "
-                                       "form in a scenario");
-    if (import->mask && !mkb_mask_event(import->mask, event, &masked, &is_masked))
-        return false;
-    if (!import->mask || is_masked)
-        result = mkb_scribe_event(scribe, import->mask ? &masked : event);
-    if (result == MKB_NEEDS_RAW && import->mask) {
-        if (event->body.kind == MKB_BODY_ROWS && event->role == MKB_ROLE_STATEMENT) {
-            import->statement.is_needed = scribe->more_at;
-            settle(import, &import->statement);
-            mkb_scribe_end_statement(scribe);
-        }
-        return mkb_mask_drop_event(import->mask, event);
-    }
-    if (result == MKB_NEEDS_RAW) {
-        mkb_scribe_raw(scribe, event);
-        import->summary.raw_events++;
-    } else if (event->body.kind == MKB_BODY_GTID) {
-        import->gtid = event->body.gtid_event;
-        import->has_length = import->gtid.extent >= MKB_GTID_WITH_LENGTH;
-        import->others = event->header.size - event->stored_body.size;
-    }
-    import->summary.events++;
-    return result != MKB_SCRIBE_FAILED;
-}
-
 /* Savepoints and XA END belong to no table, but their transaction needs them. */
 static bool frames_transaction(const struct mkb_event *event)
 {
@@ -193,26 +158,57 @@ static bool frames_transaction(const struct mkb_event *event)
     return false;
 }
 
-static bool sift_event(struct import *import, const struct mkb_event *event)
+/* Clears `*is_kept` if masking drops the event. */
+static bool write_event(struct import *import, const struct mkb_event *event, bool *is_kept)
 {
     struct mkb_scribe *scribe = &import->scribe;
     enum mkb_body_kind kind = event->body.kind;
-    bool frames = !import->tables.takes_all && frames_transaction(event);
-    bool is_wanted = frames || mkb_sieve_judge(&import->tables, event) == MKB_TAKE;
+    struct mkb_event masked;
 
-    if (is_wanted && !frames && kind != MKB_BODY_TABLE_MAP && mkb_event_is_subject(event)) {
+    if (event->in_payload != scribe->state.place.in_payload &&
+        (event->in_payload || (event->role != MKB_ROLE_GTID && event->role != MKB_ROLE_FILE)))
+        return mkb_refuse(import->err, "a payload that does not end with its transaction has no "
+                                       "form in a scenario");
+    if (import->mask && !mkb_mask_event(import->mask, event, &masked, is_kept))
+        return false;
+    if (*is_kept && kind != MKB_BODY_TABLE_MAP && mkb_event_is_subject(event) &&
+        !frames_transaction(event)) {
         import->statement.is_needed = import->transaction.is_needed = true;
         /* A long transaction goes out in parts; only its latest rows may still have to change. */
-        if (scribe->text.size > WRITE_SIZE && !import->mask && !pass_on(import, 0))
+        if (scribe->text.size > WRITE_SIZE && !pass_on(import, 0))
             return false;
     }
-    if (is_wanted && !write_event(import, event))
-        return false;
-    if (!is_wanted && event->role == MKB_ROLE_STATEMENT) {
-        settle(import, &import->statement);
-        mkb_scribe_end_statement(scribe);
+
+    enum mkb_scribed result =
+        *is_kept ? mkb_scribe_event(scribe, import->mask ? &masked : event) : MKB_NEEDS_RAW;
+
+    if (result == MKB_NEEDS_RAW && import->mask) {
+        *is_kept = false;
+        return mkb_mask_drop_event(import->mask, event);
     }
-    if (event->role != MKB_ROLE_PART || kind == MKB_BODY_PAYLOAD)
+    if (result == MKB_NEEDS_RAW) {
+        mkb_scribe_raw(scribe, event);
+        import->summary.raw_events++;
+    } else if (kind == MKB_BODY_GTID) {
+        import->gtid = event->body.gtid_event;
+        import->has_length = import->gtid.extent >= MKB_GTID_WITH_LENGTH;
+        import->others = event->header.size - event->stored_body.size;
+    }
+    import->summary.events++;
+    return result != MKB_SCRIBE_FAILED;
+}
+
+static bool sift_event(struct import *import, const struct mkb_event *event)
+{
+    bool is_kept = mkb_sieve_judge(&import->tables, event) == MKB_TAKE || frames_transaction(event);
+
+    if (is_kept && !write_event(import, event, &is_kept))
+        return false;
+    if (!is_kept && event->role == MKB_ROLE_STATEMENT) {
+        settle(import, &import->statement);
+        mkb_scribe_end_statement(&import->scribe);
+    }
+    if (event->role != MKB_ROLE_PART || event->body.kind == MKB_BODY_PAYLOAD)
         import->statement = mark_here(import);
     return true;
 }

@@ -75,7 +75,7 @@ static bool mask_date(struct mkb_cipher *cipher, uint8_t *text, size_t size)
     if (size != DATE && size != DATETIME && (size < DATETIME + 2 || size >= sizeof shape))
         return false;
     for (size_t i = 0; i < size; i++) {
-        if (shape[i] == '0' ? !mkb_is_digit(text[i]) : text[i] != shape[i])
+        if (shape[i] == '0' ? !mkb_is_digit(text[i]) : text[i] != (uint8_t)shape[i])
             return false;
     }
 
@@ -224,7 +224,7 @@ static bool is_one_of(const struct mkb_token *token, const char *words)
     return false;
 }
 
-static bool is_symbol(const struct mkb_token *token, char symbol)
+static bool is_symbol(const struct mkb_token *token, uint8_t symbol)
 {
     return token->kind == MKB_TOKEN_SYMBOL && token->text.size == 1 &&
            token->text.data[0] == symbol;
@@ -282,9 +282,8 @@ static bool is_definition(const struct sql_walk *walk, const struct mkb_token *t
             (token->text.size == 1 && is_one_of(word, "encryption")));
 }
 
-static void mask_hex(struct mkb_cipher *cipher, uint8_t *digits, size_t size)
+static void mask_hex(struct mkb_cipher *cipher, uint8_t *digits, size_t size, const char *hex)
 {
-    static const char hex[] = "0123456789abcdef";
     size_t count = size / 2;
 
     if (size % 2)
@@ -299,6 +298,19 @@ static void mask_hex(struct mkb_cipher *cipher, uint8_t *digits, size_t size)
         digits[2 * count] = (uint8_t)hex[byte >> 4];
         digits[2 * count + 1] = (uint8_t)hex[byte & 0xf];
     }
+}
+
+/* That of mysql_native_password, which a server takes only in this form. */
+static bool is_password_hash(struct mkb_slice text)
+{
+    enum {
+        DIGITS = 40
+    };
+    bool is_hash = text.size == 1 + DIGITS && text.data[0] == '*';
+
+    for (size_t i = 1; is_hash && i < text.size; i++)
+        is_hash = mkb_hex_digit(text.data[i]) >= 0;
+    return is_hash;
 }
 
 /* A word beside one @ names an account or a user variable. */
@@ -316,12 +328,14 @@ static void mask_token(struct mkb_cipher *cipher, const struct mkb_token *token,
     size_t size = token->text.size;
     uint8_t *own = size ? copy + (token->text.data - text.data) : copy;
 
-    if (token->kind == MKB_TOKEN_STRING)
+    if (token->kind == MKB_TOKEN_STRING && is_password_hash(token->text))
+        mask_hex(cipher, own + 1, size - 1, "0123456789ABCDEF");
+    else if (token->kind == MKB_TOKEN_STRING)
         mkb_mask_string(cipher, own, size);
     else if (token->kind >= MKB_TOKEN_INTEGER && token->kind <= MKB_TOKEN_REAL)
         mask_number(cipher, own, size);
     else if (token->kind == MKB_TOKEN_HEX)
-        mask_hex(cipher, own, size);
+        mask_hex(cipher, own, size, "0123456789abcdef");
     else if (token->kind == MKB_TOKEN_BITS)
         memset(own, '0', size);
     else if (token->kind != MKB_TOKEN_SYMBOL && is_personal(token, text) &&

@@ -308,7 +308,9 @@ static enum mkb_scribed put_executed(struct mkb_scribe *scribe, const struct mkb
                               : lists(scribe, &listed, event)                ? MKB_SCRIBED
                                                                              : MKB_NEEDS_RAW;
 
-    mkb_put_byte(&scribe->text, '"');
+    /* MariaDB lists its domains in the order of a hash table. */
+    mkb_given_reorder(&scribe->state, &listed.domains);
+    mkb_put_text(&scribe->text, lists(scribe, &scribe->state, event) ? "auto, order: \"" : "\"");
     mkb_gtid_set_print(&scribe->text, &listed.executed, ", ");
     mkb_maria_gtids_print(&scribe->text, &listed.domains);
     mkb_put_byte(&scribe->text, '"');

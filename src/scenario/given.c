@@ -94,6 +94,24 @@ bool mkb_given_follow(struct mkb_given_state *state, const struct mkb_event *eve
     }
 }
 
+void mkb_given_reorder(struct mkb_given_state *state, const struct mkb_maria_gtids *order)
+{
+    struct mkb_maria_gtid *gtids = state->domains.list.items;
+
+    for (size_t i = 0, placed = 0; i < order->list.count; i++) {
+        for (size_t at = placed; at < state->domains.list.count; at++) {
+            struct mkb_maria_gtid gtid = gtids[at];
+
+            if (gtid.domain == order->list.items[i].domain &&
+                gtid.server_id == order->list.items[i].server_id) {
+                memmove(gtids + placed + 1, gtids + placed, (at - placed) * sizeof *gtids);
+                gtids[placed++] = gtid;
+                break;
+            }
+        }
+    }
+}
+
 void mkb_given_put_executed(struct mkb_buf *out, const struct mkb_given_state *state,
                             enum mkb_body_kind kind)
 {

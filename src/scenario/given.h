@@ -60,6 +60,10 @@ void mkb_given_pass(struct mkb_given_place *place, struct mkb_given_event *given
 bool mkb_given_follow(struct mkb_given_state *state, const struct mkb_event *event,
                       struct mkb_error *err);
 
+/* Puts the executed GTIDs of MariaDB in the order in which `order` has their domains and servers.
+ */
+void mkb_given_reorder(struct mkb_given_state *state, const struct mkb_maria_gtids *order);
+
 /* Appends the body of the Previous_gtids or Gtid_list event that is due. */
 void mkb_given_put_executed(struct mkb_buf *out, const struct mkb_given_state *state,
                             enum mkb_body_kind kind);

@@ -206,7 +206,7 @@ const struct mkb_given_kind mkb_given_kinds[] = {
           BODY_KEY("checksum", NUMBER, format.checksum, .usual_of = usual_checksum),
           KEY("fixed_sizes", BYTES, fixed_sizes, .most = UINT8_MAX))},
     {MKB_EVENT_PREVIOUS_GTIDS, MKB_BODY_PREVIOUS_GTIDS, KEYS({"previous_gtids"})},
-    {MKB_EVENT_GTID_LIST, MKB_BODY_GTID_LIST, KEYS({"gtid_list"})},
+    {MKB_EVENT_GTID_LIST, MKB_BODY_GTID_LIST, KEYS({"gtid_list"}, {"order"})},
     {MKB_EVENT_CHECKPOINT, MKB_BODY_CHECKPOINT,
      KEYS(BODY_KEY("checkpoint", BYTES, checkpoint.file, 0))},
     {MKB_EVENT_ROTATE, MKB_BODY_ROTATE,

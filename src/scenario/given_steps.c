@@ -303,6 +303,10 @@ static bool finish_executed(struct step *step)
                               ? mkb_maria_gtids_parse(&listed.domains, text, step->err)
                               : mkb_gtid_set_parse(&listed.executed, text, step->err));
 
+    if (ok && follows && step->own_value) {
+        ok = mkb_maria_gtids_parse(&listed.domains, step->own_value->text, step->err);
+        mkb_given_reorder(&step->log->state, &listed.domains);
+    }
     mkb_given_put_executed(&step->log->part, follows ? &step->log->state : &listed,
                            step->kind->body);
     mkb_given_state_free(&listed);

@@ -71,31 +71,22 @@ bool mkb_field_of_integer(struct mkb_value_context *context, const struct mkb_ty
         &(struct mkb_value){negative ? MKB_VALUE_INT : MKB_VALUE_UINT, .natural = number}, out);
 }
 
-static bool is_bytes(const struct mkb_type *type)
+/* Whether a string column stores the text as it is, which is so for nearly all. */
+static bool is_stored_as_is(const struct mkb_type *type, struct mkb_slice text)
 {
-    return mkb_type_is_string(type) &&
-           (!type->collation || mkb_collation_is_binary(type->collation));
+    if (!type->collation || mkb_collation_is_binary(type->collation))
+        return true;
+    return type->collation->charset->keeps_ascii &&
+           text.size <= (type->kind == MKB_TYPE_BLOB ? type->max_bytes : type->length) &&
+           (!text.size || text.data[text.size - 1] != ' ') && mkb_is_ascii(text);
 }
 
-bool mkb_field_of_text(struct mkb_value_context *context, const struct mkb_type *type,
-                       struct mkb_slice text, bool is_bare, struct mkb_buf *out)
+static bool coerce_text(struct mkb_value_context *context, const struct mkb_type *type,
+                        struct mkb_slice text, struct mkb_buf *out)
 {
     struct mkb_value value = {MKB_VALUE_STRING, .collation = mkb_collation_by_id(MKB_UTF8MB4_BIN),
                               .bytes = text};
-    bool counts = type->kind == MKB_TYPE_INTEGER || type->kind == MKB_TYPE_BIT ||
-                  (is_bare && (mkb_type_has_members(type) || type->kind == MKB_TYPE_YEAR));
 
-    if (counts && text.size) {
-        bool negative = text.data[0] == '-';
-        uint64_t magnitude = mkb_slice_is(text, "true");
-
-        if (mkb_parse_uint(mkb_slice_of(text.data + negative, text.size - negative), &magnitude) ||
-            (!mkb_type_has_members(type) &&
-             (mkb_slice_is(text, "true") || mkb_slice_is(text, "false"))))
-            return mkb_field_of_integer(context, type, magnitude, negative, out);
-    }
-    if (is_bytes(type))
-        return mkb_field_of_stored(type, text, out, context->err);
     if (type->kind == MKB_TYPE_BIT || (mkb_type_has_members(type) && !type->member_count))
         return mkb_fail(context->err, MKB_INVALID, "'%.*s' must be a number", MKB_SHOW(text));
     if (type->kind == MKB_TYPE_GEOMETRY &&
@@ -106,6 +97,23 @@ bool mkb_field_of_text(struct mkb_value_context *context, const struct mkb_type 
     return value.kind == MKB_VALUE_NULL ? mkb_fail(context->err, MKB_INVALID,
                                                    "'%.*s' is not well-known text", MKB_SHOW(text))
                                         : mkb_value_pack(context, type, &value, out);
+}
+
+bool mkb_field_of_text(struct mkb_value_context *context, const struct mkb_type *type,
+                       struct mkb_slice text, bool is_bare, struct mkb_buf *out)
+{
+    bool is_number = type->kind == MKB_TYPE_INTEGER || type->kind == MKB_TYPE_BIT;
+    bool negative = text.size && text.data[0] == '-';
+    uint64_t magnitude;
+
+    if (mkb_type_is_string(type) && is_stored_as_is(type, text))
+        return mkb_field_of_stored(type, text, out, context->err);
+    if ((is_number || (is_bare && (mkb_type_has_members(type) || type->kind == MKB_TYPE_YEAR))) &&
+        text.size && mkb_parse_uint(mkb_slice_after(text, negative), &magnitude))
+        return mkb_field_of_integer(context, type, magnitude, negative, out);
+    if (is_number && (mkb_slice_is(text, "true") || mkb_slice_is(text, "false")))
+        return mkb_field_of_integer(context, type, mkb_slice_is(text, "true"), false, out);
+    return coerce_text(context, type, text, out);
 }
 
 bool mkb_yaml_field(struct mkb_value_context *context, const struct mkb_type *type,
