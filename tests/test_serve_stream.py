@@ -87,6 +87,8 @@ def test_a_gtid_start_skips_what_the_client_has(tmp_path):
         ("", {"before": ["SET @master_binlog_checksum = NULL"]}, "can not handle"),
         ("", {"gtids": {UUID: 5}}, "more GTIDs than"),
         (f"gtid_executed: '{UUID}:1-7'", {"gtids": {UUID: 2}}, f"missing transactions are '{UUID}:3-7'"),
+        ("version: 10.11", {"before": ["SET @slave_connect_state = '0-1-99'"]}, "0-1-99, which is not in"),
+        ("version: 10.11", {"before": ["SET @slave_connect_state = '0-7-1'"]}, "0-7-1, which is not in"),
         ("gtid_mode: OFF", {"gtids": {}}, "AUTO_POSITION mode"),
     ],
 )

@@ -215,6 +215,8 @@ static bool decide_on_transaction(struct mkb_dump *dump, const struct mkb_header
         const struct mkb_maria_gtid *has = mkb_maria_latest(&dump->maria_has, event->domain);
         struct mkb_maria_gtid gtid = {event->domain, header->server_id, event->sequence};
 
+        if (has && has->sequence == gtid.sequence && has->server_id != gtid.server_id)
+            return mkb_dump_fail_unknown_gtid(has, err);
         dump->skipping = has && event->sequence <= has->sequence;
         return !dump->skipping || mkb_maria_advance(&dump->maria_skipped, gtid, err);
     }

@@ -52,6 +52,7 @@ void mkb_dump_send(struct mkb_connection *connection);
 /* Ends the stream with error 1236. */
 void mkb_dump_fail(struct mkb_connection *connection, const struct mkb_error *err);
 
+bool mkb_dump_fail_unknown_gtid(const struct mkb_maria_gtid *gtid, struct mkb_error *err);
 void mkb_dump_free(struct mkb_dump *dump);
 
 /* Counts the next event, which `body` describes if it is a GTID, and arms a fault that is due. */

@@ -167,6 +167,14 @@ static bool start_at_gtid_set(struct mkb_connection *connection, struct mkb_slic
     return start_after_known(connection, err);
 }
 
+bool mkb_dump_fail_unknown_gtid(const struct mkb_maria_gtid *gtid, struct mkb_error *err)
+{
+    return refuse(err,
+                  "Error: connecting slave requested to start from GTID %" PRIu32 "-%" PRIu32
+                  "-%" PRIu64 ", which is not in the master's binlog",
+                  gtid->domain, gtid->server_id, gtid->sequence);
+}
+
 static bool start_at_maria_gtids(struct mkb_connection *connection, struct mkb_slice state,
                                  struct mkb_error *err)
 {
@@ -181,10 +189,7 @@ static bool start_at_maria_gtids(struct mkb_connection *connection, struct mkb_s
             mkb_maria_latest(&connection->service->maria_executed, asked->domain);
 
         if (last && asked->sequence > last->sequence)
-            return refuse(err,
-                          "Error: connecting slave requested to start from GTID %" PRIu32
-                          "-%" PRIu32 "-%" PRIu64 ", which is not in the master's binlog",
-                          asked->domain, asked->server_id, asked->sequence);
+            return mkb_dump_fail_unknown_gtid(asked, err);
     }
     return start_after_known(connection, err);
 }

@@ -332,6 +332,17 @@ bool mkb_lexer_next(struct mkb_lexer *lexer)
     return true;
 }
 
+/* Some of the bytes before the next quote or backslash; not so many that either is sought often. */
+static size_t plain_run(struct mkb_slice text, uint8_t quote)
+{
+    size_t size = MKB_MIN(text.size, 256);
+    const uint8_t *found = memchr(text.data, '\\', size);
+
+    size = found ? (size_t)(found - text.data) : size;
+    found = memchr(text.data, quote, size);
+    return found ? (size_t)(found - text.data) : size;
+}
+
 static size_t unescape(const struct mkb_lexer *lexer, uint8_t *out)
 {
     static const char letters[] = "0bnrtZ", meanings[] = "\0\b\n\r\t\032";
@@ -339,11 +350,15 @@ static size_t unescape(const struct mkb_lexer *lexer, uint8_t *out)
     const struct mkb_charset *charset = lexer->options->charset;
     const uint8_t *in = token->text.data, *end = in + token->text.size;
     bool backslashes = reads_backslashes(lexer, token->kind);
-    uint8_t *at = out, quote = token->quote, last_plain = charset->hides_ascii ? 0x7f : 0xff;
+    uint8_t *at = out, quote = token->quote;
 
     while (in < end) {
-        if (*in != '\\' && *in != quote && *in <= last_plain) {
-            *at++ = *in++;
+        if (*in != '\\' && *in != quote && !charset->hides_ascii) {
+            size_t size = plain_run(mkb_slice_of(in, (size_t)(end - in)), quote);
+
+            memcpy(at, in, size);
+            at += size;
+            in += size;
         } else if (*in == '\\' && backslashes) {
             const char *letter = memchr(letters, in[1], sizeof letters - 1);
 

@@ -113,8 +113,36 @@ static void skip_delimiters(struct mkb_cursor *in, struct date_scan *scan)
     scan->unusual |= in->left != before && !mkb_is_digit(peek(in, 0));
 }
 
+/* "2024-02-29 01:02:03", as every dump has it, needs no search for delimiters. */
+static bool scan_usual_date(struct mkb_cursor *in, struct date_scan *scan)
+{
+    static const char form[] = "0000-00-00 00:00:00";
+    const size_t size = sizeof form - 1;
+    const uint8_t *at = in->at;
+    bool differs = in->left < size || mkb_is_digit(peek(in, size));
+
+    if (differs)
+        return false;
+#pragma GCC unroll 19
+    for (size_t i = 0; i < size; i++)
+        differs |= (uint8_t)(at[i] - form[i]) > (form[i] == '0' ? 9 : 0);
+    if (differs)
+        return false;
+    for (size_t i = YEAR; i < PART_COUNT; i++)
+        scan->parts[i] = (at[2 + 3 * i] - '0') * 10U + (at[3 + 3 * i] - '0');
+    scan->parts[YEAR] += (at[0] - '0') * 1000U + (at[1] - '0') * 100U;
+    scan->count = PART_COUNT;
+    scan->year_digits = 4;
+    scan->has_delimiter = scan->has_space = true;
+    mkb_take(in, size);
+    return true;
+}
+
 static void scan_date(struct mkb_cursor *in, struct date_scan *scan, bool is_mariadb)
 {
+    if (scan_usual_date(in, scan))
+        return;
+
     size_t fixed_year = undelimited_year_digits(*in, is_mariadb);
 
     while (scan->count < PART_COUNT && mkb_is_digit(peek(in, 0))) {
