@@ -7,10 +7,12 @@ import pytest
 from harness import ROOT, SCENARIOS, build, mkbinlog
 
 GOLDEN = ROOT / "golden"
-# The 4 GiB example is in tests/real; the workloads and the catalog have their own tests.
+# The 4 GiB example is in tests/real; the workloads, the catalog and the lessons have their own tests.
 WORKLOADS = ("bench-", "order-entry", "sysbench", "position-wrap")
 EXAMPLES = sorted(
-    path for path in SCENARIOS.rglob("*.*") if not path.name.startswith(WORKLOADS) and path.parent.name != "catalog"
+    path
+    for path in SCENARIOS.rglob("*.*")
+    if not path.name.startswith(WORKLOADS) and path.parent.name not in ("catalog", "lessons")
 )
 
 
