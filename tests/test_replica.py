@@ -6,17 +6,13 @@ import zlib
 
 import pytest
 import same_binlog
-from harness import ROOT, SCENARIOS, build, contents, mkbinlog
+from harness import ROOT, SCENARIOS, build, contents, dumped, mkbinlog
 
 REPLICAS = ROOT / "tests" / "replicas"
 RECORDED = sorted(path for path in REPLICAS.glob("*/*") if path.is_dir())
 TABLE = "setup: [CREATE TABLE t (id INT PRIMARY KEY)]\n"
 INSERT = "INSERT INTO t VALUES (1)"
 REPLICA_ID = 2
-
-
-def events(path):
-    return [json.loads(line) for line in mkbinlog("dump", path, "--format", "jsonl").stdout.splitlines()]
 
 
 def split(path):
@@ -84,7 +80,7 @@ def test_logs_match_a_real_replicas(tmp_path, recorded):
 
 def test_the_delay_and_the_server_id_show(tmp_path):
     out = build(tmp_path, TABLE + f"steps: [{INSERT}]", "--replica-delay", "1h", "--replica-server-id", "77").out
-    first, _, gtid, begin, *_ = events(out / "replica")
+    first, _, gtid, begin, *_ = dumped(out / "replica")
     assert (first["server_id"], gtid["server_id"], begin["exec_time"]) == (77, 1, 3600)
     assert gtid["immediate_commit_timestamp"] - gtid["original_commit_timestamp"] == 3600_001_000
 
@@ -116,8 +112,8 @@ def test_the_sources_files_stay_the_same(tmp_path):
 
 def test_a_log_that_stays_open_leaves_the_replica_running(tmp_path):
     out = build(tmp_path, TABLE + f"end: open\nsteps: [{INSERT}]", "--replica").out
-    assert events(out / "replica")[0]["flags"] == 1
-    assert events(out / "replica")[-1]["type"] == events(out / "relay")[-1]["type"] == "Xid"
+    assert dumped(out / "replica")[0]["flags"] == 1
+    assert dumped(out / "replica")[-1]["type"] == dumped(out / "relay")[-1]["type"] == "Xid"
 
 
 def test_a_cascade_in_mariadb_is_refused(tmp_path):

@@ -60,7 +60,8 @@ struct mkb_build_options {
 MKB_API bool mkb_build_directory(const struct mkb_build_options *options, const char *directory,
                                  struct mkb_build_summary *summary, struct mkb_error *err);
 
-/* Writes a log of one file to a descriptor, such as a pipe. A second that is not empty is an error.
+/*
+ * Writes a log of one file to a descriptor, such as a pipe. A second that is not empty is an error.
  */
 MKB_API bool mkb_build_stream(const struct mkb_build_options *options, int fd,
                               struct mkb_build_summary *summary, struct mkb_error *err);

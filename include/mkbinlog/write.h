@@ -42,7 +42,8 @@ struct mkb_datum {
     size_t size; /* of `text`; for MKB_DATUM_TEXT, 0 means up to its NUL */
 };
 
-/* The time of what is written from here on, in microseconds since 1970. It does not move by itself.
+/*
+ * The time of what is written from here on, in microseconds since 1970. It does not move by itself.
  */
 MKB_API bool mkb_write_set_time(struct mkb_row_writer *writer, int64_t time, struct mkb_error *err);
 

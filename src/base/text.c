@@ -136,8 +136,10 @@ static bool copy_plain(struct mkb_buf *out, struct mkb_slice *text)
     return true;
 }
 
-/* Takes ASCII without control characters, byte by byte: the quotes of a document are too close for
- * runs. */
+/*
+ * Takes ASCII without control characters, byte by byte: the quotes of a document are too close for
+ * runs.
+ */
 static void put_with_backslashes(struct mkb_buf *out, struct mkb_slice *text)
 {
     enum {

@@ -42,8 +42,10 @@ static inline bool mkb_row_walk_more(const struct mkb_row_walk *walk)
 /* Fills `before` and `after`. It checks the sizes of values, not what they hold. */
 bool mkb_row_walk_next(struct mkb_row_walk *walk, struct mkb_error *err);
 
-/* Passes quickly over the next rows that plainly have full images of the right sizes, and counts
- * them. */
+/*
+ * Passes quickly over the next rows that plainly have full images of the right sizes, and counts
+ * them.
+ */
 uint64_t mkb_row_walk_skip(struct mkb_row_walk *walk);
 
 /* Whether the value of this column is a list of changes. */

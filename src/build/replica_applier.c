@@ -13,7 +13,8 @@ static bool add_body(struct mkb_applier *applier, struct mkb_header header, stru
 }
 
 /* Leaves the body of a table map or a rows event in `applier->body`, with the replica's id. */
-static bool renumber(struct mkb_applier *applier, const struct mkb_event *event, struct mkb_error *err)
+static bool renumber(struct mkb_applier *applier, const struct mkb_event *event,
+                     struct mkb_error *err)
 {
     const struct mkb_schema *schema = &event->table->schema;
     uint64_t source_id = mkb_load_le(event->stored_body.data, MKB_TABLE_ID_SIZE);
@@ -23,8 +24,9 @@ static bool renumber(struct mkb_applier *applier, const struct mkb_event *event,
     mkb_put_counted(body, schema->database, 1);
     mkb_put_slice(body, schema->name);
 
-    struct mkb_map_entry *entry =
-        mkb_buf_check(body, err) ? mkb_map_insert(&applier->tables, mkb_buf_slice(body), err) : NULL;
+    struct mkb_map_entry *entry = mkb_buf_check(body, err)
+                                      ? mkb_map_insert(&applier->tables, mkb_buf_slice(body), err)
+                                      : NULL;
 
     if (entry && !entry->pointer)
         entry->pointer = mkb_arena_new(&applier->arena, struct table, 1, err);
@@ -33,7 +35,8 @@ static bool renumber(struct mkb_applier *applier, const struct mkb_event *event,
 
     struct table *table = entry->pointer;
 
-    if (!table->id || (table->source_starts == applier->source_starts && table->source_id != source_id))
+    if (!table->id ||
+        (table->source_starts == applier->source_starts && table->source_id != source_id))
         table->id = applier->next_table_id++;
     *table = (struct table){table->id, source_id, applier->source_starts};
     body->size = 0;
@@ -44,7 +47,8 @@ static bool renumber(struct mkb_applier *applier, const struct mkb_event *event,
 }
 
 /* The applier opens a statement's tables in reverse, and without their foreign keys. */
-static bool hold_map(struct mkb_applier *applier, const struct mkb_event *event, struct mkb_error *err)
+static bool hold_map(struct mkb_applier *applier, const struct mkb_event *event,
+                     struct mkb_error *err)
 {
     struct mkb_buf *held = &applier->held;
     struct mkb_header header = event->header;
@@ -58,8 +62,12 @@ static bool hold_map(struct mkb_applier *applier, const struct mkb_event *event,
 
     /* After a table without triggers, another can only be there for a foreign key. */
     if (others && applier->binlog.server->dialect.has[MKB_APPLIER_MAPS_CASCADES] &&
-        !(mkb_load_le(held->data + applier->maps_at + MKB_HEADER_SIZE + MKB_TABLE_ID_SIZE, 2) & MKB_MAP_HAS_TRIGGERS))
-        return mkb_refuse(err, "how this replica maps `%.*s`, which a cascade or one of several triggers may change, is not modelled; build this without a replica", MKB_SHOW(event->table->schema.name));
+        !(mkb_load_le(held->data + applier->maps_at + MKB_HEADER_SIZE + MKB_TABLE_ID_SIZE, 2) &
+          MKB_MAP_HAS_TRIGGERS))
+        return mkb_refuse(err,
+                          "how this replica maps `%.*s`, which a cascade or one of several "
+                          "triggers may change, is not modelled; build this without a replica",
+                          MKB_SHOW(event->table->schema.name));
     if (!mkb_buf_extend(held, header.size))
         return mkb_fail_memory(err);
 
@@ -78,13 +86,15 @@ static bool release_held(struct mkb_applier *applier, struct mkb_error *err)
     while (in.left) {
         struct mkb_header header = mkb_header_load(mkb_take(&in, MKB_HEADER_SIZE).data);
 
-        if (!mkb_replica_cache_add(&applier->cache, header, mkb_take(&in, header.size - MKB_HEADER_SIZE), err))
+        if (!mkb_replica_cache_add(&applier->cache, header,
+                                   mkb_take(&in, header.size - MKB_HEADER_SIZE), err))
             return false;
     }
     return true;
 }
 
-static bool apply_rows(struct mkb_applier *applier, const struct mkb_event *event, struct mkb_error *err)
+static bool apply_rows(struct mkb_applier *applier, const struct mkb_event *event,
+                       struct mkb_error *err)
 {
     const struct mkb_rows *rows = &event->body.rows;
     uint32_t last_bits = rows->column_count % 8;
@@ -101,7 +111,8 @@ static bool apply_rows(struct mkb_applier *applier, const struct mkb_event *even
 }
 
 /* Applying a commit does not set the session's time, so that is still the last change's. */
-static bool apply_xid(struct mkb_applier *applier, const struct mkb_event *event, struct mkb_error *err)
+static bool apply_xid(struct mkb_applier *applier, const struct mkb_event *event,
+                      struct mkb_error *err)
 {
     const struct mkb_header header = {applier->last_time, MKB_EVENT_XID, event->header.server_id};
 
@@ -115,7 +126,8 @@ static bool put_gtid(struct mkb_applier *applier, struct mkb_error *err)
     const struct mkb_replica_server *server = applier->binlog.server;
     const struct mkb_replica_cache *cache = &applier->cache;
     struct mkb_gtid_event *gtid = &applier->gtid;
-    uint64_t checksums = server->settings.binlog_checksum ? MKB_CHECKSUM_SIZE * (cache->events + 1) : 0;
+    uint64_t checksums =
+        server->settings.binlog_checksum ? MKB_CHECKSUM_SIZE * (cache->events + 1) : 0;
     struct mkb_tick tick;
 
     applier->dependency.parent = applier->clock.count;
@@ -126,7 +138,8 @@ static bool put_gtid(struct mkb_applier *applier, struct mkb_error *err)
     gtid->sequence_number = tick.sequence_number;
     gtid->immediate_time = (uint64_t)applier->now;
     gtid->immediate_version = server->dialect.version;
-    mkb_gtid_event_fit(gtid, MKB_HEADER_SIZE + cache->spilled_size + cache->newest.size + checksums);
+    mkb_gtid_event_fit(gtid,
+                       MKB_HEADER_SIZE + cache->spilled_size + cache->newest.size + checksums);
     mkb_gtid_event_encode(&applier->body, gtid);
     if (!gtid->gtid.number)
         applier->gtid_header.flags |= MKB_FLAG_IGNORABLE;
@@ -141,7 +154,8 @@ static bool commit(struct mkb_applier *applier, const struct mkb_event *last, st
                       (last->in_payload || last->body.kind == MKB_BODY_XID);
     uint32_t time = applier->gtid_header.time = applier->last_time;
 
-    if (compresses && !mkb_replica_cache_compress(&applier->cache, applier->gtid_header, server, err))
+    if (compresses &&
+        !mkb_replica_cache_compress(&applier->cache, applier->gtid_header, server, err))
         return false;
     applier->body.size = 0;
     if (server->dialect.has[MKB_GTIDS_HAVE_DOMAINS])

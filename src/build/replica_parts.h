@@ -2,8 +2,8 @@
 #ifndef MKB_BUILD_REPLICA_PARTS_H
 #define MKB_BUILD_REPLICA_PARTS_H
 
-#include <zstd.h>
-
+#include "base/spill.h"
+#include "binlog/packer.h"
 #include "binlog/reader.h"
 #include "build/build.h"
 #include "log/clock.h"
@@ -15,7 +15,10 @@ struct mkb_replica_server {
     int64_t delay;
 };
 
-/* A relay log or a binlog. Start it with `server`, `folder`, `base` and `sink`, and the rest zeroed. */
+/*
+ * A relay log or a binlog. Start it with `server`, `folder`, `base` and `sink`, and the rest
+ * zeroed.
+ */
 struct mkb_series {
     const struct mkb_replica_server *server;
     const char *folder, *base;
@@ -71,9 +74,8 @@ struct mkb_replica_cache {
     struct mkb_buf newest, loaded;
     MKB_LIST(size_t) spilled; /* the size of each part in the file */
     uint64_t spilled_size, events;
-    bool has_file;
-    int fd;
-    ZSTD_CCtx *packer;
+    struct mkb_spill file;
+    struct mkb_packer packer;
 };
 
 bool mkb_replica_cache_add(struct mkb_replica_cache *cache, struct mkb_header header,

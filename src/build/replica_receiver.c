@@ -30,7 +30,8 @@ static bool start_source_file(struct mkb_receiver *receiver, const struct mkb_ev
                               uint32_t now, struct mkb_error *err)
 {
     struct mkb_series *relay = &receiver->relay;
-    bool has_time = receiver->follows_rotate && relay->server->dialect.has[MKB_RELAY_STAMPS_FAKE_ROTATE];
+    bool has_time =
+        receiver->follows_rotate && relay->server->dialect.has[MKB_RELAY_STAMPS_FAKE_ROTATE];
     const struct mkb_header fake = {.time = has_time ? now : 0,
                                     .server_id = event->header.server_id,
                                     .flags = MKB_FLAG_ARTIFICIAL};

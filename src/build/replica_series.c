@@ -109,9 +109,11 @@ bool mkb_series_open(struct mkb_series *series, uint32_t time, struct mkb_error 
     series->written = 0;
     mkb_put_format(&series->index, "./%s\n", name_of(series, "", number).text);
     mkb_put_text(&series->pending, MKB_MAGIC);
-    mkb_format_init(&format, &server->dialect, server->settings.binlog_checksum, number == 1 ? time : 0);
+    mkb_format_init(&format, &server->dialect, server->settings.binlog_checksum,
+                    number == 1 ? time : 0);
     mkb_format_encode(&series->body, &format);
-    return series->sink.open(series->sink.context, name_of(series, series->folder, number).text, err) &&
+    return series->sink.open(series->sink.context, name_of(series, series->folder, number).text,
+                             err) &&
            add_own(series, MKB_EVENT_FORMAT_DESCRIPTION, time, 0, err) &&
            add_earlier_gtids(series, time, err);
 }
@@ -135,7 +137,8 @@ bool mkb_series_rotate(struct mkb_series *series, uint32_t time, struct mkb_erro
 
     if (!add_late_checkpoint(series, time, err))
         return false;
-    mkb_rotate_encode(&series->body, &(struct mkb_rotate){MKB_MAGIC_SIZE, mkb_slice_text(next.text)});
+    mkb_rotate_encode(&series->body,
+                      &(struct mkb_rotate){MKB_MAGIC_SIZE, mkb_slice_text(next.text)});
     return add_own(series, MKB_EVENT_ROTATE, time, 0, err) && close_file(series, err) &&
            mkb_series_open(series, time, err);
 }
@@ -146,7 +149,8 @@ bool mkb_series_end(struct mkb_series *series, bool stops, uint32_t time, struct
     char index[NAME_SIZE];
 
     (void)snprintf(index, sizeof index, "%s%s.index", series->folder, series->base);
-    if (stops && !(add_late_checkpoint(series, time, err) && add_own(series, MKB_EVENT_STOP, time, 0, err)))
+    if (stops &&
+        !(add_late_checkpoint(series, time, err) && add_own(series, MKB_EVENT_STOP, time, 0, err)))
         return false;
     return close_file(series, err) &&
            (stops || series->is_relay_log ||

@@ -124,7 +124,8 @@ struct mkb_table {
     uint64_t next_auto_increment;                        /* DML advances it */
     uint64_t auto_increment_step, auto_increment_offset; /* of its last use; 0 at first */
 
-    /* MyISAM: a row of varying length has gone into one of several holes, and which is not known.
+    /*
+     * MyISAM: a row of varying length has gone into one of several holes, and which is not known.
      */
     bool order_is_unknown;
     uint64_t holes;

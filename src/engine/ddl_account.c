@@ -72,7 +72,7 @@ static const char *find_plugin(struct mkb_ddl *ddl, struct mkb_slice name)
         bool is_loaded;
     } plugins[] = {
         {native_plugin, ddl->has[MKB_LOADS_NATIVE_PASSWORD]},
-        {"caching_sha2_password", ddl->has[MKB_DATA_DICTIONARY]},
+        {"caching_sha2_password", ddl->has[MKB_HAS_CACHING_SHA2_PASSWORD]},
         {"sha256_password", ddl->has[MKB_HAS_SHA256_PASSWORD]},
         {"unix_socket", ddl->has[MKB_HAS_UNIX_SOCKET_PLUGIN]},
     };

@@ -105,7 +105,7 @@ static size_t find_privilege(struct mkb_slice name)
 /* MySQL 8's plugins and components add privileges such as BACKUP_ADMIN. */
 static bool is_dynamic(const struct mkb_ddl *ddl, struct mkb_slice name)
 {
-    return ddl->has[MKB_DATA_DICTIONARY] && memchr(name.data, '_', name.size) &&
+    return ddl->has[MKB_HAS_DYNAMIC_PRIVILEGES] && memchr(name.data, '_', name.size) &&
            !memchr(name.data, ' ', name.size);
 }
 

@@ -101,7 +101,8 @@ static bool is_junction(const struct mkb_bound *bound)
     return mkb_bound_is(bound, MKB_OP_AND) || mkb_bound_is(bound, MKB_OP_OR);
 }
 
-/* How many ranges of the column hold the rows that the condition is true of; 0 if it says nothing.
+/*
+ * How many ranges of the column hold the rows that the condition is true of; 0 if it says nothing.
  */
 static uint64_t count_ranges(const struct mkb_finder *finder, const struct mkb_bound *bound,
                              const struct mkb_key_part *part, bool negated)

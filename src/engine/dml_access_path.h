@@ -4,7 +4,8 @@
 
 #include "engine/dml_finder.h"
 
-/* Sets `*key` to NULL for a scan of the table. The finder's condition is bound and its plan made.
+/*
+ * Sets `*key` to NULL for a scan of the table. The finder's condition is bound and its plan made.
  */
 bool mkb_choose_access_key(struct mkb_finder *finder, const struct mkb_key **key);
 

@@ -254,7 +254,7 @@ static bool set_setting(const struct assignment *a, struct pending *pending)
     if (mkb_slice_is(name, "transaction_isolation") &&
         a->item->variable.name.offset == a->item->offset &&
         a->item->value->span.start == a->item->offset &&
-        !session->dialect->has[MKB_DATA_DICTIONARY])
+        session->dialect->has[MKB_SAYS_TX_ISOLATION])
         name = MKB_LITERAL("tx_isolation");
     if (!to_setting(a, &value) ||
         !mkb_settings_set(target, &pending->server, session->dialect,

@@ -1,4 +1,5 @@
 /* The course of a parsed statement: what may run, when it acts, and running again after a wait. */
+#include "base/sql_error.h"
 #include "engine/dml.h"
 #include "engine/locks.h"
 
@@ -41,12 +42,12 @@ static bool admit_gtid(struct mkb_session *session, const struct mkb_statement *
     if (state == MKB_LOG_GTID_AUTOMATIC || is_innocent(statement))
         return true;
     if (state == MKB_LOG_GTID_SPENT && !delimits)
-        return mkb_fail_sql(err, 1837,
+        return mkb_fail_sql(err, ER_GTID_NEXT_TYPE_UNDEFINED_GTID,
                             "When @@SESSION.GTID_NEXT is set to a GTID, you must explicitly set it "
                             "to a different value after a COMMIT or ROLLBACK");
     if (state != MKB_LOG_GTID_SPENT && session->transaction->active &&
         (kind == MKB_STATEMENT_BEGIN || commits_implicitly(session, statement)))
-        return mkb_fail_sql(err, 1778,
+        return mkb_fail_sql(err, ER_CANT_DO_IMPLICIT_COMMIT_IN_TRX_WHEN_GTID_NEXT_IS_SET,
                             "Cannot execute statements with implicit commit inside a transaction "
                             "when @@SESSION.GTID_NEXT == 'UUID:NUMBER'");
     session->running.skipped = state == MKB_LOG_GTID_SKIPPED && !delimits;
@@ -78,7 +79,8 @@ static bool run_ddl(struct mkb_session *session, const struct mkb_statement *sta
     bool autocommit = session->settings.autocommit;
     bool done;
 
-    /* CREATE TABLE ... SELECT has rows, which commit or roll back with it whatever autocommit is.
+    /*
+     * CREATE TABLE ... SELECT has rows, which commit or roll back with it whatever autocommit is.
      */
     session->settings.autocommit |= commits;
     done = mkb_ddl_run(session, statement, err);

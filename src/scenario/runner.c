@@ -1,10 +1,10 @@
 /* The clock: when each step starts, and what ends or wakes before it. */
+#include "base/units.h"
 #include "engine/transaction.h"
 #include "scenario/moment.h"
 #include "scenario/stage.h"
 
 enum {
-    SECOND = 1000000,
     WHOLE = 1000000, /* of a share */
 };
 
@@ -149,7 +149,7 @@ static int64_t start_of(const struct mkb_runner *runner, const struct mkb_step *
     if (step->kind->takes_no_time || runner->generation)
         return runner->now;
     if (runner->script || step->starts == MKB_STARTS_NEXT)
-        return runner->last_start + (mkb_runner_in_setup(runner) ? 0 : SECOND);
+        return runner->last_start + (mkb_runner_in_setup(runner) ? 0 : MKB_MICROS_PER_SECOND);
     return step->starts == MKB_STARTS_AT ? step->at : runner->last_start + step->at;
 }
 
@@ -247,7 +247,8 @@ bool mkb_runner_end(struct mkb_runner *runner, struct mkb_error *err)
 
     if (!mkb_runner_settle(runner, err))
         return false;
-    if (!mkb_log_stop(runner->log, ending, MKB_MIN(runner->now + SECOND, MKB_LAST_MOMENT), err))
+    if (!mkb_log_stop(runner->log, ending,
+                      MKB_MIN(runner->now + MKB_MICROS_PER_SECOND, MKB_LAST_MOMENT), err))
         return steps->count && blame_step(&steps->items[steps->count - 1], err);
     return mkb_log_finish(runner->log, err);
 }
@@ -312,7 +313,8 @@ void mkb_runner_free(struct mkb_runner *runner)
         return;
     if (runner->generation)
         mkb_generate_free(runner->generation);
-    /* The log's workers may still be reading the engine's tables, and its sessions are the log's.
+    /*
+     * The log's workers may still be reading the engine's tables, and its sessions are the log's.
      */
     if (runner->log)
         mkb_log_abandon(runner->log);

@@ -1,4 +1,5 @@
-/* A compiled scenario: a server, and the steps that happen on it. Running one does not change it.
+/*
+ * A compiled scenario: a server, and the steps that happen on it. Running one does not change it.
  */
 #ifndef MKB_SCENARIO_SCENARIO_H
 #define MKB_SCENARIO_SCENARIO_H

@@ -22,7 +22,8 @@ struct mkb_actor {
     bool has_gtid; /* from a step's `gtid`, until its transaction has ended */
 };
 
-/* A statement whose `takes` is not over. Of two that end together, the lower `order` began first.
+/*
+ * A statement whose `takes` is not over. Of two that end together, the lower `order` began first.
  */
 struct mkb_ending {
     int64_t time;

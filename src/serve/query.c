@@ -226,7 +226,8 @@ static bool answer_canned(struct mkb_inquiry *inquiry, const struct mkb_canned_a
     return mkb_answer_listing(inquiry, "*", (struct mkb_slice){0});
 }
 
-/* mysqldump asks for tablespaces and histograms, of which there are none, in more SQL than we have.
+/*
+ * mysqldump asks for tablespaces and histograms, of which there are none, in more SQL than we have.
  */
 static const char dump_probes[] =
     "SELECT LOGFILE_GROUP_NAME , FILE_NAME , TOTAL_EXTENTS|"

@@ -1,4 +1,5 @@
 /* Moving through tokens, matching phrases, and the parser's errors. */
+#include "base/sql_error.h"
 #include "sql/grammar.h"
 
 bool mkb_parser_stop(struct mkb_parser *p, uint32_t offset)
@@ -24,9 +25,10 @@ bool mkb_expected(struct mkb_parser *p, const char *what)
     if (p->failed)
         return false;
     if (token->kind == MKB_TOKEN_END)
-        mkb_fail_sql(p->lexer.err, 1064, "expected %s, but the statement ends", what);
+        mkb_fail_sql(p->lexer.err, ER_PARSE_ERROR, "expected %s, but the statement ends", what);
     else
-        mkb_fail_sql(p->lexer.err, 1064, "expected %s, found '%.*s'", what, MKB_SHOW(found));
+        mkb_fail_sql(p->lexer.err, ER_PARSE_ERROR, "expected %s, found '%.*s'", what,
+                     MKB_SHOW(found));
     return mkb_parser_stop(p, token->kind == MKB_TOKEN_END ? p->last_end : mkb_here(p));
 }
 
@@ -44,7 +46,7 @@ bool mkb_needs(struct mkb_parser *p, enum mkb_trait trait, const char *what)
 {
     if (p->failed || mkb_parser_has(p, trait))
         return !p->failed;
-    mkb_fail_sql(p->lexer.err, 1064, "server version %s does not have %s",
+    mkb_fail_sql(p->lexer.err, ER_PARSE_ERROR, "server version %s does not have %s",
                  p->lexer.options->dialect->name, what);
     return mkb_parser_stop(p, mkb_here(p));
 }

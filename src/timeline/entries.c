@@ -1,7 +1,7 @@
 #include "timeline/entries.h"
 
 #include "binlog/event_rows.h"
-#include "timeline/words.h"
+#include "timeline/fit.h"
 
 enum {
     MOST_EVENTS = 40,     /* of a transaction; its last is always shown */

@@ -1,6 +1,8 @@
 /* The timeline as a page: page.html with the drawing, and the story as JSON for page.js. */
 #include "base/text.h"
+#include "base/units.h"
 #include "timeline/assets.h"
+#include "timeline/fit.h"
 #include "timeline/words.h"
 
 MKB_EMBED(mkb_page_html, "page.html");
@@ -26,7 +28,7 @@ static void put_event(struct mkb_buf *out, const struct mkb_story_event *event)
     if (event->anatomy)
         mkb_put_format(out, "%s,", event->anatomy);
     if (event->back)
-        put_member(out, "back", mkb_words_span(event->back * UINT64_C(1000000)).text);
+        put_member(out, "back", mkb_words_span(event->back * MKB_MICROS_PER_SECOND).text);
     mkb_put_format(
         out, "\"time\":%" PRIu32 ",\"offset\":%" PRIu64 ",\"size\":%" PRIu64 ",\"cached\":%" PRIu64,
         event->time, event->offset, event->size, event->cached);

@@ -1,5 +1,7 @@
 #include "timeline/recorder.h"
 
+#include "timeline/fit.h"
+
 struct mkb_story_moment *mkb_recorder_last(const struct mkb_recorder *recorder)
 {
     return &recorder->story->moments.items[recorder->story->moments.count - 1];

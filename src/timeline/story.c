@@ -1,6 +1,7 @@
 /* Runs a scenario, and decides which of its happenings are shown and which are folded. */
 #include "timeline/story.h"
 
+#include "base/units.h"
 #include "build/build.h"
 #include "engine/transaction.h"
 #include "log/group.h"
@@ -283,9 +284,9 @@ static bool play(struct mkb_recorder *recorder, struct mkb_error *err)
             return false;
     }
     if (!mkb_runner_settle(runner, err) || recorder->failed || !mkb_recorder_unfold(recorder) ||
-        !mkb_recorder_add(recorder, mkb_runner_now(runner) + (ends_open ? 0 : 1000000), NULL,
-                          ends_open ? MKB_LITERAL("the scenario ends")
-                                    : MKB_LITERAL("the server stops")) ||
+        !mkb_recorder_add(
+            recorder, mkb_runner_now(runner) + (ends_open ? 0 : MKB_MICROS_PER_SECOND), NULL,
+            ends_open ? MKB_LITERAL("the scenario ends") : MKB_LITERAL("the server stops")) ||
         !mkb_runner_end(runner, err))
         return false;
     recorder->generates = false;

@@ -1,5 +1,7 @@
 /* The timeline as a drawing: a lane for each session, and a card for each place in the log. */
+#include "base/units.h"
 #include "timeline/assets.h"
+#include "timeline/fit.h"
 #include "timeline/words.h"
 
 MKB_EMBED(mkb_drawing_css, "drawing.css");
@@ -147,11 +149,11 @@ static void put_transaction(struct mkb_buf *out, const struct mkb_story_entry *e
             .text,
         SIZE_MAX);
     if (entry->back)
-        put_label(
-            out, "small end back", right, y + 34,
-            mkb_words("◀ time runs back %s", mkb_words_span(entry->back * UINT64_C(1000000)).text)
-                .text,
-            SIZE_MAX);
+        put_label(out, "small end back", right, y + 34,
+                  mkb_words("◀ time runs back %s",
+                            mkb_words_span(entry->back * MKB_MICROS_PER_SECOND).text)
+                      .text,
+                  SIZE_MAX);
     if (entry->has_clock)
         put_label(out, "small", x, y + 50,
                   mkb_words("last_committed %" PRIu64 ", sequence_number %" PRIu64,

@@ -1,4 +1,6 @@
 /* The timeline for a terminal: a rail for each session, the statements, and the log as a table. */
+#include "base/units.h"
+#include "timeline/fit.h"
 #include "timeline/words.h"
 
 enum {
@@ -60,7 +62,7 @@ static struct mkb_words cell_of(const struct mkb_story_entry *entry, enum column
     default:
         return mkb_words(entry->back ? "%s ◀ %s" : "%s",
                          mkb_words_stamp(entry->earliest_stamp).text,
-                         mkb_words_span(entry->back * UINT64_C(1000000)).text);
+                         mkb_words_span(entry->back * MKB_MICROS_PER_SECOND).text);
     }
 }
 

@@ -29,18 +29,4 @@ struct mkb_words mkb_words_cache(const struct mkb_story_moment *moment);
 /* Whether a moment is on another day than the one before. */
 bool mkb_story_day_changes(const struct mkb_story *story, size_t moment);
 
-/* Any bytes as the story's kind of text, in its arena; or NULL. `scratch` is emptied. */
-const char *mkb_story_keep(struct mkb_story *story, struct mkb_slice text, struct mkb_buf *scratch,
-                           struct mkb_error *err);
-
-/* Columns in a terminal. */
-size_t mkb_text_width(struct mkb_slice text);
-
-/* Appends at most `width` columns, the last of them an ellipsis if need be; returns how many. */
-size_t mkb_put_fitted(struct mkb_buf *out, const char *text, size_t width,
-                      void (*put)(struct mkb_buf *out, struct mkb_slice text));
-
-/* As text or a quoted attribute of XML or HTML. */
-void mkb_put_markup(struct mkb_buf *out, struct mkb_slice text);
-
 #endif

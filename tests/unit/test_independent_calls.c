@@ -1,4 +1,5 @@
-/* Separate handles and calls on separate threads share nothing. `make test-threads` runs this too.
+/*
+ * Separate handles and calls on separate threads share nothing. `make test-threads` runs this too.
  */
 #include <pthread.h>
 #include <xxhash.h>
