@@ -357,3 +357,25 @@ def test_errors_have_their_place(tmp_path, workload, place, message):
 )
 def test_refuses_a_session_that_is_not_ready(tmp_path, before, message):
     assert message in run(tmp_path, [TABLE, before, fill(1)], status=1).stderr
+
+
+@pytest.mark.parametrize("pick", ["uniform", "zipf", "latest", "sequential"])
+@pytest.mark.parametrize("sessions", [1, 4])
+def test_long_statements_commit_among_a_workloads_transactions(tmp_path, pick, sessions):
+    each = [{"insert": "t", "rows": 2}, {"update": "t", "rows": 3, "pick": pick}, {"delete": "t", "pick": pick}]
+    steps = [
+        fill(60),
+        {"session": "a", "takes": "4s", "sql": "DELETE FROM t WHERE id BETWEEN 10 AND 19"},
+        {"session": "b", "takes": "4s", "sql": "UPDATE t SET c = 'slow' WHERE id BETWEEN 30 AND 39"},
+        {"session": "c", "takes": "4s", "sql": "INSERT INTO t (k, c) VALUES (1, 'late'), (2, 'late')"},
+        {"transactions": 200, "rate": "50/s", "sessions": sessions, "each": each},
+    ]
+    result = run(tmp_path, steps, setup=[TABLE])
+    assert replay(result.changes, "t", "id") == result.table("t")
+    written = [(change.get("after") or {}).get("c") for change in result.changes]
+    assert 60 + 6 * 50 < written.index("slow") < written.index("late") < len(written) - 6 * 25
+
+
+def test_no_other_statement_runs_during_a_workload(tmp_path):
+    steps = [{"session": "a", "takes": "2s", "sql": "CREATE TABLE u (n INT)"}, fill(1, transactions=9, rate="1/s")]
+    assert "before or after" in run(tmp_path, steps, setup=[TABLE], status=1).stderr

@@ -75,13 +75,44 @@ const struct mkb_step_kind mkb_mark_step = {
     .compile = compile_mark,
 };
 
+/* Whether a statement that has begun has no more to do than to commit. */
+static bool only_commits(const struct mkb_statement *statement)
+{
+    return statement &&
+           (statement->kind == MKB_STATEMENT_INSERT || statement->kind == MKB_STATEMENT_UPDATE ||
+            statement->kind == MKB_STATEMENT_DELETE || statement->kind == MKB_STATEMENT_SELECT ||
+            statement->kind == MKB_STATEMENT_COMMIT);
+}
+
+/* A step with `takes` may end while a workload pauses, but no other statement may run then. */
+static bool check_interlude(const struct mkb_runner *runner, struct mkb_error *err)
+{
+    const struct mkb_workload_context *workload = &runner->workload;
+    char time[32];
+
+    if (!workload->pause_at || workload->time < workload->pause_at)
+        return true;
+    for (size_t i = 0; i < runner->actors.entries.count; i++) {
+        const struct mkb_actor *actor = runner->actors.entries.items[i].pointer;
+
+        if (actor->step &&
+            (mkb_session_is_blocked(actor->session) ||
+             (actor->ends_at <= workload->time && !only_commits(actor->request.statement))))
+            return mkb_refuse(err,
+                              "at %s UTC, during this workload, session '%.*s' would end DDL or "
+                              "might stop waiting; let that happen before or after",
+                              mkb_moment_print(workload->pause_at, time),
+                              MKB_SHOW(mkb_session_name(actor->session)));
+    }
+    return true;
+}
+
 /* Called again and again, as long as it leaves a workload paused. */
 static bool run_generate(struct mkb_runner *runner, struct mkb_actor *actor,
                          const struct mkb_step *step, struct mkb_error *err)
 {
     uint64_t commits = runner->options.commits_per_step;
     bool finished = false;
-    char time[32];
 
     if (!runner->generation) {
         runner->workload = (struct mkb_workload_context){
@@ -95,14 +126,13 @@ static bool run_generate(struct mkb_runner *runner, struct mkb_actor *actor,
         };
         runner->generation = mkb_generate_start(step->value, &runner->workload, err);
     }
-    if (!runner->generation ||
-        !mkb_generate_advance(runner->generation, commits ? commits : UINT64_MAX, &finished, err))
+    if (!runner->generation)
         return false;
-    if (runner->endings.count && runner->endings.items[0].time <= runner->workload.time)
-        return mkb_refuse(err,
-                          "a step with 'takes' would end during this workload, at %s UTC; let it "
-                          "end before or after",
-                          mkb_moment_print(runner->endings.items[0].time, time));
+    runner->workload.pause_at =
+        runner->endings.count && !mkb_runner_in_setup(runner) ? runner->endings.items[0].time : 0;
+    if (!mkb_generate_advance(runner->generation, commits ? commits : UINT64_MAX, &finished, err) ||
+        (!finished && !check_interlude(runner, err)))
+        return false;
     if (!mkb_runner_in_setup(runner))
         runner->now = runner->last_start = runner->workload.time;
     if (finished) {

@@ -243,13 +243,14 @@ bool mkb_workload_advance(struct mkb_workload_run *run, uint64_t commits, bool *
                           struct mkb_error *err)
 {
     uint64_t before = run->committed;
-    mkb_cancel_flag cancel = run->plan.context->cancel;
+    const struct mkb_workload_context *context = run->plan.context;
+    int64_t pause_at = context->pause_at ? context->pause_at : INT64_MAX;
 
     run->err = run->plan.err = err;
     if (!mkb_show_open_changes(run))
         return false;
-    while (run->active_count && run->committed - before < commits) {
-        if (!mkb_check_cancel(cancel, err))
+    while (run->active_count && run->committed - before < commits && context->time < pause_at) {
+        if (!mkb_check_cancel(context->cancel, err))
             return false;
         if (!(run->ready_count ? take_turn(run) : break_deadlock(run)))
             return false;

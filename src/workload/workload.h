@@ -89,8 +89,9 @@ struct mkb_workload {
 struct mkb_workload_context {
     struct mkb_session *session; /* idle; the first of the workload's, and the model of the rest */
     uint64_t seed;
-    uint64_t step; /* differs between the workloads of a scenario */
-    int64_t time;  /* of the start, in microseconds since 1970; then, as far as it has come */
+    uint64_t step;    /* differs between the workloads of a scenario */
+    int64_t time;     /* of the start, in microseconds since 1970; then, as far as it has come */
+    int64_t pause_at; /* an advance returns once `time` has reached this; 0 for never */
     mkb_cancel_flag cancel;
     void (*progress)(void *context, uint64_t done, uint64_t total); /* may be NULL */
     void *progress_context;
@@ -106,7 +107,8 @@ struct mkb_workload_run *mkb_workload_start(const struct mkb_workload *workload,
 
 /*
  * Goes on for `commits` more transactions, or to the end. Until the next call the tables may be
- * read by scans of `committed` rows, and in no other way; where it pauses changes no byte.
+ * read by scans of `committed` rows, and another session may commit, but nothing else; where it
+ * pauses changes no byte.
  */
 bool mkb_workload_advance(struct mkb_workload_run *run, uint64_t commits, bool *finished,
                           struct mkb_error *err);
