@@ -34,9 +34,11 @@ def test_each_log_is_sound_and_is_what_its_scenario_builds(made, tmp_path):
     assert len({log.read_bytes() for log in made.logs}) == COUNT
     for log in made.logs:
         mkbinlog("verify", log)
-        out = build(tmp_path, log.with_suffix(".yaml"), "--expect").out
+        scenario, changes = log.with_suffix(".yaml"), log.with_suffix(".changes.jsonl").read_bytes()
+        is_of_events = b"- file:" in scenario.read_bytes()
+        out = build(tmp_path, scenario, *([] if is_of_events else ["--expect"])).out
         assert next(out.glob("*.000001")).read_bytes() == log.read_bytes()
-        assert (out / "changes.jsonl").read_bytes() == log.with_suffix(".changes.jsonl").read_bytes()
+        assert changes == (b"" if is_of_events else (out / "changes.jsonl").read_bytes())
 
 
 def test_a_few_logs_cover_much_and_the_report_is_true(made):

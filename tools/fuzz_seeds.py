@@ -55,6 +55,8 @@ def scenario_seeds() -> Iterator[bytes]:
             scenario["steps"] = [*earlier.values(), *few]
             text = yaml.dump(scenario, Dumper=yaml.CDumper, width=LARGEST, allow_unicode=True)
             yield f"{version}\n{text}".encode()
+    for path in sorted(ROOT.glob("docs/*.md")):
+        yield from re.findall(rb"```yaml(\n.*?)```", path.read_bytes(), re.S)
     for path in sorted([*ROOT.glob("scenarios/*.sql"), *ROOT.glob("tests/recordings/*/*.sql")]):
         yield f"{next(versions)}\n--\n".encode() + path.read_bytes()[: LARGEST - 32]
 

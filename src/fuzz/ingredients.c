@@ -129,7 +129,6 @@ static const struct mkb_ingredient stories[] = {
     {NULL, "CREATE USER i1\nGRANT SELECT ON test.* TO i1\nDROP USER i1"},
     {NULL, "CREATE PROCEDURE j1() SELECT 1\nDROP PROCEDURE j1"},
     {NULL, "CREATE TABLE k0 (i INT)\nDROP TABLE IF EXISTS k0<, k1.t|<17*, k#.t>>"},
-    {NULL, "SET collation_database = greek_general_ci\nCREATE DATABASE l1"},
     {NULL, "CREATE TABLE m1 (i INT)\n<ALTER TABLE m1 ADD j INT|RENAME TABLE m1 TO m2|"
            "TRUNCATE m1|DROP TABLE m1|ANALYZE TABLE m1|FLUSH TABLES>"},
     {"int", "CREATE TABLE n1 (i INT) SELECT 1 AS i"},
@@ -170,11 +169,32 @@ static const struct mkb_ingredient stories[] = {
      "INSERT IGNORE INTO ab VALUES (0, 0, 0), ('<|->1~:02:03', '2024-02-29 01:02:03', '2024-02-29')"},
     {0},
 };
+
+#define SESSION "thread_id: 8, with: 1}"
+#define USER_VAR(keys) "{user_var: v, " keys "}\n{query: INSERT INTO t VALUES (@v), " SESSION
+#define LOAD "{begin_load: 1, data: \"1,a\\n\"}\n"
+
+/* What servers log for statements that the engine does not run. */
+static const struct mkb_ingredient events[] = {
+    {NULL, "{rand: <1|1073741822>, seed2: 1~~~}\n{query: INSERT INTO t VALUES (RAND()), " SESSION},
+    {NULL, USER_VAR("is_null: 1")},
+    {NULL, USER_VAR("collation: <8|33|63>, value: <''|text|<256*t>>")},
+    {NULL, USER_VAR("value_type: 1, collation: 8, value: <0|-~.5|1e308>")},
+    {NULL, USER_VAR("value_type: 2, collation: 8, value_flags: <x'00', value: -1~|"
+                    "x'01', value: 18446744073709551615>")},
+    {NULL, USER_VAR("value_type: 4, collation: 8, value: x'<03028119|03027ee6|0a008100000002>'")},
+    {NULL, LOAD "<|{append_block: 1, data: \"2,b\\n\"}\n>{execute_load: LOAD DATA INFILE 'f' INTO "
+           "TABLE t, file_id: 1, name_start: 9, name_end: 25, duplicates: <0|1|2>, " SESSION},
+    {NULL, LOAD "{delete_file: 1}"},
+    {NULL, "{query: INSERT INTO t VALUES (1), error_code: 1062, exec_time: <1|86400>, " SESSION},
+    {0},
+};
 /* clang-format on */
 
 _Static_assert(MKB_COUNT(settings) <= MKB_MOST_INGREDIENTS &&
                    MKB_COUNT(columns) <= MKB_MOST_INGREDIENTS &&
-                   MKB_COUNT(stories) <= MKB_MOST_INGREDIENTS,
+                   MKB_COUNT(stories) <= MKB_MOST_INGREDIENTS &&
+                   MKB_COUNT(events) <= MKB_MOST_INGREDIENTS,
                "a set of ingredients is one word");
 
-const struct mkb_ingredient *const mkb_ingredients[] = {settings, columns, stories};
+const struct mkb_ingredient *const mkb_ingredients[] = {settings, columns, stories, events};

@@ -20,6 +20,7 @@ enum mkb_ingredient_kind {
     MKB_INGREDIENT_SETTING, /* lines under `server` */
     MKB_INGREDIENT_COLUMN,  /* a declaration, for a table whose rows go in with IGNORE */
     MKB_INGREDIENT_STORY,   /* a line for each step, with table names that no other story has */
+    MKB_INGREDIENT_EVENTS,  /* the middle of a transaction, in a scenario of events */
     MKB_INGREDIENT_KIND_COUNT
 };
 

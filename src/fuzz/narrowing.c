@@ -90,7 +90,6 @@ static bool ban_events(struct mkb_narrowing *narrowing, const char *list, struct
 static bool add_versions(struct mkb_narrowing *narrowing, const char *list,
                          struct mkb_pantry pantry, struct mkb_error *err)
 {
-    struct mkb_dialect dialect;
     struct mkb_slice item;
 
     for (struct mkb_cursor in = items_of(list); next_item(&in, &item);) {
@@ -103,9 +102,8 @@ static bool add_versions(struct mkb_narrowing *narrowing, const char *list,
                 return false;
             continue;
         }
-        if (!mkb_dialect_parse(&dialect, item, err))
+        if (!mkb_dialect_parse(&pantry.dialect, item, err))
             return mkb_fail(err, MKB_USAGE, "%s", err->message);
-        snprintf(pantry.version, sizeof pantry.version, "%s", dialect.name);
         if (!mkb_list_push(&narrowing->pantries, pantry, err) ||
             !mkb_pantry_try(&narrowing->pantries.items[narrowing->pantries.count - 1], err))
             return false;

@@ -202,6 +202,39 @@ static void put_table(struct cook *cook, size_t column_count)
     put_changes(cook, &table);
 }
 
+#define MYSQL_OPENING(tag)                                                                         \
+    "{previous_gtids: auto}\n{gtid: 3e11fa47-71ca-11e1-9e33-c80aa9429562:" tag "1, gtid_flags: 1"  \
+    "<|, first_committed: 2023-12-31 23:59:59.5, first_version: 80014>}\n"                         \
+    "{query: BEGIN, thread_id: 8, with: 1}"
+
+/* One transaction, which a replica may have logged again, or a group commit have taken in. */
+static void put_events(struct cook *cook)
+{
+    static const struct mkb_ingredient context = {
+        NULL, "context: {id: 1, database: test, options: 0, sql_mode: 0, catalog: std, "
+              "charsets: [33, 33, 8]<|, lc_time_names: 4><|, collation_database: 25>}"};
+    static const struct mkb_ingredient mysql = {NULL, MYSQL_OPENING("")};
+    static const struct mkb_ingredient tagged = {NULL, MYSQL_OPENING("<|tag:>")};
+    static const struct mkb_ingredient mariadb = {
+        NULL, "{gtid_list: auto}\n{gtid: 0-1-1<|, gtid_flags: 0xe, commit_id: 7>}"};
+    const struct mkb_dialect *dialect = &cook->pantry->dialect;
+    struct mkb_format format;
+
+    mkb_format_init(&format, dialect, true, 0);
+    mkb_put_format(
+        cook->out,
+        "steps:\n  - file: mysql-bin.000001\n  - {format: %s, at: 2024-01-01 00:00:00}\n",
+        format.server_version);
+    put_lines(cook, &context, "  - ");
+    put_lines(cook,
+              dialect->has[MKB_GTIDS_HAVE_DOMAINS] ? &mariadb
+              : dialect->has[MKB_GTIDS_HAVE_TAGS]  ? &tagged
+                                                   : &mysql,
+              "  - ");
+    put_some(cook, MKB_INGREDIENT_EVENTS, 1 + draw(cook, 3), "  - ");
+    mkb_put_text(cook->out, "  - {xid: 9}\n  - {stop: true}\n");
+}
+
 void mkb_sample_draw(struct mkb_sample *sample, const struct mkb_pantry *pantry, uint64_t seed,
                      struct mkb_coverage *coverage)
 {
@@ -211,8 +244,12 @@ void mkb_sample_draw(struct mkb_sample *sample, const struct mkb_pantry *pantry,
     struct cook cook = {pantry, {seed}, &sample->scenario, coverage};
     bool has_table = pantry->usable[MKB_INGREDIENT_COLUMN] && draw(&cook, 4);
 
+    if (!has_table && !draw(&cook, 4)) {
+        put_events(&cook);
+        return;
+    }
     put_lines(&cook, &start, "");
-    mkb_put_format(cook.out, "server:\n  version: %s\n", pantry->version);
+    mkb_put_format(cook.out, "server:\n  version: %s\n", pantry->dialect.name);
     put_some(&cook, MKB_INGREDIENT_SETTING, draw(&cook, 5), "  ");
     if (has_table)
         put_table(&cook, 1 + draw(&cook, 1 + draw(&cook, MOST_COLUMNS)));
@@ -256,26 +293,37 @@ static bool patch(void *context, const char *name, uint64_t offset, uint8_t byte
     return true;
 }
 
-bool mkb_sample_build(struct mkb_sample *sample, bool *built, struct mkb_error *err)
+static bool run(struct mkb_sample *sample, const struct mkb_scenario *scenario,
+                struct mkb_error *err)
 {
     struct keeper log = {&sample->log}, changes = {&sample->changes};
+    const struct mkb_sink sink = {&log, true, open_file, keep, mkb_sink_close_nothing, patch};
     const struct mkb_sink answers = {&changes, true, open_file, keep};
     struct mkb_expect expect = {.sink = &answers};
     struct mkb_log_tap tap;
     const struct mkb_run_options options = {
-        .log = {.sink = {&log, true, open_file, keep, mkb_sink_close_nothing, patch},
-                .threads = 1,
-                .taps = &tap,
-                .tap_count = 1}};
+        .log = {.sink = sink, .threads = 1, .taps = &tap, .tap_count = 1}};
+    struct mkb_runner *runner = NULL;
+
+    /* Those of events have no rows. */
+    if (scenario->given)
+        return mkb_build_into(scenario, &(struct mkb_build_options){0}, sink, NULL, NULL, err);
+
+    bool ok = mkb_expect_start(&expect, &tap, err) &&
+              (runner = mkb_runner_new(scenario, &options, err)) && mkb_runner_end(runner, err);
+
+    mkb_runner_free(runner);
+    return ok;
+}
+
+bool mkb_sample_build(struct mkb_sample *sample, bool *built, struct mkb_error *err)
+{
     const struct mkb_scenario_input input = {.text = mkb_buf_slice(&sample->scenario)};
     struct mkb_scenario *scenario = NULL;
-    struct mkb_runner *runner = NULL;
     struct mkb_error why = {0};
 
-    *built = mkb_buf_check(&sample->scenario, &why) && mkb_expect_start(&expect, &tap, &why) &&
-             (scenario = mkb_scenario_compile(&input, &why)) &&
-             (runner = mkb_runner_new(scenario, &options, &why)) && mkb_runner_end(runner, &why);
-    mkb_runner_free(runner);
+    *built = mkb_buf_check(&sample->scenario, &why) &&
+             (scenario = mkb_scenario_compile(&input, &why)) && run(sample, scenario, &why);
     mkb_scenario_free(scenario);
     return *built || why.status != MKB_NO_MEMORY || mkb_fail_memory(err);
 }
@@ -297,7 +345,7 @@ static bool try_alone(const struct mkb_pantry *pantry, enum mkb_ingredient_kind 
 
     memset(one.usable, 0, sizeof one.usable);
     one.usable[kind] = bit;
-    mkb_put_format(cook.out, "server:\n  version: %s\n", one.version);
+    mkb_put_format(cook.out, "server:\n  version: %s\n", one.dialect.name);
     put_some(&cook, MKB_INGREDIENT_SETTING, 1, "  ");
     if (kind == MKB_INGREDIENT_COLUMN)
         put_table(&cook, 1);
@@ -313,7 +361,8 @@ static bool try_alone(const struct mkb_pantry *pantry, enum mkb_ingredient_kind 
 
 bool mkb_pantry_try(struct mkb_pantry *pantry, struct mkb_error *err)
 {
-    for (size_t kind = 0; kind < MKB_INGREDIENT_KIND_COUNT; kind++) {
+    /* Events suit every version. */
+    for (size_t kind = 0; kind < MKB_INGREDIENT_EVENTS; kind++) {
         for (uint64_t left = pantry->usable[kind]; left; left &= left - 1) {
             bool built;
 

@@ -7,7 +7,7 @@
 
 /* A version, and for each kind of ingredient a bit for each that may be used with it. */
 struct mkb_pantry {
-    char version[MKB_SERVER_VERSION_SIZE];
+    struct mkb_dialect dialect;
     uint64_t usable[MKB_INGREDIENT_KIND_COUNT];
     bool has_key_type; /* INT is allowed */
 };

@@ -1,4 +1,4 @@
-/* The input is a log file. It goes to verify, to each format of dump, to stats, and to diff. */
+/* The input is a log file. It goes to verify, to each format of dump, stats, import and diff. */
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -35,6 +35,9 @@ static void inspect(const char *path, bool odd, FILE *out)
     err = (struct mkb_error){0};
     insist_on_cause(mkb_stats(path, &(struct mkb_stats_options){.top = 2, .json = odd}, out, &err),
                     &err);
+    err = (struct mkb_error){0};
+    insist_on_cause(
+        mkb_import(path, &(struct mkb_import_options){.mask = odd}, "/dev/null", NULL, &err), &err);
     err = (struct mkb_error){0};
     mkb_diff(path, path, &(struct mkb_diff_options){.ignore_volatile = odd}, out, &err);
     insist(err.status != MKB_DIFFERENT, "a log differs from itself");

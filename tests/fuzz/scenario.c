@@ -58,6 +58,11 @@ static bool run(const struct mkb_scenario *scenario, struct mkb_error *err)
 {
     uint64_t written = 0;
     const struct mkb_sink sink = {&written, true, open_nothing, count, mkb_sink_close_nothing};
+
+    /* Events are written as they are given, whether they make sense or not. */
+    if (scenario->given)
+        return mkb_build_into(scenario, &(struct mkb_build_options){0}, sink, NULL, NULL, err);
+
     struct mkb_build_verifier *verifier = mkb_build_verifier_new(err);
     struct mkb_expect expect = {.sink = &sink};
     struct mkb_log_tap taps[2] = {mkb_build_verifier_tap(verifier)};

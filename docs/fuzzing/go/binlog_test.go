@@ -14,13 +14,15 @@ func FuzzBinlog(f *testing.F) {
 		if !isLog {
 			return
 		}
-		for _, typed := range []bool{false, true} {
+		for mode := range 3 {
 			parser := replication.NewBinlogParser()
 			if bytes.Contains(log[:min(len(log), 80)], []byte("MariaDB")) {
 				parser.SetFlavor("mariadb")
 			}
-			parser.SetParseTime(typed)
-			parser.SetUseDecimal(typed)
+			parser.SetParseTime(mode == 1)
+			parser.SetUseDecimal(mode == 1)
+			parser.SetUseFloatWithTrailingZero(mode == 1)
+			parser.SetRenderJSONAsMySQLText(mode == 2)
 			// An error is a right answer to a bad log. A panic or a hang is a finding.
 			_ = parser.ParseReader(bytes.NewReader(events), func(*replication.BinlogEvent) error { return nil })
 			parser.Close()
