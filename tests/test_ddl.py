@@ -47,7 +47,7 @@ def test_an_error_has_its_place_and_a_way_out(tmp_path, sql, culprit, words):
     [
         ("8.4.2", "CREATE TABLE t (n INT) ENGINE=ARCHIVE; DELETE FROM t", "only INSERT"),
         ("8.4.2", "CREATE TABLE t (n INT) ENGINE=FEDERATED", "InnoDB or MyISAM"),
-        ("8.4.2", "CREATE TABLE t (n INT) PARTITION BY KEY (n)", "RANGE, LIST and HASH"),
+        ("8.4.2", "CREATE TABLE t (s CHAR(3)) PARTITION BY KEY (s)", "on one integer"),
         ("8.4.2", "CREATE TABLE t (s CHAR(3), UNIQUE ((lower(s))))", "generated column"),
         ("8.4.2", "CREATE TABLE t SELECT id + 1 AS n FROM orders", "declare it"),
         ("8.4.2", "CREATE TABLE t (n INT CHECK (n LIKE '1%')) SELECT id FROM orders", "statement of its own"),

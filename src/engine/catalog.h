@@ -85,7 +85,9 @@ struct mkb_partition {
 struct mkb_partitioning {
     enum mkb_partition_method method;
     bool linear, by_columns;
-    bool counted; /* declared as PARTITIONS n */
+    bool counted;        /* declared as PARTITIONS n */
+    uint8_t key_size;    /* KEY is HASH, of a hash of the column's bytes, which are so many */
+    bool by_primary_key; /* KEY () */
     const struct mkb_expr *expression;
     bool is_unsigned; /* the values are uint64_t */
     const struct mkb_partition *partitions;

@@ -151,10 +151,52 @@ static bool check_column_type(struct mkb_draft *draft)
                         MKB_SHOW(column->column.name));
 }
 
+/* The primary key's only column, or NULL. */
+static const struct mkb_name *primary_column(const struct mkb_draft *draft)
+{
+    const struct mkb_draft_index *key = mkb_draft_index(draft, MKB_LITERAL("PRIMARY"));
+
+    return key && key->part_count == 1 ? &key->parts[0].column : NULL;
+}
+
+static const struct mkb_expr *column_reference(struct mkb_ddl *ddl, const struct mkb_name *name)
+{
+    struct reference {
+        struct mkb_expr expr;
+        struct mkb_column_name column;
+    } *tree = mkb_arena_new(&ddl->catalog->arena, struct reference, 1, ddl->err);
+
+    if (tree)
+        *tree = (struct reference){{MKB_EXPR_COLUMN, .column = &tree->column}, {.name = *name}};
+    return tree ? &tree->expr : NULL;
+}
+
+/* ALTER TABLE can change both the key and its column. */
+static bool measure_key(struct mkb_draft *draft)
+{
+    struct mkb_partitioning *partitioning = &draft->table.partitioning;
+    struct mkb_slice name = partitioning->expression->column->name.text;
+    const struct mkb_draft_column *column = mkb_draft_column(draft, name);
+    const struct mkb_name *primary = primary_column(draft);
+
+    if ((column && column->column.type.kind != MKB_TYPE_INTEGER) ||
+        (partitioning->by_primary_key && !(primary && mkb_same_name(primary->text, name))))
+        return mkb_refuse(draft->ddl->err, "KEY partitions must keep their one integer column");
+    if (column)
+        partitioning->key_size = column->column.type.fixed_size;
+    return true;
+}
+
 bool mkb_draft_partition(struct mkb_draft *draft, const struct mkb_partitioning_def *def)
 {
     struct mkb_ddl *ddl = draft->ddl;
+    bool by_key = def->method == MKB_PARTITION_KEY;
+    const struct mkb_name *primary = by_key && !def->by.count ? primary_column(draft) : NULL;
     const struct mkb_expr *by = def->by.count == 1 ? def->by.items[0] : NULL;
+
+    if (primary && !(by = column_reference(ddl, primary)))
+        return false;
+
     const struct mkb_draft_column *column =
         by && by->kind == MKB_EXPR_COLUMN ? mkb_draft_column(draft, by->column->name.text) : NULL;
     bool is_integer = column && column->column.type.kind == MKB_TYPE_INTEGER;
@@ -165,10 +207,10 @@ bool mkb_draft_partition(struct mkb_draft *draft, const struct mkb_partitioning_
 
     if (!def->method)
         return true;
-    if (def->method == MKB_PARTITION_KEY || !by || (def->by_columns && !is_integer && !is_date))
+    if (!by || (by_key && !is_integer) || (def->by_columns && !is_integer && !is_date))
         return mkb_ddl_refuse(
             ddl, def->offset,
-            "only RANGE, LIST and HASH partitions on one integer or date are supported");
+            "only partitions on one integer, or by RANGE or LIST on one date, are supported");
     if (is_date && !(by = as_number(ddl, by)))
         return false;
 
@@ -176,7 +218,9 @@ bool mkb_draft_partition(struct mkb_draft *draft, const struct mkb_partitioning_
         return mkb_ddl_fail(ddl, def->offset, ER_PARSE_ERROR,
                             "PARTITIONS gives another number than the list");
     draft->table.partitioning = (struct mkb_partitioning){
-        .method = def->method,
+        .method = by_key ? MKB_PARTITION_HASH : def->method,
+        .key_size = by_key ? column->column.type.fixed_size : 0,
+        .by_primary_key = primary,
         .linear = def->linear,
         .by_columns = def->by_columns,
         .counted = !def->partitions.count,
@@ -409,6 +453,6 @@ bool mkb_draft_finish_partitions(struct mkb_draft *draft)
         ok = check_partition(draft, i, &names, &values);
     mkb_map_free(&names);
     mkb_map_free(&values);
-    return ok &&
+    return ok && (!draft->table.partitioning.key_size || measure_key(draft)) &&
            (!draft->table.partitioning.method || (check_column_type(draft) && check_table(draft)));
 }

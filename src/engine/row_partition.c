@@ -1,6 +1,32 @@
 /* Which partition a row belongs to. */
+#include "base/bytes.h"
 #include "base/sql_error.h"
 #include "engine/catalog.h"
+
+static uint8_t latin1_swedish_weight(uint8_t c)
+{
+    static const uint8_t accented[] = "AAAA\\[\\CEEEEIIIIDNOOOO]\xd7\xd8UUUYY\xde\xdf";
+
+    if (c >= 'a' && c <= 'z')
+        return c - 'a' + 'A';
+    return c < 0xc0 || c == 0xf7 || c == 0xff ? c : accented[c % 32];
+}
+
+/* The server hashes an integer's bytes as if they were text in latin1_swedish_ci. */
+static uint32_t key_hash(const int64_t *value, size_t size)
+{
+    uint8_t bytes[sizeof *value];
+    uint64_t hash = 1;
+
+    if (!value)
+        return (uint32_t)(hash ^ (hash << 1 | 1));
+    mkb_store_le(bytes, (uint64_t)*value, sizeof bytes);
+    while (size && bytes[size - 1] == ' ')
+        size--;
+    for (size_t i = 0; i < size; i++)
+        hash ^= ((hash & 63) + 4 + 3 * i) * latin1_swedish_weight(bytes[i]) + (hash << 8);
+    return (uint32_t)hash;
+}
 
 static uint32_t hash_position(const struct mkb_partitioning *partitioning, int64_t value)
 {
@@ -49,7 +75,9 @@ static uint32_t list_position(const struct mkb_partitioning *partitioning, const
 bool mkb_partition_of(const struct mkb_partitioning *partitioning, const int64_t *value,
                       uint32_t *position, struct mkb_error *err)
 {
-    if (partitioning->method == MKB_PARTITION_HASH)
+    if (partitioning->key_size)
+        *position = hash_position(partitioning, key_hash(value, partitioning->key_size));
+    else if (partitioning->method == MKB_PARTITION_HASH)
         *position = hash_position(partitioning, value ? *value : INT64_MIN);
     else if (partitioning->method == MKB_PARTITION_RANGE)
         *position = value ? range_position(partitioning, *value) : 0;

@@ -368,7 +368,8 @@ static bool put_partitioning(const struct printer *p)
                                           [MKB_PARTITION_HASH] = "HASH"};
     const struct mkb_partitioning *partitioning = &p->table->partitioning;
 
-    if (partitioning->by_columns || p->show->settings->sql_mode & MKB_MODE_ANSI ||
+    if (partitioning->by_columns || partitioning->key_size ||
+        p->show->settings->sql_mode & MKB_MODE_ANSI ||
         partitioning->expression->kind != MKB_EXPR_COLUMN)
         return mkb_refuse(p->err, "how the server words these partitions is not known; create the "
                                   "table in a statement of its own");
