@@ -4,7 +4,8 @@
 
 enum {
     MOST_ROWS_TEXT = 8 << 20,
-    COPY_SIZE = 256 << 10
+    /* Whole pages would keep the offset between file and buffer at which AMD's copy is slowest. */
+    COPY_SIZE = (256 << 10) - 64
 };
 
 static void put_name(struct mkb_buf *out, struct mkb_slice name, bool doubles_backticks)

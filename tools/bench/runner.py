@@ -23,8 +23,11 @@ def best_of(once: Callable[[], float]) -> float:
 def seconds_of(*command: Word) -> float:
     words = [str(word) for word in command]
     start = time.perf_counter()
-    subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    result = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    seconds = time.perf_counter() - start
+    if result.returncode:
+        raise RuntimeError(f"{' '.join(words)} failed: {result.stderr.decode()}")
+    return seconds
 
 
 def log_bytes(folder: Path) -> int:

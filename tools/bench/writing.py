@@ -82,11 +82,12 @@ def zstd_rate(runner: Runner, log: bytes, block: int) -> float:
 def compression(runner: Runner) -> Iterator[Row]:
     """Rates are of the plain bytes, and zstd gets them in blocks of a transaction's size."""
     cores = len(os.sched_getaffinity(0))
-    for name, transaction_size in (("mixed", 1700), ("bulk", 15_000_000)):
+    for name, transactions in (("mixed", 300_000), ("bulk", 50)):
         scenario = STOCK / f"bench-{name}.yaml"
-        rate = runner.build(scenario).written / runner.build(scenario, *COMPRESSED).seconds
+        size = runner.build(scenario).written
+        rate = size / runner.build(scenario, *COMPRESSED).seconds
         with (runner.log_of(inputs.stock(runner, name, 100)) / "mysql-bin.000001").open("rb") as log:
-            theirs = zstd_rate(runner, log.read(30_000_000), transaction_size) * cores
+            theirs = zstd_rate(runner, log.read(30_000_000), size // transactions) * cores
         yield Target(0.8).rates(f"Compressed, {name}", rate, f"zstd times {cores} cores", theirs)
 
 
