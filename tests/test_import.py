@@ -1,12 +1,11 @@
 """import: the same bytes again, edits, filters and masking."""
 
 import itertools
-import json
 import re
 
 import events as e
 import pytest
-from harness import RECORDINGS, build, mkbinlog, recorded_logs
+from harness import RECORDINGS, build, dumped, mkbinlog, recorded_logs
 
 UUID = "3e11fa47-71ca-11e1-9e33-c80aa9429562"
 SHOP = """
@@ -43,7 +42,7 @@ def rebuilt(folder, scenario):
 
 
 def changes(log):
-    lines = [json.loads(line) for line in mkbinlog("dump", log, "-f", "changes").stdout.splitlines()]
+    lines = dumped(log, form="changes")
     return [(line["table"], *values(line["after"] or line["before"])) for line in lines]
 
 

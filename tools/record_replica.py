@@ -11,11 +11,12 @@ import shutil
 import socket
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
-import yaml
+from player import Player
 from real_server import Server
-from record import epoch, execute, prepare
+from record import Scenario, flattened, insist, load, moment, prepare
 
 IDENTITY = {"server_id": "2", "server_uuid": "22222222-2222-2222-2222-222222222222", "relay_log": "relay-bin"}
 FOLLOWING = {"log_slave_updates": "ON", "relay_log_purge": "OFF", "skip_slave_start": "ON"}
@@ -44,11 +45,7 @@ def catch_up(source: Server, replica: Server) -> None:
     raise RuntimeError(f"the replica does not catch up: {status}")
 
 
-def play(scenario: dict, source: Server, replica: Server, port: int) -> None:
-    database = scenario.get("database", "test")
-    clock = epoch(scenario.get("start", "2024-01-01 00:00:00"))
-    for server in source, replica:
-        prepare(server, database, scenario.get("setup", []), clock)
+def follow(source: Server, replica: Server, port: int) -> None:
     start = "MASTER_USE_GTID=slave_pos" if source.mariadb else "MASTER_AUTO_POSITION=1"
     if source.settings.get("gtid_mode") == "OFF":
         start = "MASTER_LOG_FILE='mysql-bin.000001', MASTER_LOG_POS=4"
@@ -56,24 +53,25 @@ def play(scenario: dict, source: Server, replica: Server, port: int) -> None:
     ask(replica, f"CHANGE MASTER TO {login}, {start}")
     ask(replica, "START SLAVE")
     catch_up(source, replica)
-    sessions = {}
-    for step in scenario["steps"]:
-        step = {"sql": step} if isinstance(step, str) else step
-        clock = epoch(step["at"]) if "at" in step else clock + 1
+
+
+def play(scenario: Scenario, source: Server, replica: Server, stack: ExitStack) -> None:
+    database = scenario.get("database", "test")
+    clock = moment(scenario.get("start", "2024-01-01 00:00:00"))
+    player = stack.enter_context(Player(source, database))
+    for step in flattened(scenario["steps"]):
+        clock = moment(step["at"], clock) if "at" in step else clock + 1
         if "restart" in step:
             source.stop(crash=step["restart"] == "crash")
+            stack.close()
             source.start()
-            sessions.clear()
+            player = stack.enter_context(Player(source, database))
         else:
-            if (name := step.get("session", "main")) not in sessions:
-                sessions[name] = source.connect(database)
-            execute(sessions[name], step, clock)
+            insist(step, player.run(step["sql"], step.get("session", "main"), clock))
         catch_up(source, replica)
-    replica.stop()
-    source.stop()
 
 
-def record(scenario: dict, versions: list[str], out: Path) -> None:
+def record(scenario: Scenario, versions: list[str], out: Path) -> None:
     settings = {name: value for name, value in scenario.get("server", {}).items() if name != "version"}
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -81,8 +79,14 @@ def record(scenario: dict, versions: list[str], out: Path) -> None:
     with (
         Server(versions[0], settings | listening) as source,
         Server(versions[-1], settings | IDENTITY | FOLLOWING) as replica,
+        ExitStack() as stack,
     ):
-        play(scenario, source, replica, port)
+        prepare(source, scenario)
+        prepare(replica, scenario)
+        follow(source, replica, port)
+        play(scenario, source, replica, stack)
+        replica.stop()
+        source.stop()
         shutil.rmtree(out, ignore_errors=True)
         for folder, server, name in (
             ("source", source, "mysql"),
@@ -99,7 +103,7 @@ def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     case = Path(sys.argv[1])
-    scenario = yaml.load((case / "scenario.yaml").read_text(), yaml.BaseLoader)
+    scenario = load(case / "scenario.yaml")
     for pair in sys.argv[2:]:
         record(scenario, pair.split("+"), case / pair)
         print(f"{case.name} {pair}: recorded")

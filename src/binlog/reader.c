@@ -64,21 +64,9 @@ static struct mkb_reader *kept_if(bool ok, struct mkb_reader *reader)
 struct mkb_reader *mkb_reader_open(const char *path, const struct mkb_reader_options *options,
                                    struct mkb_error *err)
 {
-    return mkb_reader_open_files(&path, 1, options, err);
-}
-
-struct mkb_reader *mkb_reader_open_files(const char *const *paths, size_t count,
-                                         const struct mkb_reader_options *options,
-                                         struct mkb_error *err)
-{
     struct mkb_reader *reader = mkb_reader_open_fed(options, err);
-    bool ok = reader;
 
-    if (ok && count == 1)
-        return kept_if(mkb_log_files_find(&reader->files, paths[0], err), reader);
-    for (size_t i = 0; ok && i < count; i++)
-        ok = mkb_log_files_add(&reader->files, mkb_slice_text(paths[i]), err);
-    return kept_if(ok, reader);
+    return kept_if(reader && mkb_log_files_find(&reader->files, path, err), reader);
 }
 
 struct mkb_reader *mkb_reader_open_memory(const char *name, struct mkb_slice bytes,

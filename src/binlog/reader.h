@@ -75,11 +75,6 @@ struct mkb_reader_options {
 struct mkb_reader *mkb_reader_open(const char *path, const struct mkb_reader_options *options,
                                    struct mkb_error *err);
 
-/* Several files, in this order; or one path of any kind. The paths are copied. */
-struct mkb_reader *mkb_reader_open_files(const char *const *paths, size_t count,
-                                         const struct mkb_reader_options *options,
-                                         struct mkb_error *err);
-
 /* One file, whose bytes outlive the reader. */
 struct mkb_reader *mkb_reader_open_memory(const char *name, struct mkb_slice bytes,
                                           const struct mkb_reader_options *options,

@@ -81,7 +81,7 @@ struct mkb_mapped_table {
     const struct mkb_column_extent *extents;
     const uint32_t *checked_columns; /* those in which a value of the right size can be malformed */
     uint32_t checked_count;
-    bool has_signs, has_names;
+    bool has_names;
     uint32_t json_count;
     uint64_t serial; /* a reader's tables differ in it, even if one has another's old address */
     /* MariaDB's old temporal types have a size that the map does not give. It is taken as least. */

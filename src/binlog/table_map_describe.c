@@ -79,7 +79,6 @@ static bool take_entry(struct map_reader *reader, enum mkb_metadata_tag tag, uin
     switch (tag) {
     case MKB_META_SIGNS:
         type->is_unsigned = flag_at(reader->in, index);
-        reader->table->has_signs = true;
         break;
     case MKB_META_VISIBILITY:
         column->invisible = !flag_at(reader->in, index);

@@ -20,7 +20,8 @@ bool mkb_cipher_check(const struct mkb_cipher *cipher, struct mkb_error *err);
 /* Another number from 0 to `most`. Each `tweak` gives a permutation of its own. */
 uint64_t mkb_cipher_range(struct mkb_cipher *cipher, uint64_t value, uint64_t most, uint64_t tweak);
 
-/* A number of as many digits, which fits each integer type that this one fits, whatever its sign.
+/*
+ * A number of as many digits, which fits each integer type that this one fits, whatever its sign.
  */
 uint64_t mkb_cipher_magnitude(struct mkb_cipher *cipher, uint64_t magnitude);
 

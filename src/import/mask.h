@@ -1,4 +1,5 @@
-/* Replacing the data in events by random data of the same shape. Names of tables and columns stay.
+/*
+ * Replacing the data in events by random data of the same shape. Names of tables and columns stay.
  */
 #ifndef MKB_IMPORT_MASK_H
 #define MKB_IMPORT_MASK_H

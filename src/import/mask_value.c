@@ -25,11 +25,10 @@ static uint64_t mask_signed(struct mkb_cipher *cipher, int64_t number)
 static void mask_integer(struct mkb_cipher *cipher, bool is_unsigned, uint8_t *at, size_t size)
 {
     uint64_t number = mkb_load_le(at, size);
-    size_t spare = 64 - 8 * size;
 
     mkb_store_le(at,
                  is_unsigned ? mkb_cipher_magnitude(cipher, number)
-                             : mask_signed(cipher, (int64_t)(number << spare) >> spare),
+                             : mask_signed(cipher, mkb_sign_extend(number, size)),
                  size);
 }
 
@@ -252,7 +251,7 @@ static bool mask_members(struct mkb_value_mask *mask, const struct mkb_type *typ
     if (!count || (type->kind == MKB_TYPE_SET && count > 64))
         return cannot(mask);
     if (type->kind == MKB_TYPE_SET)
-        count = UINT64_MAX >> (64 - count);
+        count = mkb_low_bits(count);
     if (number)
         mkb_store_le(at, 1 + mkb_cipher_range(mask->cipher, number - 1, count - 1, 0),
                      type->fixed_size);
@@ -276,10 +275,9 @@ static bool mask_in_place(struct mkb_value_mask *mask, const struct mkb_type *ty
             mask_real(cipher, (uint8_t *)mkb_take(&in, width).data, width);
         return !in.left || cannot(mask);
     case MKB_TYPE_BIT:
-        mkb_store_be(
-            at,
-            mkb_cipher_range(cipher, mkb_load_be(at, size), UINT64_MAX >> (64 - type->length), 0),
-            size);
+        mkb_store_be(at,
+                     mkb_cipher_range(cipher, mkb_load_be(at, size), mkb_low_bits(type->length), 0),
+                     size);
         return true;
     case MKB_TYPE_YEAR:
         *at = *at ? (uint8_t)(1 + mkb_cipher_range(cipher, *at - 1U, UINT8_MAX - 1, 0)) : 0;

@@ -318,7 +318,8 @@ static enum mkb_scribed put_executed(struct mkb_scribe *scribe, const struct mkb
     return result;
 }
 
-/* Another release of zstd, or another level, gives other bytes; then the step keeps the old ones.
+/*
+ * Another release of zstd, or another level, gives other bytes; then the step keeps the old ones.
  */
 static bool put_payload(struct mkb_scribe *scribe, struct mkb_given_event *given)
 {

@@ -9,12 +9,11 @@
 static void put_integer(struct mkb_buf *out, const struct mkb_type *type, struct mkb_slice field)
 {
     uint64_t number = mkb_load_le(field.data, field.size);
-    size_t spare = 64 - 8 * field.size;
 
     if (type->is_unsigned)
         mkb_put_uint(out, number);
     else
-        mkb_put_int(out, (int64_t)(number << spare) >> spare);
+        mkb_put_int(out, mkb_sign_extend(number, field.size));
 }
 
 bool mkb_scribe_value(struct mkb_scribe *scribe, const struct mkb_type *type,

@@ -137,8 +137,7 @@ bool mkb_scribe_table(struct mkb_scribe *scribe, const struct mkb_event *event,
                       struct mkb_scribed_table **found)
 {
     struct mkb_slice name = name_of(&scribe->scratch, &event->table->schema);
-    struct mkb_slice map = mkb_slice_of(event->stored_body.data + MAP_HEAD_SIZE,
-                                        event->stored_body.size - MAP_HEAD_SIZE);
+    struct mkb_slice map = mkb_slice_after(event->stored_body, MAP_HEAD_SIZE);
     uint64_t id = event->body.table_map.table_id;
 
     *found = NULL;

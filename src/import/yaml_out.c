@@ -20,8 +20,7 @@ static bool needs_escape(uint32_t c)
 static size_t next_character(struct mkb_slice text, size_t at, uint32_t *c)
 {
     *c = text.data[at];
-    return *c < 0x80 ? 1
-                     : MKB_MAX(mkb_utf8_decode(mkb_slice_of(text.data + at, text.size - at), c), 1);
+    return *c < 0x80 ? 1 : MKB_MAX(mkb_utf8_decode(mkb_slice_after(text, at), c), 1);
 }
 
 static void put_escaped(struct mkb_buf *out, struct mkb_slice text)

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "binlog/input.h"
+#include "binlog/packer.h"
 
 void mkb_given_state_init(struct mkb_given_state *state)
 {
@@ -133,22 +134,18 @@ bool mkb_given_ends_at_zero(const struct mkb_given_state *state, enum mkb_body_k
 bool mkb_given_compress(struct mkb_buf *out, struct mkb_slice events,
                         const struct mkb_dialect *dialect, struct mkb_error *err)
 {
-    size_t room = ZSTD_compressBound(events.size) + ZSTD_CStreamOutSize();
-    ZSTD_outBuffer packed = {malloc(room), room, 0};
-    ZSTD_inBuffer in = {events.data, events.size, 0};
-    ZSTD_CCtx *context = ZSTD_createCCtx();
-    /* A frame states its size only if its first call is also its last. */
-    bool ok = packed.dst && context &&
-              (dialect->has[MKB_PAYLOAD_SIZE_IS_PLEDGED] ||
-               !ZSTD_compressStream2(context, &packed, &in, ZSTD_e_flush)) &&
-              !ZSTD_compressStream2(context, &packed, &in, ZSTD_e_end);
+    struct mkb_packer packer = {0};
+    struct mkb_buf packed = {0};
+    bool ok = mkb_packer_start(&packer, ZSTD_CLEVEL_DEFAULT, events.size,
+                               dialect->has[MKB_PAYLOAD_SIZE_IS_PLEDGED], err) &&
+              mkb_packer_add(&packer, events, &packed, err);
 
     if (ok)
-        mkb_payload_encode(out, &(struct mkb_payload){MKB_PAYLOAD_ZSTD, events.size,
-                                                      mkb_slice_of(packed.dst, packed.pos)});
-    ZSTD_freeCCtx(context);
-    free(packed.dst);
-    return (ok && !out->failed) || mkb_fail_memory(err);
+        mkb_payload_encode(
+            out, &(struct mkb_payload){MKB_PAYLOAD_ZSTD, events.size, mkb_buf_slice(&packed)});
+    mkb_packer_free(&packer);
+    mkb_buf_free(&packed);
+    return ok && mkb_buf_check(out, err);
 }
 
 bool mkb_given_decompress(struct mkb_buf *out, const struct mkb_payload *payload,

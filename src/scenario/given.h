@@ -60,7 +60,8 @@ void mkb_given_pass(struct mkb_given_place *place, struct mkb_given_event *given
 bool mkb_given_follow(struct mkb_given_state *state, const struct mkb_event *event,
                       struct mkb_error *err);
 
-/* Puts the executed GTIDs of MariaDB in the order in which `order` has their domains and servers.
+/*
+ * Puts the executed GTIDs of MariaDB in the order in which `order` has their domains and servers.
  */
 void mkb_given_reorder(struct mkb_given_state *state, const struct mkb_maria_gtids *order);
 

@@ -30,13 +30,13 @@ const struct mkb_status_key mkb_status_keys[MKB_STATUS_VARIABLE_COUNT] = {
 
 enum mkb_status_variable mkb_given_xid_variable(const struct mkb_dialect *dialect)
 {
-    return dialect->has[MKB_GTIDS_HAVE_DOMAINS] ? MKB_STATUS_MARIA_XID : MKB_STATUS_DDL_XID;
+    return dialect->has[MKB_STATUS_HAS_MARIA_CODES] ? MKB_STATUS_MARIA_XID : MKB_STATUS_DDL_XID;
 }
 
 enum mkb_status_variable mkb_given_microseconds_variable(const struct mkb_dialect *dialect)
 {
-    return dialect->has[MKB_GTIDS_HAVE_DOMAINS] ? MKB_STATUS_MARIA_MICROSECONDS
-                                                : MKB_STATUS_MICROSECONDS;
+    return dialect->has[MKB_STATUS_HAS_MARIA_CODES] ? MKB_STATUS_MARIA_MICROSECONDS
+                                                    : MKB_STATUS_MICROSECONDS;
 }
 
 void mkb_given_put_status(struct mkb_buf *out, const struct mkb_query_status *shared,
@@ -111,7 +111,7 @@ static bool read_variable(const struct mkb_yaml *node, enum mkb_status_variable 
         *number = text->size / 4;
         return text->size % 4 == 0 || mkb_yaml_fail(node, err, "each entry has four bytes");
     default:
-        return mkb_yaml_uint(node, key->name, 0, UINT64_MAX >> (64 - 8 * key->width), number, err);
+        return mkb_yaml_uint(node, key->name, 0, mkb_low_bits(8 * key->width), number, err);
     }
 }
 

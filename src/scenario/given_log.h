@@ -1,4 +1,5 @@
-/* The files of a scenario of events. They are made as it is read, so compiling it is building it.
+/*
+ * The files of a scenario of events. They are made as it is read, so compiling it is building it.
  */
 #ifndef MKB_SCENARIO_GIVEN_LOG_H
 #define MKB_SCENARIO_GIVEN_LOG_H

@@ -87,7 +87,7 @@ bool mkb_yaml_given_table(const struct mkb_yaml *node, const struct mkb_dialect 
                     : (values[MKB_TABLE_COLUMNS] || !table->schema.columns) &&
                           !make_map(node, values, dialect, table, arena, err))
         return false;
-    return mkb_yaml_uint(values[ID], "'id'", 0, (UINT64_C(1) << 8 * MKB_TABLE_ID_SIZE) - 1,
+    return mkb_yaml_uint(values[ID], "'id'", 0, mkb_low_bits(8 * MKB_TABLE_ID_SIZE),
                          &table->map.table_id, err);
 }
 

@@ -48,7 +48,7 @@ static bool read_key(struct step *step, const struct mkb_given_key *key,
         number =
             (uint64_t)(key->form == MKB_GIVEN_SECONDS ? moment / MKB_MICROS_PER_SECOND : moment);
     } else if (!mkb_yaml_uint(node, key->name, 0,
-                              key->most ? key->most : UINT64_MAX >> (64 - 8 * key->size), &number,
+                              key->most ? key->most : mkb_low_bits(8 * key->size), &number,
                               step->err)) {
         return false;
     }

@@ -58,7 +58,7 @@ bool mkb_field_of_integer(struct mkb_value_context *context, const struct mkb_ty
 
     if (is_integer || (mkb_type_has_members(type) && (!type->member_count || !magnitude))) {
         bool is_signed = is_integer && !type->is_unsigned;
-        uint64_t most = UINT64_MAX >> (64 - 8 * type->fixed_size + is_signed);
+        uint64_t most = mkb_low_bits(8 * type->fixed_size - is_signed);
 
         if (negative && magnitude ? !is_signed || magnitude - 1 > most : magnitude > most)
             return mkb_fail(context->err, MKB_INVALID, "%s%" PRIu64 " is out of range",

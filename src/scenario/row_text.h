@@ -5,7 +5,8 @@
 #include "engine/statement_stated.h"
 #include "scenario/yaml.h"
 
-/* Text as it is, or the bytes of x'00ff' or of !!binary. Leaves `*bytes` alone if `node` is NULL.
+/*
+ * Text as it is, or the bytes of x'00ff' or of !!binary. Leaves `*bytes` alone if `node` is NULL.
  */
 bool mkb_yaml_bytes(const struct mkb_yaml *node, const char *what, uint64_t most,
                     struct mkb_slice *bytes, struct mkb_arena *arena, struct mkb_error *err);

@@ -339,11 +339,6 @@ int64_t mkb_runner_now(const struct mkb_runner *runner)
     return runner->now;
 }
 
-int64_t mkb_runner_next_time(const struct mkb_runner *runner)
-{
-    return mkb_runner_done(runner) ? runner->now : start_of(runner, mkb_runner_next_step(runner));
-}
-
 struct mkb_engine *mkb_runner_engine(const struct mkb_runner *runner)
 {
     return runner->engine;

@@ -64,9 +64,8 @@ bool mkb_runner_settle(struct mkb_runner *runner, struct mkb_error *err);
 /* Settles, then ends the log as the scenario says. */
 bool mkb_runner_end(struct mkb_runner *runner, struct mkb_error *err);
 
-/* The scenario's clock, and the earliest time at which the next step can start. */
+/* The scenario's clock. */
 int64_t mkb_runner_now(const struct mkb_runner *runner);
-int64_t mkb_runner_next_time(const struct mkb_runner *runner);
 
 struct mkb_engine *mkb_runner_engine(const struct mkb_runner *runner);
 struct mkb_log *mkb_runner_log(const struct mkb_runner *runner);

@@ -25,6 +25,22 @@ struct mkb_store *mkb_store_new(const struct mkb_schema *schema, struct mkb_erro
     return store;
 }
 
+static uint8_t *first_image(struct mkb_record *record)
+{
+    struct mkb_tree_key *key = mkb_record_key(record);
+
+    return key->bytes + key->size;
+}
+
+static void release_record(struct mkb_tree_key *key)
+{
+    struct mkb_record *record = mkb_record_of(key);
+
+    if (record->image != first_image(record))
+        free(record->image);
+    free(record);
+}
+
 void mkb_store_free(struct mkb_store *store)
 {
     if (!store)
@@ -34,7 +50,7 @@ void mkb_store_free(struct mkb_store *store)
         return;
     for (uint32_t key = 0; store->indexes && key < store->schema->key_count; key++)
         mkb_index_free(&store->indexes[key]);
-    mkb_tree_free(&store->records, mkb_record_release);
+    mkb_tree_free(&store->records, release_record);
     if (store->generated.maker)
         store->generated.maker->free(store->generated.maker);
     mkb_serials_free(&store->generated.serials);
@@ -110,13 +126,6 @@ bool mkb_key_fits(struct mkb_slice key, struct mkb_error *err)
            mkb_refuse(err, "a key whose sort form is over %d bytes is not supported", UINT16_MAX);
 }
 
-static uint8_t *first_image(struct mkb_record *record)
-{
-    struct mkb_tree_key *key = mkb_record_key(record);
-
-    return key->bytes + key->size;
-}
-
 struct mkb_record *mkb_record_add(struct mkb_store *store, struct mkb_slice key,
                                   struct mkb_slice image, struct mkb_error *err)
 {
@@ -162,14 +171,5 @@ void mkb_record_remove(struct mkb_store *store, struct mkb_record *record)
     mkb_tree_remove(&store->records, mkb_record_key(record));
     store->live_records -= !record->deleted;
     store->shape++;
-    free(record);
-}
-
-void mkb_record_release(struct mkb_tree_key *key)
-{
-    struct mkb_record *record = mkb_record_of(key);
-
-    if (record->image != first_image(record))
-        free(record->image);
     free(record);
 }

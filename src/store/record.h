@@ -109,7 +109,6 @@ void mkb_record_remove(struct mkb_store *store, struct mkb_record *record);
 /* Lets go of one of the images that a record has had. */
 void mkb_record_drop_image(struct mkb_store *store, struct mkb_record *record, uint8_t *image,
                            uint32_t size, mkb_key_set shared);
-void mkb_record_release(struct mkb_tree_key *key);
 /* The record as it was last committed; false if it was not there. */
 bool mkb_record_committed_image(const struct mkb_record *record, struct mkb_slice *image);
 bool mkb_key_fits(struct mkb_slice key, struct mkb_error *err);

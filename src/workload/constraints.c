@@ -23,11 +23,6 @@ static bool names_column(const struct mkb_table *table, const struct mkb_expr *e
            mkb_schema_find_column(table->schema, expr->column->name.text, column);
 }
 
-static bool is_operator(const struct mkb_expr *expr, enum mkb_operator op)
-{
-    return expr->kind == MKB_EXPR_OPERATOR && expr->op == op;
-}
-
 static bool is_json_check(const struct mkb_table *table, const struct mkb_expr *expr,
                           uint32_t *column)
 {
@@ -35,7 +30,7 @@ static bool is_json_check(const struct mkb_table *table, const struct mkb_expr *
            expr->args.count == 1 && names_column(table, expr->args.items[0], column);
 }
 
-bool mkb_column_holds_json(const struct mkb_table *table, uint32_t column)
+static bool holds_json(const struct mkb_table *table, uint32_t column)
 {
     for (uint32_t i = 0; i < table->check_count; i++) {
         uint32_t checked = 0;
@@ -51,7 +46,7 @@ void mkb_values_maker_aim(struct mkb_values_maker *maker, struct mkb_table_plan 
 {
     maker->column = &table->table->schema->columns[column];
     maker->rules = &table->table->rules[column];
-    maker->holds_json = mkb_column_holds_json(table->table, column);
+    maker->holds_json = holds_json(table->table, column);
     maker->values = &table->values[column];
     memset(&maker->templates, 0, sizeof maker->templates);
 }
@@ -193,7 +188,7 @@ static bool apply_term(struct term *term, const struct mkb_expr *expr)
 {
     bool applied = true;
 
-    if (is_operator(expr, MKB_OP_AND)) {
+    if (mkb_expr_is(expr, MKB_OP_AND)) {
         for (size_t i = 0; i < expr->args.count; i++)
             applied &= apply_term(term, expr->args.items[i]);
         return applied;
@@ -204,7 +199,7 @@ static bool apply_term(struct term *term, const struct mkb_expr *expr)
         return !request || request->kind == MKB_REQUEST_DEFAULT ||
                request->kind == MKB_REQUEST_EDGE;
     }
-    if (is_operator(expr, MKB_OP_NOT) && is_operator(expr->args.items[0], MKB_OP_IS_NULL)) {
+    if (mkb_expr_is(expr, MKB_OP_NOT) && mkb_expr_is(expr->args.items[0], MKB_OP_IS_NULL)) {
         if (!aim_at(term, expr->args.items[0]->args.items[0]) ||
             term->table->columns[term->column].request)
             return false;

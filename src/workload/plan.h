@@ -134,7 +134,6 @@ bool mkb_plan_bind(struct mkb_plan *plan);
 
 /* constraints.c */
 
-bool mkb_column_holds_json(const struct mkb_table *table, uint32_t column);
 /* Fits default values to simple CHECKs and partitions, and has rows stored if any other is left. */
 bool mkb_plan_constraints(struct mkb_plan *plan, struct mkb_table_plan *table,
                           struct mkb_values_maker *maker);
