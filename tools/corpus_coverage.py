@@ -68,7 +68,8 @@ def read_in_python(log: bytes) -> None:
     classes = {value for module in (event, rows) for value in vars(module).values() if isinstance(value, type)}
     version = tuple(int(part) for part in re.findall(rb"\d+", log[25:75])[:3])
     server = SimpleNamespace(charset="utf8", _get_dbms=lambda: "mariadb" if b"MariaDB" in log[:75] else "mysql")
-    at, tables, lengths = 4, {}, None
+    tables: dict[int, Any] = {}
+    at, lengths = 4, None
     checksums = version >= (5, 6) and log[int.from_bytes(log[13:17], "little") - 1] == 1
     while at < len(log):
         size = max(19, int.from_bytes(log[at + 9 : at + 13], "little"))

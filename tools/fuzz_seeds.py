@@ -47,7 +47,8 @@ def scenario_seeds() -> Iterator[bytes]:
         steps = [*scenario.pop("setup", []), *scenario.get("steps", [])]
         recorded = [folder.name for folder in path.parent.glob("[0-9]*")]
         for start in range(0, len(steps), 5):
-            few, earlier = steps[start : start + 5], {}
+            few = steps[start : start + 5]
+            earlier: dict[str, object] = {}
             for step in steps[:start]:
                 if (made := re.search(r"(CREATE TABLE|INSERT INTO) (\w+)", str(step))) and made[2] in str(few):
                     earlier.setdefault(made[0], step)

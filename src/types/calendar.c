@@ -72,11 +72,12 @@ struct mkb_temporal mkb_temporal_from_epoch(int64_t micros)
 
 int64_t mkb_temporal_to_ordinal(const struct mkb_temporal *temporal)
 {
-    int64_t date = (temporal->year * 13 + temporal->month) << 5 | temporal->day;
-    int64_t time = temporal->hour << 12 | temporal->minute << 6 | temporal->second;
-    int64_t ordinal = (date << 17 | time) << 24 | temporal->microsecond;
+    /* Unsigned, since the year may be one that has yet to be refused. */
+    uint64_t date = (temporal->year * 13 + temporal->month) << 5 | temporal->day;
+    uint64_t time = temporal->hour << 12 | temporal->minute << 6 | temporal->second;
+    uint64_t ordinal = (date << 17 | time) << 24 | temporal->microsecond;
 
-    return temporal->negative ? -ordinal : ordinal;
+    return (int64_t)(temporal->negative ? -ordinal : ordinal);
 }
 
 struct mkb_temporal mkb_temporal_from_ordinal(int64_t ordinal, enum mkb_value_kind kind)

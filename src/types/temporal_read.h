@@ -52,7 +52,8 @@ bool mkb_temporal_read_operand(struct mkb_value_context *context, const struct m
 
 static inline bool mkb_date_is_zero(const struct mkb_temporal *date)
 {
-    return !mkb_temporal_to_ordinal(date);
+    return !(date->year | date->month | date->day | date->hour | date->minute | date->second |
+             date->microsecond);
 }
 
 #endif

@@ -14,7 +14,7 @@ PROGRESS = {
     "C with libFuzzer": r"NEW .* Custom.*Done \d+ runs",
     "C with AFL++": r"Custom mutator .* installed successfully.*Time limit was reached",
     "Go": r"gathering baseline coverage: 200/200 completed|FAIL: FuzzBinlog .*Failing input written",
-    "Rust": r"NEW .* Custom",
+    "Rust": r"INITED.* Custom-",
 }
 
 
@@ -23,7 +23,8 @@ def environment(tmp_path_factory):
     prefix = tmp_path_factory.mktemp("prefix")
     make = ["make", "-o", "all", "-o", "library", "install", f"BUILD={BUILD}", f"PREFIX={prefix}"]
     subprocess.run(make, cwd=ROOT, check=True, capture_output=True)
-    return os.environ | {
+    inherited = {name: value for name, value in os.environ.items() if not name.endswith("SAN_OPTIONS")}
+    return inherited | {
         "PATH": f"{prefix}/bin:{os.environ['PATH']}",
         "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
         "LIBRARY_PATH": f"{prefix}/lib",
