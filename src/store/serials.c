@@ -285,6 +285,13 @@ uint8_t *mkb_serials_touch(struct mkb_serials *serials, uint64_t serial, struct 
     return state;
 }
 
+static void free_below(void *node, uint32_t height)
+{
+    for (unsigned slot = 0; node && height && slot < FANOUT; slot++)
+        free_below(((struct branch *)node)->children[slot], height - 1);
+    free(node);
+}
+
 /* Adds `change` to the counts on the way to a leaf, and frees the nodes that are all gone. */
 static void recount(void *node, uint32_t height, uint64_t serial, uint64_t change)
 {
@@ -301,7 +308,7 @@ static void recount(void *node, uint32_t height, uint64_t serial, uint64_t chang
         branch->live_before[i + 1] += later[FANOUT - (size_t)slot + i] & change;
     recount(branch->children[slot], height - 1, serial, change);
     if (!live_in(branch, slot)) {
-        free(branch->children[slot]);
+        free_below(branch->children[slot], height - 1);
         branch->children[slot] = NULL;
     }
 }
@@ -337,13 +344,6 @@ bool mkb_serials_restore(struct mkb_serials *serials, uint64_t serial, struct mk
     serials->gone--;
     recount(serials->root, serials->height, serial, 1);
     return true;
-}
-
-static void free_below(void *node, uint32_t height)
-{
-    for (unsigned slot = 0; node && height && slot < FANOUT; slot++)
-        free_below(((struct branch *)node)->children[slot], height - 1);
-    free(node);
 }
 
 void mkb_serials_free(struct mkb_serials *serials)
