@@ -16,6 +16,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
+import pymysql
 from check_scenario import add_program_option
 from player import Step
 from random_scenario.author import Author, Run
@@ -58,6 +59,10 @@ class Tester:
         shutil.rmtree(self.scratch / "case", ignore_errors=True)
         try:
             play(self.server, trial, setup, steps, self.scratch / "case")
+        except pymysql.MySQLError:
+            self.server.stop(crash=True)
+            self.server.start()
+            return "unsteady", "the server crashed"
         except Stuck as stuck:
             return "unsteady", f"no COMMIT released {stuck}"
         return judge(self.program, self.scratch / "case", trial.version, self.scratch / "built")

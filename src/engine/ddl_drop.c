@@ -303,6 +303,8 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
         return false;
     if (!mkb_ddl_check_unreferenced(ddl, table, NULL)) {
         ddl->err->sql_code = ER_TRUNCATE_ILLEGAL_FK;
+        if (ddl->has[MKB_DATA_DICTIONARY])
+            mkb_catalog_close_table(ddl->catalog, table);
         return false;
     }
     empty = mkb_store_new(table->schema, ddl->err);
@@ -315,6 +317,8 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
     table->next_auto_increment = 1;
     table->row_versions = 0;
     mkb_catalog_close_table(ddl->catalog, table);
+    if (ddl->settings->binlog_format != MKB_FORMAT_ROW && !ddl->has[MKB_DATA_DICTIONARY])
+        mkb_ddl_touch(ddl, table->schema->database);
     ddl->event.atomic = table->schema->transactional;
     return table->temporary || mkb_ddl_log(ddl);
 }

@@ -72,10 +72,10 @@ static bool has_fixed_start(const struct mkb_bound *like)
 }
 
 static uint64_t ranges_of_comparison(const struct mkb_bound *bound, const struct mkb_column *column,
-                                     bool by_prefix, bool negated)
+                                     bool excludes, bool negated)
 {
     bool ordered = !column->type.member_count;
-    uint64_t around = ordered && !by_prefix; /* a range on each side of a value can leave it out */
+    uint64_t around = ordered && excludes;
 
     switch (bound->expr->op) {
     case MKB_OP_EQUAL:
@@ -96,6 +96,14 @@ static uint64_t ranges_of_comparison(const struct mkb_bound *bound, const struct
     }
 }
 
+/* Whether a server would leave a value out by a range on each side of it. */
+static bool can_exclude(const struct mkb_finder *finder, const struct mkb_key *key)
+{
+    return !key->parts->prefix &&
+           !(key->unique && key->part_count == 1 &&
+             finder->dml.session->dialect->has[MKB_EXCLUSIONS_SKIP_UNIQUE_KEYS]);
+}
+
 static bool is_junction(const struct mkb_bound *bound)
 {
     return mkb_bound_is(bound, MKB_OP_AND) || mkb_bound_is(bound, MKB_OP_OR);
@@ -105,7 +113,7 @@ static bool is_junction(const struct mkb_bound *bound)
  * How many ranges of the column hold the rows that the condition is true of; 0 if it says nothing.
  */
 static uint64_t count_ranges(const struct mkb_finder *finder, const struct mkb_bound *bound,
-                             const struct mkb_key_part *part, bool negated)
+                             const struct mkb_key *key, bool negated)
 {
     bool needs_all = mkb_bound_is(bound, MKB_OP_AND) != negated;
     uint64_t count = 0;
@@ -113,14 +121,15 @@ static uint64_t count_ranges(const struct mkb_finder *finder, const struct mkb_b
     if (bound->kind != MKB_BOUND_CALL || bound->expr->kind != MKB_EXPR_OPERATOR)
         return 0;
     if (bound->expr->op == MKB_OP_NOT)
-        return count_ranges(finder, bound->args[0], part, !negated);
+        return count_ranges(finder, bound->args[0], key, !negated);
     if (!is_junction(bound))
-        return compares(finder, bound, part->column)
-                   ? ranges_of_comparison(bound, &finder->table->schema->columns[part->column],
-                                          part->prefix, negated)
+        return compares(finder, bound, key->parts->column)
+                   ? ranges_of_comparison(bound,
+                                          &finder->table->schema->columns[key->parts->column],
+                                          can_exclude(finder, key), negated)
                    : 0;
     for (size_t i = 0; i < bound->arg_count; i++) {
-        uint64_t more = count_ranges(finder, bound->args[i], part, negated);
+        uint64_t more = count_ranges(finder, bound->args[i], key, negated);
 
         if (!needs_all && !more)
             return 0;
@@ -132,26 +141,26 @@ static uint64_t count_ranges(const struct mkb_finder *finder, const struct mkb_b
 
 /* Whether the finder's present row lies in those ranges. */
 static bool lies_in_ranges(struct mkb_finder *finder, const struct mkb_bound *bound,
-                           const struct mkb_key_part *part, bool negated, bool *inside)
+                           const struct mkb_key *key, bool negated, bool *inside)
 {
     bool needs_all = mkb_bound_is(bound, MKB_OP_AND) != negated;
 
     *inside = true;
     if (mkb_bound_is(bound, MKB_OP_NOT))
-        return lies_in_ranges(finder, bound->args[0], part, !negated, inside);
+        return lies_in_ranges(finder, bound->args[0], key, !negated, inside);
     if (is_junction(bound)) {
         *inside = needs_all;
         for (size_t i = 0; *inside == needs_all && i < bound->arg_count; i++) {
-            if (!lies_in_ranges(finder, bound->args[i], part, negated, inside))
+            if (!lies_in_ranges(finder, bound->args[i], key, negated, inside))
                 return false;
         }
         return true;
     }
-    if (!count_ranges(finder, bound, part, negated))
+    if (!count_ranges(finder, bound, key, negated))
         return true;
     if (!mkb_expr_test(&finder->eval, bound, inside))
         return false;
-    *inside = negated ? !*inside && finder->fields[part->column].data : *inside;
+    *inside = negated ? !*inside && finder->fields[key->parts->column].data : *inside;
     return true;
 }
 
@@ -234,7 +243,7 @@ static bool list_paths(struct optimizer *optimizer, const struct mkb_key *only)
 
     for (uint32_t i = 0; finder->where && i < schema->key_count; i++) {
         const struct mkb_key *key = &schema->keys[i];
-        struct path path = {key, count_ranges(finder, finder->where, key->parts, false)};
+        struct path path = {key, count_ranges(finder, finder->where, key, false)};
 
         if (!path.ranges || (only && key != only) || !is_visible(finder->table, key))
             continue;
@@ -261,7 +270,7 @@ static bool count_rows(struct optimizer *optimizer, const struct mkb_range *rang
             struct path *path = &optimizer->paths.items[i];
             bool inside;
 
-            read = lies_in_ranges(finder, finder->where, path->key->parts, false, &inside);
+            read = lies_in_ranges(finder, finder->where, path->key, false, &inside);
             path->rows += inside;
             in_the_running |= cost_of(&optimizer->costs, path) < optimizer->scan_cost;
         }
@@ -310,7 +319,8 @@ bool mkb_choose_access_key(struct mkb_finder *finder, const struct mkb_key **key
     /* In a large table only the planned ranges are counted, so no other key is weighed. */
     if (!list_paths(&optimizer, small ? NULL : plan->ranges->key))
         return false;
-    if (optimizer.paths.count == 1 && (!optimizer.paths.items->fetches || least == UINT64_MAX)) {
+    if (optimizer.paths.count == 1 &&
+        ((!optimizer.paths.items->fetches && !*key) || least == UINT64_MAX)) {
         *key = optimizer.paths.items->key;
         return true;
     }
@@ -327,4 +337,28 @@ bool mkb_choose_access_key(struct mkb_finder *finder, const struct mkb_key **key
         }
     }
     return true;
+}
+
+bool mkb_settle_null_tests(const struct mkb_finder *finder, const struct mkb_bound *bound)
+{
+    bool is_or = mkb_bound_is(bound, MKB_OP_OR), is_false = is_or;
+    const struct mkb_column *column;
+
+    if (is_or || mkb_bound_is(bound, MKB_OP_AND)) {
+        for (size_t i = 0; i < bound->arg_count; i++) {
+            if (mkb_settle_null_tests(finder, bound->args[i]) != is_or)
+                is_false = !is_or;
+        }
+        return is_false;
+    }
+    if (!mkb_bound_is(bound, MKB_OP_IS_NULL) || bound->args[0]->kind != MKB_BOUND_COLUMN ||
+        bound->args[0]->source != finder->source)
+        return false;
+    column = &finder->table->schema->columns[bound->args[0]->column];
+    if (column->nullable)
+        return false;
+    ((struct mkb_bound *)bound)->takes_zero_date =
+        column->type.kind == MKB_TYPE_DATE || column->type.kind == MKB_TYPE_DATETIME;
+    return !bound->takes_zero_date && (finder->dml.session->dialect->has[MKB_FOLDS_NULL_TESTS] ||
+                                       mkb_table_indexes(finder->table, bound->args[0]->column));
 }

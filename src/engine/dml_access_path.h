@@ -1,4 +1,4 @@
-/* The key that a server's optimizer follows, which decides the order of a statement's rows. */
+/* What a server's optimizer makes of a condition. The key that it follows orders the rows. */
 #ifndef MKB_ENGINE_DML_ACCESS_PATH_H
 #define MKB_ENGINE_DML_ACCESS_PATH_H
 
@@ -8,5 +8,11 @@
  * Sets `*key` to NULL for a scan of the table. The finder's condition is bound and its plan made.
  */
 bool mkb_choose_access_key(struct mkb_finder *finder, const struct mkb_key **key);
+
+/*
+ * A server rewrites IS NULL of a NOT NULL column in WHERE: for a date it finds '0000-00-00', and
+ * otherwise it is false. Returns whether the whole condition is then false.
+ */
+bool mkb_settle_null_tests(const struct mkb_finder *finder, const struct mkb_bound *bound);
 
 #endif

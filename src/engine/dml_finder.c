@@ -203,6 +203,12 @@ static bool keep_candidate(struct mkb_finder *finder, const struct mkb_found *ro
     return candidate->values && kept;
 }
 
+/* A SELECT reads a secondary key partition by partition. */
+static bool merges_partitions(const struct mkb_finder *finder)
+{
+    return finder->follows && (!finder->selected || finder->follows == finder->table->schema->keys);
+}
+
 /* A comparison that fails leaves its error, and from then on all rows are equal. */
 static int compare_candidates(const void *left, const void *right, void *context)
 {
@@ -216,7 +222,7 @@ static int compare_candidates(const void *left, const void *right, void *context
             finder->order[i].descending)
             order = -order;
     }
-    if (!order && !finder->follows)
+    if (!order && !merges_partitions(finder))
         order = MKB_COMPARE(a->row.partition, b->row.partition);
     if (!order)
         order = mkb_slice_compare(a->place, b->place);
@@ -271,6 +277,27 @@ static bool is_sorted_already(const struct mkb_finder *finder)
     return true;
 }
 
+static bool writes_key(const struct mkb_finder *finder, const struct mkb_key *key)
+{
+    for (uint32_t i = 0; finder->written && key && i < key->part_count; i++) {
+        if (mkb_bit(finder->written, key->parts[i].column))
+            return true;
+    }
+    return false;
+}
+
+bool mkb_finder_moves_rows(const struct mkb_finder *finder)
+{
+    return finder->table->schema->clustered && writes_key(finder, finder->table->schema->keys);
+}
+
+/* A row whose key or partition changes could come up again later in the scan. */
+static bool may_meet_rows_twice(const struct mkb_finder *finder)
+{
+    return mkb_finder_moves_rows(finder) || writes_key(finder, finder->plan.ranges->key) ||
+           (finder->written && finder->table->partitioning.method != MKB_PARTITION_NONE);
+}
+
 /* Settles the order of the rows, and whether the planned scan gives them in it. */
 static bool plan_order(struct mkb_finder *finder)
 {
@@ -289,7 +316,7 @@ static bool plan_order(struct mkb_finder *finder)
         finder->follows = planned == clustered ? clustered : NULL;
     else if (!mkb_choose_access_key(finder, &finder->follows))
         return false;
-    if (finder->moves_rows && !finder->follows && !finder->order_count)
+    if (mkb_finder_moves_rows(finder) && !finder->follows && !finder->order_count)
         finder->follows = clustered;
     /* Nothing but a scan tells in which order the rows of such a table lie. */
     if (!clustered && planned != finder->follows && !finder->order_count) {
@@ -330,33 +357,6 @@ static bool plan_locks(struct mkb_finder *finder)
                            finder->dml.err);
 }
 
-/*
- * A server rewrites IS NULL of a NOT NULL column in WHERE: for a date it finds '0000-00-00', and
- * otherwise it is false. Returns whether the whole condition is then false.
- */
-static bool settle_null_tests(const struct mkb_finder *finder, const struct mkb_bound *bound)
-{
-    bool is_or = mkb_bound_is(bound, MKB_OP_OR), is_false = is_or;
-    const struct mkb_column *column;
-
-    if (is_or || mkb_bound_is(bound, MKB_OP_AND)) {
-        for (size_t i = 0; i < bound->arg_count; i++) {
-            if (settle_null_tests(finder, bound->args[i]) != is_or)
-                is_false = !is_or;
-        }
-        return is_false;
-    }
-    if (!mkb_bound_is(bound, MKB_OP_IS_NULL) || bound->args[0]->kind != MKB_BOUND_COLUMN ||
-        bound->args[0]->source != finder->source)
-        return false;
-    column = &finder->table->schema->columns[bound->args[0]->column];
-    if (column->nullable)
-        return false;
-    ((struct mkb_bound *)bound)->takes_zero_date =
-        column->type.kind == MKB_TYPE_DATE || column->type.kind == MKB_TYPE_DATETIME;
-    return !bound->takes_zero_date;
-}
-
 bool mkb_finder_start(struct mkb_finder *finder, bool strict)
 {
     const struct mkb_row_choice *choice = finder->choice;
@@ -379,7 +379,7 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
             return false;
         finder->left = holds ? finder->left : 0;
     }
-    if (finder->table && finder->where && settle_null_tests(finder, finder->where))
+    if (finder->table && finder->where && mkb_settle_null_tests(finder, finder->where))
         finder->left = 0;
     if (!finder->table || !finder->left)
         return true;
@@ -394,7 +394,7 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
         return false;
     if (is_sorted_already(finder))
         finder->order_count = 0;
-    finder->ahead |= finder->order_count || !finder->in_table_order;
+    finder->ahead |= finder->order_count || !finder->in_table_order || may_meet_rows_twice(finder);
     return !finder->ahead || find_ahead(finder);
 }
 

@@ -28,8 +28,8 @@ struct mkb_finder {
 
     /* The caller may set these between mkb_finder_open and mkb_finder_start. */
     enum mkb_select_lock lock;
-    bool ahead;      /* the caller changes what the scan goes by, so all rows are found first */
-    bool moves_rows; /* it changes the clustered key, so a server goes by that and not by a scan */
+    bool ahead; /* the caller changes what the scan goes by, so all rows are found first */
+    const uint8_t *written; /* a bit for each column that an UPDATE may change */
     uint8_t *selected; /* a bit for each column that a SELECT's values read; NULL for whole rows */
     struct mkb_ordering *order; /* one for each of the choice's; those left NULL are bound */
 
@@ -40,7 +40,7 @@ struct mkb_finder {
     struct mkb_key_plan plan;
     size_t order_count, next_range;
     bool in_table_order, locks_all;
-    const struct mkb_key *follows; /* rows come in its order, across partitions; NULL for a scan */
+    const struct mkb_key *follows; /* rows come in its order; NULL for a scan */
     struct mkb_scan *scan;
     struct mkb_found row;
     uint64_t to_skip, left, found;
@@ -57,6 +57,10 @@ void mkb_finder_close(struct mkb_finder *finder);
 
 /* Binds the clauses and plans the scan. */
 bool mkb_finder_start(struct mkb_finder *finder, bool strict);
+
+/* Whether the statement writes the clustered key, so that a server goes by that and not by a scan.
+ */
+bool mkb_finder_moves_rows(const struct mkb_finder *finder);
 
 /* Makes a finder that works `ahead` give its rows once more. */
 void mkb_finder_rewind(struct mkb_finder *finder);

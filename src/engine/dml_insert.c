@@ -43,6 +43,16 @@ static bool run_before_triggers(struct mkb_writer *writer)
     return true;
 }
 
+static bool supply_implicit(struct mkb_writer *writer, uint32_t column)
+{
+    const struct mkb_schema *schema = writer->table->schema;
+
+    if (schema->columns[column].type.kind == MKB_TYPE_GEOMETRY &&
+        writer->dml.session->dialect->has[MKB_GEOMETRY_HAS_NO_IMPLICIT_VALUE])
+        return mkb_fail_no_default(schema, column, writer->dml.err);
+    return mkb_writer_assign(writer, column, NULL);
+}
+
 static bool supply_missing(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
@@ -50,10 +60,17 @@ static bool supply_missing(struct mkb_insertion *work)
     for (uint32_t i = 0; work->misses_values && i < writer->table->schema->column_count; i++) {
         if (mkb_insertion_misses(work, i) &&
             !(mkb_fires_before_insert(writer) && writer->row.fields[i].data) &&
-            !mkb_writer_assign(writer, i, NULL))
+            !supply_implicit(writer, i))
             return false;
     }
     return true;
+}
+
+static bool misses_now(const struct mkb_insertion *work, uint32_t column)
+{
+    return !work->insert->columns.count && work->count &&
+           work->writer.table->rules[column].default_kind == MKB_DEFAULT_NOW &&
+           work->writer.dml.session->dialect->has[MKB_INVISIBLE_COLUMNS_MISS_NOW];
 }
 
 static bool complete_row(struct mkb_insertion *work)
@@ -63,7 +80,7 @@ static bool complete_row(struct mkb_insertion *work)
 
     for (uint32_t i = 0; work->computes_defaults && i < table->schema->column_count; i++) {
         if (table->rules[i].default_kind > MKB_DEFAULT_FIELD && !mkb_bit(work->given, i) &&
-            !give(writer, i, NULL))
+            !misses_now(work, i) && !give(writer, i, NULL))
             return false;
     }
     if (mkb_fires_before_insert(writer) &&
@@ -174,7 +191,10 @@ static bool check_parents_early(struct mkb_writer *writer)
 
     if (!table->has_auto_increment || !writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED])
         return true;
-    for (size_t i = 0; i < table->foreign_keys.count; i++) {
+    /* A row that comes with its id may be its own parent. */
+    for (size_t i = 0;
+         writer->row.fields[table->auto_increment_column].data && i < table->foreign_keys.count;
+         i++) {
         if (table->foreign_keys.items[i]->parent == table)
             return true;
     }
@@ -189,7 +209,11 @@ static bool write_row(struct mkb_insertion *work)
 
     if (!complete_row(work))
         return false;
-    if (!mkb_row_builder_check(&writer->row) || !check_parents_early(writer))
+    if (!mkb_row_builder_check(&writer->row))
+        return (!writer->single_row ||
+                writer->dml.session->dialect->has[MKB_IGNORE_SKIPS_CHECK_OF_LONE_ROW]) &&
+               mkb_writer_skips(writer);
+    if (!check_parents_early(writer))
         return mkb_writer_skips(writer);
     if (writer->table->has_auto_increment &&
         !mkb_auto_increment_assign(&writer->ids, &writer->row, writer->table))

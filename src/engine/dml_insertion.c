@@ -113,10 +113,6 @@ static bool plan_defaults(struct mkb_insertion *work)
         if (missing && fails_first && !mkb_fires_before_insert(writer) &&
             mkb_session_is_strict(session, writer->ignore))
             return mkb_fail_no_default(table->schema, i, writer->dml.err);
-        if (missing && table->schema->columns[i].type.kind == MKB_TYPE_GEOMETRY &&
-            !mkb_fires_before_insert(writer) &&
-            session->dialect->has[MKB_GEOMETRY_HAS_NO_IMPLICIT_VALUE])
-            return mkb_fail_no_default(table->schema, i, writer->dml.err);
         /* Until a trigger has had its turn, a value that is missing reads as NULL. */
         work->defaults[i] = rules->auto_increment || (missing && mkb_fires_before_insert(writer))
                                 ? (struct mkb_slice){0}

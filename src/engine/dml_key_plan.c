@@ -345,6 +345,8 @@ bool mkb_key_plan_make(struct mkb_key_plan *plan, const struct mkb_table *table,
     planner.values.strict = true;
     planned = planner.fields && choose_key(&planner, plan);
     plan->impossible = planner.impossible;
+    /* A server stores the values in the key's columns too. */
+    eval->values->used_zone |= planner.values.used_zone;
     mkb_buf_free(&planner.packed);
     mkb_buf_free(&planner.key);
     return planned;

@@ -30,25 +30,6 @@ static bool close_modification(struct modification *work, bool done)
     return done;
 }
 
-/* A row whose key changes could come up again later in the scan. */
-static bool may_move_rows(const struct mkb_table *table, const uint8_t *written)
-{
-    for (uint32_t i = 0; i < table->schema->column_count; i++) {
-        if (mkb_bit(written, i) && mkb_table_indexes(table, i))
-            return true;
-    }
-    return table->partitioning.method != MKB_PARTITION_NONE;
-}
-
-static bool writes_clustered_key(const struct mkb_schema *schema, const uint8_t *written)
-{
-    for (uint32_t i = 0; schema->clustered && i < schema->keys[0].part_count; i++) {
-        if (mkb_bit(written, schema->keys[0].parts[i].column))
-            return true;
-    }
-    return false;
-}
-
 static bool start_finder(struct modification *work, bool strict)
 {
     const struct mkb_dml *dml = &work->writer.dml;
@@ -101,14 +82,13 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
         return false;
     writer->detail.assigned = work->set.written;
     session->running.shows_update = true;
-    work->finder.moves_rows = writes_clustered_key(writer->table->schema, work->set.written);
-    work->finder.ahead = may_move_rows(writer->table, work->set.written);
+    work->finder.written = work->set.written;
     if (!start_finder(work, mkb_session_is_strict(session, update->ignore)))
         return false;
     /* A scan of partitions reads every column, in case the row must move. */
     writer->detail.reads_all_columns =
         writer->detail.partitioned &&
-        (!work->finder.follows || work->finder.order_count || work->finder.moves_rows);
+        (!work->finder.follows || work->finder.order_count || mkb_finder_moves_rows(&work->finder));
     while ((done = mkb_finder_next(&work->finder, &row)) && row) {
         if (!mkb_writer_next(writer) || !mkb_set_list_apply(&work->set, row))
             return false;

@@ -156,12 +156,8 @@ static bool compute(struct mkb_row_builder *builder, uint32_t column)
 
 bool mkb_row_builder_set_now(struct mkb_row_builder *builder, uint32_t column)
 {
-    const struct mkb_type *type = &builder->table->schema->columns[column].type;
-
-    builder->values.used_microseconds |=
-        type->kind == MKB_TYPE_DATETIME &&
-        builder->session->dialect->has[MKB_DATETIME_NOW_READS_MICROSECONDS];
-    mkb_temporal_pack_now(&builder->values, type, &builder->packed);
+    mkb_temporal_pack_now(&builder->values, &builder->table->schema->columns[column].type,
+                          &builder->packed);
     return keep_packed(builder, column);
 }
 
@@ -175,8 +171,12 @@ bool mkb_row_builder_set_default(struct mkb_row_builder *builder, uint32_t colum
 {
     const struct mkb_column_rules *rules = &builder->table->rules[column];
 
-    if (rules->default_kind == MKB_DEFAULT_NOW)
+    if (rules->default_kind == MKB_DEFAULT_NOW) {
+        builder->values.used_microseconds |=
+            builder->table->schema->columns[column].type.kind == MKB_TYPE_DATETIME &&
+            builder->session->dialect->has[MKB_DATETIME_NOW_READS_MICROSECONDS];
         return mkb_row_builder_set_now(builder, column);
+    }
     /* It is bound only now, so that one which is not supported does no harm until it is needed. */
     if (rules->default_kind == MKB_DEFAULT_EXPRESSION)
         return (builder->formulas.columns[column] ||

@@ -74,12 +74,47 @@ bool mkb_writer_next(struct mkb_writer *writer)
     return mkb_engine_goes_on(writer->dml.session->engine, writer->dml.err);
 }
 
+static bool admit_decimal_text(struct mkb_writer *writer, uint32_t column,
+                               const struct mkb_value *value)
+{
+    const struct mkb_session *session = writer->dml.session;
+    struct mkb_value_context strict;
+    const struct mkb_decimal *number;
+
+    if (!session->running.past_failing || writer->ignore || value->kind != MKB_VALUE_STRING ||
+        writer->table->schema->columns[column].type.kind != MKB_TYPE_DECIMAL ||
+        !(session->values.sql_mode & MKB_MODE_STRICT_TRANS_TABLES) || writer->row.values.strict ||
+        !session->dialect->has[MKB_STRICT_MODE_STORES_NO_BAD_DECIMAL])
+        return true;
+    strict = writer->row.values;
+    strict.strict = true;
+    return mkb_value_to_decimal(&strict, value, &number) ||
+           (strict.err->status == MKB_SQL_ERROR &&
+            mkb_refuse(strict.err, "for this bad number a server keeps what a MyISAM row held "
+                                   "before; write a number"));
+}
+
+static bool set_no_member(struct mkb_writer *writer, uint32_t column)
+{
+    static const uint8_t zero[2];
+
+    writer->row.fields[column] =
+        mkb_slice_of(zero, writer->table->schema->columns[column].type.fixed_size);
+    return true;
+}
+
 bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct mkb_value *value)
 {
     const struct mkb_column_rules *rules = &writer->table->rules[column];
 
+    /* The empty string that stands for a bad value passes from one ENUM to another in any mode. */
+    if (value && value->origin && value->origin->kind == MKB_TYPE_ENUM &&
+        value->kind == MKB_VALUE_STRING && !value->ordinal &&
+        writer->table->schema->columns[column].type.kind == MKB_TYPE_ENUM)
+        return set_no_member(writer, column);
     if (value)
-        return mkb_row_builder_set(&writer->row, column, value);
+        return admit_decimal_text(writer, column, value) &&
+               mkb_row_builder_set(&writer->row, column, value);
     if (rules->generated)
         return true;
     if (rules->default_kind == MKB_DEFAULT_NONE && !rules->auto_increment &&
@@ -139,13 +174,8 @@ bool mkb_writer_settle_null(struct mkb_writer *writer, uint32_t column, bool ins
     if (writer->row.values.strict || ((insists || kind == MKB_TYPE_GEOMETRY) && !writer->ignore))
         return mkb_fail_sql(writer->dml.err, ER_BAD_NULL_ERROR, "Column '%.*s' cannot be null",
                             MKB_SHOW(definition->name));
-    /* NULL becomes the empty string, where an omitted ENUM gets its first member. */
-    if (kind == MKB_TYPE_ENUM) {
-        static const uint8_t no_member[2];
-
-        writer->row.fields[column] = mkb_slice_of(no_member, definition->type.fixed_size);
-        return true;
-    }
+    if (kind == MKB_TYPE_ENUM && session->dialect->has[MKB_NULL_ENUM_IS_EMPTY])
+        return set_no_member(writer, column);
     return mkb_row_builder_set_implicit(&writer->row, column);
 }
 
@@ -295,7 +325,7 @@ static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operati
         note_holes(writer->table, operation);
         session->running.changed_plain = session->transaction->changed_plain = true;
         session->running.past_failing |=
-            writer->dml.caller || !statement || statement->kind != MKB_STATEMENT_UPDATE;
+            writer->dml.caller || !statement || statement->kind == MKB_STATEMENT_INSERT;
     }
     if (!mkb_session_logs(session) || session->running.by_text || writer->table->temporary ||
         (writer->cause && !session->dialect->has[MKB_CASCADES_ARE_LOGGED]))

@@ -90,7 +90,7 @@ struct mkb_running {
     bool uses_temporary;
     bool uses_parent;   /* one of its tables is the parent of a foreign key */
     bool changed_plain; /* it did change one that cannot roll back */
-    bool past_failing; /* the server knows that, which after an UPDATE's own rows it does not yet */
+    bool past_failing;  /* the server knows that, as it does at once only of inserted rows */
     uint64_t first_generated_id, logged_rows;
 };
 

@@ -43,6 +43,7 @@ static bool tell_log(struct mkb_session *session, struct mkb_slice name, bool ro
     query.text = mkb_buf_slice(&text);
     logged = logged && (rolls_back ? mkb_log_rollback_to(session->log, &query, mark, err)
                                    : mkb_log_savepoint(session->log, &query, mark, err));
+    session->transaction->has_logged |= logged && !rolls_back && mark->joined;
     mkb_buf_free(&text);
     return logged;
 }

@@ -65,7 +65,11 @@ def global_settings(dice: Dice) -> dict[str, str]:
     if dice.mysql(5) and not dice.mysql(8, 3):
         options["log_bin_use_v1_row_events"] = ("ON", "OFF")
     share = dice.one(0, 15, 30)
-    return {name: dice.choice(values) for name, values in options.items() if dice.chance(share)}
+    settings = {name: dice.choice(values) for name, values in options.items() if dice.chance(share)}
+    if "binlog_transaction_compression" in settings:
+        # A payload's size depends on the table ids and xids in it, which differ from run to run.
+        settings.pop("max_binlog_size", None)
+    return settings
 
 
 def assignment(name: str, value: str) -> str:

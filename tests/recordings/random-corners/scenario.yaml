@@ -1,0 +1,35 @@
+# Differences that random scenarios found, which all servers share or which show in the bytes alone.
+setup:
+  - CREATE TABLE parent (id INT PRIMARY KEY)
+  - CREATE TABLE child (id INT PRIMARY KEY, parent INT, FOREIGN KEY (parent) REFERENCES parent (id))
+  - CREATE TABLE counted (id INT AUTO_INCREMENT PRIMARY KEY)
+  - CREATE TABLE times (id INT PRIMARY KEY, day DATE NOT NULL, at DATETIME, ts TIMESTAMP NULL DEFAULT '2020-01-01', e ENUM('a') NOT NULL)
+  - CREATE TABLE plain (id INT PRIMARY KEY, n TINYINT, doc JSON) ENGINE=MyISAM
+  - INSERT INTO plain VALUES (1, 0, '["a long piece of text"]'), (2, 127, NULL)
+steps:
+  - INSERT INTO child VALUES (1, NULL)
+  - INSERT INTO child VALUES (2, NULL)
+  - INSERT INTO child VALUES (3, NULL)
+  - {session: step, sql: SET auto_increment_increment = 10}
+  - {session: step, sql: "INSERT INTO counted VALUES (1), (NULL), (NULL)"}
+  - {session: step, sql: INSERT INTO counted VALUES (NULL)}
+  - INSERT IGNORE INTO times (id, day, ts, e) VALUES (1, NULL, NULL, NULL)
+  - INSERT INTO times (id, day, ts, e) VALUES (2, '2024-01-01', DEFAULT, 'a')
+  - UPDATE times SET id = 0 WHERE day IS NULL
+  - UPDATE times SET id = id + 10 ORDER BY ts DESC
+  - UPDATE times SET id = id + 10 WHERE id > 0 OR at = '2024-01-01'
+  - INSERT INTO times (id, day, ts, e) SELECT id + 10, '2024-01-01', ts, 'a' FROM times
+  - UPDATE plain SET doc = JSON_SET(doc, '$[0]', 'short')
+  - {fails: 1264, sql: UPDATE plain SET n = n + 1}
+  - REPLACE INTO plain VALUES (2, 127, NULL)
+  - LOCK TABLES counted WRITE
+  - ALTER TABLE counted DISABLE KEYS
+  - INSERT INTO counted VALUES (100)
+  - ALTER TABLE counted ENABLE KEYS
+  - UNLOCK TABLES
+  - INSERT INTO counted VALUES (101)
+  - {session: a, sql: BEGIN}
+  - {session: a, sql: DELETE FROM counted WHERE id > 200}
+  - {session: b, waits: true, fails: 1062, sql: "INSERT INTO counted VALUES (300), (100)"}
+  - {session: a, sql: COMMIT}
+  - {fails: 1178, sql: "CREATE TABLE shapes (id INT, g POINT) PARTITION BY HASH (id)"}

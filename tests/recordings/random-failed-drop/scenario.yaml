@@ -1,0 +1,13 @@
+# A DROP TABLE that fails still gives the table a new id.
+server:
+  version: "5.7.20"
+start: 2024-01-01 00:00:00
+end: open
+setup:
+  - "CREATE TABLE t3 (id BIGINT, c0 BIT(17) NOT NULL, PRIMARY KEY (id))"
+steps:
+  - "CREATE DATABASE IF NOT EXISTS test"
+  - "CREATE TABLE t5 (id SMALLINT, c0 VARCHAR(8) CHARACTER SET sjis NULL DEFAULT 'x y', c1 TEXT NOT NULL, c2 DATE, ref BIGINT, PRIMARY KEY (c2, id), FOREIGN KEY (ref) REFERENCES t3 (id) ON DELETE RESTRICT ON UPDATE CASCADE, KEY (c1(2)), CHECK (ref <> 7))"
+  - "INSERT INTO t3 VALUES (1, 31080), (6, b'10000110110101011') ON DUPLICATE KEY UPDATE c0 = 101969"
+  - {fails: 1217, sql: "DROP TABLE t3"}
+  - "DELETE FROM t3 WHERE id > 4"

@@ -1,0 +1,16 @@
+# An UPDATE fails before it comes to a locked row.
+server:
+  version: "8.4.2"
+  gtid_mode: "OFF"
+  enforce_gtid_consistency: "OFF"
+start: 2024-01-01 00:00:00
+end: open
+steps:
+  - "CREATE DATABASE IF NOT EXISTS test"
+  - "CREATE TABLE t1 (id INT NOT NULL AUTO_INCREMENT, c0 TEXT NOT NULL, c1 CHAR(8), c2 TIMESTAMP(6) DEFAULT CURRENT_TIMESTAMP(6) ON UPDATE CURRENT_TIMESTAMP(6), PRIMARY KEY (id), UNIQUE KEY (c1), KEY (c2)) DEFAULT CHARACTER SET utf8mb4"
+  - "CREATE TABLE t2 (id BIGINT NOT NULL AUTO_INCREMENT, c0 DECIMAL(30,10), c1 VARCHAR(20) CHARACTER SET utf16, PRIMARY KEY (id), KEY (id, c0), KEY (id)) PARTITION BY HASH (id) PARTITIONS 3"
+  - "INSERT IGNORE INTO t1 (id, c0, c1, c2) VALUES (1, 1e3, 'zz', '2037-06-15 23:59:59'), (2, 'b', 'é', '2023-06-10 23:59:59.123456'), (DEFAULT, 'Жук', NULL, '2024-02-29 23:59:59.123456')"
+  - "CREATE TRIGGER g5 AFTER INSERT ON t2 FOR EACH ROW INSERT INTO t1 (c0, c1, c2) VALUES ('nail', 'o''k', '2037-06-15 00:00:00')"
+  - {session: a, sql: "BEGIN"}
+  - {session: a, sql: "INSERT IGNORE INTO t2 VALUES (DEFAULT, 9061904146896452015.6484145286, 'Ünï')"}
+  - {fails: 1062, sql: "UPDATE t1 SET c1 = '' WHERE id > 0"}
