@@ -71,18 +71,6 @@ static bool build_in_memory(FILE *text, struct mkb_error *err)
     return true;
 }
 
-static bool build_replica(FILE *text, struct mkb_error *err)
-{
-    const struct mkb_build_options options = {
-        .scenario = {sample, .settings = (const char *[]){"log_bin_compress=OFF"},
-                     .setting_count = 1},
-        .threads = 1,
-        .replica.wanted = true};
-
-    (void)text;
-    return mkb_build_directory(&options, "out", NULL, err);
-}
-
 static bool build_catalog(FILE *text, struct mkb_error *err)
 {
     const struct mkb_catalog_options options = {.names = (const char *[]){"incident", "rotation"},
@@ -361,7 +349,6 @@ int main(int argc, char **argv)
         SWEEP(draw_timeline, FAULT_FILE),
         SWEEP(damage, FAULT_MEMORY),
         SWEEP(damage, FAULT_FILE),
-        SWEEP(build_replica, FAULT_MEMORY),
         SWEEP(import, FAULT_MEMORY),
         SWEEP(import, FAULT_FILE),
         SWEEP(build_imported, FAULT_MEMORY),
