@@ -17,6 +17,13 @@ for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
     os.environ.setdefault(name, "exitcode=99")
 
 
+def output_of(*command, **options):
+    """Run another program, insist that it succeeds, and give what it prints."""
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
 def mkbinlog(*args, status=0, text=True, **options):
     """Run the program and insist on its exit status."""
     options.setdefault("timeout", 300)

@@ -2,11 +2,10 @@
 
 import os
 import re
-import subprocess
 import sys
 
 import pytest
-from harness import BUILD, ROOT, SANITIZED
+from harness import BUILD, ROOT, SANITIZED, output_of
 
 MANUAL = (ROOT / "docs/library.md").read_text()
 HEADERS = sorted((ROOT / "include/mkbinlog").iterdir())
@@ -21,11 +20,7 @@ def programs(language):
 
 
 def run(*command, **options):
-    result = subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | {"LD_LIBRARY_PATH": str(BUILD)}, **options
-    )
-    assert result.returncode == 0, result.stderr
-    return result.stdout
+    return output_of(*command, env=os.environ | {"LD_LIBRARY_PATH": str(BUILD)}, **options)
 
 
 @pytest.mark.parametrize(("source", "output"), programs("c"))

@@ -58,7 +58,8 @@ void mkb_finder_close(struct mkb_finder *finder);
 /* Binds the clauses and plans the scan. */
 bool mkb_finder_start(struct mkb_finder *finder, bool strict);
 
-/* Whether the statement writes the clustered key, so that a server goes by that and not by a scan.
+/*
+ * Whether the statement writes the clustered key, so that a server goes by that and not by a scan.
  */
 bool mkb_finder_moves_rows(const struct mkb_finder *finder);
 

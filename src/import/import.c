@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "base/staging.h"
-#include "base/text.h"
 #include "binlog/log_files.h"
 #include "import/mask.h"
 #include "import/scribe.h"

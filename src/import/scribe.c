@@ -4,7 +4,6 @@
 #include "import/yaml_out.h"
 #include "scenario/given_keys.h"
 #include "scenario/moment.h"
-#include "types/temporal.h"
 
 #define MORE ", more: true"
 

@@ -1,5 +1,4 @@
 /* `context` steps. */
-#include "base/text.h"
 #include "import/scribe.h"
 #include "import/yaml_out.h"
 #include "scenario/given_context.h"

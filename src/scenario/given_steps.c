@@ -6,7 +6,6 @@
 #include "scenario/given_rows.h"
 #include "scenario/moment.h"
 #include "scenario/row_steps.h"
-#include "types/temporal.h"
 
 enum {
     MOST_KEYS = 20

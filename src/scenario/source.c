@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "binlog/event.h"
 #include "dialect/charset.h"
 

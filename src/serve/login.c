@@ -126,7 +126,7 @@ static void ask_for_default_plugin(struct mkb_connection *connection)
 {
     struct mkb_buf *out = mkb_packet_begin(&connection->out);
 
-    mkb_put_byte(out, 0xfe);
+    mkb_put_byte(out, 0xfe); /* a request to switch plugins */
     put_terminated(out, default_plugin(connection->service));
     mkb_put_bytes(out, connection->scramble, MKB_SCRAMBLE_SIZE);
     mkb_put_byte(out, 0);

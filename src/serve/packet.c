@@ -2,6 +2,12 @@
 
 #include "base/sql_error.h"
 
+/* The first byte of a packet. */
+enum {
+    EOF_MARK = 0xfe,
+    ERROR_MARK = 0xff,
+};
+
 struct mkb_buf *mkb_packet_begin(struct mkb_packets *packets)
 {
     packets->start = packets->bytes.size;
@@ -46,7 +52,7 @@ void mkb_packet_eof(struct mkb_packets *packets)
 {
     struct mkb_buf *out = mkb_packet_begin(packets);
 
-    mkb_put_byte(out, 0xfe);
+    mkb_put_byte(out, EOF_MARK);
     mkb_put_le(out, 0, 2); /* warnings */
     mkb_put_le(out, packets->status, 2);
     mkb_packet_end(packets);
@@ -91,7 +97,7 @@ void mkb_packet_error(struct mkb_packets *packets, int code, const char *message
     };
     struct mkb_buf *out = mkb_packet_begin(packets);
 
-    mkb_put_byte(out, 0xff);
+    mkb_put_byte(out, ERROR_MARK);
     mkb_put_le(out, (uint64_t)code, 2);
     mkb_put_format(out, "#%s%.*s", sql_state(code), LONGEST_MESSAGE, message);
     mkb_packet_end(packets);

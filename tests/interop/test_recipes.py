@@ -2,20 +2,17 @@
 
 import os
 import shutil
-import subprocess
 import sys
 
 import yaml
-from harness import BUILD, PROGRAM, ROOT
+from harness import BUILD, PROGRAM, ROOT, output_of
 
 EXAMPLES, INSTALLED = ROOT / "docs/examples", BUILD / "interop"
 
 
 def run(*command, cwd, **variables):
     environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"} | variables
-    result = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=600)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+    return output_of(*command, cwd=cwd, env=environment, timeout=600)
 
 
 def test_pytest_with_the_python_consumer(tmp_path):
