@@ -18,8 +18,8 @@ for fuzzer in blind-decoder decoder; do
     mkdir "$scratch/$fuzzer"
     # The limit ends the fuzzer with SIGKILL; any other end is a finding.
     status=0
-    (ulimit -t "$seconds" && "$fuzzers/$fuzzer" -seed=1 -max_len=4096 -artifact_prefix="$fuzzers/" \
-        "$scratch/$fuzzer" "$scratch/seeds") 2>"$scratch/log" || status=$?
+    { (ulimit -t "$seconds" && "$fuzzers/$fuzzer" -seed=1 -max_len=4096 -artifact_prefix="$fuzzers/" \
+        "$scratch/$fuzzer" "$scratch/seeds"); } 2>"$scratch/log" || status=$?
     [ $status = 137 ] || { tail -n 40 "$scratch/log" >&2 && exit 1; }
     echo "$fuzzer: $(edges "$scratch/$fuzzer" "$scratch/seeds") edges"
 done
