@@ -6,6 +6,7 @@ import re
 import events as e
 import pytest
 from harness import RECORDINGS, build, dumped, mkbinlog, recorded_logs
+from serving import gtid_numbers, serve
 
 UUID = "3e11fa47-71ca-11e1-9e33-c80aa9429562"
 SHOP = """
@@ -238,6 +239,53 @@ def test_no_marker_survives_masking(scenario, tmp_path):
     for listing in (result.stdout, result.stderr):
         assert ("unknown status variables" if scenario is IN_STATEMENTS else "1 x Unknown event (type 200)") in listing
     assert scenario is IN_STATEMENTS or re.search(r"VARCHAR\(200\).*DECIMAL\(14,2\).*KEY \(v\(12\)\)", result.stdout)
+
+
+@pytest.mark.parametrize(
+    ("statement", "shape"),
+    [
+        ("SAVEPOINT `MARKER`", r"SAVEPOINT `\w{6}`"),
+        ("ROLLBACK TO SAVEPOINT MARKER", r"ROLLBACK TO SAVEPOINT \w{6}"),
+        ("ROLLBACK TO `MARKER`", r"ROLLBACK TO `\w{6}`"),
+        ("DROP USER IF EXISTS MARKERa, `MARKERb`, c@db.MARKER.example", r"DROP USER IF EXISTS \w+, `\w+`, \w@[\w.]+"),
+        ("RENAME USER MARKERa TO MARKERb", r"RENAME USER \w+ TO \w+"),
+        ("CREATE OR REPLACE ROLE MARKER", r"CREATE OR REPLACE ROLE \w+"),
+        ("GRANT SELECT, INSERT ON d.t TO MARKER", r"GRANT SELECT, INSERT ON d.t TO \w+"),
+        ("REVOKE MARKERa, MARKERb FROM MARKERc", r"REVOKE \w+, \w+ FROM \w+"),
+        ("SET DEFAULT ROLE MARKERa TO MARKERb", r"SET DEFAULT ROLE \w+ TO \w+"),
+        ("CREATE DEFINER=MARKER VIEW v AS SELECT 1", r"CREATE DEFINER=\w+ VIEW v AS SELECT \d"),
+        ("UPDATE user SET a = 'MARKER', definer = NULL", r"UPDATE user SET a = '\w+', definer = NULL"),
+        ("CREATE TABLE t ENGINE=CONNECT PASSWORD=MARKER", r"CREATE TABLE t ENGINE=CONNECT PASSWORD=\w+"),
+        ("UPDATE t SET a = @my.MARKER, b = @@time_zone", r"UPDATE t SET a = @[\w.]+, b = @@time_zone"),
+        ("CREATE TABLE t (a CHAR(77)) SELECT CHAR(98765, 98765)", r"CREATE TABLE t \(a CHAR\(77\)\) SELECT CHAR.*"),
+        ("CREATE VIEW v AS SELECT CONCAT(CHAR(98765), TIME(98765))", r"CREATE VIEW v AS SELECT CONCAT.*"),
+        ("CREATE EVENT e DO INSERT t SET a = 1 ON DUPLICATE KEY UPDATE a = (f(98765))", r"CREATE EVENT e DO .*"),
+        ("CREATE FUNCTION f() LANGUAGE JAVASCRIPT AS $$ return `MARKER` $$", r".*JAVASCRIPT AS[ x]+"),
+        ("SET STATEMENT sql_mode='ANSI' FOR INSERT t VALUES ('\\', ' MARKER ', '\\')", r"SET STATEMENT[ x]+"),
+    ],
+)
+def test_data_among_the_words_of_a_statement_is_masked(statement, shape, tmp_path):
+    scenario = f"""
+    steps:
+      - file: mysql-bin.000001
+      - {{format: 8.4.2, at: 2024-01-01}}
+      - context: {{id: 1, sql_mode: 0, charsets: [255, 255, 255]}}
+      - {{query: {json.dumps(statement)}, with: 1}}
+    """
+    masked = re.search(r'query: "?(.*?)"?, at: ', imported(build(tmp_path, scenario).out, "--mask"))[1]
+    assert not re.search("MARKER|98765.*98765|f\\(98765", masked)
+    assert re.fullmatch(shape, masked)
+
+
+@pytest.mark.parametrize("server", SERVERS[:2])
+def test_an_imported_scenario_is_served_as_its_log_is(server, tmp_path):
+    log = build(tmp_path, SHOP % server).out
+    seen = []
+    for source, options in [(log, ["--no-password"]), (imported(log), [])]:
+        with serve(tmp_path, source, *options) as served:
+            seen.append((served.rows("SELECT @@version, @@gtid_executed"), list(served.dump(gtids={UUID: 2}))))
+    assert seen[0] == seen[1]
+    assert gtid_numbers(seen[1][1]) == [3, 4, 5, 6]
 
 
 def test_masked_values_keep_their_shape_and_their_equalities(tmp_path):

@@ -117,3 +117,10 @@ def test_a_failure_leaves_the_earlier_file(tmp_path):
 def test_an_unknown_ending_is_a_usage_error(tmp_path):
     result = mkbinlog("timeline", SCENARIOS / "first.yaml", "-o", tmp_path / "a.png", status=2)
     assert ".html, .svg or .txt" in result.stderr
+
+
+def test_the_scenario_is_never_written_over(tmp_path):
+    path = tmp_path / "s.yaml"
+    path.write_text("steps: [BEGIN]")
+    assert "is the scenario" in mkbinlog("timeline", path, "-o", path, "--format", "html", status=2).stderr
+    assert path.read_text() == "steps: [BEGIN]"

@@ -45,7 +45,8 @@ bool mkb_build_given(const struct mkb_given_log *log, const struct mkb_build_opt
             err, "no replica can follow a scenario of events; serve its log to a real one");
     if (options->expect)
         return mkb_refuse(err, "no engine runs a scenario of events, so there are no answers to "
-                               "expect; 'dump --format changes' lists its rows");
+                               "expect; build it without --expect, and list its rows with "
+                               "'mkbinlog dump DIR --format changes'");
     if (options->verify && !verify(log, options->cancel, err))
         return false;
     for (size_t i = 0; i < log->files.count; i++) {

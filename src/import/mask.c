@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "binlog/event_rows.h"
 #include "dialect/charset.h"
-#include "import/mask_text.h"
+#include "import/mask_sql.h"
 #include "import/mask_value.h"
 #include "import/yaml_out.h"
 #include "scenario/given_keys.h"

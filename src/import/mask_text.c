@@ -1,7 +1,8 @@
 #include "import/mask_text.h"
 
+#include <stdlib.h>
+
 #include "base/text.h"
-#include "sql/lexer.h"
 #include "types/temporal.h"
 
 static int64_t day_of(unsigned year)
@@ -97,7 +98,7 @@ static bool mask_date(struct mkb_cipher *cipher, uint8_t *text, size_t size)
     return printed.size == size;
 }
 
-static void mask_number(struct mkb_cipher *cipher, uint8_t *text, size_t size)
+void mkb_mask_number(struct mkb_cipher *cipher, uint8_t *text, size_t size)
 {
     uint64_t number;
 
@@ -155,7 +156,7 @@ static void mask_json_text(struct mkb_cipher *cipher, uint8_t *text, size_t size
                 word.data[i] && strchr("0123456789.eE+-", word.data[i]) && i <= exponent + 4;
         }
         if (is_number)
-            mask_number(cipher, text + at + sign, run - sign);
+            mkb_mask_number(cipher, text + at + sign, run - sign);
         else if (!mkb_slice_is(word, "true") && !mkb_slice_is(word, "false") &&
                  !mkb_slice_is(word, "null"))
             mkb_cipher_text(cipher, text + at, run);
@@ -189,179 +190,4 @@ void mkb_mask_json_path(struct mkb_cipher *cipher, uint8_t *text, size_t size)
         mkb_cipher_text(cipher, text + at, run);
         at += run;
     }
-}
-
-/* What lies between tokens: its words go, but not the marks and numbers that make it a comment. */
-static void blank(uint8_t *text, size_t size)
-{
-    enum {
-        VERSION_DIGITS = 6
-    };
-
-    for (size_t at = 0; at < size; at++) {
-        size_t mark = size - at > 3 && !memcmp(text + at, "/*!", 3)    ? 3
-                      : size - at > 4 && !memcmp(text + at, "/*M!", 4) ? 4
-                                                                       : 0;
-
-        if (mark) {
-            at += mark - 1;
-            for (size_t i = 0; i < VERSION_DIGITS && at + 1 < size && mkb_is_digit(text[at + 1]);
-                 i++)
-                at++;
-        } else if (!mkb_is_space(text[at]) && !(text[at] && strchr("/*#-", text[at]))) {
-            text[at] = 'x';
-        }
-    }
-}
-
-static bool is_one_of(const struct mkb_token *token, const char *words)
-{
-    for (struct mkb_cursor in = mkb_cursor_of(mkb_slice_text(words));
-         token->kind == MKB_TOKEN_WORD && in.left;) {
-        if (mkb_slice_equal_fold(mkb_take_item(&in, ' '), token->text))
-            return true;
-    }
-    return false;
-}
-
-static bool is_symbol(const struct mkb_token *token, uint8_t symbol)
-{
-    return token->kind == MKB_TOKEN_SYMBOL && token->text.size == 1 &&
-           token->text.data[0] == symbol;
-}
-
-/* The numbers and strings that are part of a definition, and no data. */
-struct sql_walk {
-    struct mkb_token before[3]; /* the latest first */
-    unsigned depth;
-    unsigned key_depth; /* 1 + the depth of the word that began a key; 0 outside one */
-    bool in_size;       /* in the parentheses of a type, or of a key's prefix */
-    bool defines;       /* it is a CREATE or an ALTER */
-};
-
-static void walk_past(struct sql_walk *walk, const struct mkb_token *token)
-{
-    static const char types[] =
-        "char varchar binary varbinary nchar nvarchar character varying text blob bit tinyint "
-        "smallint mediumint int integer bigint decimal dec numeric fixed float double real "
-        "precision year time datetime timestamp vector now current_timestamp localtimestamp";
-
-    walk->defines |= !walk->before[0].kind && is_one_of(token, "create alter");
-    if (is_symbol(token, '(')) {
-        walk->in_size = walk->defines && (is_one_of(&walk->before[0], types) ||
-                                          (walk->key_depth && walk->depth == walk->key_depth &&
-                                           walk->before[0].kind != MKB_TOKEN_SYMBOL));
-        walk->depth++;
-    } else if (token->kind != MKB_TOKEN_INTEGER && !is_symbol(token, ',')) {
-        walk->in_size = false;
-    }
-    walk->depth -= walk->depth && is_symbol(token, ')');
-    if (walk->key_depth > walk->depth && (is_symbol(token, ')') || is_symbol(token, ',')))
-        walk->key_depth = 0;
-    if (is_one_of(token, "key index unique"))
-        walk->key_depth = walk->depth + 1;
-    else if (is_one_of(token, "check default as"))
-        walk->key_depth = 0;
-    memmove(walk->before + 1, walk->before, sizeof walk->before - sizeof *walk->before);
-    walk->before[0] = *token;
-}
-
-static bool is_definition(const struct sql_walk *walk, const struct mkb_token *token)
-{
-    enum {
-        MOST_SIZE_DIGITS = 5
-    };
-    const struct mkb_token *word = &walk->before[is_symbol(&walk->before[0], '=')];
-
-    if (token->kind == MKB_TOKEN_INTEGER)
-        return token->text.size <= MOST_SIZE_DIGITS &&
-               (walk->in_size ||
-                (walk->defines && is_one_of(word, "partitions subpartitions srid key_block_size")));
-    return token->kind == MKB_TOKEN_STRING && walk->defines &&
-           ((is_one_of(&walk->before[0], "with") && is_one_of(&walk->before[1], "identified")) ||
-            (token->text.size == 1 && is_one_of(word, "encryption")));
-}
-
-static void mask_hex(struct mkb_cipher *cipher, uint8_t *digits, size_t size, const char *hex)
-{
-    size_t count = size / 2;
-
-    if (size % 2)
-        *digits++ = '0';
-    for (size_t i = 0; i < count; i++)
-        digits[i] = (uint8_t)((unsigned)mkb_hex_digit(digits[2 * i]) << 4 |
-                              (unsigned)mkb_hex_digit(digits[2 * i + 1]));
-    mkb_cipher_bytes(cipher, digits, count);
-    while (count--) {
-        uint8_t byte = digits[count];
-
-        digits[2 * count] = (uint8_t)hex[byte >> 4];
-        digits[2 * count + 1] = (uint8_t)hex[byte & 0xf];
-    }
-}
-
-/* That of mysql_native_password, which a server takes only in this form. */
-static bool is_password_hash(struct mkb_slice text)
-{
-    enum {
-        DIGITS = 40
-    };
-    bool is_hash = text.size == 1 + DIGITS && text.data[0] == '*';
-
-    for (size_t i = 1; is_hash && i < text.size; i++)
-        is_hash = mkb_hex_digit(text.data[i]) >= 0;
-    return is_hash;
-}
-
-/* A word beside one @ names an account or a user variable. */
-static bool is_personal(const struct mkb_token *token, struct mkb_slice text)
-{
-    size_t start = token->span.start, end = token->span.end;
-
-    return (end < text.size && text.data[end] == '@') ||
-           (start && text.data[start - 1] == '@' && (start < 2 || text.data[start - 2] != '@'));
-}
-
-static void mask_token(struct mkb_cipher *cipher, const struct mkb_token *token,
-                       struct mkb_slice text, uint8_t *copy)
-{
-    size_t size = token->text.size;
-    uint8_t *own = size ? copy + (token->text.data - text.data) : copy;
-
-    if (token->kind == MKB_TOKEN_STRING && is_password_hash(token->text))
-        mask_hex(cipher, own + 1, size - 1, "0123456789ABCDEF");
-    else if (token->kind == MKB_TOKEN_STRING)
-        mkb_mask_string(cipher, own, size);
-    else if (token->kind >= MKB_TOKEN_INTEGER && token->kind <= MKB_TOKEN_REAL)
-        mask_number(cipher, own, size);
-    else if (token->kind == MKB_TOKEN_HEX)
-        mask_hex(cipher, own, size, "0123456789abcdef");
-    else if (token->kind == MKB_TOKEN_BITS)
-        memset(own, '0', size);
-    else if (token->kind != MKB_TOKEN_SYMBOL && is_personal(token, text) &&
-             !(token->kind == MKB_TOKEN_WORD && is_one_of(token, "set select into")))
-        mkb_cipher_text(cipher, own, size);
-}
-
-bool mkb_mask_sql(struct mkb_cipher *cipher, struct mkb_slice text, uint8_t *copy,
-                  const struct mkb_sql_options *options, bool *is_understood, struct mkb_error *err)
-{
-    struct mkb_statement statement = {0};
-    struct mkb_arena arena = {0};
-    struct mkb_error fault = {0};
-    struct mkb_lexer lexer = {text, .options = options, .statement = &statement, .arena = &arena,
-                              .err = &fault};
-    struct sql_walk walk = {0};
-    size_t done = 0;
-
-    while (*is_understood && (*is_understood = mkb_lexer_next(&lexer)) && lexer.token.kind) {
-        blank(copy + done, lexer.token.span.start - done);
-        if (!is_definition(&walk, &lexer.token))
-            mask_token(cipher, &lexer.token, text, copy);
-        walk_past(&walk, &lexer.token);
-        done = lexer.token.span.end;
-    }
-    blank(copy + done, text.size - done);
-    mkb_arena_free(&arena);
-    return fault.status != MKB_NO_MEMORY || mkb_fail_memory(err);
 }

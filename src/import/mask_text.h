@@ -3,7 +3,6 @@
 #define MKB_IMPORT_MASK_TEXT_H
 
 #include "import/cipher.h"
-#include "sql/ast.h"
 #include "types/value.h"
 
 /* A DATE, TIME or DATETIME. False for a date that the calendar lacks, unless it is all zeros. */
@@ -15,13 +14,7 @@ void mkb_mask_string(struct mkb_cipher *cipher, uint8_t *text, size_t size);
 /* The keys in a JSON path. */
 void mkb_mask_json_path(struct mkb_cipher *cipher, uint8_t *text, size_t size);
 
-/*
- * Masks literals, comments, and the names of accounts and user variables in `copy`, which is that
- * of `text`. Clears `*is_understood` where it does not know what is a literal, and blanks all the
- * rest.
- */
-bool mkb_mask_sql(struct mkb_cipher *cipher, struct mkb_slice text, uint8_t *copy,
-                  const struct mkb_sql_options *options, bool *is_understood,
-                  struct mkb_error *err);
+/* A number without its sign. */
+void mkb_mask_number(struct mkb_cipher *cipher, uint8_t *text, size_t size);
 
 #endif

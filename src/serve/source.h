@@ -2,6 +2,7 @@
 #ifndef MKB_SERVE_SOURCE_H
 #define MKB_SERVE_SOURCE_H
 
+#include "scenario/given_log.h"
 #include "serve/service.h"
 
 /* A directory, an index, or a file that starts as logs do. */
@@ -9,6 +10,8 @@ bool mkb_input_is_log(const struct mkb_scenario_input *input);
 
 /* Each fills in the service's shelf, and the source as clients see it. */
 bool mkb_source_open_logs(struct mkb_service *service, struct mkb_error *err);
+bool mkb_source_open_given(struct mkb_service *service, const struct mkb_given_log *log,
+                           struct mkb_error *err);
 bool mkb_source_open_scenario(struct mkb_service *service, struct mkb_error *err);
 
 /* These take NULL, which existing logs have for `live`. */

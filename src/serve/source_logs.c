@@ -1,4 +1,5 @@
-/* Existing logs: what the server that wrote them was like is read off the newest file. */
+/* Existing logs, or a scenario of events: what their server was like is read off the newest file.
+ */
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -94,14 +95,17 @@ static bool learn(struct mkb_service *service, const struct mkb_event *event, st
 }
 
 /* Damage after the format description is no reason not to serve: it may be what is being tested. */
-static bool read_newest(struct mkb_service *service, struct mkb_error *err)
+static bool read_newest(struct mkb_service *service, const struct mkb_given_file *given,
+                        struct mkb_error *err)
 {
+    const char *path = given ? given->name : mkb_shelf_last(&service->original)->path;
     struct mkb_reader_options options = {.skip_checksums = true,
                                          .cancel = service->options->cancel};
     struct mkb_reader *reader =
-        mkb_reader_open(mkb_shelf_last(&service->original)->path, &options, err);
+        given ? mkb_reader_open_fed(&options, err) : mkb_reader_open(path, &options, err);
     const struct mkb_event *event = NULL;
-    bool ok = reader;
+    bool ok =
+        reader && (!given || mkb_reader_feed(reader, path, 0, mkb_buf_slice(&given->bytes), err));
 
     while (ok && (ok = mkb_reader_next(reader, &event, err)) && event)
         ok = learn(service, event, err);
@@ -110,7 +114,7 @@ static bool read_newest(struct mkb_service *service, struct mkb_error *err)
         return ok || err->status == MKB_CORRUPT;
     if (ok)
         mkb_fail(err, MKB_CORRUPT, "the newest file has no format description");
-    return mkb_error_in_file(err, mkb_shelf_last(&service->original)->path);
+    return mkb_error_in_file(err, path);
 }
 
 static bool apply_overrides(struct mkb_service *service, struct mkb_error *err)
@@ -139,5 +143,21 @@ bool mkb_source_open_logs(struct mkb_service *service, struct mkb_error *err)
     for (size_t i = 0; ok && i < files.paths.count; i++)
         ok = mkb_shelf_add_existing(&service->original, files.paths.items[i], err);
     mkb_log_files_free(&files);
-    return ok && read_newest(service, err) && apply_overrides(service, err);
+    return ok && read_newest(service, NULL, err) && apply_overrides(service, err);
+}
+
+bool mkb_source_open_given(struct mkb_service *service, const struct mkb_given_log *log,
+                           struct mkb_error *err)
+{
+    struct mkb_shelf *shelf = &service->original;
+
+    for (size_t i = 0; i < log->files.count; i++) {
+        const struct mkb_given_file *file = &log->files.items[i];
+
+        if (!mkb_shelf_add_new(shelf, file->name, err) ||
+            !mkb_shelf_write(shelf, 0, mkb_buf_slice(&file->bytes), err) ||
+            !mkb_shelf_settle(shelf, err))
+            return false;
+    }
+    return read_newest(service, &log->files.items[log->files.count - 1], err);
 }

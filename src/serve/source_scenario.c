@@ -126,6 +126,13 @@ bool mkb_source_open_scenario(struct mkb_service *service, struct mkb_error *err
         return mkb_fail_memory(err);
     if (!(live->scenario = mkb_scenario_compile(&options->input, err)))
         return false;
+    if (live->scenario->given) {
+        bool ok = mkb_source_open_given(service, live->scenario->given, err);
+
+        mkb_live_free(live);
+        service->live = NULL;
+        return ok;
+    }
     if (live->scenario->serve && !options->script &&
         !mkb_serve_script_read(&service->script, live->scenario->serve, err))
         return false;

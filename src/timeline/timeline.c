@@ -1,3 +1,4 @@
+#include "base/same_file.h"
 #include "base/staging.h"
 #include "timeline/story.h"
 
@@ -14,6 +15,10 @@ static bool save(struct mkb_slice bytes, const char *path, struct mkb_error *err
 bool mkb_timeline_write(const struct mkb_timeline_options *options, const char *path,
                         struct mkb_error *err)
 {
+    if (!options->scenario.text.data && mkb_is_same_file(options->scenario.path, path))
+        return mkb_fail(err, MKB_USAGE, "%s is the scenario; write the timeline to another file",
+                        path);
+
     struct mkb_story story = {0};
     struct mkb_buf out = {0};
     bool ok = mkb_story_record(&story, options, err);
