@@ -1,6 +1,7 @@
 """import: the same bytes again, edits, filters and masking."""
 
 import itertools
+import json
 import re
 
 import events as e

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/same_file.h"
 #include "base/staging.h"
 #include "binlog/log_files.h"
 #include "import/mask.h"
@@ -313,14 +314,6 @@ static bool write_scenario(struct import *import, struct mkb_reader *reader)
     return pass_on(import, 0);
 }
 
-static bool is_same_file(const char *path, const struct stat *output)
-{
-    struct stat input;
-
-    return path && (strcmp(path, "-") ? stat(path, &input) : fstat(0, &input)) == 0 &&
-           input.st_dev == output->st_dev && input.st_ino == output->st_ino;
-}
-
 static bool check_apart(const struct mkb_log_files *files, const char *scenario,
                         struct mkb_error *err)
 {
@@ -330,13 +323,13 @@ static bool check_apart(const struct mkb_log_files *files, const char *scenario,
         return true;
 
     struct mkb_buf start = {0};
-    bool is_log = is_same_file(files->index, &output) ||
+    bool is_log = mkb_is_same_file(files->index, scenario) ||
                   (mkb_source_load(scenario, MKB_MAGIC_SIZE, &start, &(struct mkb_error){0}) &&
                    mkb_slice_equal(mkb_buf_slice(&start), MKB_LITERAL(MKB_MAGIC)));
 
     mkb_buf_free(&start);
     for (size_t i = 0; i < files->paths.count; i++)
-        is_log |= is_same_file(files->paths.items[i], &output);
+        is_log |= mkb_is_same_file(files->paths.items[i], scenario);
     return !is_log || mkb_fail(err, MKB_USAGE,
                                "%s is part of a log; write the scenario to another file", scenario);
 }
