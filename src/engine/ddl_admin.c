@@ -27,6 +27,9 @@ static void rebuild(struct mkb_ddl *ddl, struct mkb_table *table)
                 (type->kind == MKB_TYPE_DATETIME && ddl->has[MKB_DATETIME_STORE_USES_ZONE]);
     }
     mkb_ddl_touch(ddl, table->schema->database);
+    /* The parent of a foreign key adds a database with no name. */
+    if (table->references.count && ddl->has[MKB_DATA_DICTIONARY])
+        mkb_ddl_touch(ddl, MKB_LITERAL(""));
     table->row_versions = 0;
 }
 

@@ -196,7 +196,8 @@ bool mkb_ddl_alter_table(struct mkb_ddl *ddl)
         return false;
 
     truncates = a.on_partitions && a.on_partitions->kind == MKB_ALTER_TRUNCATE_PARTITION;
-    if (!truncates)
+    if (!truncates ||
+        (ddl->settings->binlog_format != MKB_FORMAT_ROW && !ddl->has[MKB_DATA_DICTIONARY]))
         mkb_ddl_touch(ddl, a.table->schema->database);
     event->atomic = a.table->schema->transactional;
     if ((a.redefines && !redefine(&a)) ||

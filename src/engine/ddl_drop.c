@@ -317,7 +317,8 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
     table->next_auto_increment = 1;
     table->row_versions = 0;
     mkb_catalog_close_table(ddl->catalog, table);
-    if (ddl->settings->binlog_format != MKB_FORMAT_ROW && !ddl->has[MKB_DATA_DICTIONARY])
+    if (table->schema->transactional && ddl->settings->binlog_format != MKB_FORMAT_ROW &&
+        !ddl->has[MKB_DATA_DICTIONARY])
         mkb_ddl_touch(ddl, table->schema->database);
     ddl->event.atomic = table->schema->transactional;
     return table->temporary || mkb_ddl_log(ddl);

@@ -286,7 +286,8 @@ static bool writes_key(const struct mkb_finder *finder, const struct mkb_key *ke
     return false;
 }
 
-bool mkb_finder_moves_rows(const struct mkb_finder *finder)
+/* Then a server goes by the clustered key, and not by a scan. */
+static bool moves_rows(const struct mkb_finder *finder)
 {
     return finder->table->schema->clustered && writes_key(finder, finder->table->schema->keys);
 }
@@ -294,7 +295,7 @@ bool mkb_finder_moves_rows(const struct mkb_finder *finder)
 /* A row whose key or partition changes could come up again later in the scan. */
 static bool may_meet_rows_twice(const struct mkb_finder *finder)
 {
-    return mkb_finder_moves_rows(finder) || writes_key(finder, finder->plan.ranges->key) ||
+    return moves_rows(finder) || writes_key(finder, finder->plan.ranges->key) ||
            (finder->written && finder->table->partitioning.method != MKB_PARTITION_NONE);
 }
 
@@ -316,7 +317,7 @@ static bool plan_order(struct mkb_finder *finder)
         finder->follows = planned == clustered ? clustered : NULL;
     else if (!mkb_choose_access_key(finder, &finder->follows))
         return false;
-    if (mkb_finder_moves_rows(finder) && !finder->follows && !finder->order_count)
+    if (moves_rows(finder) && !finder->follows && !finder->order_count)
         finder->follows = clustered;
     /* Nothing but a scan tells in which order the rows of such a table lie. */
     if (!clustered && planned != finder->follows && !finder->order_count) {

@@ -58,11 +58,6 @@ void mkb_finder_close(struct mkb_finder *finder);
 /* Binds the clauses and plans the scan. */
 bool mkb_finder_start(struct mkb_finder *finder, bool strict);
 
-/*
- * Whether the statement writes the clustered key, so that a server goes by that and not by a scan.
- */
-bool mkb_finder_moves_rows(const struct mkb_finder *finder);
-
 /* Makes a finder that works `ahead` give its rows once more. */
 void mkb_finder_rewind(struct mkb_finder *finder);
 

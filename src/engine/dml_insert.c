@@ -123,14 +123,12 @@ static bool upsert(struct mkb_insertion *work, struct mkb_found *row)
 static bool replaces_by_update(const struct mkb_writer *writer, const struct mkb_key *clash)
 {
     const struct mkb_schema *schema = writer->table->schema;
-    unsigned on_delete =
-        mkb_trigger_bit(MKB_TRIGGER_DELETE, true) | mkb_trigger_bit(MKB_TRIGGER_DELETE, false);
 
     for (const struct mkb_key *key = clash + 1; key < schema->keys + schema->key_count; key++) {
         if (key->unique)
             return false;
     }
-    return !writer->table->references.count && !(writer->triggers & on_delete);
+    return !writer->table->references.count && !mkb_writer_has_delete_trigger(writer);
 }
 
 /* Clears `written->clash` once the row is in. */
@@ -239,6 +237,8 @@ static bool admit_default(const struct mkb_writer *writer, uint32_t column)
 
     return definition->type.kind != MKB_TYPE_GEOMETRY ||
            writer->table->rules[column].default_kind != MKB_DEFAULT_NONE ||
+           (writer->row.values.strict &&
+            !writer->dml.session->dialect->has[MKB_GEOMETRY_HAS_NO_IMPLICIT_VALUE]) ||
            mkb_fail_sql(writer->dml.err, ER_CANT_CREATE_GEOMETRY_OBJECT,
                         "The geometry column '%.*s' has no default", MKB_SHOW(definition->name));
 }
@@ -250,7 +250,7 @@ static bool give_written(struct mkb_insertion *work, uint32_t column, const stru
 
     if (expr->kind == MKB_EXPR_DEFAULT) {
         mkb_writer_note_default(writer, column);
-        return give(writer, column, NULL) && admit_default(writer, column);
+        return admit_default(writer, column) && give(writer, column, NULL);
     }
     if (expr->kind == MKB_EXPR_CALL && mkb_writer_takes_now(writer, column, expr))
         return mkb_row_builder_set_now(&writer->row, column);

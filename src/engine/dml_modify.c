@@ -85,10 +85,8 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
     work->finder.written = work->set.written;
     if (!start_finder(work, mkb_session_is_strict(session, update->ignore)))
         return false;
-    /* A scan of partitions reads every column, in case the row must move. */
-    writer->detail.reads_all_columns =
-        writer->detail.partitioned &&
-        (!work->finder.follows || work->finder.order_count || mkb_finder_moves_rows(&work->finder));
+    /* With partitions a server reads every column, in case the row must move. */
+    writer->detail.reads_all_columns = writer->detail.partitioned;
     while ((done = mkb_finder_next(&work->finder, &row)) && row) {
         if (!mkb_writer_next(writer) || !mkb_set_list_apply(&work->set, row))
             return false;
@@ -118,7 +116,8 @@ static bool delete_rows(struct modification *work)
                                 mkb_session_is_strict(session, writer->ignore)))
         return false;
     /* A server first asks InnoDB to empty the table in one go. */
-    session->running.engine_wrote |= !rows->where && !rows->has_limit && !writer->triggers;
+    session->running.engine_wrote |=
+        !rows->where && !rows->has_limit && !mkb_writer_has_delete_trigger(writer);
     while ((done = mkb_finder_next(&work->finder, &row)) && row) {
         if (!mkb_writer_next(writer) || !mkb_writer_fire(writer, MKB_TRIGGER_DELETE, true))
             return false;

@@ -267,19 +267,23 @@ static bool may_overlap(const struct mkb_session *session, const struct mkb_tran
     const struct mkb_table_hold *hold = mkb_find_hold(&other->tables, table);
 
     return other != session->transaction && hold &&
-           (hold->ranges || (hold->writes && session->running.scanned_ranges));
+           (hold->ranges ||
+            ((hold->writes || other->locks_widely) && session->running.scanned_ranges));
 }
 
 bool mkb_pass_range_locks(struct mkb_session *session, const struct mkb_table *table,
                           struct mkb_error *err)
 {
     const struct mkb_engine *engine = session->engine;
+    struct mkb_transaction *likeliest = NULL;
 
     for (size_t i = 0; i < mkb_transaction_count(engine); i++) {
         struct mkb_transaction *other = mkb_transaction_at(engine, i);
 
-        if (may_overlap(session, other, table))
-            return mkb_wait_for(session, MKB_WAIT_ROW, table, other, err);
+        /* Of several, one that has written the table is likelier to be in the way. */
+        if (may_overlap(session, other, table) &&
+            (!likeliest || !mkb_find_hold(&likeliest->tables, table)->writes))
+            likeliest = other;
     }
-    return true;
+    return !likeliest || mkb_wait_for(session, MKB_WAIT_ROW, table, likeliest, err);
 }

@@ -307,6 +307,9 @@ static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key
         done = mkb_refuse(
             writer->dml.err,
             "in this version, a cascade from a row that is its own parent is not supported");
+    /* InnoDB still finds the entry of the row that it is deleting. */
+    if (done && !writer->updating && !mkb_action_cascades(action) && is_own_parent(writer, key))
+        done = fail_constraint(key, ER_ROW_IS_REFERENCED_2, writer->dml.err);
     if (done && row)
         done = mkb_action_cascades(action)
                    ? cascade(writer, key, &lookup, row, action)

@@ -154,4 +154,10 @@ static inline bool mkb_fields_equal(struct mkb_slice a, struct mkb_slice b)
     return !a.data == !b.data && mkb_slice_equal(a, b);
 }
 
+static inline bool mkb_writer_has_delete_trigger(const struct mkb_writer *writer)
+{
+    return writer->triggers &
+           (mkb_trigger_bit(MKB_TRIGGER_DELETE, true) | mkb_trigger_bit(MKB_TRIGGER_DELETE, false));
+}
+
 #endif
