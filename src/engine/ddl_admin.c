@@ -28,7 +28,7 @@ static void rebuild(struct mkb_ddl *ddl, struct mkb_table *table)
     }
     mkb_ddl_touch(ddl, table->schema->database);
     /* The parent of a foreign key adds a database with no name. */
-    if (table->references.count && ddl->has[MKB_DATA_DICTIONARY])
+    if (table->references.count)
         mkb_ddl_touch(ddl, MKB_LITERAL(""));
     table->row_versions = 0;
 }

@@ -303,8 +303,7 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
         return false;
     if (!mkb_ddl_check_unreferenced(ddl, table, NULL)) {
         ddl->err->sql_code = ER_TRUNCATE_ILLEGAL_FK;
-        if (ddl->has[MKB_DATA_DICTIONARY])
-            mkb_catalog_close_table(ddl->catalog, table);
+        mkb_catalog_close_table(ddl->catalog, table);
         return false;
     }
     empty = mkb_store_new(table->schema, ddl->err);
@@ -320,6 +319,7 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
     if (table->schema->transactional && ddl->settings->binlog_format != MKB_FORMAT_ROW &&
         !ddl->has[MKB_DATA_DICTIONARY])
         mkb_ddl_touch(ddl, table->schema->database);
+    ddl->event.reads_parent = table->references.count && !ddl->has[MKB_DATA_DICTIONARY];
     ddl->event.atomic = table->schema->transactional;
     return table->temporary || mkb_ddl_log(ddl);
 }
