@@ -77,6 +77,10 @@ static bool give_outcome(const struct mkb_call *call, const struct mkb_value *va
 
         if (!keeps_scale)
             widened.shown_scale = MKB_MAX(widened.shown_scale, bound->scale);
+        if (call->values->dialect->has[MKB_EXTREMES_TAKE_THE_WIDEST_SCALE] &&
+            (mkb_slice_is(bound->expr->text, "GREATEST") ||
+             mkb_slice_is(bound->expr->text, "LEAST")))
+            widened.scale = MKB_MAX(widened.scale, bound->scale);
         if (!mkb_decimal_result(call->values, &widened, result))
             return false;
         result->text_varies = value->text_varies;

@@ -18,8 +18,27 @@ static bool resolve_text(const struct mkb_scope *scope, struct mkb_bound *bound)
     return true;
 }
 
+/* Whether the type that this server would give the operand inside a document is not modelled. */
+static bool has_odd_type(const struct mkb_value_context *values, const struct mkb_bound *operand)
+{
+    const bool *has = values->dialect->has;
+    const struct mkb_value *literal = &operand->constant;
+
+    if (operand->function && operand->function->name)
+        return has[MKB_YEAR_FUNCTION_GIVES_YEAR] && strcmp(operand->function->name, "YEAR") == 0;
+    return literal->kind == MKB_VALUE_STRING && !literal->is_hex_literal &&
+           mkb_collation_is_binary(literal->collation) && has[MKB_JSON_IS_BINARY] &&
+           !has[MKB_JSON_OPAQUE_STRINGS_ARE_VARCHAR];
+}
+
 static bool resolve_json(const struct mkb_scope *scope, struct mkb_bound *bound)
 {
+    for (size_t i = 0; i < bound->arg_count; i++) {
+        if (has_odd_type(scope->values, bound->args[i]))
+            return mkb_refuse(scope->values->err,
+                              "argument %zu of %s has another type in this version; add a CAST",
+                              i + 1, bound->function->name);
+    }
     return !mkb_json_is_verbatim(scope->values) || resolve_text(scope, bound);
 }
 
