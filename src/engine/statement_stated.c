@@ -12,6 +12,7 @@ bool mkb_stated_image_new(struct mkb_stated_image *image, const struct mkb_schem
 
     image->fields =
         mkb_arena_alloc(arena, count * sizeof *image->fields + mkb_bitmap_size(count), err);
+    image->joined = (struct mkb_slice){0};
     image->given = image->fields ? (uint8_t *)(image->fields + count) : NULL;
     return image->fields;
 }
@@ -89,27 +90,31 @@ static void overlay(struct mkb_slice *fields, const struct mkb_stated_image *ima
 }
 
 static bool join(struct mkb_buf *out, const struct mkb_schema *schema,
-                 const struct mkb_slice *fields, struct mkb_log_image *image, struct mkb_error *err)
+                 const struct mkb_stated_image *from, struct mkb_log_image *image,
+                 struct mkb_error *err)
 {
-    out->size = 0;
-    mkb_row_join(out, schema, fields, NULL);
-    image->bytes = mkb_buf_slice(out);
-    return check_nulls(schema, fields, err) && mkb_buf_check(out, err);
+    image->bytes = from->joined;
+    if (!from->joined.size) {
+        out->size = 0;
+        mkb_row_join(out, schema, from->fields, NULL);
+        image->bytes = mkb_buf_slice(out);
+    }
+    return check_nulls(schema, from->fields, err) && mkb_buf_check(out, err);
 }
 
 static bool join_unstored(struct mkb_stated *stated, const struct mkb_schema *schema,
                           struct mkb_stated_row *row, struct mkb_log_change *change)
 {
-    struct mkb_slice *fields = row->before.fields;
+    struct mkb_stated_image updated = {row->before.fields};
 
     if (change->operation == MKB_LOG_INSERT)
-        return join(&stated->after, schema, row->after.fields, &change->after, stated->err);
-    if (!join(&stated->before, schema, fields, &change->before, stated->err))
+        return join(&stated->after, schema, &row->after, &change->after, stated->err);
+    if (!join(&stated->before, schema, &row->before, &change->before, stated->err))
         return false;
     if (change->operation == MKB_LOG_DELETE)
         return true;
-    overlay(fields, &row->after, schema->column_count);
-    return join(&stated->after, schema, fields, &change->after, stated->err);
+    overlay(updated.fields, &row->after, schema->column_count);
+    return join(&stated->after, schema, &updated, &change->after, stated->err);
 }
 
 static void leave_table(struct mkb_stated *stated)

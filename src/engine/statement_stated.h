@@ -14,6 +14,7 @@
 struct mkb_stated_image {
     struct mkb_slice *fields; /* by column; no data for NULL */
     uint8_t *given;           /* a bit for each column */
+    struct mkb_slice joined;  /* optional: the fields as mkb_row_join would put them */
 };
 
 struct mkb_stated_row {

@@ -9,12 +9,13 @@
 #include "scenario/row_steps.h"
 #include "scenario/row_text.h"
 #include "sql/parser.h"
+#include "types/row.h"
 
 struct mkb_row_writer {
     struct mkb_runner *runner;
     struct mkb_actor *actor;
     struct mkb_stated stated;
-    struct mkb_buf packed[2]; /* the fields of a row's images */
+    struct mkb_buf packed[2]; /* a row's images */
 };
 
 static bool run_program(struct mkb_runner *runner, struct mkb_actor *actor,
@@ -175,23 +176,33 @@ static bool pack_image(struct mkb_value_context *context, const struct mkb_schem
                        const struct mkb_datum *data, struct mkb_buf *packed,
                        struct mkb_stated_image *image)
 {
+    const uint32_t count = schema->column_count;
+    struct mkb_slice *fields = image->fields;
+
     packed->size = 0;
-    memset(image->given, 0, mkb_bitmap_size(schema->column_count));
-    for (uint32_t i = 0; i < schema->column_count; i++) {
+    if (!mkb_row_start(packed, schema, count, 0))
+        return mkb_fail_memory(context->err);
+    memset(image->given, 0xff, mkb_bitmap_size(count));
+    if (count % 8)
+        image->given[count / 8] = (uint8_t)mkb_low_bits(count % 8);
+    for (uint32_t i = 0; i < count; i++) {
         size_t start = packed->size;
 
         if (!pack_datum(context, &schema->columns[i].type, &data[i], packed)) {
             mkb_error_append(context->err, " (column '%.*s')", MKB_SHOW(schema->columns[i].name));
             return false;
         }
-        image->fields[i].size = packed->size - start;
-        if (data[i].kind != MKB_DATUM_LEFT_OUT)
-            mkb_set_bit(image->given, i);
+        fields[i].size = packed->size - start;
+        if (!fields[i].size)
+            mkb_set_bit(packed->data, i);
+        if (data[i].kind == MKB_DATUM_LEFT_OUT)
+            image->given[i / 8] ^= (uint8_t)(1U << i % 8);
     }
     /* Only now has the buffer stopped moving. */
-    for (size_t i = 0, at = 0; i < schema->column_count; at += image->fields[i++].size)
-        image->fields[i].data = image->fields[i].size ? packed->data + at : NULL;
-    return true;
+    for (size_t i = 0, at = mkb_bitmap_size(count); i < count; at += fields[i++].size)
+        fields[i].data = fields[i].size ? packed->data + at : NULL;
+    image->joined = mkb_buf_slice(packed);
+    return mkb_buf_check(packed, context->err);
 }
 
 bool mkb_write_rows(struct mkb_row_writer *writer, struct mkb_table *table,

@@ -20,6 +20,20 @@ void mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row, struct
     }
 }
 
+uint8_t *mkb_row_start(struct mkb_buf *out, const struct mkb_schema *schema, size_t count,
+                       size_t room)
+{
+    size_t bitmap_size = mkb_bitmap_size(count);
+    uint8_t *nulls = mkb_buf_extend(out, bitmap_size + room);
+
+    if (!nulls)
+        return NULL;
+    memset(nulls, 0, bitmap_size);
+    if (schema->pads_with_ones && count % 8)
+        nulls[bitmap_size - 1] = (uint8_t)(0xff << count % 8);
+    return nulls;
+}
+
 void mkb_row_join(struct mkb_buf *out, const struct mkb_schema *schema,
                   const struct mkb_slice *fields, const uint8_t *present)
 {
@@ -31,16 +45,12 @@ void mkb_row_join(struct mkb_buf *out, const struct mkb_schema *schema,
             size += fields[i].size;
         }
     }
-    size_t bitmap_size = mkb_bitmap_size(count);
-    uint8_t *nulls = mkb_buf_extend(out, bitmap_size + size);
+    uint8_t *nulls = mkb_row_start(out, schema, count, size);
 
     if (!nulls)
         return;
-    memset(nulls, 0, bitmap_size);
-    if (schema->pads_with_ones && count % 8)
-        nulls[bitmap_size - 1] = (uint8_t)(0xff << count % 8);
 
-    uint8_t *at = nulls + bitmap_size;
+    uint8_t *at = nulls + mkb_bitmap_size(count);
 
     for (uint32_t i = 0, bit = 0; i < schema->column_count; i++) {
         if (present && !mkb_bit(present, i))

@@ -11,6 +11,10 @@
 /* `row` must be a whole image of this schema. The fields borrow from it. */
 void mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row, struct mkb_slice *fields);
 
+/* Appends a bitmap of `count` columns, none NULL, and `room` bytes. Returns the bitmap, or NULL. */
+uint8_t *mkb_row_start(struct mkb_buf *out, const struct mkb_schema *schema, size_t count,
+                       size_t room);
+
 /* Appends the image of the columns whose bit is set in `present`, or of all if that is NULL. */
 void mkb_row_join(struct mkb_buf *out, const struct mkb_schema *schema,
                   const struct mkb_slice *fields, const uint8_t *present);

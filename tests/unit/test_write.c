@@ -10,6 +10,8 @@ static const char scenario[] =
     "- {at: 2000, sql: BEGIN}\n"
     "- {at: 2000, rows: {insert: t, values: [[-1, ''], {id: 2}]}}\n"
     "- {at: 2000, rows: {insert: x.u, values: [[18446744073709551615, 0.1, x'00ff']]}}\n"
+    "- {at: 2000, rows: {update: x.u, values: [{before: [7, null, b], after: [8, 0.5, null]}]}}\n"
+    "- {at: 2000, rows: {delete: x.u, values: [[8, 0.5, null]]}}\n"
     "- {at: 2000, rows: {update: t, values: [{before: {id: 2}, after: {v: null}}]}}\n"
     "- {at: 2000, sql: COMMIT}\n"
     "- {at: 2000, rows: {delete: t, values: [[-1, '']]}}\n";
@@ -25,6 +27,10 @@ static bool fill(void *context, struct mkb_row_writer *writer, struct mkb_error 
     static const struct mkb_datum other[] = {{MKB_DATUM_UINT, -1},
                                              {MKB_DATUM_DOUBLE, .real = 0.1},
                                              {MKB_DATUM_STORED, .text = "\0\xff", .size = 2}};
+    static const struct mkb_datum before[] = {
+        {MKB_DATUM_INT, 7}, {MKB_DATUM_NULL}, {MKB_DATUM_TEXT, .text = "b"}};
+    static const struct mkb_datum after[] = {
+        {MKB_DATUM_INT, 8}, {MKB_DATUM_DOUBLE, .real = 0.5}, {MKB_DATUM_NULL}};
     struct mkb_table *t, *u;
 
     (void)context;
@@ -36,6 +42,8 @@ static bool fill(void *context, struct mkb_row_writer *writer, struct mkb_error 
            mkb_write_set_time(writer, 2000000000, err) && mkb_write_begin(writer, err) &&
            mkb_write_rows(writer, t, NULL, rows, 2, err) &&
            mkb_write_rows(writer, u, NULL, other, 1, err) &&
+           mkb_write_rows(writer, u, before, after, 1, err) &&
+           mkb_write_rows(writer, u, after, NULL, 1, err) &&
            mkb_write_rows(writer, t, rows + 2, nulled, 1, err) && mkb_write_commit(writer, err) &&
            mkb_write_rows(writer, t, rows, NULL, 1, err);
 }
@@ -50,7 +58,7 @@ TEST(the_log_is_that_of_the_scenario)
 
     assert_ok(mkb_build_memory(&by_yaml, &expected, NULL, &err), &err);
     assert_ok(mkb_build_memory(&by_calls, &built, &summary, &err), &err);
-    assert_int_equal(summary.rows, 5);
+    assert_int_equal(summary.rows, 7);
     assert_int_equal(built.files[0].size, expected.files[0].size);
     assert_memory_equal(built.files[0].bytes, expected.files[0].bytes, built.files[0].size);
     mkb_built_files_free(&expected);
