@@ -6,6 +6,7 @@
 
 enum {
     ALIGNMENT = 8,
+    FETCH_AHEAD = 1024,
     FIRST_BLOCK = 4096,
     LARGEST_BLOCK = 1 << 20,
 };
@@ -38,6 +39,9 @@ static void *take(struct mkb_arena *arena, size_t size, struct mkb_error *err)
         mkb_fail_memory(err);
         return NULL;
     }
+    /* A reused block may be in the cache of another core. */
+    if (arena->left > FETCH_AHEAD)
+        __builtin_prefetch(arena->next + FETCH_AHEAD, 1);
     arena->left -= rounded;
     arena->next += rounded;
     return arena->next - rounded;

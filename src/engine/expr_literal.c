@@ -57,7 +57,11 @@ static bool string_literal(const struct mkb_scope *scope, const struct mkb_expr 
         return true;
     }
     if (scope->client->charset == values->connection->charset) {
-        *value = mkb_string_value(expr->text, values->connection);
+        /* In place: a copy of a value that was just written stalls the processor. */
+        memset(value, 0, sizeof *value);
+        value->kind = MKB_VALUE_STRING;
+        value->collation = values->connection;
+        value->bytes = expr->text;
         return true;
     }
 

@@ -38,6 +38,11 @@ struct mkb_log *mkb_log_new(const struct mkb_log_options *options, struct mkb_er
     return NULL;
 }
 
+struct mkb_pool *mkb_log_pool(const struct mkb_log *log)
+{
+    return log->output.pool;
+}
+
 void mkb_log_abandon(struct mkb_log *log)
 {
     if (log && log->output.pool)

@@ -45,6 +45,9 @@ struct mkb_log *mkb_log_new(const struct mkb_log_options *options, struct mkb_er
 /* Stops the workers, so call it before freeing what queued rows refer to: sources and schemas. */
 void mkb_log_free(struct mkb_log *log);
 
+/* For other work of the same build, so that it keeps to `threads`. */
+struct mkb_pool *mkb_log_pool(const struct mkb_log *log);
+
 /* Ends the workers and drops what is queued, but frees no session or table: for error paths. */
 void mkb_log_abandon(struct mkb_log *log);
 

@@ -107,18 +107,29 @@ static void use_pins(struct mkb_actor *actor)
     deferred->has[MKB_PIN_XID] = deferred->has[MKB_PIN_TABLE_ID] = false;
 }
 
+static struct mkb_statement *parse_next(struct mkb_runner *runner, struct mkb_actor *actor,
+                                        const struct mkb_sql_options *options, size_t *used,
+                                        struct mkb_error *err)
+{
+    struct mkb_slice rest = mkb_slice_after(actor->text, actor->end);
+
+    if (actor->step->kind == &mkb_include_step)
+        return mkb_script_parse(runner->script, rest, options, mkb_log_pool(runner->log),
+                                &actor->trees, used, err);
+    mkb_arena_reset(&actor->trees);
+    return mkb_sql_parse(rest, options, &actor->trees, used, err);
+}
+
 static bool start_statement(struct mkb_runner *runner, struct mkb_actor *actor,
                             struct mkb_error *err)
 {
     const struct mkb_sql_options options = mkb_actor_sql_options(runner, actor);
-    struct mkb_slice rest = mkb_slice_after(actor->text, actor->end);
     size_t used = 0;
 
-    mkb_arena_reset(&actor->trees);
     actor->start = actor->end;
     actor->is_last = true;
     actor->request = (struct mkb_request){
-        .statement = mkb_sql_parse(rest, &options, &actor->trees, &used, err),
+        .statement = parse_next(runner, actor, &options, &used, err),
         .start = runner->now,
         .expects_wait = actor->step->extras->waits && !actor->has_waited,
     };

@@ -320,12 +320,12 @@ void mkb_runner_free(struct mkb_runner *runner)
         mkb_log_abandon(runner->log);
     if (runner->engine)
         mkb_engine_free(runner->engine);
+    mkb_script_close(runner->script);
     if (runner->log)
         mkb_log_free(runner->log);
     mkb_runner_drop_actors(runner);
     mkb_map_free(&runner->described);
     mkb_list_free(&runner->endings);
-    mkb_script_close(runner->script);
     free(runner);
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/list.h"
+#include "log/pool.h"
 #include "scenario/source.h"
 #include "scenario/sql_pieces.h"
 #include "sql/parser.h"
@@ -11,11 +12,37 @@
 enum {
     LEAST_READ = 64 << 10,
     LOOKAHEAD = 32, /* more than any delimiter, comment opener or client command takes */
+    /* The sizes of statement for which reading ahead is worth a thread, and the memory. */
+    LEAST_AHEAD = 8 << 10,
+    MOST_AHEAD = 4 << 20,
 };
 
 /* From `edited` on, the text that is sent is the file's from `typed` on. */
 struct shift {
     size_t edited, typed;
+};
+
+/* Where a statement ends, counted from the start of `rest`. */
+struct cut {
+    size_t end, next;
+    bool has_comments;
+    size_t trailer; /* the start of a comment after the delimiter that is sent along, or 0 */
+};
+
+/* A worker's guess at the next statement. It only reads the window, and a wrong one is dropped. */
+struct guess {
+    struct mkb_job job;
+    struct mkb_pool *pool; /* NULL until the first guess */
+    bool pending;
+    struct mkb_slice text;
+    uint64_t position; /* of `text` */
+    const char *delimiter;
+    struct mkb_sql_options options;
+
+    struct cut cut;
+    struct mkb_statement *statement; /* NULL if the guess has failed */
+    size_t used;
+    struct mkb_arena trees;
 };
 
 struct mkb_script {
@@ -27,14 +54,27 @@ struct mkb_script {
     char delimiter[16];
     struct mkb_buf edited;
     MKB_LIST(struct shift) shifts;
+    struct guess guess;
 };
 
-/* Where a statement ends, counted from the start of `rest`. */
-struct cut {
-    size_t end, next;
-    bool has_comments;
-    size_t trailer; /* the start of a comment after the delimiter that is sent along, or 0 */
-};
+static void await_guess(struct guess *guess)
+{
+    struct mkb_error for_the_log_to_report = {0};
+
+    if (guess->pending && !mkb_pool_wait(guess->pool, &guess->job, &for_the_log_to_report))
+        guess->statement = NULL;
+    guess->pending = false;
+}
+
+static bool guess_holds(const struct mkb_script *script, const struct mkb_sql_options *options)
+{
+    const struct guess *guess = &script->guess;
+
+    return !guess->pending && guess->statement &&
+           guess->position == script->read - script->rest.text.size &&
+           guess->options.sql_mode == options->sql_mode &&
+           guess->options.charset == options->charset;
+}
 
 static bool fill(struct mkb_script *script, size_t wanted, struct mkb_error *err)
 {
@@ -118,6 +158,8 @@ void mkb_script_close(struct mkb_script *script)
 {
     if (!script)
         return;
+    await_guess(&script->guess);
+    mkb_arena_free(&script->guess.trees);
     if (script->fd >= 0)
         close(script->fd);
     mkb_buf_free(&script->window);
@@ -146,11 +188,6 @@ static bool is_command(struct mkb_slice text, size_t at, const char *word,
     return true;
 }
 
-static bool has_delimiter(const struct mkb_script *script, struct mkb_slice text)
-{
-    return memmem(text.data, text.size, script->delimiter, strlen(script->delimiter));
-}
-
 /* A client that keeps comments sends one that follows the delimiter with the statement. */
 static void take_trailer(struct mkb_slice text, const struct mkb_sql_options *options,
                          struct cut *cut)
@@ -170,10 +207,11 @@ static void take_trailer(struct mkb_slice text, const struct mkb_sql_options *op
     }
 }
 
-static struct cut find_end(const struct mkb_script *script, const struct mkb_sql_options *options)
+static struct cut find_end(struct mkb_slice text, const char *delimiter,
+                           const struct mkb_sql_options *options)
 {
-    struct mkb_slice text = script->rest.text, argument;
-    size_t size = strlen(script->delimiter);
+    struct mkb_slice argument;
+    size_t size = strlen(delimiter);
     struct cut cut = {.end = text.size, .next = text.size};
 
     /* USE and DELIMITER are the client's own, and end with their line. */
@@ -181,13 +219,13 @@ static struct cut find_end(const struct mkb_script *script, const struct mkb_sql
 
     if (is_command(text, first, "delimiter", &argument) ||
         (is_command(text, first, "use", &argument) && argument.size &&
-         !has_delimiter(script, argument))) {
+         !memmem(argument.data, argument.size, delimiter, size))) {
         cut.end = cut.next = line_end(text, first);
         return cut;
     }
     for (size_t at = 0; at < text.size;) {
-        if (text.data[at] == (uint8_t)script->delimiter[0] && text.size - at >= size &&
-            !memcmp(text.data + at, script->delimiter, size)) {
+        if (text.data[at] == (uint8_t)delimiter[0] && text.size - at >= size &&
+            !memcmp(text.data + at, delimiter, size)) {
             cut.end = at;
             cut.next = at + size;
             if (options->dialect->has[MKB_CLIENT_KEEPS_COMMENTS])
@@ -195,7 +233,7 @@ static struct cut find_end(const struct mkb_script *script, const struct mkb_sql
             break;
         }
 
-        struct mkb_piece piece = mkb_sql_piece(text, at, (uint8_t)script->delimiter[0], options);
+        struct mkb_piece piece = mkb_sql_piece(text, at, (uint8_t)delimiter[0], options);
 
         cut.has_comments |= piece.kind >= MKB_PIECE_LINE_COMMENT;
         at = piece.end;
@@ -232,21 +270,26 @@ static void skip_lead(struct mkb_script *script, const struct mkb_sql_options *o
 static bool cut_next(struct mkb_script *script, const struct mkb_sql_options *options,
                      struct cut *cut, struct mkb_error *err)
 {
-    /* With room for a statement like the last, few are scanned twice. */
-    size_t wanted = MKB_MAX(script->taken + script->taken / 4, LEAST_READ);
+    /* With room for a statement like the last, and one to guess at, few are scanned twice. */
+    size_t room = script->taken * (script->guess.pool && script->taken <= MOST_AHEAD ? 2 : 1);
+    size_t wanted = MKB_MAX(room + room / 4, LEAST_READ);
 
     /* Passing the line's end as well saves counting its columns. */
     script->taken +=
         script->taken < script->rest.text.size && script->rest.text.data[script->taken] == '\n';
     if (script->taken)
         mkb_source_advance(&script->rest, script->taken);
-    if (script->fd >= 0 && script->rest.text.size < script->taken + script->taken / 8 &&
-        !fill(script, wanted, err))
+    if (script->fd >= 0 && script->rest.text.size < room + room / 8 && !fill(script, wanted, err))
         return false;
     script->taken = 0;
     for (;;) {
         skip_lead(script, options);
-        *cut = script->rest.text.size ? find_end(script, options) : (struct cut){0};
+        if (guess_holds(script, options))
+            *cut = script->guess.cut;
+        else if (script->rest.text.size)
+            *cut = find_end(script->rest.text, script->delimiter, options);
+        else
+            *cut = (struct cut){0};
         if (cut->end > MKB_SQL_MOST_BYTES) {
             mkb_fail(
                 err, MKB_INVALID,
@@ -338,6 +381,7 @@ static bool set_delimiter(struct mkb_script *script, struct mkb_slice argument,
 bool mkb_script_next(struct mkb_script *script, const struct mkb_sql_options *options,
                      struct mkb_slice *text, struct mkb_error *err)
 {
+    await_guess(&script->guess);
     for (;;) {
         struct mkb_slice argument;
         struct cut cut;
@@ -373,6 +417,69 @@ bool mkb_script_next(struct mkb_script *script, const struct mkb_sql_options *op
         *text = mkb_buf_slice(&script->edited);
         return ok;
     }
+}
+
+/* An error is left for the runner to meet in its turn. */
+static bool make_guess(struct mkb_job *job, unsigned worker, struct mkb_error *err)
+{
+    struct guess *guess = (struct guess *)job;
+    struct mkb_error ignored = {0};
+    struct mkb_slice copy; /* since the window will move */
+
+    (void)worker;
+    (void)err;
+    mkb_arena_reset(&guess->trees);
+    guess->cut = find_end(guess->text, guess->delimiter, &guess->options);
+    if (guess->cut.next + LOOKAHEAD < guess->text.size &&
+        mkb_arena_copy(&guess->trees, mkb_slice_of(guess->text.data, guess->cut.end), &copy,
+                       &ignored))
+        guess->statement =
+            mkb_sql_parse(copy, &guess->options, &guess->trees, &guess->used, &ignored);
+    return true;
+}
+
+static void start_guess(struct mkb_script *script, const struct mkb_sql_options *options,
+                        struct mkb_pool *pool)
+{
+    struct mkb_slice text = mkb_slice_after(script->rest.text, script->taken);
+
+    while (text.size && mkb_is_space(text.data[0]))
+        text = mkb_slice_after(text, 1);
+    script->guess = (struct guess){.job.run = make_guess,
+                                   .pool = pool,
+                                   .pending = text.size >= LEAST_AHEAD,
+                                   .text = mkb_slice_of(text.data, MKB_MIN(text.size, MOST_AHEAD)),
+                                   .position = script->read - text.size,
+                                   .delimiter = script->delimiter,
+                                   .options = *options,
+                                   .trees = script->guess.trees};
+    if (script->guess.pending)
+        mkb_pool_submit(pool, &script->guess.job, true);
+}
+
+struct mkb_statement *mkb_script_parse(struct mkb_script *script, struct mkb_slice text,
+                                       const struct mkb_sql_options *options, struct mkb_pool *pool,
+                                       struct mkb_arena *trees, size_t *used, struct mkb_error *err)
+{
+    struct guess *guess = &script->guess;
+    struct mkb_statement *guessed = NULL;
+
+    if (guess_holds(script, options) && text.data == script->rest.text.data &&
+        text.size == guess->cut.end) {
+        struct mkb_arena spent = *trees;
+
+        *trees = guess->trees;
+        *used = guess->used;
+        guessed = guess->statement;
+        guess->trees = spent;
+        guess->statement = NULL;
+    }
+    if (!guess->pending && text.size >= LEAST_AHEAD && mkb_pool_size(pool) > 1)
+        start_guess(script, options, pool);
+    if (guessed)
+        return guessed;
+    mkb_arena_reset(trees);
+    return mkb_sql_parse(text, options, trees, used, err);
 }
 
 bool mkb_script_blame(const struct mkb_script *script, size_t offset, struct mkb_error *err)
