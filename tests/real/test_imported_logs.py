@@ -20,22 +20,32 @@ def test_builds_the_same_bytes_again(log, tmp_path):
         assert (out / path.name).read_bytes() == path.read_bytes()
 
 
-def read_by_mysqlbinlog(name, folder):
-    log = build(folder, SCENARIOS / "rare" / f"{name}.yaml").out / "mysql-bin.000001"
+def read_by_mysqlbinlog(scenario, folder):
+    log = build(folder, scenario).out / "mysql-bin.000001"
     command = [program("8.4.2", "mysqlbinlog"), "--verify-binlog-checksum", "-v", log]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert not result.stderr
     return result.stdout
 
 
+def rows_in(text):
+    return " ".join(line[3:].strip() for line in text.splitlines() if line[:3] == "###")
+
+
 def test_mysqlbinlog_reads_stated_rows(tmp_path):
-    rows = " ".join(
-        line[3:].strip() for line in read_by_mysqlbinlog("row-level", tmp_path).splitlines() if line[:3] == "###"
-    )
+    rows = rows_in(read_by_mysqlbinlog(SCENARIOS / "rare/row-level.yaml", tmp_path))
     assert "UPDATE `test`.`stock` WHERE @1=1 @2=10 SET @1=1 @2=9 UPDATE `test`.`orders` WHERE @1=7" in rows
-    assert rows.endswith("`legacy`.`visits` SET @1=-294967296 (4000000000) @2='home' @3=2009-02-13 23:31:30")
+
+
+def test_mysqlbinlog_reads_rows_of_a_table_with_no_ddl(tmp_path):
+    scenario = """steps:
+  - table: {name: legacy.visits, columns: [int unsigned not null, varchar(20), old_datetime]}
+  - rows: {insert: legacy.visits, values: [[4000000000, home, 2009-02-13 23:31:30]]}
+"""
+    rows = rows_in(read_by_mysqlbinlog(scenario, tmp_path))
+    assert rows == "INSERT INTO `legacy`.`visits` SET @1=-294967296 (4000000000) @2='home' @3=2009-02-13 23:31:30"
 
 
 def test_mysqlbinlog_skips_an_ignorable_raw_event(tmp_path):
-    _, after = read_by_mysqlbinlog("raw-event", tmp_path).split("Ignorable", 1)
+    _, after = read_by_mysqlbinlog(SCENARIOS / "rare/raw-event.yaml", tmp_path).split("Ignorable", 1)
     assert "### INSERT INTO `test`.`t`" in after
