@@ -9,7 +9,7 @@ group() {
     build) echo build-essential pkg-config libyaml-dev zlib1g-dev libxxhash-dev libzstd-dev \
         libdeflate-dev libunistring-dev libuv1-dev libssl-dev ;;
     test) echo libcmocka-dev python3-pytest python3-pytest-xdist python3-yaml python3-zstandard \
-        python3-jsonschema python3-pymysql python3-cryptography ;;
+        python3-jsonschema python3-pymysql python3-cryptography openssl ;;
     real) echo mariadb-server chromium chromium-driver python3-selenium ;;
     lint) echo clang clang-format clang-tidy python3-venv ;;
     *) echo "$1" ;;
