@@ -15,8 +15,8 @@ $(BUILD)/bench/rivals: $(wildcard tools/bench/rivals/*)
 	@command -v go >/dev/null || tools/packages.sh install golang
 	go build -C tools/bench/rivals -buildvcs=false -o $(abspath $@) .
 
-test-threads: ## workloads and parallel library calls under ThreadSanitizer
+test-threads: ## workloads, scripts and parallel library calls under ThreadSanitizer
 	@tools/packages.sh install build test
 	@$(MAKE) all $(BUILD)/tsan/unit/test_independent_calls BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS='-O1 -g1'
-	MKBINLOG_BUILD=$(abspath $(BUILD)/tsan) $(PYTHON) -B -m pytest tests/test_workload.py -k threads
+	MKBINLOG_BUILD=$(abspath $(BUILD)/tsan) $(PYTHON) -B -m pytest tests/test_workload.py tests/test_script_ahead.py -k "threads or ahead"
 	$(BUILD)/tsan/unit/test_independent_calls
