@@ -54,6 +54,39 @@ static bool is_unsafe(const struct mkb_statement *statement, const struct mkb_ta
            (statement->kind == MKB_STATEMENT_UPDATE && statement->modify.ignore);
 }
 
+static bool has_other_parent(const struct mkb_table *table)
+{
+    for (size_t i = 0; i < table->foreign_keys.count; i++) {
+        if (table->foreign_keys.items[i]->parent != table)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Where the SQL layer handles foreign keys, their tables count like a trigger's: AUTO_INCREMENT is
+ * unsafe in one that a cascade changes and, unless cascades only delete, in the statement's own.
+ */
+static bool is_unsafe_with_foreign_keys(const struct mkb_session *session)
+{
+    const struct mkb_target *own = &session->targets.items[0];
+
+    if (!session->dialect->has[MKB_CASCADES_ARE_LOGGED] ||
+        (own->operations == 1U << MKB_LOG_INSERT && !has_other_parent(own->table)))
+        return false;
+    for (size_t i = 1; i < session->targets.count; i++) {
+        const struct mkb_target *target = &session->targets.items[i];
+
+        if (!target->by_foreign_key)
+            continue;
+        if (target->operations && target->table->has_auto_increment)
+            return true;
+        if (!(target->operations >> MKB_LOG_DELETE & 1) && own->table->has_auto_increment)
+            return true;
+    }
+    return false;
+}
+
 static bool is_unsure_in_mixed(const struct mkb_dialect *dialect,
                                const struct mkb_statement *statement)
 {
@@ -105,6 +138,7 @@ static bool choose_format(struct mkb_session *session, struct mkb_error *err)
         return mkb_refuse(err, "a trigger that uses other tables is not supported with "
                                "binlog_format MIXED; use ROW or STATEMENT");
     if (mixed && (needs_rows || in_xa || writes.trigger_generates_ids ||
+                  is_unsafe_with_foreign_keys(session) ||
                   is_unsafe(statement, session->targets.items[0].table)))
         return !is_unsure_in_mixed(session->dialect, statement) ||
                mkb_refuse(err, "what this version logs for the statement with binlog_format MIXED "

@@ -141,6 +141,16 @@ static bool end_json(struct mkb_set_list *list)
     return true;
 }
 
+/* A server stores nothing for `d = d`, so it neither checks the date nor asks for the zone. */
+static bool keeps_datetime(const struct mkb_writer *writer, const struct mkb_bound_assignment *item)
+{
+    const struct mkb_bound *value = item->value;
+
+    return value->kind == MKB_BOUND_COLUMN && value->source == MKB_SOURCE_TARGET &&
+           value->column == item->column && value->type->kind == MKB_TYPE_DATETIME &&
+           writer->dml.session->dialect->has[MKB_DATETIME_STORE_USES_ZONE];
+}
+
 static bool evaluate(struct mkb_writer *writer, const struct mkb_bound_assignment *item)
 {
     struct mkb_eval eval = writer->row.eval;
@@ -151,7 +161,7 @@ static bool evaluate(struct mkb_writer *writer, const struct mkb_bound_assignmen
         eval.rows[MKB_SOURCE_TARGET] = writer->old;
     if (mkb_writer_takes_now(writer, item->column, item->value->expr))
         return mkb_row_builder_set_now(&writer->row, item->column);
-    if (mkb_writer_copies(writer, item->column, item->value)) {
+    if (mkb_writer_copies(writer, item->column, item->value) || keeps_datetime(writer, item)) {
         writer->row.fields[item->column] = eval.rows[item->value->source][item->value->column];
         return true;
     }

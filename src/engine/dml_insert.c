@@ -7,6 +7,7 @@ static bool begin_row(struct mkb_insertion *work)
 {
     memcpy(work->writer.row.fields, work->defaults,
            work->writer.table->schema->column_count * sizeof *work->defaults);
+    mkb_insertion_note_defaults(work);
     return mkb_writer_next(&work->writer);
 }
 

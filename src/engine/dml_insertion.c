@@ -94,6 +94,20 @@ bool mkb_insertion_misses(const struct mkb_insertion *work, uint32_t column)
            table->schema->columns[column].type.kind != MKB_TYPE_ENUM;
 }
 
+void mkb_insertion_note_defaults(struct mkb_insertion *work)
+{
+    const struct mkb_table *table = work->writer.table;
+    const struct mkb_session *session = work->writer.dml.session;
+
+    if (!work->logged ||
+        (!session->running.by_text && session->settings.binlog_row_image != MKB_ROW_IMAGE_MINIMAL))
+        return;
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
+        if (table->rules[i].default_kind == MKB_DEFAULT_FIELD && !mkb_bit(work->written, i))
+            mkb_writer_note_default(&work->writer, i);
+    }
+}
+
 static bool plan_defaults(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;

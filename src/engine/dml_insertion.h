@@ -29,6 +29,9 @@ bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml);
 /* Whether the column is neither given nor has any value of its own. */
 bool mkb_insertion_misses(const struct mkb_insertion *work, uint32_t column);
 
+/* For each row, a server reads the literal defaults of columns that it neither writes nor logs. */
+void mkb_insertion_note_defaults(struct mkb_insertion *work);
+
 static inline bool mkb_fires_before_insert(const struct mkb_writer *writer)
 {
     return writer->triggers & mkb_trigger_bit(MKB_TRIGGER_INSERT, true);

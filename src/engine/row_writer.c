@@ -139,10 +139,16 @@ bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
                        const struct mkb_bound *value)
 {
     const struct mkb_type *type = &writer->table->schema->columns[column].type;
+    const bool *has = writer->dml.session->dialect->has;
+    uint64_t date_checks =
+        MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE | MKB_MODE_ALLOW_INVALID_DATES;
 
-    return value && value->kind == MKB_BOUND_COLUMN && type->kind == MKB_TYPE_TIMESTAMP &&
-           value->type->code == type->code && value->type->scale == type->scale &&
-           writer->dml.session->dialect->has[MKB_TIMESTAMP_COPY_SKIPS_ZONE];
+    if (!value || value->kind != MKB_BOUND_COLUMN || value->type->code != type->code ||
+        value->type->scale != type->scale)
+        return false;
+    if (type->kind == MKB_TYPE_DATETIME)
+        return has[MKB_DATETIME_STORE_USES_ZONE] && !(writer->row.values.sql_mode & date_checks);
+    return type->kind == MKB_TYPE_TIMESTAMP && has[MKB_TIMESTAMP_COPY_SKIPS_ZONE];
 }
 
 bool mkb_writer_takes_now(const struct mkb_writer *writer, uint32_t column,
