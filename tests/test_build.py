@@ -1,5 +1,6 @@
 """What `build` does to the directories that it is given."""
 
+import contextlib
 import os
 import pty
 import resource
@@ -152,9 +153,13 @@ def test_a_terminal_shows_progress(tmp_path):
             time.sleep(0.01)
         time.sleep(1.1)
         process.communicate(b"CREATE TABLE t (a INT);")
-    shown = os.read(terminal, 4096)
-    os.close(terminal)
     os.close(program_end)
+    shown = b""
+    # A terminal passes bytes on in pieces, and ends with an error once its other end is closed.
+    with contextlib.suppress(OSError):
+        while piece := os.read(terminal, 4096):
+            shown += piece
+    os.close(terminal)
     assert shown.startswith(b"\r[")
     assert b"\r\x1b[KBuilt 1 transaction" in shown
 
