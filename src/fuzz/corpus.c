@@ -52,8 +52,8 @@ static bool draw_offer(struct corpus *corpus)
     struct mkb_sample *sample = &offer.sample;
     bool is_kept;
 
-    if (options->cancel && *options->cancel)
-        return mkb_fail(corpus->err, MKB_INTERRUPTED, "interrupted");
+    if (!mkb_check_cancel(options->cancel, corpus->err))
+        return false;
     mkb_coverage_start(&corpus->coverage, &sample->features);
     mkb_sample_draw(sample, &narrowing->pantries.items[index % narrowing->pantries.count], seed,
                     &corpus->coverage);

@@ -108,9 +108,7 @@ static bool flush(struct copy *copy)
     };
     struct mkb_buf *out = &copy->chunk;
 
-    if (copy->cancel && *copy->cancel)
-        return mkb_fail(copy->err, MKB_INTERRUPTED, "interrupted");
-    if (!mkb_buf_check(out, copy->err))
+    if (!mkb_check_cancel(copy->cancel, copy->err) || !mkb_buf_check(out, copy->err))
         return false;
     if (copy->edit->sets_in_use && !copy->written && out->size > IN_USE_AT)
         out->data[IN_USE_AT] |= MKB_FLAG_IN_USE;
