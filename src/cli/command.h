@@ -56,9 +56,6 @@ bool cli_flag(const struct cli_args *args, const char *name);
 /* The last value given for an option, or NULL. */
 const char *cli_value(const struct cli_args *args, const char *name);
 
-/* Each value of a repeated option in turn; start `*position` at 0. */
-const char *cli_next_value(const struct cli_args *args, const char *name, size_t *position);
-
 /* All values of a repeated option, until the next call. */
 const char *const *cli_values(const struct cli_args *args, const char *name, size_t *count);
 

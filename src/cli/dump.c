@@ -12,15 +12,12 @@ static bool run(struct cli_args *args, struct mkb_error *err)
         .colour = cli_wants_colour(stdout),
         .terminal = isatty(STDOUT_FILENO),
     };
-    bool ok;
 
     /* A parent may have left this ignored, and `dump | head` is to end quietly. */
     signal(SIGPIPE, SIG_DFL);
-    ok = cli_filter(args, &options.filter, err) &&
-         cli_number(args, "rows", 0, UINT64_MAX, &options.tree_rows, err) &&
-         mkb_dump(args->operands[0], &options, stdout, err);
-    cli_filter_free(&options.filter);
-    return ok;
+    return cli_filter(args, &options.filter, err) &&
+           cli_number(args, "rows", 0, UINT64_MAX, &options.tree_rows, err) &&
+           mkb_dump(args->operands[0], &options, stdout, err);
 }
 
 const struct cli_command cli_dump = {

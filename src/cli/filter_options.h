@@ -17,8 +17,7 @@
     {"table", 'T', "[DB.]NAME", "take only this table's rows; may be repeated"}
 /* clang-format on */
 
-/* End the filter with cli_filter_free, also after a failure. */
+/* The filter's tables hold until the next call of cli_values. */
 bool cli_filter(const struct cli_args *args, struct mkb_filter *filter, struct mkb_error *err);
-void cli_filter_free(struct mkb_filter *filter);
 
 #endif

@@ -20,7 +20,6 @@ static bool run(struct cli_args *args, struct mkb_error *err)
               cli_required(args, "output", &output, err) &&
               mkb_import(args->operands[0], &options, output, &summary, err);
 
-    cli_filter_free(&options.filter);
     if (ok)
         (void)fprintf(stderr,
                       "%s %" PRIu64 " file%s, %" PRIu64 " transaction%s and %" PRIu64

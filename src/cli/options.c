@@ -121,23 +121,14 @@ bool cli_parse(struct cli_args *args, int argc, char **argv, struct mkb_error *e
     return true;
 }
 
-const char *cli_next_value(const struct cli_args *args, const char *name, size_t *position)
-{
-    while (*position < args->given_count) {
-        const struct cli_given *given = &args->given[(*position)++];
-
-        if (strcmp(given->option->name, name) == 0)
-            return given->value;
-    }
-    return NULL;
-}
-
 const char *const *cli_values(const struct cli_args *args, const char *name, size_t *count)
 {
-    size_t position = 0;
-
-    for (*count = 0; (args->values[*count] = cli_next_value(args, name, &position));)
-        ++*count;
+    *count = 0;
+    for (size_t i = 0; i < args->given_count; i++) {
+        if (strcmp(args->given[i].option->name, name) == 0)
+            args->values[(*count)++] = args->given[i].value;
+    }
+    args->values[*count] = NULL;
     return args->values;
 }
 

@@ -13,9 +13,7 @@ static bool run(struct cli_args *args, struct mkb_error *err)
               cli_number(args, "top", 0, MOST_LISTED, &top, err);
 
     options.top = top;
-    ok = ok && mkb_stats(args->operands[0], &options, stdout, err);
-    cli_filter_free(&options.filter);
-    return ok;
+    return ok && mkb_stats(args->operands[0], &options, stdout, err);
 }
 
 const struct cli_command cli_stats = {
