@@ -277,6 +277,8 @@ static bool plan_key(struct planner *planner, const struct mkb_key *key, struct 
             break;
     }
     plan->points = key->unique && part == key->part_count;
+    for (size_t i = 0; plan->points && i < plan->count; i++)
+        plan->ranges[i].unique = true;
     if (*merit)
         *merit += clustered + (plan->points ? 1000 : 0);
     return true;

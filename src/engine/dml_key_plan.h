@@ -7,7 +7,11 @@
 struct mkb_key_plan {
     struct mkb_range *ranges; /* in order; a zeroed one is the whole table */
     size_t count;
-    bool points;     /* each is one value of a unique key */
+    bool points; /* each is one value of a unique key */
+    bool merges; /* they are of several keys, and the rows are then taken in the table's order */
+    bool sorts;  /* all of them are read before the first row is used */
+    bool covers; /* a SELECT reads a secondary key alone */
+    bool by_ref; /* a SELECT looks one value up, and reads on for as long as it stays the same */
     bool impossible; /* a key shows that no row can match, so a server does not even start */
     bool no_key_can; /* the condition names no column that starts a key, so a server scans too */
 };

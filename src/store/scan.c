@@ -11,8 +11,12 @@ struct mkb_scan {
     bool secondary;
     struct mkb_found row;
 
-    /* The tree key that was given last or, at first and in a new partition, the least to give. */
+    /*
+     * The tree key that was given last. At first and in a new partition it is the least to give,
+     * or backwards the least not to give.
+     */
     struct mkb_buf place;
+    uint32_t partition;
     bool given;
     struct mkb_tree_cursor cursor;
     struct mkb_tree_key *next_stored;
@@ -24,22 +28,47 @@ struct mkb_scan {
     struct mkb_buf image, image_key;
 };
 
-static bool is_past_high(const struct mkb_scan *scan, struct mkb_slice tree_key)
+static bool is_past_end(const struct mkb_scan *scan, struct mkb_slice tree_key)
 {
-    size_t skip = scan->secondary ? 0 : MKB_PARTITION_SIZE;
-    struct mkb_slice high = scan->range.high;
+    const struct mkb_range *range = &scan->range;
+    struct mkb_slice key = mkb_slice_after(tree_key, scan->secondary ? 0 : MKB_PARTITION_SIZE);
+    struct mkb_slice end = range->backwards ? range->low : range->high;
+    int order;
 
-    return high.size && mkb_slice_compare(mkb_slice_of(tree_key.data + skip,
-                                                       MKB_MIN(tree_key.size - skip, high.size)),
-                                          high) > 0;
+    if (!end.size)
+        return false;
+    order = mkb_slice_compare(mkb_slice_of(key.data, MKB_MIN(key.size, end.size)), end);
+    return range->backwards ? order < range->low_open : order > -range->high_open;
 }
 
-static bool set_place(struct mkb_scan *scan, uint64_t partition, struct mkb_error *err)
+/* Makes it the least bytes above all the keys that start with it. */
+static void pass_prefix(struct mkb_buf *place)
 {
+    size_t size = place->size;
+
+    while (size && place->data[size - 1] == UINT8_MAX)
+        size--;
+    if (size) {
+        place->data[size - 1]++;
+        place->size = size;
+        return;
+    }
+    /* No tree key is this long. */
+    while (place->size <= UINT16_MAX && !place->failed)
+        mkb_put_be(place, UINT64_MAX, 8);
+}
+
+static bool set_place(struct mkb_scan *scan, uint32_t partition, struct mkb_error *err)
+{
+    const struct mkb_range *range = &scan->range;
+
     scan->place.size = 0;
+    scan->partition = partition;
     if (!scan->secondary)
         mkb_put_be(&scan->place, partition, MKB_PARTITION_SIZE);
-    mkb_put_slice(&scan->place, scan->range.low);
+    mkb_put_slice(&scan->place, range->backwards ? range->high : range->low);
+    if (range->backwards ? !range->high_open : range->low_open)
+        pass_prefix(&scan->place);
     scan->given = false;
     scan->must_seek = true;
     return mkb_buf_check(&scan->place, err);
@@ -56,11 +85,11 @@ static bool finds_generated_in_order(const struct mkb_scan *scan)
         return false;
 
     const struct mkb_key *key = &schema->keys[scan->key];
-    struct mkb_slice low = scan->range.low;
 
     for (uint32_t i = 0; i < key->part_count; i++) {
         if (schema->columns[key->parts[i].column].nullable)
-            return key->part_count == 1 && low.size > 1 && mkb_slice_equal(low, scan->range.high);
+            return key->part_count == 1 && scan->range.low.size > 1 &&
+                   mkb_range_is_point(&scan->range);
     }
     return true;
 }
@@ -68,9 +97,23 @@ static bool finds_generated_in_order(const struct mkb_scan *scan)
 /* Whether the range is the key of one record, which no generated row can have too. */
 static bool is_one_record(const struct mkb_scan *scan)
 {
-    return !scan->secondary && scan->range.low.size &&
-           mkb_slice_equal(scan->range.low, scan->range.high) &&
+    return !scan->secondary && !scan->range.backwards && mkb_range_is_point(&scan->range) &&
            mkb_tree_find(&scan->store->records, mkb_buf_slice(&scan->place));
+}
+
+static bool seek_generated(struct mkb_scan *scan, struct mkb_error *err)
+{
+    struct mkb_store *store = scan->store;
+    struct mkb_slice place = mkb_buf_slice(&scan->place);
+
+    if (scan->range.backwards && !scan->range.high.size)
+        scan->serial = store->generated.serials.count;
+    else if (!mkb_generated_search(store, scan->key,
+                                   mkb_slice_after(place, scan->secondary ? 0 : MKB_PARTITION_SIZE),
+                                   &scan->serial, err))
+        return false;
+    scan->serial -= scan->range.backwards;
+    return true;
 }
 
 static bool start_generated(struct mkb_scan *scan, struct mkb_error *err)
@@ -81,12 +124,18 @@ static bool start_generated(struct mkb_scan *scan, struct mkb_error *err)
     if (!mkb_serials_live(&store->generated.serials))
         return true;
     if (finds_generated_in_order(scan))
-        return is_one_record(scan) ||
-               mkb_generated_search(store, scan->key, scan->range.low, &scan->serial, err);
+        return is_one_record(scan) || seek_generated(scan, err);
     if (!store->generated.pinned)
         return mkb_store_adopt_all(store, err);
     scan->store = scan->copy = mkb_store_new(store->schema, err);
     return scan->copy && mkb_store_copy_committed(store, scan->copy, err);
+}
+
+static uint32_t last_partition(const struct mkb_store *store)
+{
+    uint64_t count = mkb_store_record_count(store);
+
+    return count ? mkb_store_record_at(store, count - 1).partition : 0;
 }
 
 struct mkb_scan *mkb_scan_open(struct mkb_store *store, const struct mkb_range *range,
@@ -104,7 +153,8 @@ struct mkb_scan *mkb_scan_open(struct mkb_store *store, const struct mkb_range *
         scan->key = (uint32_t)(range->key - store->schema->keys);
         scan->secondary = !mkb_store_is_clustered_by(store, scan->key);
     }
-    if (set_place(scan, 0, err) && start_generated(scan, err))
+    if (set_place(scan, range->backwards ? last_partition(store) : 0, err) &&
+        start_generated(scan, err))
         return scan;
     mkb_scan_close(scan);
     return NULL;
@@ -129,39 +179,59 @@ static const struct mkb_tree *tree_of(const struct mkb_scan *scan)
 /* Sets `next_stored` to the next tree key in the range, in this partition or a later one. */
 static bool find_stored(struct mkb_scan *scan, bool *found, struct mkb_error *err)
 {
+    bool backwards = scan->range.backwards;
+
     for (;;) {
+        struct mkb_slice place = mkb_buf_slice(&scan->place);
+
         if (scan->must_seek || scan->shape != scan->store->shape) {
             if (scan->secondary && !mkb_index_build(scan->store, scan->key, err))
                 return false;
-            scan->next_stored = mkb_tree_seek(tree_of(scan), mkb_buf_slice(&scan->place),
-                                              scan->given, &scan->cursor);
+            scan->next_stored =
+                backwards ? mkb_tree_seek_back(tree_of(scan), place)
+                          : mkb_tree_seek(tree_of(scan), place, scan->given, &scan->cursor);
             scan->shape = scan->store->shape;
             scan->must_seek = false;
         }
-        *found = scan->next_stored && !is_past_high(scan, mkb_tree_key_slice(scan->next_stored));
+        *found = scan->next_stored && !is_past_end(scan, mkb_tree_key_slice(scan->next_stored));
         if (!scan->next_stored || scan->secondary || scan->serial != UINT64_MAX)
             return true;
 
-        uint64_t current = mkb_load_be(scan->place.data, MKB_PARTITION_SIZE);
-        uint64_t partition = mkb_load_be(scan->next_stored->bytes, MKB_PARTITION_SIZE);
+        uint32_t partition = (uint32_t)mkb_load_be(scan->next_stored->bytes, MKB_PARTITION_SIZE);
 
-        if (partition == current && *found)
-            return true;
-        if (!set_place(scan, partition + (partition == current), err))
+        if (partition == scan->partition) {
+            if (*found || (backwards && !partition))
+                return true;
+            partition = backwards ? partition - 1 : partition + 1;
+        }
+        if (!set_place(scan, partition, err))
             return false;
     }
+}
+
+/* The first live serial that the scan comes to from its own, or UINT64_MAX. */
+static uint64_t next_live(const struct mkb_scan *scan)
+{
+    const struct mkb_serials *serials = &scan->store->generated.serials;
+    bool backwards = scan->range.backwards;
+    uint64_t rank = mkb_serials_rank(serials, scan->serial + backwards) - backwards;
+
+    return rank < mkb_serials_live(serials) ? mkb_serials_select(serials, rank) : UINT64_MAX;
+}
+
+static uint64_t pass_serial(struct mkb_scan *scan)
+{
+    scan->rendered = false;
+    return scan->range.backwards ? scan->serial-- : scan->serial++;
 }
 
 /* Renders the next generated row in the range, if there is one. */
 static bool find_generated(struct mkb_scan *scan, struct mkb_error *err)
 {
     struct mkb_store *store = scan->store;
-    const struct mkb_serials *serials = &store->generated.serials;
 
     while (scan->serial != UINT64_MAX) {
-        uint64_t rank = mkb_serials_rank(serials, scan->serial);
-        uint64_t live =
-            rank < mkb_serials_live(serials) ? mkb_serials_select(serials, rank) : UINT64_MAX;
+        uint64_t live = next_live(scan);
         bool has_null = false;
 
         if (scan->rendered && live == scan->serial)
@@ -179,10 +249,10 @@ static bool find_generated(struct mkb_scan *scan, struct mkb_error *err)
              !mkb_image_key(store, scan->key, image, &scan->image_key, &has_null, err)) ||
             !mkb_generated_record_key(store, live, image, &scan->image_key, err))
             return false;
-        scan->rendered = !has_null;
+        scan->rendered = true;
         if (has_null)
-            scan->serial++;
-        else if (is_past_high(scan, mkb_buf_slice(&scan->image_key)))
+            pass_serial(scan);
+        else if (is_past_end(scan, mkb_buf_slice(&scan->image_key)))
             scan->serial = UINT64_MAX;
         else
             break;
@@ -205,7 +275,10 @@ static bool take_stored(struct mkb_scan *scan, bool *visible, struct mkb_error *
     struct mkb_found *row = &scan->row;
     bool has_key = true;
 
-    scan->next_stored = mkb_tree_next(tree_of(scan), &scan->cursor);
+    if (scan->range.backwards)
+        scan->must_seek = true;
+    else
+        scan->next_stored = mkb_tree_next(tree_of(scan), &scan->cursor);
     *row = mkb_record_read(record);
     *visible = true;
     if (scan->range.committed && row->owner && row->owner != scan->range.reader) {
@@ -229,11 +302,11 @@ bool mkb_scan_next(struct mkb_scan *scan, struct mkb_found **row, struct mkb_err
         if (!find_generated(scan, err) || !find_stored(scan, &has_stored, err))
             return false;
         if (scan->serial != UINT64_MAX &&
-            (!has_stored || mkb_slice_compare(mkb_buf_slice(&scan->image_key),
-                                              mkb_tree_key_slice(scan->next_stored)) < 0)) {
-            scan->row =
-                (struct mkb_found){.image = mkb_buf_slice(&scan->image), .serial = scan->serial++};
-            scan->rendered = false;
+            (!has_stored || (mkb_slice_compare(mkb_buf_slice(&scan->image_key),
+                                               mkb_tree_key_slice(scan->next_stored)) < 0) !=
+                                scan->range.backwards)) {
+            scan->row = (struct mkb_found){.image = mkb_buf_slice(&scan->image),
+                                           .serial = pass_serial(scan)};
             *row = &scan->row;
             return pass(scan, mkb_buf_slice(&scan->image_key), err);
         }

@@ -103,13 +103,21 @@ struct mkb_range {
      */
     const struct mkb_key *key;
     /*
-     * Sort keys (mkb_row_sort_key) of the key's first parts, both inclusive; empty for no bound.
-     * Equal bounds make a point or prefix lookup. They must outlive the scan.
+     * Sort keys (mkb_row_sort_key) of the key's first parts, inclusive unless open; empty for no
+     * bound. Equal bounds make a point or prefix lookup. They must outlive the scan.
      */
     struct mkb_slice low, high;
+    bool low_open, high_open;
+    bool backwards; /* from the last row to the first */
+    bool unique;    /* the caller's: it is one value, with no NULL, of all of a unique key */
     bool committed; /* each row as it was last committed, and none that is `deleted` */
     const struct mkb_undo *reader; /* with `committed`: its own changes show. May be NULL */
 };
+
+static inline bool mkb_range_is_point(const struct mkb_range *range)
+{
+    return range->low.size && mkb_slice_equal(range->low, range->high);
+}
 
 /* Rows may be changed while a scan is open: it goes on after the key that it gave last. */
 struct mkb_scan;

@@ -289,6 +289,21 @@ struct mkb_tree_key *mkb_tree_next(const struct mkb_tree *tree, struct mkb_tree_
     return mkb_tree_seek(tree, mkb_tree_key_slice(leaf->keys[cursor->slot]), true, cursor);
 }
 
+struct mkb_tree_key *mkb_tree_seek_back(const struct mkb_tree *tree, struct mkb_slice probe)
+{
+    struct probe prepared = probe_of(tree, probe);
+    const struct mkb_tree_leaf *node = tree->root;
+
+    for (uint32_t height = tree->height; node; height--) {
+        uint32_t before = count_before(node, &prepared, false);
+
+        if (!before || !height)
+            return before ? node->keys[before - 1] : NULL;
+        node = ((const struct branch *)node)->children[before - 1];
+    }
+    return NULL;
+}
+
 struct mkb_tree_key *mkb_tree_find(const struct mkb_tree *tree, struct mkb_slice probe)
 {
     struct mkb_tree_cursor cursor;

@@ -43,6 +43,8 @@ struct mkb_tree_key *mkb_tree_seek(const struct mkb_tree *tree, struct mkb_slice
                                    struct mkb_tree_cursor *cursor);
 /* The key after the one that the cursor is at, or NULL. */
 struct mkb_tree_key *mkb_tree_next(const struct mkb_tree *tree, struct mkb_tree_cursor *cursor);
+/* The last key that is below `probe`, or NULL. */
+struct mkb_tree_key *mkb_tree_seek_back(const struct mkb_tree *tree, struct mkb_slice probe);
 struct mkb_tree_key *mkb_tree_find(const struct mkb_tree *tree, struct mkb_slice probe);
 struct mkb_tree_key *mkb_tree_at(const struct mkb_tree *tree, uint64_t rank);
 
