@@ -117,6 +117,7 @@ def test_raw_events_are_counted(tmp_path):
     log = build(tmp_path, "steps: [raw: {type: 200, flags: 0x80, body: x'01'}]").out
     result = mkbinlog("import", log, "-o", "-")
     assert "with 1 raw event\n" in result.stderr
+    assert not mkbinlog("import", log, "-q", "-o", "-").stderr
     assert log_files(rebuilt(tmp_path, result.stdout)) == log_files(log)
 
 
@@ -276,6 +277,59 @@ def test_data_among_the_words_of_a_statement_is_masked(statement, shape, tmp_pat
     masked = re.search(r'query: "?(.*?)"?, at: ', imported(build(tmp_path, scenario).out, "--mask"))[1]
     assert not re.search("MARKER|98765.*98765|f\\(98765", masked)
     assert re.fullmatch(shape, masked)
+
+
+def masked_text(folder, step, text, collation):
+    """What becomes of a statement's bytes, and whether they are listed as dropped."""
+    scenario = f"""
+    steps:
+      - file: mysql-bin.000001
+      - {{format: 8.4.2, at: 2024-01-01}}
+      - context: {{id: 1, sql_mode: 0, charsets: [{collation}, {collation}, 255]}}
+      - {{query: BEGIN, with: 1}}
+      - {{{step}: x'{text.hex()}'}}
+      - {{xid: 1}}
+    """
+    result = mkbinlog("import", build(folder, scenario).out, "--mask", "-q", "-o", "-")
+    log = build(folder / "masked", result.stdout).out / "mysql-bin.000001"
+    return e.split(log.read_bytes())[-2][-len(text) :], "cannot be told apart" in result.stderr
+
+
+# The second byte of each character is a backslash or a backtick.
+HALF_QUOTES = {"sjis": (13, "表", "チ"), "cp932": (95, "ソ", "チ"), "gbk": (28, "誠", "衊"), "big5": (1, "功", "亡")}
+
+
+@pytest.mark.parametrize("charset", HALF_QUOTES)
+def test_half_a_character_is_no_quote(charset, tmp_path):
+    collation, slash, tick = HALF_QUOTES[charset]
+    assert (slash + tick).encode(charset)[1::2] == b"\\`"
+    text = f"UPDATE `{tick}` SET a = '{slash * 4}', b = 'MARKER', `{tick}` = '{tick * 4}\\'MARKER' /* {slash}MARKER */"
+    masked, dropped = masked_text(tmp_path, "query", text.encode(charset), collation)
+    shape = rf"UPDATE `{tick}` SET a = '([^'\\]+)', b = '\w{{6}}', `{tick}` = '((?:[^'\\]|\\')+)' /\* x+ \*/"
+    first, last = re.fullmatch(shape, masked.decode(charset)).groups()
+    assert not dropped
+    assert not find_markers(masked)
+    assert slash * 2 not in first
+    assert tick * 2 not in last
+
+    masked, dropped = masked_text(tmp_path / "unknown", "rows_query", text.encode(charset), collation)
+    assert dropped
+    assert set(masked) <= set(b"x /*")
+
+
+@pytest.mark.parametrize(
+    ("step", "text"),
+    [
+        # As a server words it: in UTF-8, though the client's set is GBK.
+        ("query", "CREATE TABLE `中` (`a` TEXT COMMENT 'MARKER', `文` INT, `b` INT)".encode()),
+        # As a client sent it, in GBK that happens to be UTF-8 too.
+        ("rows_query", b"UPDATE t SET \xe4\xb8\xad` = 'MARKER', \xe4\xb8\xad` = 1"),
+    ],
+)
+def test_text_that_reads_two_ways_is_dropped(step, text, tmp_path):
+    masked, dropped = masked_text(tmp_path, step, text, 28)
+    assert dropped
+    assert not find_markers(masked)
 
 
 @pytest.mark.parametrize("server", SERVERS[:2])

@@ -9,7 +9,7 @@ import sys
 
 import pymysql
 import pytest
-from harness import build, mkbinlog
+from harness import PROGRAM, build, mkbinlog, output_of
 from serving import rows, serve
 
 SCENARIO = "steps: [CREATE TABLE t (id INT)]"
@@ -76,6 +76,17 @@ print(connection.get_server_info())
 exit(7)"""
     assert mkbinlog("serve", tmp_path / "s.yaml", "--", sys.executable, "-c", client, status=7).stdout == "8.4.2\n"
     assert "cannot run" in mkbinlog("serve", tmp_path / "s.yaml", "--", tmp_path / "absent", status=2).stderr
+
+
+def test_another_childs_end_does_not_stop_the_server(tmp_path):
+    (tmp_path / "s.yaml").write_text(SCENARIO)
+    os.mkfifo(tmp_path / "gate")
+    client = """import os, time, pymysql
+open("gate", "w").close()
+time.sleep(0.2)
+pymysql.connect(host="127.0.0.1", port=int(os.environ["MKBINLOG_PORT"]), user="root", read_timeout=10)"""
+    script = 'cat gate & exec "$0" serve s.yaml -- "$1" -c "$2"'
+    output_of("sh", "-c", script, PROGRAM, sys.executable, client, cwd=tmp_path)
 
 
 def test_a_port_in_use_is_an_error(tmp_path):

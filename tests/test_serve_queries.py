@@ -6,6 +6,7 @@ import struct
 
 import pymysql
 import pytest
+from harness import build
 from serving import UUID, rows, serve
 
 SCENARIO = """
@@ -84,6 +85,26 @@ def test_a_session_has_its_own_time_zone(served):
         assert rows(connection, "SELECT seen, @n, @@time_zone FROM t WHERE id = 2") == [
             (datetime.datetime(2024, 1, 1, 2), 2, "+02:00")
         ]
+
+
+def test_a_client_may_use_sjis_but_no_wide_set(served):
+    assert served.rows("SELECT '表', HEX('表')", charset="sjis") == [("表", "955C")]
+    with pytest.raises(pymysql.MySQLError, match="1231"):
+        served.rows("SET NAMES utf16")
+
+
+def test_mariadbs_state_is_the_same_for_a_scenario_and_its_log(tmp_path):
+    inserts = "".join(f"- {{gtid: {gtid}, sql: INSERT INTO t VALUES (1)}}\n" for gtid in ("0-2-9", "0-3-5", "1-2-1"))
+    log = build(
+        tmp_path, f"server: {{version: 10.11-MariaDB}}\nsteps:\n- CREATE TABLE t (a INT)\n{inserts}end: open"
+    ).out
+    end = (log / "mysql-bin.000001").stat().st_size
+    asked = f"SELECT @@gtid_binlog_state, @@gtid_binlog_pos, BINLOG_GTID_POS('mysql-bin.000001', {end})"
+    for source in (tmp_path / "scenario.yaml", log):
+        with serve(tmp_path, source, "--no-password") as running:
+            ((state, position, at_end),) = running.rows(asked)
+        assert sorted(state.split(",")) == ["0-1-1", "0-2-9", "0-3-5", "1-2-1"]
+        assert sorted(position.split(",")) == sorted(at_end.split(",")) == ["0-3-5", "1-2-1"]
 
 
 def test_a_prepared_statement_takes_parameters_as_data(served):

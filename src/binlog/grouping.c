@@ -51,9 +51,7 @@ static void open_group(struct mkb_event_group *group, const struct mkb_event *ev
     if (body->kind == MKB_BODY_GTID) {
         group->gtid = body->gtid_event.gtid;
     } else if (body->kind == MKB_BODY_MARIA_GTID) {
-        group->maria_gtid =
-            (struct mkb_maria_gtid){body->maria_gtid_event.domain, event->header.server_id,
-                                    body->maria_gtid_event.sequence};
+        group->maria_gtid = mkb_maria_gtid_of(&body->maria_gtid_event, event->header.server_id);
         group->begun = !(body->maria_gtid_event.flags & MKB_MARIA_STANDALONE);
     }
 }

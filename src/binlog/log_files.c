@@ -2,12 +2,14 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "binlog/event.h"
 
 enum {
     LEAST_NUMBER_DIGITS = 6
@@ -38,6 +40,32 @@ static bool is_index_name(const char *name)
     const char *dot = strrchr(name, '.');
 
     return dot && strcmp(dot, ".index") == 0;
+}
+
+bool mkb_file_is_log(const char *path)
+{
+    char magic[MKB_MAGIC_SIZE];
+    struct stat status;
+    int fd =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    bool is_log = fd >= 0 && read(fd, magic, sizeof magic) == sizeof magic &&
+                  memcmp(magic, MKB_MAGIC, sizeof magic) == 0;
+
+    if (fd >= 0)
+        close(fd);
+    return is_log;
+}
+
+static bool is_directory(const char *path)
+{
+    struct stat status;
+
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool mkb_path_is_log(const char *path)
+{
+    return is_directory(path) || is_index_name(path) || mkb_file_is_log(path);
 }
 
 bool mkb_log_files_add(struct mkb_log_files *files, struct mkb_slice path, struct mkb_error *err)
@@ -185,9 +213,7 @@ static bool read_directory(struct mkb_log_files *files, const char *path, struct
 
 bool mkb_log_files_find(struct mkb_log_files *files, const char *path, struct mkb_error *err)
 {
-    struct stat status;
-
-    if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+    if (is_directory(path))
         return read_directory(files, path, err) || mkb_error_in_file(err, path);
     if (is_index_name(path))
         return read_index(files, path, err);

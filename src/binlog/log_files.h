@@ -15,6 +15,12 @@ bool mkb_log_files_find(struct mkb_log_files *files, const char *path, struct mk
 bool mkb_log_files_add(struct mkb_log_files *files, struct mkb_slice path, struct mkb_error *err);
 void mkb_log_files_free(struct mkb_log_files *files);
 
+/* Whether this is a regular file that starts as a log does. */
+bool mkb_file_is_log(const char *path);
+
+/* The same, or a directory or an index. */
+bool mkb_path_is_log(const char *path);
+
 /* A path without its folders, also if they are written as on Windows. */
 struct mkb_slice mkb_file_name_of(struct mkb_slice path);
 

@@ -11,24 +11,30 @@ void mkb_maria_gtid_print(struct mkb_buf *out, const struct mkb_maria_gtid *gtid
     mkb_put_uint(out, gtid->sequence);
 }
 
+bool mkb_maria_gtid_parse(struct mkb_maria_gtid *gtid, struct mkb_slice text, struct mkb_error *err)
+{
+    struct mkb_cursor in = mkb_cursor_of(mkb_slice_trim(text));
+    uint64_t domain, server_id;
+
+    if (!mkb_parse_uint(mkb_take_item(&in, '-'), &domain) ||
+        !mkb_parse_uint(mkb_take_item(&in, '-'), &server_id) ||
+        !mkb_parse_uint(mkb_take_rest(&in), &gtid->sequence) || (domain | server_id) >> 32)
+        return mkb_fail(err, MKB_INVALID,
+                        "'%.*s' is not a MariaDB GTID: DOMAIN-SERVER-SEQUENCE, such as 0-1-5",
+                        MKB_SHOW(text));
+    gtid->domain = (uint32_t)domain;
+    gtid->server_id = (uint32_t)server_id;
+    return true;
+}
+
 bool mkb_maria_gtids_parse(struct mkb_maria_gtids *gtids, struct mkb_slice text,
                            struct mkb_error *err)
 {
     for (struct mkb_cursor list = mkb_cursor_of(mkb_slice_trim(text)); list.left;) {
-        struct mkb_slice item = mkb_take_item(&list, ',');
-        struct mkb_cursor in = mkb_cursor_of(item);
-        uint64_t domain, server_id;
         struct mkb_maria_gtid gtid;
 
-        if (!mkb_parse_uint(mkb_take_item(&in, '-'), &domain) ||
-            !mkb_parse_uint(mkb_take_item(&in, '-'), &server_id) ||
-            !mkb_parse_uint(mkb_take_rest(&in), &gtid.sequence) || (domain | server_id) >> 32)
-            return mkb_fail(err, MKB_INVALID,
-                            "'%.*s' is not a MariaDB GTID: DOMAIN-SERVER-SEQUENCE, such as 0-1-5",
-                            MKB_SHOW(item));
-        gtid.domain = (uint32_t)domain;
-        gtid.server_id = (uint32_t)server_id;
-        if (!mkb_list_push(&gtids->list, gtid, err))
+        if (!mkb_maria_gtid_parse(&gtid, mkb_take_item(&list, ','), err) ||
+            !mkb_list_push(&gtids->list, gtid, err))
             return false;
     }
     return true;
@@ -42,6 +48,50 @@ void mkb_maria_gtids_print(struct mkb_buf *out, const struct mkb_maria_gtids *gt
     }
 }
 
+/* It goes after all of its own and of lower domains, which is how a server most often lists them.
+ */
+bool mkb_maria_advance(struct mkb_maria_gtids *state, struct mkb_maria_gtid gtid,
+                       struct mkb_error *err)
+{
+    size_t at;
+
+    for (at = state->list.count; at--;) {
+        if (state->list.items[at].domain == gtid.domain &&
+            state->list.items[at].server_id == gtid.server_id)
+            mkb_list_remove(&state->list, at);
+    }
+    if (!mkb_list_add(&state->list, err))
+        return false;
+    for (at = state->list.count - 1; at && state->list.items[at - 1].domain > gtid.domain; at--)
+        state->list.items[at] = state->list.items[at - 1];
+    state->list.items[at] = gtid;
+    return true;
+}
+
+const struct mkb_maria_gtid *mkb_maria_latest(const struct mkb_maria_gtids *state, uint32_t domain)
+{
+    for (size_t i = state->list.count; i--;) {
+        if (state->list.items[i].domain == domain)
+            return &state->list.items[i];
+    }
+    return NULL;
+}
+
+void mkb_maria_position_print(struct mkb_buf *out, const struct mkb_maria_gtids *state)
+{
+    const char *separator = "";
+
+    for (size_t i = 0; i < state->list.count; i++) {
+        const struct mkb_maria_gtid *gtid = &state->list.items[i];
+
+        if (mkb_maria_latest(state, gtid->domain) != gtid)
+            continue;
+        mkb_put_text(out, separator);
+        mkb_maria_gtid_print(out, gtid);
+        separator = ",";
+    }
+}
+
 /*
  * Gtid_list
  *    4  how many GTIDs, under 4 bits of flags
@@ -52,29 +102,6 @@ enum {
     LIST_FLAGS_SHIFT = 28,
     LIST_ENTRY_SIZE = 16
 };
-
-struct mkb_maria_gtid *mkb_maria_latest(const struct mkb_maria_gtids *gtids, uint32_t domain)
-{
-    struct mkb_maria_gtid *latest = NULL;
-
-    for (size_t i = 0; i < gtids->list.count; i++) {
-        struct mkb_maria_gtid *gtid = &gtids->list.items[i];
-
-        if (gtid->domain == domain && (!latest || gtid->sequence > latest->sequence))
-            latest = gtid;
-    }
-    return latest;
-}
-
-bool mkb_maria_advance(struct mkb_maria_gtids *gtids, struct mkb_maria_gtid gtid,
-                       struct mkb_error *err)
-{
-    struct mkb_maria_gtid *entry = mkb_maria_latest(gtids, gtid.domain);
-
-    if (entry)
-        *entry = gtid;
-    return entry || mkb_list_push(&gtids->list, gtid, err);
-}
 
 void mkb_maria_gtids_encode(struct mkb_buf *out, const struct mkb_maria_gtids *gtids)
 {
@@ -104,6 +131,17 @@ struct mkb_maria_gtid mkb_gtid_list_at(const struct mkb_gtid_list *list, uint32_
 
     mkb_take(&decoder.in, (uint64_t)index * LIST_ENTRY_SIZE);
     return decode_entry(&decoder);
+}
+
+bool mkb_gtid_list_read(const struct mkb_gtid_list *list, struct mkb_maria_gtids *state,
+                        struct mkb_error *err)
+{
+    state->list.count = 0;
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (!mkb_list_push(&state->list, mkb_gtid_list_at(list, i), err))
+            return false;
+    }
+    return true;
 }
 
 void mkb_gtid_list_print(struct mkb_buf *out, const struct mkb_gtid_list *list,

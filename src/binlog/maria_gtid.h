@@ -18,17 +18,26 @@ struct mkb_maria_gtids {
 /* DOMAIN-SERVER-SEQUENCE */
 void mkb_maria_gtid_print(struct mkb_buf *out, const struct mkb_maria_gtid *gtid);
 
-/* Appends what the text names: "0-1-5,1-2-7", or nothing. Fails with MKB_INVALID. */
+/* These fail with MKB_INVALID. The second appends what the text names: "0-1-5,1-2-7", or nothing.
+ */
+bool mkb_maria_gtid_parse(struct mkb_maria_gtid *gtid, struct mkb_slice text,
+                          struct mkb_error *err);
 bool mkb_maria_gtids_parse(struct mkb_maria_gtids *gtids, struct mkb_slice text,
                            struct mkb_error *err);
 void mkb_maria_gtids_print(struct mkb_buf *out, const struct mkb_maria_gtids *gtids);
 
-/* The entry for a domain with the highest sequence number, or NULL. */
-struct mkb_maria_gtid *mkb_maria_latest(const struct mkb_maria_gtids *gtids, uint32_t domain);
-
-/* Makes `gtid` its domain's only entry. */
-bool mkb_maria_advance(struct mkb_maria_gtids *gtids, struct mkb_maria_gtid gtid,
+/*
+ * A state is a list with the last GTID of each server in each domain, and a domain's latest after
+ * its others. That is what a Gtid_list event holds, and what a reader keeps as it goes on.
+ */
+bool mkb_maria_advance(struct mkb_maria_gtids *state, struct mkb_maria_gtid gtid,
                        struct mkb_error *err);
+
+/* NULL if the state lacks the domain. */
+const struct mkb_maria_gtid *mkb_maria_latest(const struct mkb_maria_gtids *state, uint32_t domain);
+
+/* The latest of each domain, as in gtid_binlog_pos. */
+void mkb_maria_position_print(struct mkb_buf *out, const struct mkb_maria_gtids *state);
 
 /* The body of a Gtid_list event. */
 void mkb_maria_gtids_encode(struct mkb_buf *out, const struct mkb_maria_gtids *gtids);
@@ -41,6 +50,10 @@ struct mkb_gtid_list {
 };
 
 struct mkb_maria_gtid mkb_gtid_list_at(const struct mkb_gtid_list *list, uint32_t index);
+
+/* Makes the event's entries all of `state`. */
+bool mkb_gtid_list_read(const struct mkb_gtid_list *list, struct mkb_maria_gtids *state,
+                        struct mkb_error *err);
 void mkb_gtid_list_print(struct mkb_buf *out, const struct mkb_gtid_list *list,
                          const char *separator);
 void mkb_gtid_list_encode(struct mkb_buf *out, const struct mkb_gtid_list *list);
@@ -66,6 +79,12 @@ struct mkb_maria_gtid_event {
     struct mkb_xa_id xa;    /* with either XA flag */
     struct mkb_slice extra; /* more flags, then what they call for */
 };
+
+static inline struct mkb_maria_gtid mkb_maria_gtid_of(const struct mkb_maria_gtid_event *event,
+                                                      uint32_t server_id)
+{
+    return (struct mkb_maria_gtid){event->domain, server_id, event->sequence};
+}
 
 /* The size of the commonest body: one with no commit id, XA id or extra. */
 enum {

@@ -7,7 +7,7 @@
 static void list_dropped(void *context, const char *what, uint64_t count)
 {
     (void)context;
-    (void)fprintf(stderr, "dropped %" PRIu64 " x %s\n", count, what);
+    fprintf(stderr, "dropped %" PRIu64 " x %s\n", count, what);
 }
 
 static bool run(struct cli_args *args, struct mkb_error *err)
@@ -20,14 +20,13 @@ static bool run(struct cli_args *args, struct mkb_error *err)
               cli_required(args, "output", &output, err) &&
               mkb_import(args->operands[0], &options, output, &summary, err);
 
-    if (ok)
-        (void)fprintf(stderr,
-                      "%s %" PRIu64 " file%s, %" PRIu64 " transaction%s and %" PRIu64
-                      " event%s, with %" PRIu64 " raw event%s\n",
-                      options.mask ? "masked" : "imported", summary.files,
-                      cli_plural(summary.files), summary.transactions,
-                      cli_plural(summary.transactions), summary.events, cli_plural(summary.events),
-                      summary.raw_events, cli_plural(summary.raw_events));
+    if (ok && !cli_flag(args, "quiet"))
+        fprintf(stderr,
+                "%s %" PRIu64 " file%s, %" PRIu64 " transaction%s and %" PRIu64
+                " event%s, with %" PRIu64 " raw event%s\n",
+                options.mask ? "masked" : "imported", summary.files, cli_plural(summary.files),
+                summary.transactions, cli_plural(summary.transactions), summary.events,
+                cli_plural(summary.events), summary.raw_events, cli_plural(summary.raw_events));
     return ok;
 }
 
@@ -44,6 +43,7 @@ const struct cli_command cli_import = {
             {"output", 'o', "FILE", "the scenario to write, or - for standard output"},
             {"mask", 0, NULL, "replace all data by random values of the same shape"},
             CLI_FILTER_OPTIONS,
+            {"quiet", 'q', NULL, "show no summary; what --mask drops is still listed"},
             {0},
         },
     .least_operands = 1,

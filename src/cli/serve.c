@@ -15,14 +15,32 @@ enum {
 
 static struct mkb_server *volatile running;
 static volatile pid_t child;
+static volatile sig_atomic_t child_status;
+
+/* Not every child is the command: a shell hands its own over by exec, and process 1 gets orphans.
+ */
+static void stop_if_child_has_ended(int wait_options)
+{
+    pid_t awaited = child;
+    int status;
+
+    if (awaited <= 0 || waitpid(awaited, &status, wait_options) != awaited)
+        return;
+    child = 0;
+    child_status = status;
+    mkb_server_stop(running);
+}
 
 /* With a command, the server lasts as long as that does, and passes a signal to stop on to it. */
 static void on_signal(int number)
 {
     int saved = errno;
+    pid_t command = child;
 
-    if (child > 0 && number != SIGCHLD)
-        kill(child, number);
+    if (number == SIGCHLD)
+        stop_if_child_has_ended(WNOHANG);
+    else if (command > 0)
+        kill(command, number);
     else if (running)
         mkb_server_stop(running);
     errno = saved;
@@ -75,6 +93,7 @@ static bool start_program(char **program, const struct mkb_serve_options *option
         return false;
     }
     child = started;
+    stop_if_child_has_ended(WNOHANG);
     return true;
 }
 
@@ -82,7 +101,6 @@ static bool serve(struct cli_args *args, const struct mkb_serve_options *options
                   struct mkb_error *err)
 {
     char port[8];
-    int status = 0;
 
     snprintf(port, sizeof port, "%u", mkb_server_port(running));
     handle_signals();
@@ -99,9 +117,11 @@ static bool serve(struct cli_args *args, const struct mkb_serve_options *options
     if (!args->program)
         return ok;
     if (!ok)
-        kill(child, SIGTERM);
-    waitpid(child, &status, 0);
-    child = 0;
+        on_signal(SIGTERM);
+    stop_if_child_has_ended(0);
+
+    int status = child_status;
+
     args->exit_status =
         WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS_BASE + WTERMSIG(status);
     return ok;
@@ -158,10 +178,9 @@ const struct cli_command cli_serve = {
     .summary = "be a replication source that real consumers connect to",
     .description =
         "Serves a scenario or existing logs over MySQL's protocol, and prints 'ready on "
-        "ADDRESS:PORT' "
-        "once it listens. With a COMMAND it runs that, with MKBINLOG_HOST, MKBINLOG_PORT and "
-        "MKBINLOG_USER set, and exits with its status. A scenario on loopback needs no password; "
-        "existing logs and any other address need --password or --no-password.",
+        "ADDRESS:PORT' once it listens. With a COMMAND it runs that, with MKBINLOG_HOST, "
+        "MKBINLOG_PORT and MKBINLOG_USER set, and exits with its status. A scenario on loopback "
+        "needs no password; existing logs and any other address need --password or --no-password.",
     .options =
         (const struct cli_option[]){
             {"port", 'P', "N", "3306 by default, and any free one for 0 or with a COMMAND"},

@@ -2,7 +2,6 @@
 #include "mkbinlog/import.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "base/same_file.h"
 #include "base/staging.h"
@@ -317,17 +316,9 @@ static bool write_scenario(struct import *import, struct mkb_reader *reader)
 static bool check_apart(const struct mkb_log_files *files, const char *scenario,
                         struct mkb_error *err)
 {
-    struct stat output;
-
-    if (!strcmp(scenario, "-") || stat(scenario, &output) != 0 || !S_ISREG(output.st_mode))
-        return true;
-
-    struct mkb_buf start = {0};
     bool is_log = mkb_is_same_file(files->index, scenario) ||
-                  (mkb_source_load(scenario, MKB_MAGIC_SIZE, &start, &(struct mkb_error){0}) &&
-                   mkb_slice_equal(mkb_buf_slice(&start), MKB_LITERAL(MKB_MAGIC)));
+                  (strcmp(scenario, "-") != 0 && mkb_file_is_log(scenario));
 
-    mkb_buf_free(&start);
     for (size_t i = 0; i < files->paths.count; i++)
         is_log |= mkb_is_same_file(files->paths.items[i], scenario);
     return !is_log || mkb_fail(err, MKB_USAGE,

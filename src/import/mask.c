@@ -85,6 +85,13 @@ static bool goes_on(struct mkb_mask *mask)
     return has_memory || mkb_fail_memory(mask->err);
 }
 
+/* After one that nothing can stand in for. */
+static bool pass_fault(struct mkb_mask *mask)
+{
+    *mask->err = mask->fault;
+    return false;
+}
+
 /* Replaces the bytes by a copy that may be changed. */
 static uint8_t *own(struct mkb_mask *mask, struct mkb_slice *bytes)
 {
@@ -109,20 +116,14 @@ static bool mask_xa_id(struct mkb_mask *mask, struct mkb_xa_id *id)
 }
 
 static bool mask_statement(struct mkb_mask *mask, struct mkb_slice *text,
-                           const struct mkb_sql_options *options, bool is_understood)
+                           const struct mkb_sql_options *options)
 {
     struct mkb_slice original = *text;
     uint8_t *copy = own(mask, text);
 
-    return copy &&
-           mkb_mask_sql(mask->values.cipher, original, copy, options, &is_understood, mask->err) &&
-           (is_understood || drop(mask, "text of a statement whose literals cannot be told apart"));
-}
-
-/* Without the session's sql_mode and character set, a backslash may or may not escape a quote. */
-static bool reads_one_way(struct mkb_slice text)
-{
-    return !text.size || (!memchr(text.data, '\\', text.size) && mkb_is_utf8(text));
+    return copy && (mkb_mask_sql(&mask->values, original, copy, options) ||
+                    (goes_on(mask) &&
+                     drop(mask, "text of a statement whose literals cannot be told apart")));
 }
 
 static bool mask_query(struct mkb_mask *mask, struct mkb_event *event, bool *is_masked)
@@ -137,9 +138,8 @@ static bool mask_query(struct mkb_mask *mask, struct mkb_event *event, bool *is_
 
     const struct mkb_collation *client =
         mkb_collation_by_id(status.number[MKB_STATUS_CHARSETS] & UINT16_MAX);
-    const struct mkb_sql_options options = {&event->file->dialect,
-                                            status.number[MKB_STATUS_SQL_MODE],
-                                            client ? client->charset : mkb_charset_utf8()};
+    const struct mkb_sql_options options = {
+        &event->file->dialect, status.number[MKB_STATUS_SQL_MODE], client ? client->charset : NULL};
 
     if (status.unknown.size && !drop(mask, "unknown status variables of a query"))
         return false;
@@ -149,9 +149,8 @@ static bool mask_query(struct mkb_mask *mask, struct mkb_event *event, bool *is_
         return false;
     mkb_query_status_encode(&mask->bytes, &status);
     query->status = mkb_buf_slice(&mask->bytes);
-    return mask_statement(mask, &event->plain, &options,
-                          (client && mkb_status_has(&status, MKB_STATUS_SQL_MODE)) ||
-                              reads_one_way(event->plain));
+    return mask_statement(mask, &event->plain,
+                          client && mkb_status_has(&status, MKB_STATUS_SQL_MODE) ? &options : NULL);
 }
 
 static bool mask_user_var(struct mkb_mask *mask, struct mkb_user_var *variable)
@@ -169,7 +168,7 @@ static bool mask_user_var(struct mkb_mask *mask, struct mkb_user_var *variable)
 
         return copy && (mkb_mask_characters(&mask->values, mkb_collation_by_id(variable->collation),
                                             copy, variable->value.size) ||
-                        mkb_fail_memory(mask->err));
+                        pass_fault(mask));
     }
 
     bool has_type = variable->type == MKB_USER_VAR_DECIMAL
@@ -217,7 +216,7 @@ static bool mask_table_map(struct mkb_mask *mask, struct mkb_event *event)
             if (!mkb_mask_characters(&mask->values, type->collation,
                                      (uint8_t *)type->members[member].data,
                                      type->members[member].size))
-                return mkb_fail_memory(mask->err);
+                return pass_fault(mask);
         }
     }
     return true;
@@ -340,10 +339,7 @@ static bool mask_body(struct mkb_mask *mask, struct mkb_event *event, bool *is_m
     case MKB_BODY_ROWS_QUERY:
         if (body->rows_query.length)
             body->rows_query.length = (uint8_t)body->rows_query.text.size;
-        return mask_statement(
-            mask, &body->rows_query.text,
-            &(struct mkb_sql_options){&event->file->dialect, 0, mkb_charset_utf8()},
-            reads_one_way(body->rows_query.text));
+        return mask_statement(mask, &body->rows_query.text, NULL);
     case MKB_BODY_TABLE_MAP:
         return mask_table_map(mask, event);
     case MKB_BODY_ROWS:

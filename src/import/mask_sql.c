@@ -1,6 +1,7 @@
 #include "import/mask_sql.h"
 
 #include "base/text.h"
+#include "dialect/charset.h"
 #include "import/mask_text.h"
 #include "sql/lexer.h"
 
@@ -226,24 +227,39 @@ static bool changes_quoting(const struct sql_walk *walk, const struct mkb_token 
            (walk->sets_variables && is_one_of(token, "sql_mode"));
 }
 
-static void mask_token(struct mkb_cipher *cipher, const struct sql_walk *walk,
-                       const struct mkb_token *token, struct mkb_slice text, uint8_t *copy)
+/* Whether text must be converted to be masked: in SJIS, say, half a character may be a quote. */
+static bool needs_converting(const struct mkb_charset *charset, struct mkb_slice text)
 {
-    size_t size = token->text.size;
-    uint8_t *own = size ? copy + (token->text.data - text.data) : copy;
+    return charset->encoding != MKB_ENCODING_UTF8 && charset->encoding != MKB_ENCODING_BINARY &&
+           !mkb_is_ascii(text);
+}
 
-    if (token->kind == MKB_TOKEN_STRING && is_password_hash(token->text))
+static bool mask_token(struct mkb_value_mask *mask, const struct sql_walk *walk,
+                       const struct mkb_lexer *lexer, uint8_t *copy)
+{
+    const struct mkb_token *token = &lexer->token;
+    const struct mkb_charset *charset = lexer->options->charset;
+    struct mkb_cipher *cipher = mask->cipher;
+    size_t size = token->text.size;
+    uint8_t *own = size ? copy + (token->text.data - lexer->input.data) : copy;
+    bool is_string = token->kind == MKB_TOKEN_STRING;
+
+    if (is_string && is_password_hash(token->text))
         mask_hex(cipher, own + 1, size - 1, "0123456789ABCDEF");
-    else if (token->kind == MKB_TOKEN_STRING)
-        mkb_mask_string(cipher, own, size);
     else if (token->kind >= MKB_TOKEN_INTEGER && token->kind <= MKB_TOKEN_REAL)
         mkb_mask_number(cipher, own, size);
     else if (token->kind == MKB_TOKEN_HEX)
         mask_hex(cipher, own, size, "0123456789abcdef");
     else if (token->kind == MKB_TOKEN_BITS)
         memset(own, '0', size);
-    else if (token->kind != MKB_TOKEN_SYMBOL && is_personal(walk, token, text))
-        mkb_cipher_text(cipher, own, size);
+    else if (!is_string &&
+             (token->kind == MKB_TOKEN_SYMBOL || !is_personal(walk, token, lexer->input)))
+        return true;
+    else if (needs_converting(charset, token->text))
+        return mkb_mask_characters(mask, mkb_charset_bin(charset), own, size);
+    else
+        (is_string ? mkb_mask_string : mkb_cipher_text)(cipher, own, size);
+    return true;
 }
 
 static bool has_word_ahead(struct mkb_lexer lexer, const char *words)
@@ -255,31 +271,67 @@ static bool has_word_ahead(struct mkb_lexer lexer, const char *words)
     return false;
 }
 
-bool mkb_mask_sql(struct mkb_cipher *cipher, struct mkb_slice text, uint8_t *copy,
-                  const struct mkb_sql_options *options, bool *is_understood, struct mkb_error *err)
+/* Whether a character of the text, in this set, ends in a byte that UTF-8 would take for quoting.
+ */
+static bool hides_quoting(const struct mkb_charset *charset, struct mkb_slice text)
 {
-    struct mkb_statement statement = {0};
-    struct mkb_arena arena = {0};
-    struct mkb_error fault = {0};
-    struct mkb_lexer lexer = {text, .options = options, .statement = &statement, .arena = &arena,
-                              .err = &fault};
-    struct sql_walk walk = {0};
-    size_t done = 0;
-
-    while (*is_understood && (*is_understood = mkb_lexer_next(&lexer)) && lexer.token.kind) {
-        if (changes_quoting(&walk, &lexer.token)) {
-            *is_understood = false;
-            break;
-        }
-        blank(copy + done, lexer.token.span.start - done);
-        if (!is_definition(&walk, &lexer.token))
-            mask_token(cipher, &walk, &lexer.token, text, copy);
-        walk_past(&walk, &lexer.token);
-        if (walk.grants && !walk.before[1].kind)
-            walk.grants_roles = !has_word_ahead(lexer, "on privileges");
-        done = lexer.token.span.end;
+    for (size_t size; charset->hides_ascii && text.size; text = mkb_slice_after(text, size)) {
+        size = MKB_MAX(mkb_char_size(charset, text), 1);
+        if (size > 1 && (text.data[size - 1] == '\\' || text.data[size - 1] == '`'))
+            return true;
     }
+    return false;
+}
+
+/* Whether the text has the same tokens in whatever way the server may have read or written it. */
+static bool reads_one_way(struct mkb_slice text, const struct mkb_sql_options *options)
+{
+    enum {
+        BIG5_CHINESE_CI = 1,
+        SJIS_JAPANESE_CI = 13,
+        GBK_CHINESE_CI = 28
+    };
+
+    /* What a server words itself is in UTF-8, though it is logged under the client's set. */
+    if (options)
+        return !hides_quoting(options->charset, text) || !mkb_is_utf8(text);
+    return !text.size || (!memchr(text.data, '\\', text.size) && mkb_is_utf8(text) &&
+                          !hides_quoting(mkb_collation_by_id(BIG5_CHINESE_CI)->charset, text) &&
+                          !hides_quoting(mkb_collation_by_id(SJIS_JAPANESE_CI)->charset, text) &&
+                          !hides_quoting(mkb_collation_by_id(GBK_CHINESE_CI)->charset, text));
+}
+
+/* `*done` follows the end of what is safe. */
+static bool mask_tokens(struct mkb_value_mask *mask, struct mkb_lexer *lexer, uint8_t *copy,
+                        size_t *done)
+{
+    const struct mkb_token *token = &lexer->token;
+    struct sql_walk walk = {0};
+
+    while (mkb_lexer_next(lexer) && !changes_quoting(&walk, token)) {
+        if (token->kind == MKB_TOKEN_END)
+            return true;
+        blank(copy + *done, token->span.start - *done);
+        if (!is_definition(&walk, token) && !mask_token(mask, &walk, lexer, copy))
+            return false;
+        walk_past(&walk, token);
+        if (walk.grants && !walk.before[1].kind)
+            walk.grants_roles = !has_word_ahead(*lexer, "on privileges");
+        *done = token->span.end;
+    }
+    return false;
+}
+
+bool mkb_mask_sql(struct mkb_value_mask *mask, struct mkb_slice text, uint8_t *copy,
+                  const struct mkb_sql_options *options)
+{
+    const struct mkb_sql_options plain = {mask->context.dialect, 0, mkb_charset_utf8()};
+    struct mkb_statement statement = {0};
+    struct mkb_lexer lexer = {text, .options = options ? options : &plain, .statement = &statement,
+                              .arena = mask->context.arena, .err = mask->context.err};
+    size_t done = 0;
+    bool is_understood = reads_one_way(text, options) && mask_tokens(mask, &lexer, copy, &done);
+
     blank(copy + done, text.size - done);
-    mkb_arena_free(&arena);
-    return fault.status != MKB_NO_MEMORY || mkb_fail_memory(err);
+    return is_understood && mask->context.err->status != MKB_NO_MEMORY;
 }

@@ -141,8 +141,10 @@ bool mkb_scribe_table(struct mkb_scribe *scribe, const struct mkb_event *event,
     uint64_t id = event->body.table_map.table_id;
 
     *found = NULL;
-    if (!mkb_buf_check(&scribe->scratch, scribe->err) || !mkb_is_utf8(name))
-        return !scribe->scratch.failed;
+    if (!mkb_buf_check(&scribe->scratch, scribe->err))
+        return false;
+    if (!mkb_is_utf8(name))
+        return true;
 
     struct mkb_map_entry *entry = mkb_map_insert(&scribe->tables, name, scribe->err);
 

@@ -36,25 +36,6 @@ void mkb_given_pass(struct mkb_given_place *place, struct mkb_given_event *given
                         (event->body.kind == MKB_BODY_ROWS && event->role == MKB_ROLE_STATEMENT);
 }
 
-/* A list has the domains in order, and in each the latest GTID last. */
-static bool follow_domain(struct mkb_maria_gtids *gtids, struct mkb_maria_gtid gtid,
-                          struct mkb_error *err)
-{
-    size_t at;
-
-    for (at = gtids->list.count; at--;) {
-        if (gtids->list.items[at].domain == gtid.domain &&
-            gtids->list.items[at].server_id == gtid.server_id)
-            mkb_list_remove(&gtids->list, at);
-    }
-    if (!mkb_list_add(&gtids->list, err))
-        return false;
-    for (at = gtids->list.count - 1; at && gtids->list.items[at - 1].domain > gtid.domain; at--)
-        gtids->list.items[at] = gtids->list.items[at - 1];
-    gtids->list.items[at] = gtid;
-    return true;
-}
-
 bool mkb_given_follow(struct mkb_given_state *state, const struct mkb_event *event,
                       struct mkb_error *err)
 {
@@ -74,22 +55,15 @@ bool mkb_given_follow(struct mkb_given_state *state, const struct mkb_event *eve
                mkb_gtid_set_add(&state->executed, &gtid->source, gtid->number, gtid->number + 1,
                                 err);
     case MKB_BODY_MARIA_GTID:
-        return follow_domain(&state->domains,
-                             (struct mkb_maria_gtid){body->maria_gtid_event.domain,
-                                                     event->header.server_id,
-                                                     body->maria_gtid_event.sequence},
-                             err);
+        return mkb_maria_advance(
+            &state->domains, mkb_maria_gtid_of(&body->maria_gtid_event, event->header.server_id),
+            err);
     case MKB_BODY_PREVIOUS_GTIDS:
         mkb_gtid_set_free(&state->executed);
         state->executed = (struct mkb_gtid_set){0};
         return mkb_previous_gtids_read(&body->previous_gtids, &state->executed, err);
     case MKB_BODY_GTID_LIST:
-        state->domains.list.count = 0;
-        for (uint32_t i = 0; i < body->gtid_list.count; i++) {
-            if (!mkb_list_push(&state->domains.list, mkb_gtid_list_at(&body->gtid_list, i), err))
-                return false;
-        }
-        return true;
+        return mkb_gtid_list_read(&body->gtid_list, &state->domains, err);
     default:
         return true;
     }

@@ -200,8 +200,10 @@ bool mkb_given_log_add(struct mkb_given_log *log, struct mkb_given_event *given,
         mkb_body_encode(&log->body, &event->body);
         body = mkb_buf_slice(&log->body);
     }
-    if (!mkb_buf_check(&log->body, err) || !log->has_payload)
-        return !log->body.failed && queue(log, header, body, err);
+    if (!mkb_buf_check(&log->body, err))
+        return false;
+    if (!log->has_payload)
+        return queue(log, header, body, err);
     header.has_checksum = false;
     place(&log->payload, &(uint32_t){0}, header, body);
     return true;

@@ -63,6 +63,12 @@ bool mkb_given_log_step(struct mkb_given_log *log, const struct mkb_yaml *step,
                         struct mkb_error *err);
 bool mkb_given_log_finish(struct mkb_given_log *log, struct mkb_error *err);
 
+/* Takes a step that is an event of this kind. `value` is that of the key that names it. */
+struct mkb_given_kind;
+bool mkb_given_log_event(struct mkb_given_log *log, const struct mkb_given_kind *kind,
+                         const struct mkb_yaml *node, const struct mkb_yaml *value,
+                         struct mkb_error *err);
+
 /* For the steps. With no `body.data`, the event's body is encoded. */
 bool mkb_given_log_open(struct mkb_given_log *log, struct mkb_slice name, struct mkb_error *err);
 bool mkb_given_log_add(struct mkb_given_log *log, struct mkb_given_event *given,

@@ -1,28 +1,20 @@
 /* A step's `gtid` and pinned server id: a transaction that came from another server. */
-#include "base/text.h"
+#include "binlog/maria_gtid.h"
 #include "engine/transaction.h"
 #include "scenario/stage.h"
 
 /* As the session variables would, so the domain and the server id stay. */
-static bool set_parts(struct mkb_session *session, struct mkb_slice gtid, struct mkb_error *err)
+static bool set_parts(struct mkb_session *session, struct mkb_slice text, struct mkb_error *err)
 {
-    uint64_t parts[3];
-    size_t count = 0;
-    bool ok = true;
+    struct mkb_maria_gtid gtid;
 
-    for (size_t start = 0, end = 0; ok && start <= gtid.size; start = ++end) {
-        while (end < gtid.size && gtid.data[end] != '-')
-            end++;
-        ok = count < 3 &&
-             mkb_parse_uint(mkb_slice_of(gtid.data + start, end - start), &parts[count++]);
-    }
-    if (!ok || count < 3 || parts[0] > UINT32_MAX || parts[1] > UINT32_MAX || !parts[1] ||
-        !parts[2])
-        return mkb_fail(err, MKB_INVALID, "a GTID of %s is domain-server-number, as in 0-2-100",
-                        session->dialect->name);
-    session->settings.gtid_domain_id = parts[0];
-    session->settings.server_id = parts[1];
-    return mkb_log_set_gtid_seq_no(session->log, parts[2], err);
+    if (!mkb_maria_gtid_parse(&gtid, text, err))
+        return false;
+    if (!gtid.server_id || !gtid.sequence)
+        return mkb_fail(err, MKB_INVALID, "a GTID's server id and sequence number start from 1");
+    session->settings.gtid_domain_id = gtid.domain;
+    session->settings.server_id = gtid.server_id;
+    return mkb_log_set_gtid_seq_no(session->log, gtid.sequence, err);
 }
 
 static bool set_gtid(struct mkb_actor *actor, struct mkb_slice gtid, struct mkb_error *err)

@@ -114,7 +114,6 @@ void mkb_runner_drop_actors(struct mkb_runner *runner)
         free(actor);
     }
     mkb_map_free(&runner->actors);
-    runner->actors = (struct mkb_map){0};
     runner->endings.count = 0;
 }
 

@@ -1,7 +1,4 @@
-/*
- * An SQL script, cut into the texts that the mysql client of the scenario's version would send:
- * DELIMITER acts, CRLF becomes LF, and comments stay or go. Only a window of the file is in memory.
- */
+/* An SQL script, as the texts that a client would send. Only a window of the file is in memory. */
 #ifndef MKB_SCENARIO_SCRIPT_H
 #define MKB_SCENARIO_SCRIPT_H
 

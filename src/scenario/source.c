@@ -14,6 +14,9 @@ enum {
 
 void mkb_source_advance(struct mkb_source_text *source, size_t size)
 {
+    if (!size)
+        return;
+
     const uint8_t *line = source->text.data, *end = line + size;
 
     for (const uint8_t *at; line < end && (at = memchr(line, '\n', (size_t)(end - line)));) {
@@ -30,8 +33,7 @@ bool mkb_source_blame(const struct mkb_source_text *source, size_t offset, struc
 {
     struct mkb_source_text rest = *source;
 
-    if (source->text.size)
-        mkb_source_advance(&rest, MKB_MIN(offset, source->text.size));
+    mkb_source_advance(&rest, MKB_MIN(offset, source->text.size));
     return mkb_error_at_line(err, source->name, rest.lines_before + 1, rest.columns_before + 1);
 }
 

@@ -211,13 +211,12 @@ static bool decide_on_transaction(struct mkb_dump *dump, const struct mkb_header
                         "Cannot replicate anonymous transaction when AUTO_POSITION = 1");
     }
     if (body->kind == MKB_BODY_MARIA_GTID && dump->mode == MKB_DUMP_BY_MARIA_GTIDS) {
-        const struct mkb_maria_gtid_event *event = &body->maria_gtid_event;
-        const struct mkb_maria_gtid *has = mkb_maria_latest(&dump->maria_has, event->domain);
-        struct mkb_maria_gtid gtid = {event->domain, header->server_id, event->sequence};
+        struct mkb_maria_gtid gtid = mkb_maria_gtid_of(&body->maria_gtid_event, header->server_id);
+        const struct mkb_maria_gtid *has = mkb_maria_latest(&dump->maria_has, gtid.domain);
 
         if (has && has->sequence == gtid.sequence && has->server_id != gtid.server_id)
             return mkb_dump_fail_unknown_gtid(has, err);
-        dump->skipping = has && event->sequence <= has->sequence;
+        dump->skipping = has && gtid.sequence <= has->sequence;
         return !dump->skipping || mkb_maria_advance(&dump->maria_skipped, gtid, err);
     }
     return true;
@@ -378,9 +377,10 @@ static bool step(struct mkb_connection *connection, bool *idle, struct mkb_error
 
 void mkb_dump_send(struct mkb_connection *connection)
 {
+    /* Skipping makes no output, and must not keep others waiting. */
     enum {
         MOST_STEPS = 50000
-    }; /* skipping makes no output, and must not keep others waiting */
+    };
     struct mkb_buf *out = &connection->out.bytes;
     struct mkb_error err;
     bool idle = false;

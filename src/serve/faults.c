@@ -12,12 +12,13 @@ static void count_event(struct mkb_dump_place *place, const struct mkb_header *h
     place->transactions++;
     place->events_in_transaction = 1;
     place->gtid.size = 0;
-    if (body->kind == MKB_BODY_GTID)
+    if (body->kind == MKB_BODY_GTID) {
         mkb_gtid_print(&place->gtid, &body->gtid_event.gtid);
-    else
-        mkb_maria_gtid_print(
-            &place->gtid, &(struct mkb_maria_gtid){body->maria_gtid_event.domain, header->server_id,
-                                                   body->maria_gtid_event.sequence});
+    } else {
+        struct mkb_maria_gtid gtid = mkb_maria_gtid_of(&body->maria_gtid_event, header->server_id);
+
+        mkb_maria_gtid_print(&place->gtid, &gtid);
+    }
 }
 
 static bool is_due(const struct mkb_serve_fault *fault, const struct mkb_dump *dump,

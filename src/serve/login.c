@@ -158,7 +158,7 @@ static void receive_handshake(struct mkb_connection *connection, struct mkb_slic
         mkb_put_slice(&connection->database, mkb_take_terminated(&in));
     if ((agreed & PLUGIN_AUTH) && in.left)
         plugin = mkb_take_terminated(&in);
-    if (collation && collation->charset->keeps_ascii)
+    if (collation && collation->charset->min_bytes == 1)
         connection->client = connection->results = collation;
 
     /* A client whose plugin is not the greeting's may leave its password for the second round. */

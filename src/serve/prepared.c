@@ -1,4 +1,6 @@
 /* Prepared statements: each run puts its parameters into the text as literals. */
+#include <math.h>
+
 #include "base/sql_error.h"
 #include "base/text.h"
 #include "dialect/charset.h"
@@ -82,23 +84,18 @@ static void put_parameter(struct mkb_buf *out, const struct mkb_connection *conn
 {
     uint8_t code = (uint8_t)type;
     size_t width = mkb_binary_integer_width(code);
-    union {
-        uint64_t bits;
-        double real;
-    } wide;
-    union {
-        uint32_t bits;
-        float real;
-    } narrow;
 
     if (width && (type & UNSIGNED_PARAMETER)) {
         mkb_put_uint(out, mkb_take_le(in, width));
     } else if (width) {
         mkb_put_int(out, mkb_sign_extend(mkb_take_le(in, width), width));
     } else if (code == MKB_FIELD_FLOAT || code == MKB_FIELD_DOUBLE) {
-        narrow.bits = (uint32_t)(wide.bits = mkb_take_le(in, code == MKB_FIELD_FLOAT ? 4 : 8));
-        wide.real = code == MKB_FIELD_FLOAT ? narrow.real : wide.real;
-        mkb_put_double(out, __builtin_isfinite(wide.real) ? wide.real : 0);
+        struct mkb_slice bytes = mkb_take(in, code == MKB_FIELD_FLOAT ? 4 : 8);
+        double real = !bytes.size               ? 0
+                      : code == MKB_FIELD_FLOAT ? mkb_load_float(bytes.data)
+                                                : mkb_load_double(bytes.data);
+
+        mkb_put_double(out, isfinite(real) ? real : 0);
     } else if (code == MKB_FIELD_TIMESTAMP ||
                (code >= MKB_FIELD_DATE && code <= MKB_FIELD_DATETIME)) {
         put_temporal(out, mkb_take(in, mkb_take_byte(in)), code == MKB_FIELD_TIME);

@@ -88,28 +88,24 @@ static bool gtid_subset(struct source_call *call)
     return ok;
 }
 
+/* Moves the head's list on over the file's GTIDs. */
 static bool read_gtids_until(struct mkb_shelf_cursor *cursor, struct mkb_shelf_head *head,
-                             uint64_t end, struct mkb_maria_gtids *state, struct mkb_error *err)
+                             uint64_t end, struct mkb_error *err)
 {
     struct mkb_header header;
     struct mkb_body body;
-    bool ok = true;
 
-    for (size_t i = 0; ok && i < head->maria_previous.list.count; i++)
-        ok = mkb_maria_advance(state, head->maria_previous.list.items[i], err);
-    for (cursor->offset = MKB_MAGIC_SIZE; ok && cursor->offset < end && mkb_shelf_left(cursor);
+    for (cursor->offset = MKB_MAGIC_SIZE; cursor->offset < end && mkb_shelf_left(cursor);
          cursor->offset += header.size) {
         if (!mkb_shelf_peek_header(cursor, &header, err))
             return false;
-        if (header.type == MKB_EVENT_MARIA_GTID)
-            ok = mkb_shelf_peek_body(cursor, &header, head->has_checksums, &body, err) &&
-                 mkb_maria_advance(state,
-                                   (struct mkb_maria_gtid){body.maria_gtid_event.domain,
-                                                           header.server_id,
-                                                           body.maria_gtid_event.sequence},
-                                   err);
+        if (header.type == MKB_EVENT_MARIA_GTID &&
+            !(mkb_shelf_peek_body(cursor, &header, head->has_checksums, &body, err) &&
+              mkb_maria_advance(&head->maria_previous,
+                                mkb_maria_gtid_of(&body.maria_gtid_event, header.server_id), err)))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 /* MariaDB: the GTID state at a position, or NULL if no event starts there. */
@@ -117,7 +113,6 @@ static bool binlog_gtid_pos(struct source_call *call)
 {
     struct mkb_service *service = call->inquiry->connection->service;
     struct mkb_shelf_cursor cursor = mkb_shelf_cursor_of(service->shelf, &service->window);
-    struct mkb_maria_gtids state = {0};
     struct mkb_shelf_head head;
     size_t file = service->shelf->first;
     uint64_t position;
@@ -128,11 +123,10 @@ static bool binlog_gtid_pos(struct source_call *call)
         return true;
 
     bool ok = mkb_shelf_read_head(&cursor, file, &head, &call->inquiry->err) &&
-              read_gtids_until(&cursor, &head, position, &state, &call->inquiry->err);
+              read_gtids_until(&cursor, &head, position, &call->inquiry->err);
 
     call->is_null = cursor.offset != MKB_MAX(position, MKB_MAGIC_SIZE);
-    mkb_maria_gtids_print(&call->result, &state);
-    mkb_list_free(&state.list);
+    mkb_maria_position_print(&call->result, &head.maria_previous);
     mkb_shelf_head_free(&head);
     mkb_shelf_cursor_close(&cursor);
     return ok;

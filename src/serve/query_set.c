@@ -16,7 +16,7 @@ static bool set_charsets(struct mkb_inquiry *inquiry, const struct mkb_set_item 
 
     if (!charset)
         return false;
-    if (!charset->keeps_ascii && charset->encoding != MKB_ENCODING_BINARY)
+    if (charset->min_bytes > 1)
         return mkb_fail_sql(&inquiry->err, ER_WRONG_VALUE_FOR_VAR, "a client cannot use %s",
                             charset->name);
     connection->client = connection->results = mkb_charset_default(dialect, charset);

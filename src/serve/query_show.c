@@ -246,15 +246,13 @@ static bool show_table_status(struct mkb_inquiry *inquiry)
 
     return list_tables(inquiry, &database) &&
            answer_renamed(
-               inquiry,
-               "TABLE_NAME=Name ENGINE=Engine VERSION=Version ROW_FORMAT=Row_format "
-               "TABLE_ROWS=Rows "
-               "AVG_ROW_LENGTH=Avg_row_length DATA_LENGTH=Data_length "
-               "MAX_DATA_LENGTH=Max_data_length "
-               "INDEX_LENGTH=Index_length DATA_FREE=Data_free AUTO_INCREMENT=Auto_increment "
-               "CREATE_TIME=Create_time UPDATE_TIME=Update_time CHECK_TIME=Check_time "
-               "TABLE_COLLATION=Collation CHECKSUM=Checksum CREATE_OPTIONS=Create_options "
-               "TABLE_COMMENT=Comment");
+               inquiry, "TABLE_NAME=Name ENGINE=Engine VERSION=Version ROW_FORMAT=Row_format "
+                        "TABLE_ROWS=Rows AVG_ROW_LENGTH=Avg_row_length DATA_LENGTH=Data_length "
+                        "MAX_DATA_LENGTH=Max_data_length INDEX_LENGTH=Index_length "
+                        "DATA_FREE=Data_free AUTO_INCREMENT=Auto_increment "
+                        "CREATE_TIME=Create_time UPDATE_TIME=Update_time CHECK_TIME=Check_time "
+                        "TABLE_COLLATION=Collation CHECKSUM=Checksum CREATE_OPTIONS=Create_options "
+                        "TABLE_COMMENT=Comment");
 }
 
 static const struct mkb_table *parse_table(struct mkb_inquiry *inquiry)
@@ -293,8 +291,8 @@ static bool show_full_columns(struct mkb_inquiry *inquiry)
     return show_of_table(
         inquiry, mkb_list_columns,
         "COLUMN_NAME=Field COLUMN_TYPE=Type COLLATION_NAME=Collation IS_NULLABLE=Null "
-        "COLUMN_KEY=Key "
-        "COLUMN_DEFAULT=Default EXTRA=Extra PRIVILEGES=Privileges COLUMN_COMMENT=Comment");
+        "COLUMN_KEY=Key COLUMN_DEFAULT=Default EXTRA=Extra PRIVILEGES=Privileges "
+        "COLUMN_COMMENT=Comment");
 }
 
 #define INDEX_COLUMNS                                                                              \

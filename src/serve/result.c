@@ -196,14 +196,9 @@ static bool put_as_binary(struct mkb_inquiry *inquiry, struct mkb_buf *out,
             return false;
         mkb_put_le(out, whole.natural, width);
     } else if (wire->code == MKB_FIELD_FLOAT) {
-        union {
-            float real;
-            uint32_t bits;
-        } single = {(float)value->real};
-
-        mkb_put_le(out, single.bits, 4);
+        mkb_put_le(out, mkb_float_bits((float)value->real), 4);
     } else if (wire->code == MKB_FIELD_DOUBLE) {
-        mkb_put_le(out, value->natural, 8);
+        mkb_put_le(out, mkb_double_bits(value->real), 8);
     } else if (mkb_value_is_temporal(value) && wire->code != MKB_FIELD_VAR_STRING) {
         put_temporal(out, value);
     } else {

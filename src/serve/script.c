@@ -81,26 +81,23 @@ static bool keep_message(struct mkb_serve_script *script, const struct mkb_yaml 
 static bool read_gtid(struct mkb_serve_script *script, const struct mkb_yaml *node,
                       struct mkb_slice *text, struct mkb_error *err)
 {
-    struct mkb_maria_gtids maria = {0};
-    struct mkb_buf printed = {0};
+    char room[128];
+    struct mkb_buf printed = mkb_buf_fixed(room, sizeof room);
+    struct mkb_maria_gtid maria;
     struct mkb_gtid gtid;
-    bool ok = mkb_yaml_text(node, "gtid", text, err);
 
-    if (!node || !ok)
-        return ok;
-    if (memchr(text->data, ':', text->size)) {
-        if ((ok = mkb_gtid_parse(&gtid, *text, err)))
-            mkb_gtid_print(&printed, &gtid);
-    } else if ((ok = mkb_maria_gtids_parse(&maria, *text, err) &&
-                     (maria.list.count == 1 ||
-                      mkb_fail(err, MKB_INVALID, "'gtid' takes one GTID")))) {
-        mkb_maria_gtid_print(&printed, &maria.list.items[0]);
-    }
-    ok = ok && mkb_buf_check(&printed, err) &&
-         mkb_arena_copy(&script->arena, mkb_buf_slice(&printed), text, err);
-    mkb_buf_free(&printed);
-    mkb_list_free(&maria.list);
-    return ok || mkb_yaml_blame(node, err);
+    if (!node || !mkb_yaml_text(node, "gtid", text, err))
+        return !node;
+
+    bool is_maria = !memchr(text->data, ':', text->size);
+
+    if (is_maria ? !mkb_maria_gtid_parse(&maria, *text, err) : !mkb_gtid_parse(&gtid, *text, err))
+        return mkb_yaml_blame(node, err);
+    if (is_maria)
+        mkb_maria_gtid_print(&printed, &maria);
+    else
+        mkb_gtid_print(&printed, &gtid);
+    return mkb_arena_copy(&script->arena, mkb_buf_slice(&printed), text, err);
 }
 
 static bool read_event_type(const struct mkb_yaml *node, int *type, struct mkb_error *err)

@@ -181,11 +181,8 @@ static bool note_opening_event(struct mkb_shelf_head *head, const struct mkb_bod
         return mkb_previous_gtids_read(&body->previous_gtids, &head->previous, err);
     if (body->kind == MKB_BODY_GTID)
         head->first_gtid = body->gtid_event.gtid;
-    for (uint32_t i = 0; body->kind == MKB_BODY_GTID_LIST && i < body->gtid_list.count; i++) {
-        if (!mkb_list_push(&head->maria_previous.list, mkb_gtid_list_at(&body->gtid_list, i), err))
-            return false;
-    }
-    return true;
+    return body->kind != MKB_BODY_GTID_LIST ||
+           mkb_gtid_list_read(&body->gtid_list, &head->maria_previous, err);
 }
 
 bool mkb_shelf_read_head(struct mkb_shelf_cursor *cursor, size_t file, struct mkb_shelf_head *head,

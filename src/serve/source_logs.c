@@ -1,32 +1,11 @@
-/* Existing logs, or a scenario of events: what their server was like is read off the newest file.
- */
-#include <stdio.h>
-#include <sys/stat.h>
-
+/* Existing logs, or a scenario of events. The newest file tells what their server was like. */
 #include "binlog/log_files.h"
 #include "binlog/reader.h"
 #include "serve/source.h"
 
 bool mkb_input_is_log(const struct mkb_scenario_input *input)
 {
-    char magic[MKB_MAGIC_SIZE];
-    struct stat status;
-
-    if (input->text.data || !input->path || stat(input->path, &status) != 0)
-        return false;
-
-    const char *extension = strrchr(input->path, '.');
-
-    if (S_ISDIR(status.st_mode) || (extension && strcmp(extension, ".index") == 0))
-        return true;
-
-    FILE *file = S_ISREG(status.st_mode) ? fopen(input->path, "rbe") : NULL;
-    bool is_log =
-        file && fread(magic, sizeof magic, 1, file) && !memcmp(magic, MKB_MAGIC, sizeof magic);
-
-    if (file)
-        fclose(file);
-    return is_log;
+    return !input->text.data && input->path && mkb_path_is_log(input->path);
 }
 
 static void learn_format(struct mkb_service *service, const struct mkb_event *event)
@@ -67,8 +46,6 @@ static bool learn_previous_gtids(struct mkb_service *service, const struct mkb_e
 
 static bool learn(struct mkb_service *service, const struct mkb_event *event, struct mkb_error *err)
 {
-    bool ok = true;
-
     switch (event->body.kind) {
     case MKB_BODY_FORMAT:
         if (!service->version[0])
@@ -79,10 +56,7 @@ static bool learn(struct mkb_service *service, const struct mkb_event *event, st
     case MKB_BODY_GTID:
         return learn_gtid(service, event, err);
     case MKB_BODY_GTID_LIST:
-        for (uint32_t i = 0; ok && i < event->body.gtid_list.count; i++)
-            ok = mkb_maria_advance(&service->maria_executed,
-                                   mkb_gtid_list_at(&event->body.gtid_list, i), err);
-        return ok;
+        return mkb_gtid_list_read(&event->body.gtid_list, &service->maria_executed, err);
     case MKB_BODY_MARIA_GTID:
         return mkb_maria_advance(&service->maria_executed, event->group->maria_gtid, err);
     case MKB_BODY_TABLE_MAP:

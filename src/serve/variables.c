@@ -38,14 +38,7 @@ static bool put_executed(const struct mkb_service *service, struct mkb_buf *out,
 static bool put_last_of_each_domain(const struct mkb_service *service, struct mkb_buf *out,
                                     struct mkb_error *err)
 {
-    const struct mkb_maria_gtids *state = &service->maria_executed;
-
-    for (size_t i = 0; i < state->list.count; i++) {
-        if (mkb_maria_latest(state, state->list.items[i].domain) != &state->list.items[i])
-            continue;
-        mkb_put_text(out, out->size ? "," : "");
-        mkb_maria_gtid_print(out, &state->list.items[i]);
-    }
+    mkb_maria_position_print(out, &service->maria_executed);
     return mkb_buf_check(out, err);
 }
 
