@@ -46,6 +46,9 @@ def served(tmp_path_factory):
         ("SELECT name AS n FROM t WHERE id > 0 ORDER BY n DESC LIMIT 1, 2", [("b",), ("A",)]),
         ("SELECT * FROM t WHERE id = 2", [(2, "é", decimal.Decimal("1.50"), datetime.datetime(2024, 1, 1))]),
         ("SELECT COUNT(*) FROM information_schema.columns WHERE table_name = 't'", [(4,)]),
+        ("SELECT MIN(id), MAX(seen), COUNT(price), 7 FROM t", [(1, datetime.datetime(2024, 1, 1), 2, 7)]),
+        ("SELECT MAX(id), COUNT(*) FROM t WHERE id > 3", [(None, 0)]),
+        ("SELECT COUNT(*) FROM t LIMIT 0", []),
         ("select *\nfrom a join b;", [("1", None), ("two", "")]),
     ],
 )
@@ -61,6 +64,8 @@ def test_answers_are_true_at_the_served_position(served, sql, answer):
         ("select absent", 1054),
         ("SELECT * FROM test.absent", 1146),
         ("SELECT * FROM t", 1046),
+        ("SELECT *", 1096),
+        ("SELECT id FROM test.t ORDER BY 2", 1054),
         ("DELETE FROM test.t", 1290),
         ("SHOW ENGINES", 1235),
         ("PURGE BINARY LOGS TO 'x'", 1373),

@@ -298,12 +298,12 @@ static bool resolve_later_rows(struct mkb_insertion *work)
 
 static bool give_selected(struct mkb_insertion *work, size_t index)
 {
-    const struct mkb_output *output = &work->selection.outputs.items[index];
+    const struct mkb_output *output = &work->selection.list.outputs.items[index];
     struct mkb_writer *writer = &work->writer;
     uint32_t column = work->columns[index];
 
     if (!output->copied)
-        return give(writer, column, &work->selection.values[index]);
+        return give(writer, column, &work->selection.list.values[index]);
     writer->row.fields[column] =
         work->selection.finder.eval.rows[output->value->source][output->value->column];
     return admit_null(writer, column);
@@ -327,23 +327,23 @@ static bool insert_selected(struct mkb_insertion *work)
     struct mkb_writer *writer = &work->writer;
     struct mkb_finder *finder = &work->selection.finder;
     struct mkb_session *session = writer->dml.session;
-    bool copies =
-        !work->selection.aggregates && !(finder->table == writer->table &&
-                                         session->dialect->has[MKB_OWN_TIMESTAMP_COPY_USES_ZONE]);
+    bool copies = !work->selection.list.aggregates &&
+                  !(finder->table == writer->table &&
+                    session->dialect->has[MKB_OWN_TIMESTAMP_COPY_USES_ZONE]);
     bool found, done;
 
     if (work->insert->select->distinct)
         return mkb_refuse(writer->dml.err, "DISTINCT is not supported where the result is used");
     for (size_t i = 0; i < work->count && copies; i++)
-        work->selection.outputs.items[i].copied =
-            mkb_writer_copies(writer, work->columns[i], work->selection.outputs.items[i].value);
+        work->selection.list.outputs.items[i].copied = mkb_writer_copies(
+            writer, work->columns[i], work->selection.list.outputs.items[i].value);
     writer->source = finder->table;
     finder->ahead = finder->table == writer->table;
     if (!finder->lock && session->transaction->isolation >= MKB_REPEATABLE_READ)
         finder->lock = MKB_SELECT_FOR_SHARE;
     if (!mkb_finder_start(finder, mkb_session_is_strict(session, writer->ignore)))
         return false;
-    if (finder->table == writer->table && !work->selection.aggregates &&
+    if (finder->table == writer->table && !work->selection.list.aggregates &&
         !compute_first(&work->selection))
         return false;
     while ((done = mkb_selection_next(&work->selection, &found)) && found) {

@@ -75,8 +75,8 @@ static bool check_rows(struct mkb_insertion *work)
                 return false;
         }
     }
-    if (insert->select && work->selection.outputs.count != work->count)
-        return fail_count(work, 0, work->selection.outputs.count);
+    if (insert->select && work->selection.list.outputs.count != work->count)
+        return fail_count(work, 0, work->selection.list.outputs.count);
     for (size_t k = 0; insert->select && k < work->count; k++) {
         if (!check_generated(work, k, NULL))
             return false;

@@ -70,21 +70,11 @@ struct mkb_pins {
     uint64_t value[MKB_PIN_COUNT];
 };
 
-/* Takes the result of a SELECT: its columns once, then each row. */
-struct mkb_result_sink {
-    bool (*columns)(void *context, const struct mkb_slice *names,
-                    const struct mkb_type *const *types, /* NULL for a computed column */
-                    size_t count, struct mkb_error *err);
-    bool (*row)(void *context, const struct mkb_value *values, size_t count, struct mkb_error *err);
-    void *context;
-};
-
 /* What it points to must last until the statement has finished or failed. */
 struct mkb_request {
     const struct mkb_statement *statement;
     int64_t start;
     struct mkb_pins pins;
-    const struct mkb_result_sink *results; /* may be NULL */
     /* Gap locks are known only by table, so they block only a statement that expects to wait. */
     bool expects_wait;
 };

@@ -68,7 +68,6 @@ struct mkb_statement_text_log {
 struct mkb_running {
     const struct mkb_statement *statement; /* NULL for a generated one */
     struct mkb_slice text;
-    const struct mkb_result_sink *results;
     const struct mkb_pins *pins; /* NULL if there are none */
     int64_t time;                /* its start, or what SET TIMESTAMP says */
     int64_t start, now;          /* by the scenario's clock; `now` moves on to its end */

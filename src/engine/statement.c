@@ -183,7 +183,6 @@ bool mkb_session_start(struct mkb_session *session, const struct mkb_request *re
     mkb_statement_open(session, request->start, err);
     running->statement = request->statement;
     running->text = request->statement->text;
-    running->results = request->results;
     running->expects_wait = request->expects_wait;
     mkb_statement_pin(session, &request->pins);
     return settle(session, admit_gtid(session, request->statement, err) && begin_work(session, err),

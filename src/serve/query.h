@@ -62,7 +62,10 @@ bool mkb_inquiry_database(struct mkb_inquiry *inquiry, struct mkb_name given,
 const struct mkb_table *mkb_inquiry_table(struct mkb_inquiry *inquiry,
                                           const struct mkb_object_name *name);
 
-/* Binds an expression, in which VERSION(), GTID_SUBTRACT() and their like are known too. */
+/* Makes a literal of each call that only a source knows, such as VERSION() or GTID_SUBTRACT(). */
+bool mkb_inquiry_fold(struct mkb_inquiry *inquiry, struct mkb_expr *expr);
+
+/* Folds an expression, and binds it. */
 const struct mkb_bound *mkb_inquiry_bind(struct mkb_inquiry *inquiry, struct mkb_expr *expr);
 
 /* The expression host's `variable`; `session` is the inquiry. */

@@ -173,11 +173,10 @@ static bool replace_by_result(struct mkb_inquiry *inquiry, const struct source_f
     return ok;
 }
 
-/* These functions read no row, so each call becomes a literal before the engine binds the rest. */
-static bool fold_calls(struct mkb_inquiry *inquiry, struct mkb_expr *expr)
+bool mkb_inquiry_fold(struct mkb_inquiry *inquiry, struct mkb_expr *expr)
 {
     for (size_t i = 0; i < expr->args.count; i++) {
-        if (!fold_calls(inquiry, expr->args.items[i]))
+        if (!mkb_inquiry_fold(inquiry, expr->args.items[i]))
             return false;
     }
     for (size_t i = 0; expr->kind == MKB_EXPR_CALL && i < MKB_COUNT(source_functions); i++) {
@@ -190,5 +189,5 @@ static bool fold_calls(struct mkb_inquiry *inquiry, struct mkb_expr *expr)
 
 const struct mkb_bound *mkb_inquiry_bind(struct mkb_inquiry *inquiry, struct mkb_expr *expr)
 {
-    return fold_calls(inquiry, expr) ? mkb_expr_bind(&inquiry->scope, expr) : NULL;
+    return mkb_inquiry_fold(inquiry, expr) ? mkb_expr_bind(&inquiry->scope, expr) : NULL;
 }

@@ -1,6 +1,7 @@
 #include "serve/result.h"
 
 #include "dialect/charset.h"
+#include "engine/catalog.h"
 
 enum column_flag {
     NOT_NULL = 0x1,
@@ -96,8 +97,8 @@ static struct wire_type type_of(const struct mkb_result_column *column)
 
     if (!column)
         return wire;
-    if (column->schema)
-        return type_of_column(value->type);
+    if (column->type)
+        return type_of_column(column->type);
     if (!value || value->result == MKB_VALUE_INT || value->result == MKB_VALUE_UINT)
         return (struct wire_type){MKB_FIELD_LONGLONG, 0,
                                   value && value->result == MKB_VALUE_UINT ? UNSIGNED : 0, 21};
@@ -117,9 +118,10 @@ static const struct mkb_collation *sent_collation(const struct mkb_connection *c
 
 static uint16_t flags_of_place(const struct mkb_result_column *column)
 {
-    const struct mkb_schema *schema = column->schema;
-    uint16_t flags = (schema->columns[column->value->column].nullable ? 0 : NOT_NULL) |
-                     (column->auto_increment ? AUTO_INCREMENT : 0);
+    const struct mkb_schema *schema = column->table->schema;
+    uint16_t flags =
+        (schema->columns[column->value->column].nullable ? 0 : NOT_NULL) |
+        (column->table->rules[column->value->column].auto_increment ? AUTO_INCREMENT : 0);
 
     for (uint32_t i = 0; schema->clustered && i < schema->keys[0].part_count; i++)
         flags |= schema->keys[0].parts[i].column == column->value->column ? PRIMARY_KEY : 0;
@@ -128,7 +130,8 @@ static uint16_t flags_of_place(const struct mkb_result_column *column)
 
 void mkb_result_describe(struct mkb_connection *connection, const struct mkb_result_column *column)
 {
-    const struct mkb_schema none = {0}, *schema = column && column->schema ? column->schema : &none;
+    const struct mkb_schema none = {0},
+                            *schema = column && column->table ? column->table->schema : &none;
     struct wire_type wire = type_of(column);
     const struct mkb_collation *collation = sent_collation(connection, &wire);
     struct mkb_buf *out = mkb_packet_begin(&connection->out);

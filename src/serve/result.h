@@ -6,9 +6,9 @@
 
 struct mkb_result_column {
     struct mkb_slice name;
-    const struct mkb_bound *value;   /* NULL for COUNT(*) */
-    const struct mkb_schema *schema; /* if the value is a column of a scenario's table */
-    bool auto_increment;
+    const struct mkb_bound *value; /* NULL for a COUNT */
+    const struct mkb_type *type;   /* if it is a column of a scenario's table, or its MIN or MAX */
+    const struct mkb_table *table; /* if it is the column itself */
 };
 
 /* A column's description, as for a parameter if `column` is NULL. */

@@ -1,7 +1,11 @@
+/*
+ * The select list is the engine's. Finding the rows is not: the engine's finder works for a
+ * session, which existing logs cannot have and whose thread id would show in a scenario's log.
+ */
 #include "serve/selection.h"
 
-#include "base/sql_error.h"
 #include "engine/expr_operand.h"
+#include "engine/select_list.h"
 #include "serve/result.h"
 #include "store/store.h"
 
@@ -16,9 +20,9 @@ struct mkb_served_selection {
     const struct mkb_select *select;
     const struct mkb_table *table; /* NULL for the inquiry's listing */
     const struct mkb_schema *schema;
-    MKB_LIST(struct mkb_result_column) columns;
+    struct mkb_select_list list;
+    struct mkb_result_column *columns; /* one for each of its outputs */
     const struct mkb_bound *where, **order;
-    bool counts;
 
     struct mkb_scan *scan;
     MKB_LIST(struct sorted_row) sorted;
@@ -27,84 +31,53 @@ struct mkb_served_selection {
     uint64_t skipped, sent;
 
     struct mkb_slice *fields;
-    struct mkb_value *values;
     struct mkb_arena row_arena;
 };
 
-static bool add_column(struct mkb_served_selection *selection, struct mkb_slice name,
-                       struct mkb_expr *expr)
-{
-    struct mkb_inquiry *inquiry = selection->inquiry;
-    struct mkb_result_column column = {.name = name};
-    bool is_count = expr->kind == MKB_EXPR_CALL && mkb_slice_is(expr->text, "COUNT") &&
-                    (!expr->args.count || expr->args.items[0]->kind == MKB_EXPR_INTEGER);
-
-    selection->counts |= is_count;
-    if (!is_count && !(column.value = mkb_inquiry_bind(inquiry, expr)))
-        return false;
-    if (selection->table && column.value && column.value->kind == MKB_BOUND_COLUMN) {
-        column.schema = selection->schema;
-        column.auto_increment = selection->table->rules[column.value->column].auto_increment;
-    }
-    return mkb_list_push_in(&inquiry->arena, &selection->columns, column, &inquiry->err);
-}
-
-static bool add_all_columns(struct mkb_served_selection *selection)
-{
-    struct mkb_inquiry *inquiry = selection->inquiry;
-
-    for (uint32_t i = 0; i < selection->schema->column_count; i++) {
-        const struct mkb_column *column = &selection->schema->columns[i];
-        struct mkb_expr *expr = mkb_arena_new(&inquiry->arena, struct mkb_expr, 1, &inquiry->err);
-        struct mkb_column_name *name =
-            mkb_arena_new(&inquiry->arena, struct mkb_column_name, 1, &inquiry->err);
-
-        if (!expr || !name)
-            return false;
-        name->name.text = column->name;
-        *expr = (struct mkb_expr){.kind = MKB_EXPR_COLUMN, .column = name};
-        if (!column->invisible && !add_column(selection, column->name, expr))
-            return false;
-    }
-    return selection->columns.count ||
-           mkb_fail_sql(&inquiry->err, ER_NO_TABLES_USED, "No tables used");
-}
-
-static bool bind_items(struct mkb_served_selection *selection,
-                       const struct mkb_statement *statement)
+/* A computed column is called by its text, which folding loses. */
+static bool name_and_fold(struct mkb_inquiry *inquiry, const struct mkb_statement *statement)
 {
     for (size_t i = 0; i < statement->select.items.count; i++) {
-        const struct mkb_select_item *item = &statement->select.items.items[i];
-        struct mkb_slice name = item->alias.text;
+        struct mkb_select_item *item = &statement->select.items.items[i];
 
-        if (item->expr && !name.data)
-            name = item->expr->kind == MKB_EXPR_COLUMN ? item->expr->column->name.text
-                   : item->expr->kind == MKB_EXPR_STRING
-                       ? item->expr->text
-                       : mkb_statement_part(statement, item->expr->span);
-        if (!(item->expr ? add_column(selection, name, item->expr) : add_all_columns(selection)))
+        if (!item->expr || item->expr->kind == MKB_EXPR_COLUMN)
+            continue;
+        if (!item->alias.text.data)
+            item->alias.text = item->expr->kind == MKB_EXPR_STRING
+                                   ? item->expr->text
+                                   : mkb_statement_part(statement, item->expr->span);
+        if (!mkb_inquiry_fold(inquiry, item->expr))
             return false;
     }
-    if (statement->select.distinct || statement->select.into.count ||
-        (selection->counts && selection->columns.count > 1))
-        return mkb_refuse(&selection->inquiry->err,
-                          "DISTINCT, INTO and COUNT beside other columns are not supported");
     return true;
 }
 
-/* ORDER BY may name a result's column, by its place or its alias. */
-static const struct mkb_bound *bind_order(struct mkb_served_selection *selection,
-                                          struct mkb_expr *expr)
+static bool bind_columns(struct mkb_served_selection *selection,
+                         const struct mkb_statement *statement)
 {
-    for (size_t i = 0; !selection->counts && i < selection->columns.count; i++) {
-        if (expr->kind == MKB_EXPR_INTEGER
-                ? expr->number == i + 1
-                : expr->kind == MKB_EXPR_COLUMN &&
-                      mkb_slice_equal_fold(expr->column->name.text,
-                                           selection->columns.items[i].name))
-            return selection->columns.items[i].value;
+    struct mkb_inquiry *inquiry = selection->inquiry;
+    struct mkb_select_list *list = &selection->list;
+
+    if (statement->select.distinct || statement->select.into.count)
+        return mkb_refuse(&inquiry->err, "DISTINCT and INTO are not supported");
+    *list = (struct mkb_select_list){&inquiry->scope, 0, &inquiry->eval, selection->fields,
+                                     &inquiry->err};
+    if (!name_and_fold(inquiry, statement) || !mkb_select_list_bind(list, &statement->select))
+        return false;
+    selection->columns = mkb_arena_new(&inquiry->arena, struct mkb_result_column,
+                                       list->outputs.count, &inquiry->err);
+    for (size_t i = 0; selection->columns && i < list->outputs.count; i++) {
+        const struct mkb_output *output = &list->outputs.items[i];
+        struct mkb_result_column *column = &selection->columns[i];
+
+        column->name = output->name;
+        column->value = output->aggregate == MKB_AGGREGATE_COUNT ? NULL : output->value;
+        if (!selection->table || !column->value || column->value->kind != MKB_BOUND_COLUMN)
+            continue;
+        column->type = column->value->type;
+        column->table = output->aggregate ? NULL : selection->table;
     }
-    return mkb_inquiry_bind(selection->inquiry, expr);
+    return selection->columns;
 }
 
 static bool bind(struct mkb_served_selection *selection, const struct mkb_statement *statement)
@@ -113,24 +86,23 @@ static bool bind(struct mkb_served_selection *selection, const struct mkb_statem
     const struct mkb_row_choice *rows = &statement->select.rows;
 
     inquiry->scope.sources[0] = (struct mkb_source){
-        .schema = selection->schema,
+        .schema = rows->from.table.name.text.data ? selection->schema : NULL,
         .alias = rows->from.alias.text.data ? rows->from.alias.text : rows->from.table.name.text};
-    if (!bind_items(selection, statement) ||
-        (rows->where && !(selection->where = mkb_inquiry_bind(inquiry, rows->where))))
-        return false;
     selection->order =
         mkb_arena_new(&inquiry->arena, const struct mkb_bound *, rows->order.count, &inquiry->err);
-    selection->fields = mkb_arena_new(&inquiry->arena, struct mkb_slice,
-                                      selection->schema->column_count, &inquiry->err);
-    selection->values =
-        mkb_arena_new(&inquiry->arena, struct mkb_value, selection->columns.count, &inquiry->err);
-    if (!selection->order || !selection->fields || !selection->values)
+    inquiry->eval.rows[0] = selection->fields = mkb_arena_new(
+        &inquiry->arena, struct mkb_slice, selection->schema->column_count, &inquiry->err);
+    if (!selection->order || !selection->fields || !bind_columns(selection, statement) ||
+        (rows->where && !(selection->where = mkb_inquiry_bind(inquiry, rows->where))))
         return false;
-    for (size_t i = 0; i < rows->order.count; i++) {
-        if (!(selection->order[i] = bind_order(selection, rows->order.items[i].expr)))
+    for (size_t i = 0; i < rows->order.count && !selection->list.aggregates; i++) {
+        struct mkb_expr *expr = rows->order.items[i].expr;
+        const struct mkb_bound **value = &selection->order[i];
+
+        if (!mkb_select_list_find(&selection->list, expr, value) ||
+            (!*value && !(*value = mkb_inquiry_bind(inquiry, expr))))
             return false;
     }
-    inquiry->eval.rows[0] = selection->fields;
     return true;
 }
 
@@ -210,10 +182,7 @@ static bool keep_for_sorting(struct mkb_served_selection *selection, struct mkb_
     return mkb_list_push(&selection->sorted, row, &inquiry->err);
 }
 
-/*
- * A table is scanned in the order of its clustered key, so a snapshot that asks for that needs no
- * sort.
- */
+/* A scan follows the clustered key, so a snapshot in that order needs no sort. */
 static bool needs_sorting(const struct mkb_served_selection *selection)
 {
     const struct mkb_schema *schema = selection->schema;
@@ -247,45 +216,47 @@ static bool sort(struct mkb_served_selection *selection)
     return !selection->sort_failed;
 }
 
-static bool send_count(struct mkb_served_selection *selection)
+static bool send_values(struct mkb_served_selection *selection)
 {
-    struct mkb_value count = mkb_int_value(-1);
+    return mkb_result_row(selection->inquiry, selection->columns, selection->list.values,
+                          selection->list.outputs.count);
+}
+
+static bool send_totals(struct mkb_served_selection *selection)
+{
     struct mkb_slice image;
 
     do {
-        count.integer++;
-        if (!next_match(selection, &image))
+        if (!next_match(selection, &image) ||
+            (image.data && !mkb_select_list_accumulate(&selection->list, image)))
             return false;
     } while (image.data);
-    return mkb_result_row(selection->inquiry, selection->columns.items, &count, 1);
+    return mkb_select_list_total(&selection->list) && send_values(selection);
 }
 
 static bool send_next_row(struct mkb_served_selection *selection, bool *ended)
 {
     const struct mkb_row_choice *rows = &selection->select->rows;
-    struct mkb_slice image = {0};
+    struct mkb_slice image;
 
-    *ended = selection->counts || (rows->has_limit && selection->sent == rows->limit);
-    if (*ended)
-        return !selection->counts || send_count(selection);
+    *ended = true;
+    if (rows->has_limit && selection->sent == rows->limit)
+        return true;
+    if (selection->list.aggregates)
+        return rows->skip || send_totals(selection);
     do {
         if (!next_match(selection, &image))
             return false;
     } while (image.data && selection->skipped++ < rows->skip);
     *ended = !image.data;
-    for (size_t i = 0; image.data && i < selection->columns.count; i++) {
-        if (!mkb_expr_eval(&selection->inquiry->eval, selection->columns.items[i].value,
-                           &selection->values[i]))
-            return false;
-    }
     selection->sent++;
-    return *ended || mkb_result_row(selection->inquiry, selection->columns.items, selection->values,
-                                    selection->columns.count);
+    return *ended || (mkb_select_list_evaluate(&selection->list) && send_values(selection));
 }
 
 static void release_rows(struct mkb_served_selection *selection)
 {
     mkb_scan_close(selection->scan);
+    mkb_select_list_free(&selection->list);
     mkb_list_free(&selection->sorted);
     mkb_arena_free(&selection->row_arena);
 }
@@ -323,15 +294,16 @@ void mkb_served_selection_send(struct mkb_connection *connection)
 static void send_columns(const struct mkb_served_selection *selection)
 {
     struct mkb_connection *connection = selection->inquiry->connection;
+    size_t count = selection->list.outputs.count;
 
     if (selection->inquiry->form == MKB_PREPARED_COLUMNS) {
-        mkb_prepared_describe(connection, selection->columns.count);
+        mkb_prepared_describe(connection, count);
     } else {
-        mkb_put_packed(mkb_packet_begin(&connection->out), selection->columns.count);
+        mkb_put_packed(mkb_packet_begin(&connection->out), count);
         mkb_packet_end(&connection->out);
     }
-    for (size_t i = 0; i < selection->columns.count; i++)
-        mkb_result_describe(connection, &selection->columns.items[i]);
+    for (size_t i = 0; i < count; i++)
+        mkb_result_describe(connection, &selection->columns[i]);
     mkb_packet_eof(&connection->out);
 }
 
@@ -354,7 +326,8 @@ static bool start(struct mkb_inquiry *inquiry, const struct mkb_statement *state
         (wants_rows && table &&
          !(selection->scan = mkb_scan_open(table->rows, &(struct mkb_range){.committed = true},
                                            &inquiry->err))) ||
-        (wants_rows && needs_sorting(selection) && !sort(selection))) {
+        (wants_rows && !selection->list.aggregates && needs_sorting(selection) &&
+         !sort(selection))) {
         release_rows(selection);
         return false;
     }
