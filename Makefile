@@ -16,15 +16,20 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(INSTRUMENT) -pthread -fPIC -fvisib
 	-ffp-contract=off -ffile-prefix-map=$(CURDIR)=. $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(INSTRUMENT) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBS := $(shell pkg-config --libs $(PKG_CONFIG_NAMES) 2>/dev/null) -lunistring -lm
-# The program carries its libraries, at a fixed address: loading and relocating them takes longer than
-# building a small scenario.
-# LIBRARIES=shared is for packagers, and for systems that have no static ones.
-LIBRARIES ?= $(if $(SANITIZE),shared,static)
+# Loading and relocating libraries takes longer than building a small scenario, so the program carries them.
+# LIBRARIES=bundled leaves out the C library, as valgrind and LD_PRELOAD need. LIBRARIES=shared is for packagers,
+# for sanitizers, and for systems that have no static ones.
+LIBRARIES ?= $(if $(findstring -fsanitize,$(LINK)),shared,static)
 SYSTEM_LIBS := -lm -ldl -lrt -lpthread -pthread
 STATIC_LIBS = $(filter-out $(SYSTEM_LIBS),$(shell pkg-config --static --libs \
 	$(subst libuv,libuv-static,$(PKG_CONFIG_NAMES)))) -lunistring
-PROGRAM_LIBS_static = -no-pie -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic $(SYSTEM_LIBS)
+PROGRAM_LIBS_static = -static $(STATIC_LIBS) $(SYSTEM_LIBS)
+PROGRAM_LIBS_bundled = -no-pie -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic $(SYSTEM_LIBS)
 PROGRAM_LIBS_shared = $(LIBS)
+# $(call link_program,FILE,KIND OF LIBRARIES). A static glibc warns of look-ups of hosts, users and plug-ins that
+# libuv and OpenSSL offer and the program never makes, so the linker is heard only if it fails.
+link_program = said=$$($(LINK) -o "$1" $(CLI_OBJECTS) $(BUILD)/libmkbinlog.a $(PROGRAM_LIBS_$2) 2>&1) || \
+	{ echo "$$said" >&2; false; }
 
 CLI_SOURCES := $(wildcard src/cli/*.c)
 LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard src/*/*.c))
@@ -37,9 +42,11 @@ LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 
 all: $(BUILD)/mkbinlog ## the program
 
+# A linker writes in small pieces, and Linux keeps the file in as small pages. A copy starts a tenth sooner.
 $(BUILD)/mkbinlog: $(CLI_OBJECTS) $(BUILD)/libmkbinlog.a
 	@echo "link $@"
-	@$(LINK) -o $@ $^ $(PROGRAM_LIBS_$(LIBRARIES))
+	@$(call link_program,$@.linked,$(LIBRARIES))
+	@install $@.linked $@ && rm $@.linked
 
 $(BUILD)/libmkbinlog.a: $(LIB_OBJECTS)
 	@rm -f $@

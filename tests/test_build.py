@@ -93,7 +93,7 @@ def test_a_signal_leaves_the_earlier_output(stop, tmp_path):
     (tmp_path / "endless.yaml").write_text(ENDLESS)
     with subprocess.Popen([PROGRAM, "build", tmp_path / "endless.yaml", "-o", out]) as process:
         try:
-            while process.poll() is None and not (out / ".mkbinlog.tmp" / "mysql-bin.000001").exists():
+            while process.poll() is None and not (out / ".mkbinlog.tmp-mysql-bin.000001").exists():
                 time.sleep(0.002)
             assert "another command" in build(tmp_path, ONE_FILE, status=2).stderr
         finally:

@@ -1,12 +1,14 @@
 /*
- * DIR/.mkbinlog.tmp holds the new files under their own names. A commit moves the earlier files
- * into it and the new ones out, and undoes those moves if one fails.
+ * A new file waits aside, as DIR/.mkbinlog.tmp-NAME: making and removing a folder for them would
+ * cost a small build a tenth of its time. A commit moves the earlier files aside and the new ones
+ * into place, and undoes those moves if one fails.
  *
  * DIR/.mkbinlog has a line for each file: a hash of its first bytes, a space, its name. The hash
  * tells our mysql-bin.000001 from a real one that has been copied over it since.
  */
 #include "base/staging.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -21,11 +23,13 @@
 #include "base/text.h"
 
 #define LIST ".mkbinlog"
-#define STAGE ".mkbinlog.tmp"
+#define ASIDE ".mkbinlog.tmp-"
 
 struct mkb_staging {
-    struct mkb_path directory, stage;
-    int directory_fd, stage_fd;
+    struct mkb_path directory;
+    int directory_fd;
+    bool is_locked;
+    const char *prefix; /* of what is aside */
     size_t first_made;  /* the length of the outermost directory that was made, or 0 */
     const char *folder; /* that the caller's names are in, or NULL */
     bool keeps_no_list;
@@ -47,11 +51,6 @@ bool mkb_staging_has(const struct mkb_staging *staging, const char *name)
     return mkb_map_find(&staging->staged, mkb_slice_text(name));
 }
 
-const char *mkb_staging_path(const struct mkb_staging *staging)
-{
-    return staging->stage.text;
-}
-
 void mkb_staging_enter(struct mkb_staging *staging, const char *folder)
 {
     staging->folder = folder;
@@ -66,13 +65,35 @@ static struct mkb_path in_folder(const struct mkb_staging *staging, const char *
     return path;
 }
 
-struct mkb_path mkb_staging_final_path(const struct mkb_staging *staging, const char *name)
+static struct mkb_path in_directory(const struct mkb_staging *staging, const char *name)
 {
     struct mkb_path path;
 
-    snprintf(path.text, sizeof path.text, "%.3000s/%.1000s", staging->directory.text,
-             in_folder(staging, name).text);
+    snprintf(path.text, sizeof path.text, "%.3000s/%.1000s", staging->directory.text, name);
     return path;
+}
+
+struct mkb_path mkb_staging_final_path(const struct mkb_staging *staging, const char *name)
+{
+    return in_directory(staging, in_folder(staging, name).text);
+}
+
+void mkb_staging_keep_names(struct mkb_staging *staging)
+{
+    staging->prefix = ASIDE "/";
+}
+
+static struct mkb_path aside(const struct mkb_staging *staging, const char *name)
+{
+    struct mkb_path path;
+
+    snprintf(path.text, sizeof path.text, "%s%.4000s", staging->prefix, name);
+    return path;
+}
+
+struct mkb_path mkb_staging_path(const struct mkb_staging *staging, const char *name)
+{
+    return in_directory(staging, aside(staging, name).text);
 }
 
 static bool fail_on(const struct mkb_staging *staging, const char *name, const char *action,
@@ -120,10 +141,22 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-static void remove_stage(const struct mkb_staging *staging)
+static bool is_aside(const char *name)
 {
-    if (rmdir(staging->stage.text) != 0 && errno != ENOENT)
-        nftw(staging->stage.text, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return strncmp(name, ASIDE, strlen(ASIDE)) == 0;
+}
+
+static void remove_all_aside(const struct mkb_staging *staging)
+{
+    DIR *entries = opendir(staging->directory.text);
+
+    if (!entries)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        if (is_aside(entry->d_name) && unlinkat(staging->directory_fd, entry->d_name, 0) != 0)
+            nftw(in_directory(staging, entry->d_name).text, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    }
+    closedir(entries);
 }
 
 /*
@@ -141,7 +174,7 @@ static bool stays_inside(const struct mkb_staging *staging, const char *name)
         bool last = !*slash;
 
         *slash = '\0';
-        if (!*part || !strcmp(part, ".") || !strcmp(part, "..") || !strcmp(part, STAGE))
+        if (!*part || !strcmp(part, ".") || !strcmp(part, "..") || is_aside(part))
             return false;
         if (last)
             return true;
@@ -260,7 +293,7 @@ static bool make_directory(struct mkb_staging *staging, const char *directory,
     return true;
 }
 
-static bool open_stage(struct mkb_staging *staging, struct mkb_error *err)
+static bool open_directory(struct mkb_staging *staging, struct mkb_error *err)
 {
     const char *path = staging->directory.text;
 
@@ -275,11 +308,12 @@ static bool open_stage(struct mkb_staging *staging, struct mkb_error *err)
                  "another command is writing here; wait, or choose another directory");
         return mkb_error_in_file(err, path);
     }
-    staging->stage = mkb_staging_final_path(staging, STAGE);
-    remove_stage(staging); /* of a command that was killed */
-    if (mkdir(staging->stage.text, 0777) == 0)
-        staging->stage_fd = open(staging->stage.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return staging->stage_fd >= 0 || mkb_fail_errno(err, path, "write in the directory");
+    staging->is_locked = true;
+    if (staging->first_made)
+        return true;
+    remove_all_aside(staging); /* of a command that was killed */
+    return faccessat(staging->directory_fd, ".", W_OK, 0) == 0 ||
+           mkb_fail_errno(err, path, "write in the directory");
 }
 
 struct mkb_staging *mkb_staging_open(const char *directory, struct mkb_error *err)
@@ -290,9 +324,10 @@ struct mkb_staging *mkb_staging_open(const char *directory, struct mkb_error *er
         mkb_fail_memory(err);
         return NULL;
     }
-    staging->directory_fd = staging->stage_fd = -1;
-    if (make_directory(staging, directory, err) && open_stage(staging, err) &&
-        read_list(staging, err))
+    staging->directory_fd = -1;
+    staging->prefix = ASIDE;
+    if (make_directory(staging, directory, err) && open_directory(staging, err) &&
+        (staging->first_made || read_list(staging, err)))
         return staging;
     mkb_staging_free(staging);
     return NULL;
@@ -302,10 +337,8 @@ void mkb_staging_free(struct mkb_staging *staging)
 {
     if (!staging)
         return;
-    if (staging->stage_fd >= 0)
-        close(staging->stage_fd);
-    if (staging->stage.text[0])
-        remove_stage(staging);
+    if (staging->is_locked)
+        remove_all_aside(staging);
     if (staging->first_made)
         remove_folders(AT_FDCWD, mkb_staging_final_path(staging, ""), staging->first_made);
     if (staging->directory_fd >= 0)
@@ -353,9 +386,10 @@ int mkb_staging_create(struct mkb_staging *staging, const char *name, struct mkb
     if (!mkb_staging_check(staging, name, err) ||
         !mkb_map_insert(&staging->staged, mkb_slice_text(path.text), err))
         return -1;
-    make_folders(staging->stage_fd, path);
+    path = aside(staging, path.text);
+    make_folders(staging->directory_fd, path);
 
-    int fd = openat(staging->stage_fd, path.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = openat(staging->directory_fd, path.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
     if (fd < 0)
         fail_on(staging, name, "create", err);
@@ -364,7 +398,8 @@ int mkb_staging_create(struct mkb_staging *staging, const char *name, struct mkb
 
 int mkb_staging_reopen(const struct mkb_staging *staging, const char *name, struct mkb_error *err)
 {
-    int fd = openat(staging->stage_fd, in_folder(staging, name).text, O_RDWR | O_CLOEXEC);
+    int fd = openat(staging->directory_fd, aside(staging, in_folder(staging, name).text).text,
+                    O_RDWR | O_CLOEXEC);
 
     if (fd < 0)
         fail_on(staging, name, "open", err);
@@ -393,7 +428,8 @@ static bool write_list(struct mkb_staging *staging, struct mkb_error *err)
 
     mkb_put_text(&list, "# What mkbinlog wrote here, and so may replace.\n");
     for (size_t i = 0; ok && (name = mkb_staging_name(staging, i)); i++) {
-        ok = fingerprint(staging->stage_fd, name, &hash) || fail_on(staging, name, "read", err);
+        ok = fingerprint(staging->directory_fd, aside(staging, name).text, &hash) ||
+             fail_on(staging, name, "read", err);
         mkb_put_format(&list, "%016" PRIx64 " %s\n", hash, name);
     }
     ok = ok && mkb_buf_check(&list, err) &&
@@ -417,13 +453,13 @@ static bool move(const struct mkb_staging *staging, size_t index, bool undo, con
                 ? name_at(&staging->earlier, earlier - 1 - index)
                 : name_at(&staging->staged, earlier + staging->staged.entries.count - 1 - index);
 
-    const char *in_stage = index < earlier ? number : *name;
+    struct mkb_path hidden = aside(staging, index < earlier ? number : *name);
 
     if (!outwards) {
         make_folders(staging->directory_fd, path_of(*name));
-        return renameat(staging->stage_fd, in_stage, staging->directory_fd, *name) == 0;
+        return renameat(staging->directory_fd, hidden.text, staging->directory_fd, *name) == 0;
     }
-    if (renameat(staging->directory_fd, *name, staging->stage_fd, in_stage) != 0)
+    if (renameat(staging->directory_fd, *name, staging->directory_fd, hidden.text) != 0)
         return errno == ENOENT;
     remove_folders(staging->directory_fd, path_of(*name), 1);
     return true;

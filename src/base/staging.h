@@ -24,6 +24,9 @@ void mkb_staging_free(struct mkb_staging *staging);
 void mkb_staging_keep_no_list(struct mkb_staging *staging);
 bool mkb_staging_adopt(struct mkb_staging *staging, struct mkb_slice name, struct mkb_error *err);
 
+/* Before the first file, if they are to be read as one log: they wait under their own names. */
+void mkb_staging_keep_names(struct mkb_staging *staging);
+
 /* Whether a commit would take away the file at `path`, as one of the earlier ones. */
 bool mkb_staging_replaces(const struct mkb_staging *staging, const char *path);
 
@@ -40,15 +43,18 @@ int mkb_staging_reopen(const struct mkb_staging *staging, const char *name, stru
 bool mkb_staging_put(struct mkb_staging *staging, const char *name, struct mkb_slice bytes,
                      struct mkb_error *err);
 
-/* The directory in which the files are until the commit, and the nth one's name or NULL. */
-const char *mkb_staging_path(const struct mkb_staging *staging);
+/* The nth file's name, with its folder, or NULL. */
 const char *mkb_staging_name(const struct mkb_staging *staging, size_t index);
 bool mkb_staging_has(const struct mkb_staging *staging, const char *name);
 
-/* Where a file will be, for messages. */
 struct mkb_path {
     char text[4096];
 };
+
+/* Where the file with a name from mkb_staging_name is until the commit. The name is at its end. */
+struct mkb_path mkb_staging_path(const struct mkb_staging *staging, const char *name);
+
+/* Where a file will be, for messages. */
 struct mkb_path mkb_staging_final_path(const struct mkb_staging *staging, const char *name);
 
 bool mkb_staging_commit(struct mkb_staging *staging, struct mkb_error *err);

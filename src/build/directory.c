@@ -49,6 +49,11 @@ static bool patch_file(void *context, const char *name, uint64_t offset, uint8_t
 {
     const struct mkb_directory_sink *sink = context;
     struct mkb_path path = mkb_staging_final_path(sink->staging, name);
+    bool is_open = sink->fd >= 0 && strcmp(path.text, sink->path.text) == 0;
+
+    if (is_open)
+        return write_file(context, offset, mkb_slice_of(&byte, 1), err);
+
     int fd = mkb_staging_reopen(sink->staging, name, err);
 
     if (fd >= 0 && !mkb_write_at(fd, offset, mkb_slice_of(&byte, 1))) {

@@ -154,7 +154,7 @@ static bool explain_text(struct golden *golden, const char *copy, const char *bu
 /* Says how a built file differs from its golden copy: by event and field, or by line. */
 static bool explain(struct golden *golden, const char *name)
 {
-    struct mkb_path built = join(mkb_staging_path(golden->built), name);
+    struct mkb_path built = mkb_staging_path(golden->built, name);
     struct mkb_path copy = join(golden->directory, name);
     struct mkb_error *err = golden->err;
 
@@ -164,11 +164,11 @@ static bool explain(struct golden *golden, const char *name)
         return differ(golden, name,
                       "the built file has the same events in other bytes. " IF_INTENDED);
     if (err->status == MKB_DIFFERENT || err->status == MKB_CORRUPT) {
-        const char *stage = mkb_staging_path(golden->built);
+        size_t prefix = strlen(built.text) - strlen(name);
 
-        /* That directory will be gone when the message is read. */
-        for (char *at; (at = strstr(err->message, stage)) && at[strlen(stage)] == '/';)
-            memmove(at, at + strlen(stage) + 1, strlen(at + strlen(stage)));
+        /* That path will be gone when the message is read. */
+        for (char *at; (at = strstr(err->message, built.text));)
+            memmove(at, at + prefix, strlen(at + prefix) + 1);
         err->status = MKB_DIFFERENT;
         mkb_error_append(err, "\n" IF_INTENDED);
     }
@@ -178,7 +178,7 @@ static bool explain(struct golden *golden, const char *name)
 static bool compare_file(struct golden *golden, const char *name)
 {
     const struct mkb_map_entry *listed = mkb_map_find(&golden->hashes, mkb_slice_text(name));
-    struct mkb_path built = join(mkb_staging_path(golden->built), name);
+    struct mkb_path built = mkb_staging_path(golden->built, name);
     struct mkb_path copy = join(golden->directory, name);
     bool has_copy = access(copy.text, F_OK) == 0;
     struct digest actual, copied;
@@ -254,7 +254,7 @@ static bool update(struct golden *golden, struct mkb_staging *staging)
         /* With no manifest, the files that would be compared are the golden ones. */
         if (!golden->hashes.entries.count && !mkb_staging_adopt(staging, mkb_slice_text(name), err))
             return false;
-        if (!digest_file(golden, join(mkb_staging_path(golden->built), name).text, &digest) ||
+        if (!digest_file(golden, mkb_staging_path(golden->built, name).text, &digest) ||
             !(digest.size > MOST_COPIED
                   ? mkb_staging_check(staging, name, err)
                   : mkb_staging_put(staging, name, mkb_buf_slice(&golden->chunk), err)))

@@ -182,10 +182,7 @@ static bool confirm(struct damage *damage, const struct mkb_staging *staging, co
     struct mkb_damage_label *label = &damage->label;
     struct mkb_verifier verifier = {0};
     struct mkb_error found = {0};
-    struct mkb_path path;
-
-    snprintf(path.text, sizeof path.text, "%.3100s/%.900s", mkb_staging_path(staging), name);
-
+    struct mkb_path path = mkb_staging_path(staging, name);
     struct mkb_reader *reader = mkb_reader_open(path.text, &options, &found);
     bool is_sound = reader && mkb_verifier_run(&verifier, reader, &found);
 
@@ -260,10 +257,13 @@ static bool try_candidate(struct damage *damage, const struct candidate *candida
     struct mkb_staging *staging = mkb_staging_open(directory, damage->err);
     struct mkb_buf name = {0};
 
+    if (!staging)
+        return false;
+    mkb_staging_keep_names(staging);
     put_index_name(&name, &damage->files);
 
     const char *index = mkb_buf_text(&name);
-    bool ok = staging && mkb_buf_check(&name, damage->err) && spares_source(damage, staging) &&
+    bool ok = mkb_buf_check(&name, damage->err) && spares_source(damage, staging) &&
               mkb_edit_make(&edit, damage->fault, path, damage->err) &&
               stage_files(damage, &edit, index, staging) &&
               confirm(damage, staging, is_alone(damage) ? name_of(path) : index, shows) &&
@@ -301,10 +301,13 @@ static bool spool(const char *log, struct mkb_staging *staging, struct mkb_path 
 {
     static const char name[] = "stdin.binlog";
     struct mkb_input input = {0};
+
+    mkb_staging_keep_names(staging);
+
     int fd = mkb_staging_create(staging, name, err);
     bool ok = fd >= 0 && mkb_input_open(&input, log, err);
 
-    snprintf(path->text, sizeof path->text, "%.3100s/%s", mkb_staging_path(staging), name);
+    *path = mkb_staging_path(staging, name);
     while (ok && (ok = mkb_input_want(&input, 1, err)) && input.left) {
         ok = mkb_write(fd, mkb_slice_of(input.at, input.left), path->text, err);
         mkb_input_skip(&input, input.left);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/staging.h"
 #include "faults.h"
 #include "mkbinlog.h"
 #include "unit.h"
@@ -240,7 +241,7 @@ static struct attempt attempt(job *run, enum fault_kind kind, size_t nth, uint64
 
     /* If it is the last tidying up that fails, the next build does it. */
     if (result.ok && result.fault.fired)
-        remove_tree("out/.mkbinlog.tmp");
+        mkb_staging_free(mkb_staging_open("out", &(struct mkb_error){0}));
     result.output_hash = hash_output();
     if (result.output_hash != earlier_hash)
         write_earlier_output(run);

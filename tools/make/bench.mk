@@ -9,7 +9,7 @@ bench: ## speed and memory beside real servers and other libraries; BENCH='small
 
 $(BUILD)/bench/%: tools/bench/%.c $(BUILD)/libmkbinlog.a
 	@mkdir -p $(@D)
-	@$(COMPILE) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(PROGRAM_LIBS_$(LIBRARIES))
+	@$(COMPILE) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(PROGRAM_LIBS_$(LIBRARIES:static=bundled))
 
 $(BUILD)/bench/rivals: $(wildcard tools/bench/rivals/*)
 	@command -v go >/dev/null || tools/packages.sh install golang

@@ -17,8 +17,12 @@ $(BUILD)/libmkbinlog.so: $(LIB_OBJECTS)
 	@$(LINK) -shared -Wl,-soname,$(SONAME) -o $(BUILD)/$(SONAME) $^ $(LIBS)
 	@ln -sf $(SONAME) $@
 
-install: all library ## install under PREFIX (/usr/local), staged in DESTDIR
-	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/mkbinlog
+# What is installed outlives upgrades of glibc, whose iconv modules only its own version can load.
+$(BUILD)/mkbinlog-installed: $(BUILD)/mkbinlog
+	@$(call link_program,$@,$(LIBRARIES:static=bundled))
+
+install: $(BUILD)/mkbinlog-installed library ## install under PREFIX (/usr/local), staged in DESTDIR
+	install -D $(BUILD)/mkbinlog-installed "$(DESTDIR)$(PREFIX)/bin/mkbinlog"
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/libmkbinlog.a $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libmkbinlog.so"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" include/mkbinlog.h
@@ -44,14 +48,15 @@ dist: ## a source archive of the last commit
 deb: all library ## a Debian package
 	@rm -rf $(BUILD)/deb
 	@$(MAKE) install DESTDIR=$(abspath $(BUILD))/deb/root PREFIX=/usr
-	@$(LINK) -o $(BUILD)/deb/root/usr/bin/mkbinlog $(CLI_OBJECTS) $(BUILD)/libmkbinlog.a $(LIBS)
+	@$(call link_program,$(BUILD)/deb/root/usr/bin/mkbinlog,shared)
 	tools/package/deb.sh $(BUILD) $(VERSION)
 
 static: $(BUILD)/mkbinlog-static ## one file that runs on any Linux of this architecture
 
 $(BUILD)/mkbinlog-static: $(CLI_OBJECTS) $(BUILD)/libmkbinlog.a
 	@echo "link $@"
-	@$(LINK) -static -s -o $@ $^ $(STATIC_LIBS) $(SYSTEM_LIBS)
+	@$(call link_program,$@,static)
+	@strip $@
 
 test-package: all library ## install and package, and try each result outside the checkout
 	@tools/packages.sh install test clang dpkg-dev git groff-base zsh fish
