@@ -226,3 +226,8 @@ def test_after_a_failover_only_gtids_still_hold(tmp_path, version):
 def test_a_wrong_fault_is_refused_with_its_place(tmp_path):
     (tmp_path / "s.yaml").write_text("serve:\n  faults:\n    - {do: drop, for: 1s}\nsteps: []\n")
     assert "s.yaml:3:23: 'do: drop' takes no 'for'" in mkbinlog("serve", tmp_path / "s.yaml", status=1).stderr
+
+
+def test_a_fault_at_an_unknown_type_of_event_is_refused(tmp_path):
+    (tmp_path / "s.yaml").write_text("serve: {faults: [{do: drop, type: Unknown}]}\nsteps: [FLUSH LOGS]")
+    assert "s.yaml:1:35: type cannot be 'Unknown'" in mkbinlog("serve", tmp_path / "s.yaml", "-P", 0, status=1).stderr

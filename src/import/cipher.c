@@ -1,5 +1,6 @@
 #include "import/cipher.h"
 
+#include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 #include <stdlib.h>
@@ -36,6 +37,7 @@ struct mkb_cipher *mkb_cipher_new(struct mkb_error *err)
     if (ok)
         return cipher;
     mkb_cipher_free(cipher);
+    ERR_clear_error();
     mkb_fail(err, MKB_NO_MEMORY, "cannot make a random key");
     return NULL;
 }

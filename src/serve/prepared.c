@@ -195,6 +195,9 @@ bool mkb_prepared_execute(struct mkb_connection *connection, struct mkb_cursor *
         mkb_put_slice(&prepared->types, mkb_take(in, 2 * prepared->parameter_count));
     }
 
+    if (!mkb_buf_check(&prepared->types, err))
+        return false;
+
     struct mkb_cursor types = mkb_cursor_of(mkb_buf_slice(&prepared->types));
 
     start_placeholders(&placeholders, connection, prepared, err);

@@ -111,8 +111,9 @@ static bool read_event_type(const struct mkb_yaml *node, int *type, struct mkb_e
     for (int candidate = 0; candidate <= UINT8_MAX; candidate++) {
         types[count] = (uint8_t)candidate;
         names[count] = mkb_event_type_name(types[count]);
-        count += names[count] != NULL;
+        count += mkb_event_type_is_known(types[count]);
     }
+    names[count] = NULL;
     if (!mkb_yaml_choice(node, "type", names, &chosen, err))
         return false;
     *type = types[chosen];

@@ -335,6 +335,8 @@ static bool start(struct mkb_inquiry *inquiry, const struct mkb_statement *state
     if (wants_rows) {
         inquiry->connection->selection = selection;
         inquiry->connection->state = MKB_SENDS_ROWS;
+    } else {
+        release_rows(selection);
     }
     return true;
 }

@@ -22,12 +22,13 @@
 #define REPLACES __attribute__((visibility("default"))) EARLY
 
 enum {
-    MOST_BLOCKS = 1 << 14,
+    MOST_BLOCKS = 1 << 16,
     MOST_DESCRIPTORS = 64,
 };
 
 static struct {
     atomic_bool running;
+    bool paused;
     enum fault_kind kind;
     bool tight_buffers;
     size_t nth, descriptors;
@@ -35,7 +36,7 @@ static struct {
 
     pthread_mutex_t lock;
     void *blocks[MOST_BLOCKS];
-    size_t block_count;
+    size_t block_count, blocks_at_start;
 } fault = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static size_t count_descriptors(void)
@@ -53,20 +54,35 @@ void fault_start(enum fault_kind kind, size_t nth)
     fault.kind = fault.tight_buffers ? FAULT_MEMORY : kind;
     fault.nth = nth;
     fault.descriptors = count_descriptors();
-    fault.calls = fault.block_count = 0;
+    fault.calls = 0;
+    fault.blocks_at_start = fault.block_count;
+    fault.paused = false;
     fault.running = true;
 }
 
+/* Only growth counts: iconv and OpenSSL replace blocks that an earlier run left in their caches. */
 struct fault_outcome fault_stop(void)
 {
+    size_t growth = fault.block_count - MKB_MIN(fault.blocks_at_start, fault.block_count);
+
     fault.running = false;
-    return (struct fault_outcome){fault.nth && fault.calls >= fault.nth,
-                                  fault.block_count + count_descriptors() - fault.descriptors};
+    return (struct fault_outcome){fault.calls, fault.nth && fault.calls >= fault.nth,
+                                  growth + count_descriptors() - fault.descriptors};
+}
+
+void fault_pause(void)
+{
+    fault.paused = true;
+}
+
+enum mkb_status fault_status(void)
+{
+    return fault.kind == FAULT_FILE ? MKB_IO_ERROR : MKB_NO_MEMORY;
 }
 
 EARLY static bool fails(enum fault_kind kind)
 {
-    if (!fault.running || fault.kind != kind || ++fault.calls != fault.nth)
+    if (!fault.running || fault.paused || fault.kind != kind || ++fault.calls != fault.nth)
         return false;
     errno = kind == FAULT_MEMORY ? ENOMEM : EIO;
     return true;

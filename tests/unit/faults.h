@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "mkbinlog/core.h"
+
 enum fault_kind {
     FAULT_MEMORY, /* also in arenas, and inside libyaml, zstd and the C library */
     FAULT_APPEND, /* the same, with buffers so tight that each append allocates */
@@ -12,12 +14,19 @@ enum fault_kind {
 };
 
 struct fault_outcome {
+    size_t calls; /* of the kind that can fail */
     bool fired;
-    size_t leaks; /* blocks and descriptors that were made since the start, and still exist */
+    size_t leaks; /* how many more blocks and descriptors there are than at the start */
 };
 
 /* `nth` counts from 1; with 0 nothing fails. */
 void fault_start(enum fault_kind kind, size_t nth);
 struct fault_outcome fault_stop(void);
+
+/* Nothing fails from here to the stop. */
+void fault_pause(void);
+
+/* What a fault of the kind that was started last is to be reported as. */
+enum mkb_status fault_status(void);
 
 #endif

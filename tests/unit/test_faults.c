@@ -12,6 +12,7 @@
 #include "base/staging.h"
 #include "faults.h"
 #include "mkbinlog.h"
+#include "serve/service.h"
 #include "unit.h"
 
 /* For the jobs that write one file. The earlier output has it. */
@@ -37,6 +38,23 @@ static bool build_checked(FILE *text, struct mkb_error *err)
     options.verify = true;
     options.expect = MKB_EXPECT_CHANGES;
     options.golden = "golden";
+    return mkb_build_directory(&options, "out", NULL, err);
+}
+
+/* Which thread meets the Nth fault differs from run to run. */
+static bool build_in_threads(FILE *text, struct mkb_error *err)
+{
+    const struct mkb_build_options options = {
+        .scenario.text = MKB_LITERAL(
+            "setup: ['CREATE TABLE t (id INT PRIMARY KEY, s VARCHAR(600))']\n"
+            "steps:\n"
+            "  - generate: {transactions: 4, each: [{insert: t, rows: 500}]}\n"
+            "  - SET GLOBAL binlog_transaction_compression = ON\n"
+            "  - {session: b, generate: {transactions: 3, each: [{update: t, rows: 20}]}}\n"),
+        .threads = 3,
+        .verify = true};
+
+    (void)text;
     return mkb_build_directory(&options, "out", NULL, err);
 }
 
@@ -146,6 +164,137 @@ static bool import(FILE *text, struct mkb_error *err)
     return mkb_import("logs", &(struct mkb_import_options){0}, ONE_FILE, NULL, err);
 }
 
+/* No two maskings are alike, so this gives what must not differ: the events, and what leaks. */
+static bool import_masked(FILE *text, struct mkb_error *err)
+{
+    static char masked[1 << 16];
+    struct mkb_import_summary summary;
+
+    if (!mkb_import("logs", &(struct mkb_import_options){.mask = true}, "masked.yaml", &summary,
+                    err))
+        return false;
+    fault_pause();
+
+    int fd = open("masked.yaml", O_RDONLY);
+
+    masked[MKB_MAX(read(fd, masked, sizeof masked - 1), 0)] = '\0';
+    close(fd);
+    return fwrite(&summary, sizeof summary, 1, text) &&
+           fprintf(text, "%d %d", !strstr(masked, "POINT(1 2)"), !strstr(masked, "Dropped"));
+}
+
+static bool corpus(FILE *text, struct mkb_error *err)
+{
+    const struct mkb_corpus_options options = {.count = 2,
+                                               .versions = "8.4",
+                                               .types = "char",
+                                               .forms = MKB_CORPUS_EVENTS | MKB_CORPUS_PACKETS |
+                                                        MKB_CORPUS_GO | MKB_CORPUS_DICTIONARY};
+
+    return mkb_corpus(&options, "out", text, err);
+}
+
+/* A client learns of a fault by an error packet, or by losing its connection. */
+static bool check_reply(const struct mkb_connection *connection, struct mkb_error *err)
+{
+    struct mkb_cursor in = mkb_cursor_of(mkb_buf_slice(&connection->out.bytes));
+
+    if (connection->state == MKB_CLOSED)
+        return mkb_fail(err, fault_status(), "the connection is closed");
+    while (in.left) {
+        struct mkb_slice packet = mkb_take(&in, mkb_take_le(&in, 4) & MKB_LARGEST_PAYLOAD);
+
+        if (!packet.size || packet.data[0] != 0xff)
+            continue;
+        packet = mkb_slice_after(packet, strlen("\xff..#HY000"));
+        return mkb_fail(err,
+                        mkb_slice_starts_with(packet, MKB_LITERAL("out of memory")) ? MKB_NO_MEMORY
+                        : mkb_slice_starts_with(packet, MKB_LITERAL("cannot "))     ? MKB_IO_ERROR
+                                                                                    : MKB_INVALID,
+                        "%.*s", MKB_SHOW(packet));
+    }
+    return true;
+}
+
+static bool ask(struct mkb_connection *connection, struct mkb_slice payload, FILE *text,
+                struct mkb_error *err)
+{
+    connection->out.bytes.size = 0;
+    mkb_put_le(&connection->in, payload.size, 3);
+    mkb_put_byte(&connection->in, connection->state == MKB_AWAITS_LOGIN);
+    mkb_put_slice(&connection->in, payload);
+    mkb_connection_step(connection);
+    if (!check_reply(connection, err))
+        return false;
+    return fwrite(connection->out.bytes.data, connection->out.bytes.size, 1, text);
+}
+
+/* The server without its sockets, whose allocations are libuv's. */
+static bool converse(const struct mkb_serve_options *options, const struct mkb_slice *commands,
+                     size_t count, FILE *text, struct mkb_error *err)
+{
+    static const uint8_t random[MKB_SCRAMBLE_SIZE], login[34] = {0, 0x82};
+    struct mkb_connection *connection = NULL;
+    struct mkb_service service;
+    bool ok = mkb_service_init(&service, options, err) &&
+              ((connection = mkb_connection_open(&service, random)) || mkb_fail_memory(err)) &&
+              ask(connection, mkb_slice_of(login, sizeof login), text, err);
+
+    for (size_t i = 0; ok && i < count; i++)
+        ok = ask(connection, commands[i], text, err);
+    if (service.failure.status) {
+        *err = service.failure;
+        ok = false;
+    }
+    mkb_service_free(&service);
+    return ok;
+}
+
+#define QUERY(sql) MKB_LITERAL("\x03" sql)
+#define ASK_FOR_CHECKSUMS QUERY("SET @master_binlog_checksum = @@global.binlog_checksum")
+
+static bool serve_scenario(FILE *text, struct mkb_error *err)
+{
+    const struct mkb_serve_options options = {
+        .input.text = MKB_LITERAL(
+            "serve:\n"
+            "  answers: [{query: SHOW ENGINES, columns: [Engine], rows: [[InnoDB]]}]\n"
+            "  faults: [{do: failover, transaction: 3, type: Xid, bytes: 9}]\n"
+            "steps:\n"
+            "  - CREATE TABLE t (id INT PRIMARY KEY, s VARCHAR(9) DEFAULT 'x', n INT AS (id + 1))\n"
+            "  - INSERT INTO t (id, s) VALUES (1, 'b'), (2, 'a')\n"
+            "  - mark: now\n"
+            "  - DELETE FROM t WHERE id = 2\n")};
+    const struct mkb_slice commands[] = {
+        QUERY("USE test"),
+        QUERY("SHOW ENGINES"),
+        QUERY("SHOW VARIABLES LIKE 'gtid%'"),
+        QUERY("SHOW FULL COLUMNS FROM t"),
+        QUERY("SHOW CREATE TABLE t"),
+        QUERY("SHOW TABLES"),
+        QUERY("SELECT * FROM t ORDER BY s"),
+        QUERY("SELECT MAX(s), GTID_SUBTRACT(@@gtid_executed, '') FROM t"),
+        MKB_LITERAL("\x16SELECT s FROM t WHERE id = ?"),
+        MKB_LITERAL("\x17\1\0\0\0\0\1\0\0\0\0\1\1\0\2"), /* run it with 2 */
+        QUERY("MKBINLOG RELEASE"),
+        ASK_FOR_CHECKSUMS,
+        MKB_LITERAL("\x1e\1\0\7\0\0\0\0\0\0\0\4\0\0\0\0\0\0\0"), /* dump from no GTIDs */
+    };
+
+    return converse(&options, commands, MKB_COUNT(commands), text, err);
+}
+
+static bool serve_logs(FILE *text, struct mkb_error *err)
+{
+    const struct mkb_slice commands[] = {
+        QUERY("SELECT @@gtid_purged, @@gtid_executed"), ASK_FOR_CHECKSUMS,
+        MKB_LITERAL("\x12\4\0\0\0\1\0\7\0\0\0"), /* dump from the start */
+    };
+
+    return converse(&(struct mkb_serve_options){.input.path = "logs"}, commands,
+                    MKB_COUNT(commands), text, err);
+}
+
 static bool write_a_row(void *context, struct mkb_row_writer *writer, struct mkb_error *err)
 {
     const char *columns[] = {"id: int not null", "doc: json"};
@@ -249,7 +398,7 @@ static struct attempt attempt(job *run, enum fault_kind kind, size_t nth, uint64
 }
 
 static const char *judge(const struct attempt *found, const struct attempt *right,
-                         enum fault_kind kind, uint64_t earlier_hash)
+                         uint64_t earlier_hash)
 {
     const struct mkb_error *err = &found->err;
 
@@ -261,7 +410,7 @@ static const char *judge(const struct attempt *found, const struct attempt *righ
                    : NULL;
     if (found->output_hash != earlier_hash)
         return "changes the earlier output";
-    if (err->status != (kind == FAULT_FILE ? MKB_IO_ERROR : MKB_NO_MEMORY) || !err->message[0])
+    if (err->status != fault_status() || !err->message[0])
         return "names another cause";
     return NULL;
 }
@@ -269,6 +418,7 @@ static const char *judge(const struct attempt *found, const struct attempt *righ
 struct sweep {
     job *run;
     enum fault_kind kind;
+    size_t samples; /* for a long job: how many of its faults to try, evenly spread; else 0 */
 };
 
 static void survives_each_fault(void **state)
@@ -282,14 +432,19 @@ static void survives_each_fault(void **state)
     struct attempt right = attempt(sweep->run, sweep->kind, 0, earlier_hash), found;
 
     assert_ok(right.ok, &right.err);
-    for (size_t nth = 1; nth == 1 || found.fault.fired; nth++) {
+
+    const char *factor = getenv("MORE_FAULTS");
+    size_t samples = sweep->samples * (factor ? strtoul(factor, NULL, 10) : 1);
+    size_t step = samples ? right.fault.calls / samples + 1 : 1;
+
+    for (size_t nth = 1; nth == 1 || found.fault.fired; nth += step) {
         found = attempt(sweep->run, sweep->kind, nth, earlier_hash);
 
         /* The C library keeps some of what it makes on first use. A leak comes again. */
         if (found.fault.leaks)
             found = attempt(sweep->run, sweep->kind, nth, earlier_hash);
 
-        const char *verdict = judge(&found, &right, sweep->kind, earlier_hash);
+        const char *verdict = judge(&found, &right, earlier_hash);
 
         if (verdict)
             print_error("fault %zu %s: %s\n", nth, verdict, found.err.message);
@@ -327,10 +482,15 @@ static int remove_scratch(void **state)
 }
 
 /* clang-format off */
-#define SWEEP(run, kind) {#run " " #kind, survives_each_fault, NULL, NULL, &(struct sweep){run, kind}}
+#define SAMPLE(run, kind, samples) \
+    {#run " " #kind, survives_each_fault, NULL, NULL, &(struct sweep){run, kind, samples}}
 /* clang-format on */
+#define SWEEP(run, kind) SAMPLE(run, kind, 0)
 
-/* Arguments: a pattern that picks sweeps, and another scenario to take for `sample`. */
+/*
+ * Arguments: a pattern that picks sweeps, and another scenario to take for `sample`. MORE_FAULTS=N
+ * takes N times as many samples.
+ */
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -352,7 +512,16 @@ int main(int argc, char **argv)
         SWEEP(damage, FAULT_FILE),
         SWEEP(import, FAULT_MEMORY),
         SWEEP(import, FAULT_FILE),
+        SWEEP(import_masked, FAULT_APPEND),
         SWEEP(build_imported, FAULT_MEMORY),
+        SAMPLE(build_in_threads, FAULT_MEMORY, 40),
+        SWEEP(build_in_threads, FAULT_FILE),
+        SAMPLE(corpus, FAULT_MEMORY, 8),
+        SAMPLE(corpus, FAULT_FILE, 4),
+        SWEEP(serve_scenario, FAULT_MEMORY),
+        SWEEP(serve_scenario, FAULT_FILE),
+        SWEEP(serve_logs, FAULT_APPEND),
+        SWEEP(serve_logs, FAULT_FILE),
         SWEEP(write_rows, FAULT_APPEND),
     };
 
