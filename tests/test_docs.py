@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import BUILD, ROOT, SCENARIOS, build
+from harness import BUILD, ROOT, SCENARIOS, build, mkbinlog
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -35,11 +35,37 @@ def test_commands_run(page, tmp_path):
     assert result.returncode == 0, result.stderr.decode()
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
+def test_links_lead_to_files_and_headings(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target)
+
+
+def quoted_in_table(page, heading):
+    """The quoted names in the second column of the table that has this heading."""
+    table = (ROOT / "docs" / page).read_text().split(heading)[1].split("\n\n")[0]
+    return sorted(re.findall(r"`(.*?)`", "".join(row.split("|")[2] for row in table.splitlines()[1:])))
+
+
+def test_the_lists_of_entries_and_faults_are_the_programs():
+    entries = [line.split()[0] for line in mkbinlog("catalog").stdout.splitlines()[1:]]
+    assert quoted_in_table("catalog.md", "| Subject | Entries |") == sorted(entries)
+    assert quoted_in_table("fuzzing.md", "| Faults | Names |") == sorted(mkbinlog("damage", "--list").stdout.split())
+
+
+def test_the_manual_names_every_long_option():
+    options = set(re.findall(r"\\-\\-\\&(\S+)\\fR", mkbinlog("manual").stdout))
+    written = set(re.findall(r"--([a-z-]+)", "".join(page.read_text() for page in PAGES)))
+    assert options
+    assert {option.replace("\\", "") for option in options} - written == set()
 
 
 def test_the_readme_lists_every_page():
