@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -31,6 +32,20 @@ bool mkb_write_at(int fd, uint64_t offset, struct mkb_slice bytes)
         if (size < 0)
             return false;
         done += (size_t)size;
+    }
+    return true;
+}
+
+bool mkb_read_at(int fd, uint64_t offset, void *to, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(fd, (uint8_t *)to + done, size - done, (off_t)(offset + done));
+
+        if (got == 0)
+            errno = ENODATA;
+        if (got <= 0)
+            return false;
+        done += (size_t)got;
     }
     return true;
 }

@@ -10,6 +10,9 @@ int mkb_open_temporary(struct mkb_error *err);
 /* Writes all of `bytes`; false, with errno set, if it cannot. */
 bool mkb_write_at(int fd, uint64_t offset, struct mkb_slice bytes);
 
+/* Reads `size` bytes; false, with errno set, if it cannot. */
+bool mkb_read_at(int fd, uint64_t offset, void *to, size_t size);
+
 /* Writes all of `bytes` at the descriptor's position. `name` is for messages. */
 bool mkb_write(int fd, struct mkb_slice bytes, const char *name, struct mkb_error *err);
 

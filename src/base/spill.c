@@ -19,8 +19,7 @@ bool mkb_spill_write(struct mkb_spill *spill, uint64_t offset, struct mkb_slice 
 bool mkb_spill_read(const struct mkb_spill *spill, uint64_t offset, void *to, size_t size,
                     struct mkb_error *err)
 {
-    return pread(spill->fd, to, size, (off_t)offset) == (ssize_t)size ||
-           mkb_fail_errno(err, name, "read");
+    return mkb_read_at(spill->fd, offset, to, size) || mkb_fail_errno(err, name, "read");
 }
 
 void mkb_spill_close(struct mkb_spill *spill)

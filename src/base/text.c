@@ -2,55 +2,29 @@
 
 #include <unistr.h>
 
+#include "base/text_store.h"
+
 enum {
     LONGEST_CHARACTER = 4,
 };
 
-static const char hex_digits[] = "0123456789abcdef";
-
-/*
- * The eight digits of a number under 10^8, the first in the lowest byte: halved three times over.
- */
-static uint64_t eight_digits(uint64_t value)
+static inline void put_padded(struct mkb_buf *out, uint64_t value, size_t digits)
 {
-    uint64_t fours = value / 10000 | value % 10000 << 32;
-    uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
-    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-    uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+    uint8_t spare[MKB_NUMBER_ROOM], *start = mkb_draft_start(out, spare, sizeof spare);
 
-    return tens | (twos - 10 * tens) << 8;
+    mkb_draft_keep(out, spare, start, mkb_store_padded(start, value, digits));
 }
 
 void mkb_put_padded(struct mkb_buf *out, uint64_t value, size_t digits)
 {
-    enum {
-        GROUP = 8,
-        GROUP_LIMIT = 100000000
-    };
-
-    if (value >= GROUP_LIMIT || digits > GROUP) {
-        mkb_put_padded(out, value / GROUP_LIMIT, digits > GROUP ? digits - GROUP : 1);
-        value %= GROUP_LIMIT;
-        digits = GROUP;
-    }
-
-    uint64_t text = eight_digits(value);
-    size_t zeros = MKB_MIN((size_t)__builtin_ctzll(text | UINT64_C(1) << 56) / 8, GROUP - digits);
-    uint8_t bytes[GROUP];
-
-    mkb_store_le(bytes, (text | UINT64_C(0x3030303030303030)) >> 8 * zeros, GROUP);
-    /* Copying a constant size is one move. */
-    if (out->capacity - out->size > GROUP) {
-        memcpy(out->data + out->size, bytes, GROUP);
-        out->size += GROUP - zeros;
-    } else {
-        mkb_put_bytes(out, bytes, GROUP - zeros);
-    }
+    if (digits > MKB_NUMBER_ROOM)
+        mkb_put_repeat(out, '0', digits - MKB_NUMBER_ROOM);
+    put_padded(out, value, MKB_MAX(MKB_MIN(digits, MKB_NUMBER_ROOM), 1));
 }
 
 void mkb_put_uint(struct mkb_buf *out, uint64_t value)
 {
-    mkb_put_padded(out, value, 1);
+    put_padded(out, value, 1);
 }
 
 void mkb_put_int(struct mkb_buf *out, int64_t value)
@@ -66,13 +40,34 @@ void mkb_put_upper(struct mkb_buf *out, struct mkb_slice text)
         mkb_put_byte(out, mkb_upper(text.data[i]));
 }
 
+static inline uint8_t hex_digit_of(uint8_t nibble)
+{
+    return (uint8_t)(nibble + '0' + (nibble > 9 ? 'a' - '0' - 10 : 0));
+}
+
+/* With a constant `size`, compilers do this in vector registers. */
+static inline void store_hex(uint8_t *restrict at, const uint8_t *restrict bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        at[2 * i] = hex_digit_of(bytes[i] >> 4);
+        at[2 * i + 1] = hex_digit_of(bytes[i] & 15);
+    }
+}
+
 void mkb_put_hex(struct mkb_buf *out, struct mkb_slice bytes)
 {
+    const size_t block = sizeof(mkb_byte_block);
     uint8_t *at = mkb_buf_extend(out, bytes.size * 2);
 
-    for (size_t i = 0; at && i < bytes.size; i++) {
-        *at++ = (uint8_t)hex_digits[bytes.data[i] >> 4];
-        *at++ = (uint8_t)hex_digits[bytes.data[i] & 15];
+    if (at && bytes.size < block) {
+        store_hex(at, bytes.data, bytes.size);
+        return;
+    }
+    /* The last block overlaps the one before it. */
+    for (size_t done = 0; at && done < bytes.size; done += block) {
+        size_t start = MKB_MIN(done, bytes.size - block);
+
+        store_hex(at + 2 * start, bytes.data + start, block);
     }
 }
 
@@ -80,8 +75,6 @@ static bool is_control(uint32_t c)
 {
     return c < 0x20 || (c >= 0x7f && c < 0xa0);
 }
-
-typedef uint8_t byte_block __attribute__((vector_size(16)));
 
 static inline bool is_plain(uint8_t c)
 {
@@ -91,14 +84,12 @@ static inline bool is_plain(uint8_t c)
 /* The place of the first byte of a block that is not plain, or the block's size. */
 static inline size_t plain_in_block(const uint8_t *at)
 {
-    byte_block block;
-    uint8_t flags[sizeof block];
+    mkb_byte_block block;
 
     memcpy(&block, at, sizeof block);
-    block = (byte_block)((block < 0x20) | (block > 0x7e) | (block == '"') | (block == '\\'));
-    memcpy(flags, &block, sizeof flags);
 
-    uint64_t low = mkb_load_le(flags, 8), high = mkb_load_le(flags + 8, 8);
+    mkb_word_pair flags = mkb_flag_unplain(block);
+    uint64_t low = le64toh(flags[0]), high = le64toh(flags[1]);
 
     if (!(low | high))
         return sizeof block;
@@ -110,16 +101,16 @@ static inline size_t plain_run(struct mkb_slice text)
 {
     size_t run = 0;
 
-    if (text.size < sizeof(byte_block)) {
+    if (text.size < sizeof(mkb_byte_block)) {
         while (run < text.size && is_plain(text.data[run]))
             run++;
         return run;
     }
     /* The last block overlaps the one before it. */
-    for (size_t last = text.size - sizeof(byte_block);; run += sizeof(byte_block)) {
+    for (size_t last = text.size - sizeof(mkb_byte_block);; run += sizeof(mkb_byte_block)) {
         size_t start = MKB_MIN(run, last), plain = plain_in_block(text.data + start);
 
-        if (plain < sizeof(byte_block) || start == last)
+        if (plain < sizeof(mkb_byte_block) || start == last)
             return start + plain;
     }
 }
@@ -175,15 +166,27 @@ static void put_json_character(struct mkb_buf *out, struct mkb_slice *utf8)
     *utf8 = mkb_slice_after(*utf8, MKB_MAX(size, 1));
 }
 
-void mkb_put_json_string(struct mkb_buf *out, struct mkb_slice utf8)
+void mkb_put_json_escaped(struct mkb_buf *out, struct mkb_slice utf8)
 {
-    mkb_put_byte(out, '"');
     while (copy_plain(out, &utf8)) {
         if (utf8.data[0] == '"' || utf8.data[0] == '\\')
             put_with_backslashes(out, &utf8);
         else
             put_json_character(out, &utf8);
     }
+}
+
+void mkb_put_json_string(struct mkb_buf *out, struct mkb_slice utf8)
+{
+    uint8_t *at = mkb_draft_start(out, NULL, utf8.size + 2);
+
+    if (at && mkb_copy_plain(at + 1, utf8)) {
+        at[0] = at[utf8.size + 1] = '"';
+        out->size += utf8.size + 2;
+        return;
+    }
+    mkb_put_byte(out, '"');
+    mkb_put_json_escaped(out, utf8);
     mkb_put_byte(out, '"');
 }
 

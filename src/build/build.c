@@ -92,6 +92,7 @@ static bool add_taps(struct build *build, struct mkb_error *err)
         build->taps[build->tap_count++] = mkb_build_verifier_tap(build->verifier);
     }
     build->expect.sink = &build->answer_sink;
+    build->expect.staging = build->answers.staging;
     build->expect.format =
         options->expect == MKB_EXPECT_MAXWELL ? MKB_CHANGES_MAXWELL : MKB_CHANGES_NATIVE;
     return !options->expect ||
@@ -150,6 +151,7 @@ bool mkb_build_into(const struct mkb_scenario *scenario, const struct mkb_build_
     bool ok = add_taps(&build, err) && run(&build, scenario, sink, err);
 
     mkb_build_verifier_free(build.verifier);
+    mkb_expect_free(&build.expect);
     mkb_replica_free(build.replica);
     mkb_directory_sink_free(&build.answers);
     if (ok && summary)

@@ -5,20 +5,23 @@
 #ifndef MKB_BUILD_EXPECT_H
 #define MKB_BUILD_EXPECT_H
 
-#include "changes/changes.h"
+#include "base/staging.h"
+#include "build/expect_printed.h"
 #include "engine/catalog.h"
 #include "log/sink.h"
 #include "log/tap.h"
 
 /*
- * Set `format` and `sink`, and zero the rest. The sink is not the log's: it gets "changes.jsonl"
- * and then names such as "tables/DB.TABLE.jsonl", each written in order, and needs neither `patch`
- * nor `index`. There is nothing to free.
+ * Set `format`, `sink` and `staging`, and zero the rest. The sink is not the log's: it gets
+ * "changes.jsonl" and then names such as "tables/DB.TABLE.jsonl", each written in order, and needs
+ * neither `patch` nor `index`.
  */
 struct mkb_expect {
     enum mkb_change_format format;
     const struct mkb_sink *sink;
-    uint64_t written; /* of the open file */
+    const struct mkb_staging *staging; /* in which the sink's files can be read; may be NULL */
+    uint64_t written;                  /* of the open file */
+    struct mkb_printed printed;
 };
 
 /* Opens changes.jsonl, and gives the tap that fills it. `expect` must stay where it is. */
@@ -30,6 +33,8 @@ bool mkb_expect_start(struct mkb_expect *expect, struct mkb_log_tap *tap, struct
  */
 bool mkb_expect_finish(struct mkb_expect *expect, const struct mkb_catalog *catalog,
                        unsigned threads, mkb_cancel_flag cancel, struct mkb_error *err);
+
+void mkb_expect_free(struct mkb_expect *expect);
 
 /* Appends to the open file. */
 bool mkb_expect_write(struct mkb_expect *expect, struct mkb_slice lines, struct mkb_error *err);

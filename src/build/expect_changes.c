@@ -3,6 +3,7 @@
 #include "base/uuid.h"
 #include "binlog/row_walk.h"
 #include "build/expect.h"
+#include "types/row.h"
 #include "types/temporal.h"
 
 /* A block can go back and forth between tables, so each of the last few keeps its writer. */
@@ -16,6 +17,7 @@ struct block_writer {
     struct mkb_slice *fields; /* for two images */
     size_t field_count;
     struct mkb_buf gtid;
+    struct mkb_printed printed; /* with offsets from the block's first line */
     uint8_t partial[MKB_MAX_COLUMNS / 8];
 };
 
@@ -59,21 +61,25 @@ static struct mkb_change_writer *writer_for(struct block_writer *block,
     return mkb_changes_set_table(writer, schema, err) ? writer : NULL;
 }
 
-static struct mkb_change_image split_image(const struct mkb_schema *schema, struct mkb_cursor in,
-                                           const uint8_t *columns, struct mkb_slice *fields)
+/* Takes the next of the images in `in`. */
+static struct mkb_change_image take_image(const struct mkb_schema *schema, struct mkb_cursor *in,
+                                          const uint8_t *columns, struct mkb_slice *fields)
 {
     const uint8_t *nulls;
-    size_t held = columns ? 0 : schema->column_count;
+    size_t held = 0;
 
-    for (uint32_t i = 0; columns && i < schema->column_count; i++)
+    if (!columns) {
+        mkb_take(in, mkb_row_split(schema, mkb_slice_of(in->at, in->left), fields));
+        return (struct mkb_change_image){.fields = fields};
+    }
+    for (uint32_t i = 0; i < schema->column_count; i++)
         held += mkb_bit(columns, i);
-    nulls = mkb_take(&in, mkb_bitmap_size(held)).data;
+    nulls = mkb_take(in, mkb_bitmap_size(held)).data;
     held = 0;
     for (uint32_t i = 0; i < schema->column_count; i++) {
-        bool has_value = (!columns || mkb_bit(columns, i)) && !mkb_bit(nulls, held++);
+        bool has_value = mkb_bit(columns, i) && !mkb_bit(nulls, held++);
 
-        fields[i] =
-            has_value ? mkb_type_take(&schema->columns[i].type, &in) : (struct mkb_slice){0};
+        fields[i] = has_value ? mkb_type_take(&schema->columns[i].type, in) : (struct mkb_slice){0};
     }
     return (struct mkb_change_image){.fields = fields, .present = columns};
 }
@@ -95,24 +101,34 @@ static const uint8_t *take_partial_columns(struct block_writer *block,
     return block->partial;
 }
 
-static bool put_row(struct block_writer *block, struct mkb_change_writer *writer,
-                    const struct mkb_log_entry *entry, struct mkb_buf *out, struct mkb_error *err)
+/* `commit` is the source of the last row, if that needs one of its own. */
+static bool put_rows(struct block_writer *block, struct mkb_change_writer *writer,
+                     const struct mkb_log_entry *entry, const struct mkb_change_source *commit,
+                     struct mkb_buf *out, struct mkb_error *err)
 {
     const struct mkb_schema *schema = entry->schema;
+    struct mkb_cursor befores = mkb_cursor_of(entry->before), afters = mkb_cursor_of(entry->after);
+    struct mkb_printed_run run = {{schema, entry->source_id, entry->key}, entry->count, out->size};
     struct mkb_change_image before, after;
 
-    if (entry->operation != MKB_LOG_INSERT)
-        before =
-            split_image(schema, mkb_cursor_of(entry->before), entry->before_columns, block->fields);
-    if (entry->operation != MKB_LOG_DELETE) {
-        struct mkb_cursor in = mkb_cursor_of(entry->after);
-        const uint8_t *partial =
-            entry->partial_json ? take_partial_columns(block, schema, &in) : NULL;
+    for (uint32_t left = entry->count; left; left--) {
+        if (entry->operation != MKB_LOG_INSERT)
+            before = take_image(schema, &befores, entry->before_columns, block->fields);
+        if (entry->operation != MKB_LOG_DELETE) {
+            const uint8_t *partial =
+                entry->partial_json ? take_partial_columns(block, schema, &afters) : NULL;
 
-        after = split_image(schema, in, entry->after_columns, block->fields + schema->column_count);
-        after.partial = partial;
+            after = take_image(schema, &afters, entry->after_columns,
+                               block->fields + schema->column_count);
+            after.partial = partial;
+        }
+        if ((commit && left == 1 && !mkb_changes_set_source(writer, commit, err)) ||
+            !mkb_changes_put(writer, out, &before, &after, err))
+            return false;
     }
-    return mkb_changes_put(writer, out, &before, &after, err);
+    run.size = out->size - run.offset;
+    return entry->operation != MKB_LOG_INSERT || !entry->source_id || entry->after_columns ||
+           mkb_printed_add(&block->printed, &run, err);
 }
 
 static bool put_part(struct block_writer *block, const char *file, const struct mkb_log_part *part,
@@ -136,11 +152,8 @@ static bool put_part(struct block_writer *block, const char *file, const struct 
     for (const struct mkb_log_entry *entry = part->entries; entry < end; entry++) {
         if (!entry->schema)
             continue;
-        source.commits =
-            block->writers->format == MKB_CHANGES_MAXWELL && part->last && entry + 1 == end;
-        if (!previous || source.commits || entry->position != previous->position ||
-            entry->time != previous->time || entry->schema != previous->schema ||
-            entry->operation != previous->operation) {
+        if (!previous || entry->position != previous->position || entry->time != previous->time ||
+            entry->schema != previous->schema || entry->operation != previous->operation) {
             source.op = ops[entry->operation];
             source.position = entry->position;
             source.timestamp = (uint32_t)(entry->time / MKB_MICROS_PER_SECOND);
@@ -148,13 +161,15 @@ static bool put_part(struct block_writer *block, const char *file, const struct 
             if (!writer || !mkb_changes_set_source(writer, &source, err))
                 return false;
         }
-        if (!put_row(block, writer, entry, out, err))
+        source.commits = writer->format == MKB_CHANGES_MAXWELL && part->last && entry + 1 == end;
+        if (!put_rows(block, writer, entry, source.commits ? &source : NULL, out, err))
             return false;
         previous = entry;
     }
     return mkb_buf_check(&block->gtid, err);
 }
 
+/* Leaves the lines, the runs of generated rows among them, and 8 bytes for the size of those. */
 static bool prepare(void *context, const struct mkb_log_block *block, struct mkb_buf *out,
                     struct mkb_error *err)
 {
@@ -167,6 +182,12 @@ static bool prepare(void *context, const struct mkb_log_block *block, struct mkb
     for (size_t i = 0; ok && i < block->part_count; i++)
         ok = !block->parts[i].entry_count ||
              put_part(&writer, block->file, &block->parts[i], out, err);
+
+    size_t runs_size = writer.printed.runs.count * sizeof *writer.printed.runs.items;
+
+    mkb_put_bytes(out, writer.printed.runs.items, runs_size);
+    mkb_put_le(out, runs_size, 8);
+    mkb_list_free(&writer.printed.runs);
     for (size_t i = 0; i < WRITER_COUNT; i++)
         mkb_changes_free(&writer.writers[i]);
     free(writer.fields);
@@ -185,12 +206,30 @@ bool mkb_expect_write(struct mkb_expect *expect, struct mkb_slice lines, struct 
 static bool deliver(void *context, const struct mkb_log_block *block, struct mkb_slice prepared,
                     struct mkb_error *err)
 {
+    struct mkb_expect *expect = context;
+    size_t runs_size = mkb_load_le(prepared.data + prepared.size - 8, 8);
+    struct mkb_cursor in = mkb_cursor_of(mkb_slice_of(prepared.data, prepared.size - 8));
+    struct mkb_slice lines = mkb_take(&in, in.left - runs_size);
+
     (void)block;
-    return mkb_expect_write(context, prepared, err);
+    while (expect->staging && in.left) {
+        struct mkb_printed_run run;
+
+        memcpy(&run, mkb_take(&in, sizeof run).data, sizeof run);
+        run.offset += expect->written;
+        if (!mkb_printed_add(&expect->printed, &run, err))
+            return false;
+    }
+    return mkb_expect_write(expect, lines, err);
 }
 
 bool mkb_expect_start(struct mkb_expect *expect, struct mkb_log_tap *tap, struct mkb_error *err)
 {
     *tap = (struct mkb_log_tap){expect, prepare, deliver};
-    return expect->sink->open(expect->sink->context, "changes.jsonl", err);
+    return expect->sink->open(expect->sink->context, MKB_CHANGES_FILE, err);
+}
+
+void mkb_expect_free(struct mkb_expect *expect)
+{
+    mkb_list_free(&expect->printed.runs);
 }

@@ -1,47 +1,92 @@
 /* The final rows of each table: one thread scans, and the workers turn batches into lines. */
+#include <unistd.h>
 #include <xxhash.h>
 
 #include "build/expect.h"
 #include "log/pool.h"
-#include "store/store.h"
+#include "store/generated.h"
 
 enum {
     BATCH_BYTES = 128 * 1024,
+    MOST_LINE_BYTES = 2 << 20, /* that a batch holds at once */
     BATCH_COUNT = 2 * MKB_MAX_WORKERS,
     LONGEST_STEM = 200, /* of a file's name, which most systems limit to 255 bytes */
 };
 
+/* Rows as the scan gave them, and then a span of generated ones, which the worker makes. */
 struct batch {
     struct mkb_job job;
     struct mkb_expect *expect;
-    const struct mkb_schema *schema;
-    struct mkb_buf images; /* each after 4 bytes of length */
+    const struct mkb_table *table;
+    struct mkb_buf images;
+    uint64_t rank, end_rank; /* among the live serials */
     struct mkb_buf lines;
     struct mkb_change_writer writer;
+    struct mkb_printed_reader printed;
 };
 
 struct table_writer {
     struct mkb_expect *expect;
     struct mkb_pool *pool;
     mkb_cancel_flag cancel;
+    int changes_fd; /* or -1 */
     struct batch batches[BATCH_COUNT];
     struct mkb_buf name;
 };
 
+static const struct mkb_printed_run *find_printed(const struct batch *batch, uint64_t serial)
+{
+    uint64_t maker_id = mkb_store_generated(batch->table->rows)->maker->id;
+
+    return mkb_printed_find(&batch->expect->printed,
+                            (struct mkb_printed_row){batch->table->schema, maker_id, serial});
+}
+
+/* Turns `images` into lines, and empties it. */
+static bool put_images(struct batch *batch, struct mkb_slice *fields, struct mkb_error *err)
+{
+    struct mkb_slice left = mkb_buf_slice(&batch->images);
+
+    batch->images.size = 0;
+    while (left.size) {
+        left = mkb_slice_after(left, mkb_row_split(batch->table->schema, left, fields));
+        if (!mkb_changes_put_row(&batch->writer, &batch->lines, fields, err))
+            return false;
+    }
+    return true;
+}
+
+/* Stops early if the rows are much larger than the one by which the span was measured. */
+static bool put_generated(struct batch *batch, struct mkb_slice *fields, struct mkb_error *err)
+{
+    const struct mkb_serials *serials = &mkb_store_generated(batch->table->rows)->serials;
+    const struct mkb_printed_run *run = NULL;
+    bool ok = true;
+
+    while (ok && batch->rank < batch->end_rank && batch->lines.size < MOST_LINE_BYTES) {
+        uint64_t serial = mkb_serials_select(serials, batch->rank++);
+
+        if (!run || serial - run->first.serial >= run->count)
+            run = find_printed(batch, serial);
+        if (run && !mkb_serials_state(serials, serial).size)
+            ok = mkb_printed_copy(&batch->printed, run, serial, &batch->lines, err);
+        else
+            ok = mkb_generated_image(batch->table->rows, serial, &batch->images, err) &&
+                 put_images(batch, fields, err);
+    }
+    return ok;
+}
+
 static bool format_batch(struct mkb_job *job, unsigned worker, struct mkb_error *err)
 {
     struct batch *batch = (struct batch *)job;
-    struct mkb_cursor in = mkb_cursor_of(mkb_buf_slice(&batch->images));
-    struct mkb_slice *fields = calloc(batch->schema->column_count, sizeof *fields);
-    bool ok =
-        fields ? mkb_changes_set_table(&batch->writer, batch->schema, err) : mkb_fail_memory(err);
+    const struct mkb_schema *schema = batch->table->schema;
+    struct mkb_slice *fields = calloc(schema->column_count, sizeof *fields);
+    bool ok = fields ? mkb_changes_set_table(&batch->writer, schema, err) : mkb_fail_memory(err);
 
     (void)worker;
     batch->lines.size = 0;
-    while (ok && in.left) {
-        mkb_row_split(batch->schema, mkb_take(&in, mkb_take_le(&in, 4)), fields);
-        ok = mkb_changes_put_row(&batch->writer, &batch->lines, fields, err);
-    }
+    ok = ok && put_images(batch, fields, err) && put_generated(batch, fields, err);
     free(fields);
     return ok;
 }
@@ -50,28 +95,60 @@ static bool write_batch(struct mkb_job *job, struct mkb_error *err)
 {
     struct batch *batch = (struct batch *)job;
 
-    return mkb_expect_write(batch->expect, mkb_buf_slice(&batch->lines), err);
+    while (mkb_expect_write(batch->expect, mkb_buf_slice(&batch->lines), err)) {
+        if (batch->rank == batch->end_rank)
+            return true;
+        if (!format_batch(job, 0, err))
+            break;
+    }
+    return false;
+}
+
+/* Gives the batch the generated rows that follow `first`, unless a stored one lies among them. */
+static bool take_span(struct batch *batch, struct mkb_scan *scan, const struct mkb_found *first,
+                      bool *taken, struct mkb_error *err)
+{
+    const struct mkb_serials *serials = &mkb_store_generated(batch->table->rows)->serials;
+    uint64_t rank = mkb_serials_rank(serials, first->serial);
+    uint64_t last = mkb_serials_select(
+        serials, MKB_MIN(rank + BATCH_BYTES / first->image.size, mkb_serials_live(serials) - 1));
+    /* So that no two batches read the same run. */
+    const struct mkb_printed_run *run = find_printed(batch, last);
+    uint64_t end = run ? run->first.serial + run->count : last + 1;
+
+    if (!mkb_scan_skip_generated(scan, end, taken, err))
+        return false;
+    if (*taken) {
+        batch->rank = rank + 1;
+        batch->end_rank = mkb_serials_rank(serials, end);
+    }
+    return true;
 }
 
 static bool fill_batch(struct batch *batch, struct mkb_scan *scan, bool *more,
                        struct mkb_error *err)
 {
-    batch->images.size = 0;
-    while (*more && batch->images.size < BATCH_BYTES && !batch->images.failed) {
+    bool is_span = false;
+
+    while (!is_span && batch->images.size < BATCH_BYTES && !batch->images.failed) {
         struct mkb_found *row;
 
         if (!mkb_scan_next(scan, &row, err))
             return false;
         *more = row;
-        if (row) {
-            mkb_put_le(&batch->images, row->image.size, 4);
-            mkb_put_slice(&batch->images, row->image);
-        }
+        if (!row)
+            break;
+
+        bool may_start_span = !batch->images.size && !row->record;
+
+        mkb_put_slice(&batch->images, row->image);
+        if (may_start_span && !take_span(batch, scan, row, &is_span, err))
+            return false;
     }
     return mkb_buf_check(&batch->images, err);
 }
 
-static bool write_rows(struct table_writer *writer, const struct mkb_schema *schema,
+static bool write_rows(struct table_writer *writer, const struct mkb_table *table,
                        struct mkb_scan *scan, struct mkb_error *err)
 {
     size_t in_use = 2 * (size_t)mkb_pool_size(writer->pool);
@@ -82,12 +159,15 @@ static bool write_rows(struct table_writer *writer, const struct mkb_schema *sch
         if (!mkb_check_cancel(writer->cancel, err))
             return false;
         batch = &writer->batches[i % in_use];
-        if (!mkb_pool_wait(writer->pool, &batch->job, err) || !fill_batch(batch, scan, &more, err))
+        if (!mkb_pool_wait(writer->pool, &batch->job, err))
             return false;
         batch->job = (struct mkb_job){.run = format_batch, .finish = write_batch};
         batch->expect = writer->expect;
-        batch->schema = schema;
-        batch->writer.format = writer->expect->format;
+        batch->table = table;
+        batch->writer.format = batch->printed.format = writer->expect->format;
+        batch->printed.fd = writer->changes_fd;
+        if (!fill_batch(batch, scan, &more, err))
+            return false;
         mkb_pool_submit(writer->pool, &batch->job, more);
     }
     return mkb_pool_wait(writer->pool, &batch->job, err);
@@ -145,7 +225,7 @@ static bool write_table(struct table_writer *writer, const struct mkb_table *tab
     scan = mkb_scan_open(table->rows, &(struct mkb_range){.committed = true}, err);
     if (!scan)
         return false;
-    ok = write_rows(writer, table->schema, scan, err);
+    ok = write_rows(writer, table, scan, err);
     mkb_scan_close(scan);
     return ok && sink->close(sink->context, err);
 }
@@ -153,25 +233,33 @@ static bool write_table(struct table_writer *writer, const struct mkb_table *tab
 bool mkb_expect_finish(struct mkb_expect *expect, const struct mkb_catalog *catalog,
                        unsigned threads, mkb_cancel_flag cancel, struct mkb_error *err)
 {
-    struct table_writer writer = {.expect = expect, .cancel = cancel};
+    struct table_writer writer = {.expect = expect, .cancel = cancel, .changes_fd = -1};
     struct mkb_catalog_position position = {0};
     const struct mkb_table *table;
-    bool ok = true;
 
     if (!expect->sink->close(expect->sink->context, err))
         return false;
+    if (expect->printed.runs.count) {
+        writer.changes_fd = mkb_staging_reopen(expect->staging, MKB_CHANGES_FILE, err);
+        if (writer.changes_fd < 0)
+            return false;
+        mkb_printed_sort(&expect->printed);
+    }
     writer.pool = mkb_pool_new(threads, err);
-    if (!writer.pool)
-        return false;
+
+    bool ok = writer.pool;
+
     while (ok && (table = mkb_catalog_next_table(catalog, &position)))
         ok = write_table(&writer, table, err);
-    mkb_pool_stop(writer.pool);
     mkb_pool_free(writer.pool);
     for (struct batch *batch = writer.batches; batch < writer.batches + BATCH_COUNT; batch++) {
         mkb_buf_free(&batch->images);
         mkb_buf_free(&batch->lines);
+        mkb_buf_free(&batch->printed.lines);
         mkb_changes_free(&batch->writer);
     }
+    if (writer.changes_fd >= 0)
+        close(writer.changes_fd);
     mkb_buf_free(&writer.name);
     return ok;
 }

@@ -143,13 +143,14 @@ static bool compare_rows(const struct mkb_event *event, struct progress *at, str
                        MKB_SHOW(first->schema->database), MKB_SHOW(first->schema->name));
     if (!same_shape(&event->body.rows, first))
         return differs("its operation or its columns are not those of the scenario's change");
-    for (size_t row = 1; rows.left; row++, at->entry++) {
+    for (size_t row = 1; rows.left; at->entry++) {
         const struct mkb_log_entry *entry = peek_entry(at);
 
         if (!entry || entry->position != first->position || entry->schema != first->schema ||
             entry->operation != first->operation || !take_image(&rows, entry->before) ||
             !take_image(&rows, entry->after))
-            return differs("its row %zu is not the row that the scenario changed", row);
+            return differs("from its row %zu on, it is not what the scenario changed", row);
+        row += entry->count;
     }
     return true;
 }

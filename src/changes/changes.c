@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "changes/values.h"
 
-static const char *const op_names[] = {"insert", "update", "delete"};
+static const char op_names[][sizeof "insert"] = {"insert", "update", "delete"};
 
 static bool is_maxwell(const struct mkb_change_writer *writer)
 {
@@ -16,27 +16,32 @@ bool mkb_changes_set_table(struct mkb_change_writer *writer, const struct mkb_sc
     struct mkb_buf *names = &writer->names;
 
     writer->schema = schema;
-    names->size = writer->name_end.count = 0;
+    names->size = writer->columns.count = 0;
     mkb_put_text(names, is_maxwell(writer) ? "{\"database\":" : "{\"db\":");
     mkb_put_json_string(names, schema->database);
     mkb_put_text(names, ",\"table\":");
     mkb_put_json_string(names, schema->name);
-    if (!mkb_list_push(&writer->name_end, names->size, err))
-        return false;
+    writer->table_size = names->size;
     for (uint32_t i = 0; i < schema->column_count; i++) {
+        struct mkb_change_column *column = mkb_list_add(&writer->columns, err);
+
+        if (!column)
+            return false;
+        mkb_changes_choose_style(column, &schema->columns[i].type, writer->format);
+        column->key_start = names->size;
         mkb_put_byte(names, ',');
         if (schema->columns[i].name.size)
             mkb_put_json_string(names, schema->columns[i].name);
         else
             mkb_put_format(names, "\"@%" PRIu32 "\"", i + 1);
         mkb_put_byte(names, ':');
-        if (!mkb_list_push(&writer->name_end, names->size, err))
-            return false;
+        column->key_size = names->size - column->key_start;
     }
+    mkb_buf_reserve(names, MKB_KEY_STEP);
     return mkb_buf_check(names, err);
 }
 
-static void put_number(struct mkb_buf *out, const char *key, uint64_t number)
+static inline void put_number(struct mkb_buf *out, const char *key, uint64_t number)
 {
     mkb_put_text(out, key);
     mkb_put_uint(out, number);
@@ -79,9 +84,9 @@ bool mkb_changes_set_source(struct mkb_change_writer *writer,
 
     writer->op = source->op;
     head->size = 0;
-    mkb_put_bytes(head, writer->names.data, writer->name_end.items[0]);
+    mkb_put_bytes(head, writer->names.data, writer->table_size);
     mkb_put_text(head, is_maxwell(writer) ? ",\"type\":\"" : ",\"op\":\"");
-    mkb_put_text(head, op_names[source->op]);
+    mkb_put_bytes(head, op_names[source->op], sizeof *op_names - 1);
     put_number(head, "\",\"ts\":", source->timestamp);
     if (is_maxwell(writer))
         put_maxwell_source(head, source);
@@ -111,6 +116,28 @@ static bool is_changed(const struct mkb_change_writer *writer,
     return !mkb_slice_equal(before->fields[column], after->fields[column]);
 }
 
+/* Each member came with a comma before it; the first becomes the brace. */
+static void close_object(struct mkb_buf *out, size_t start)
+{
+    if (out->size == start)
+        mkb_put_byte(out, '{');
+    else
+        out->data[start] = '{';
+    mkb_put_byte(out, '}');
+}
+
+/* Takes the text of a member from the before image, which has just been printed. */
+static void repeat_member(struct mkb_buf *out, const struct mkb_change_column *column)
+{
+    size_t size = column->text_end - column->text_start;
+    uint8_t *at = mkb_buf_extend(out, size);
+
+    if (at) {
+        memcpy(at, out->data + column->text_start, size);
+        *at = ',';
+    }
+}
+
 /*
  * An image as an object. Its differences apply to `before`. With `changed_in`, it has only the
  * columns that are different there.
@@ -119,45 +146,45 @@ static bool put_image(struct mkb_change_writer *writer, struct mkb_buf *out,
                       const struct mkb_change_image *image, const struct mkb_change_image *before,
                       const struct mkb_change_image *changed_in, struct mkb_error *err)
 {
-    const size_t *name_end = writer->name_end.items;
+    uint32_t count = writer->schema->column_count;
     size_t start = out->size;
+    bool whole = !before && !changed_in && !image->present && !image->partial;
 
-    for (uint32_t i = 0; i < writer->schema->column_count; i++) {
-        const struct mkb_type *type = &writer->schema->columns[i].type;
-        struct mkb_slice field = image->fields[i];
-
+    if (whole && !mkb_changes_put_members(writer, out, image->fields, 0, count, err))
+        return false;
+    for (uint32_t i = 0; !whole && i < count; i++) {
         if (!holds(image, i) || (changed_in && !is_changed(writer, image, changed_in, i)))
             continue;
-        mkb_put_bytes(out, writer->names.data + name_end[i], name_end[i + 1] - name_end[i]);
-        if (!field.data) {
-            mkb_put_text(out, "null");
-        } else if (is_partial(image, i)) {
+        if (image->fields[i].data && is_partial(image, i)) {
             if (!mkb_changes_put_partial(
-                    writer, out, type, holds(before, i) ? before->fields[i] : (struct mkb_slice){0},
-                    field, err))
+                    writer, out, i, holds(before, i) ? before->fields[i] : (struct mkb_slice){0},
+                    image->fields[i], err))
                 return false;
-        } else if (!mkb_changes_put_value(writer, out, type, field, err)) {
+        } else if (!is_maxwell(writer) && holds(before, i) &&
+                   mkb_slice_equal(before->fields[i], image->fields[i])) {
+            repeat_member(out, &writer->columns.items[i]);
+        } else if (!mkb_changes_put_members(writer, out, image->fields, i, i + 1, err)) {
             return false;
         }
     }
-    /* Each name came with a comma before it; the first becomes the brace. */
-    if (out->size == start)
-        mkb_put_byte(out, '{');
-    else
-        out->data[start] = '{';
-    mkb_put_byte(out, '}');
+    close_object(out, start);
     return true;
 }
 
-static bool put_member(struct mkb_change_writer *writer, struct mkb_buf *out, struct mkb_slice key,
-                       const struct mkb_change_image *image, const struct mkb_change_image *before,
-                       struct mkb_error *err)
+static inline bool put_member(struct mkb_change_writer *writer, struct mkb_buf *out,
+                              struct mkb_slice key, const struct mkb_change_image *image,
+                              const struct mkb_change_image *before, struct mkb_error *err)
 {
     mkb_put_slice(out, key);
     if (image)
         return put_image(writer, out, image, before, NULL, err);
     mkb_put_text(out, "null");
     return true;
+}
+
+static struct mkb_slice row_key(enum mkb_change_format format)
+{
+    return format == MKB_CHANGES_MAXWELL ? MKB_LITERAL(",\"data\":") : MKB_LITERAL(",\"after\":");
 }
 
 bool mkb_changes_put(struct mkb_change_writer *writer, struct mkb_buf *out,
@@ -169,10 +196,10 @@ bool mkb_changes_put(struct mkb_change_writer *writer, struct mkb_buf *out,
     mkb_put_slice(out, mkb_buf_slice(&writer->head));
     if (!is_maxwell(writer)) {
         if (!put_member(writer, out, MKB_LITERAL(",\"before\":"), before, NULL, err) ||
-            !put_member(writer, out, MKB_LITERAL(",\"after\":"), after, before, err))
+            !put_member(writer, out, row_key(MKB_CHANGES_NATIVE), after, before, err))
             return false;
-    } else if (!put_member(writer, out, MKB_LITERAL(",\"data\":"), after ? after : before, before,
-                           err)) {
+    } else if (!put_member(writer, out, row_key(MKB_CHANGES_MAXWELL), after ? after : before,
+                           before, err)) {
         return false;
     } else if (before && after) {
         mkb_put_text(out, ",\"old\":");
@@ -192,10 +219,19 @@ bool mkb_changes_put_row(struct mkb_change_writer *writer, struct mkb_buf *out,
     return mkb_buf_check(out, err);
 }
 
+/* No name before the key can look like it, since quotes in names are escaped. */
+struct mkb_slice mkb_changes_insert_head(enum mkb_change_format format, struct mkb_slice line)
+{
+    struct mkb_slice key = row_key(format);
+    const uint8_t *found = line.size ? memmem(line.data, line.size, key.data, key.size) : NULL;
+
+    return mkb_slice_of(line.data, found ? (size_t)(found - line.data) + key.size : 0);
+}
+
 void mkb_changes_free(struct mkb_change_writer *writer)
 {
     mkb_buf_free(&writer->names);
-    mkb_list_free(&writer->name_end);
+    mkb_list_free(&writer->columns);
     mkb_buf_free(&writer->head);
     mkb_buf_free(&writer->text);
     mkb_buf_free(&writer->document);

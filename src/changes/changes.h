@@ -35,14 +35,24 @@ struct mkb_change_image {
     const uint8_t *partial; /* a bit for each column whose field lists JSON diffs; NULL if none */
 };
 
+/* How one column of the current table is printed. */
+struct mkb_change_column {
+    const struct mkb_type *type;
+    size_t key_start, key_size; /* of `,"name":` in the writer's `names` */
+    uint8_t style;              /* private to values.c */
+    bool quoted;
+    size_t text_start, text_end; /* in the output, of the member that was printed last */
+};
+
 /* A zeroed struct with its `format` set is ready. One thread uses it at a time. */
 struct mkb_change_writer {
     enum mkb_change_format format;
     const struct mkb_schema *schema;
     enum mkb_change_op op;
-    struct mkb_buf names;      /* the database, the table and each column, ready to be copied */
-    MKB_LIST(size_t) name_end; /* where in `names` the table, and then each column, ends */
-    struct mkb_buf head;       /* the start of each line of the current event */
+    struct mkb_buf names; /* the database, the table and each column, ready to be copied */
+    size_t table_size;    /* of the first two */
+    MKB_LIST(struct mkb_change_column) columns;
+    struct mkb_buf head; /* the start of each line of the current event */
     struct mkb_buf text, document;
 };
 
@@ -65,6 +75,9 @@ bool mkb_changes_put(struct mkb_change_writer *writer, struct mkb_buf *out,
 /* Appends one whole row of the table as a line. */
 bool mkb_changes_put_row(struct mkb_change_writer *writer, struct mkb_buf *out,
                          const struct mkb_slice *fields, struct mkb_error *err);
+
+/* The start of an insert's line, up to where it has the row as that call gives it; or nothing. */
+struct mkb_slice mkb_changes_insert_head(enum mkb_change_format format, struct mkb_slice line);
 
 void mkb_changes_free(struct mkb_change_writer *writer);
 

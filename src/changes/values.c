@@ -2,9 +2,19 @@
 
 #include "base/base64.h"
 #include "base/text.h"
+#include "base/text_store.h"
 #include "dialect/charset.h"
 #include "types/family.h"
 #include "types/json_diff.h"
+
+enum style {
+    STYLE_INTEGER,
+    STYLE_PLAIN,  /* its family's text never has anything to escape */
+    STYLE_TEXT,   /* its bytes are its text, if they are ASCII */
+    STYLE_MEMBER, /* the same for those of an ENUM's member */
+    STYLE_DOCUMENT,
+    STYLE_OTHER,
+};
 
 /* Whether a parser that reads numbers as doubles could change one of this type's. */
 static bool needs_quotes(const struct mkb_type *type)
@@ -12,6 +22,32 @@ static bool needs_quotes(const struct mkb_type *type)
     if (type->kind == MKB_TYPE_BIT || type->kind == MKB_TYPE_SET)
         return type->fixed_size > 6;
     return type->kind == MKB_TYPE_DECIMAL || (type->kind == MKB_TYPE_INTEGER && type->width == 8);
+}
+
+static enum style style_of(const struct mkb_type *type, enum mkb_change_format format)
+{
+    if (type->kind == MKB_TYPE_INTEGER)
+        return STYLE_INTEGER;
+    if (mkb_type_is_number(type) || mkb_type_is_temporal(type))
+        return STYLE_PLAIN;
+    if (type->kind == MKB_TYPE_JSON)
+        return STYLE_DOCUMENT;
+    if (!mkb_type_has_collation(type) || type->kind == MKB_TYPE_SET)
+        return STYLE_OTHER;
+    if (type->collation && mkb_collation_is_binary(type->collation))
+        return format == MKB_CHANGES_NATIVE && mkb_type_is_string(type) ? STYLE_PLAIN : STYLE_OTHER;
+    if (type->collation && !type->collation->charset->keeps_ascii)
+        return STYLE_OTHER;
+    return type->kind == MKB_TYPE_ENUM ? STYLE_MEMBER : STYLE_TEXT;
+}
+
+void mkb_changes_choose_style(struct mkb_change_column *column, const struct mkb_type *type,
+                              enum mkb_change_format format)
+{
+    column->type = type;
+    column->style = (uint8_t)style_of(type, format);
+    column->quoted =
+        !mkb_type_is_number(type) || (format == MKB_CHANGES_NATIVE && needs_quotes(type));
 }
 
 static void put_quoted(struct mkb_buf *out, struct mkb_slice plain)
@@ -76,21 +112,6 @@ static void put_maxwell(struct mkb_buf *out, const struct mkb_type *type, struct
     }
 }
 
-/* Numbers, dates and times have nothing to escape, so they are printed where they belong. */
-static bool put_plain(struct mkb_buf *out, const struct mkb_type *type, struct mkb_slice field,
-                      bool quoted, struct mkb_error *err)
-{
-    enum mkb_text_form form;
-
-    if (quoted)
-        mkb_put_byte(out, '"');
-    if (!mkb_families[type->kind]->print(out, type, field, &form, err))
-        return false;
-    if (quoted)
-        mkb_put_byte(out, '"');
-    return true;
-}
-
 /* Text in UTF-8 goes straight from its field. False, with nothing written, if it is other bytes. */
 static bool put_utf8(struct mkb_buf *out, const struct mkb_type *type, struct mkb_slice field)
 {
@@ -101,23 +122,18 @@ static bool put_utf8(struct mkb_buf *out, const struct mkb_type *type, struct mk
         type->collation->charset->encoding != MKB_ENCODING_UTF8)
         return false;
     mkb_put_json_string(out, text);
-    if (out->size - start == text.size + 2 || mkb_is_utf8(text))
+    if (mkb_is_utf8(text))
         return true;
     out->size = start;
     return false;
 }
 
-bool mkb_changes_put_value(struct mkb_change_writer *writer, struct mkb_buf *out,
-                           const struct mkb_type *type, struct mkb_slice field,
-                           struct mkb_error *err)
+/* Takes a field of any type. */
+static bool put_value(struct mkb_change_writer *writer, struct mkb_buf *out,
+                      const struct mkb_type *type, struct mkb_slice field, struct mkb_error *err)
 {
     enum mkb_text_form form;
 
-    if (mkb_type_is_number(type))
-        return put_plain(out, type, field,
-                         writer->format == MKB_CHANGES_NATIVE && needs_quotes(type), err);
-    if (mkb_type_is_temporal(type))
-        return put_plain(out, type, field, true, err);
     if (put_utf8(out, type, field))
         return true;
     writer->text.size = 0;
@@ -135,11 +151,110 @@ static bool put_document(struct mkb_change_writer *writer, struct mkb_buf *out,
 {
     if (writer->format == MKB_CHANGES_MAXWELL)
         return mkb_json_print(out, document, err);
-    writer->text.size = 0;
-    if (!mkb_json_print(&writer->text, document, err))
+    return mkb_json_print_quoted(out, document, &writer->text, err);
+}
+
+static inline uint8_t *store_integer(uint8_t *at, const struct mkb_change_column *column,
+                                     const uint8_t *field)
+{
+    size_t width = column->type->width, quoted = column->quoted;
+    uint64_t bits = mkb_load_le(field, width);
+    bool negative = !column->type->is_unsigned && mkb_sign_extend(bits, width) < 0;
+
+    *at = '"';
+    at[quoted] = '-';
+    at = mkb_store_padded(at + quoted + negative,
+                          negative ? -(uint64_t)mkb_sign_extend(bits, width) : bits, 1);
+    *at = '"';
+    return at + quoted;
+}
+
+/* False, with nothing written, unless the text is plain. */
+static inline __attribute__((always_inline)) bool put_if_plain(struct mkb_buf *out,
+                                                               struct mkb_slice text)
+{
+    uint8_t *at = mkb_buf_reserve(out, text.size + 2);
+
+    if (!at || !mkb_copy_plain(at + 1, text))
         return false;
-    mkb_put_json_string(out, mkb_buf_slice(&writer->text));
-    return mkb_buf_check(&writer->text, err);
+    at[0] = at[text.size + 1] = '"';
+    out->size += text.size + 2;
+    return true;
+}
+
+/* `field` is not NULL, and `out` has room for a number in quotes. */
+static inline bool put_styled(struct mkb_change_writer *writer, struct mkb_buf *out,
+                              const struct mkb_change_column *column, struct mkb_slice field,
+                              struct mkb_error *err)
+{
+    const struct mkb_type *type = column->type;
+    enum mkb_text_form form;
+    uint64_t member;
+
+    switch (column->style) {
+    case STYLE_INTEGER:
+        out->size = (size_t)(store_integer(out->data + out->size, column, field.data) - out->data);
+        return true;
+    case STYLE_PLAIN:
+        if (column->quoted)
+            out->data[out->size++] = '"';
+        if (!mkb_families[type->kind]->print(out, type, field, &form, err))
+            return false;
+        if (column->quoted)
+            mkb_put_byte(out, '"');
+        return true;
+    case STYLE_TEXT:
+        if (field.size - type->prefix_size <= type->max_bytes &&
+            put_if_plain(out, mkb_field_body(type, field)))
+            return true;
+        break;
+    case STYLE_MEMBER:
+        member = mkb_load_le(field.data, type->fixed_size) - 1;
+        if (member < type->member_count && put_if_plain(out, type->members[member]))
+            return true;
+        break;
+    case STYLE_DOCUMENT:
+        return put_document(writer, out, mkb_field_body(type, field), err);
+    default:
+        break;
+    }
+    return put_value(writer, out, type, field, err);
+}
+
+/* Leaves room for a number in quotes. */
+static inline bool put_key(const struct mkb_change_writer *writer, struct mkb_buf *out,
+                           const struct mkb_change_column *column, struct mkb_error *err)
+{
+    const uint8_t *key = writer->names.data + column->key_start;
+    size_t size = column->key_size, start = out->size;
+    uint8_t *at = mkb_buf_reserve(out, size + MKB_KEY_STEP + MKB_NUMBER_ROOM);
+
+    if (!at)
+        return mkb_fail_memory(err);
+    memcpy(at, key, MKB_KEY_STEP);
+    if (size > MKB_KEY_STEP)
+        memcpy(at, key, size);
+    out->size = start + size;
+    return true;
+}
+
+bool mkb_changes_put_members(struct mkb_change_writer *writer, struct mkb_buf *out,
+                             const struct mkb_slice *fields, uint32_t first, uint32_t end,
+                             struct mkb_error *err)
+{
+    struct mkb_change_column *column = writer->columns.items + first;
+
+    for (const struct mkb_slice *field = fields + first; field < fields + end; field++, column++) {
+        column->text_start = out->size;
+        if (!put_key(writer, out, column, err))
+            return false;
+        if (!field->data)
+            mkb_put_text(out, "null");
+        else if (!put_styled(writer, out, column, *field, err))
+            return false;
+        column->text_end = out->size;
+    }
+    return true;
 }
 
 static bool put_diffs(struct mkb_change_writer *writer, struct mkb_buf *out, struct mkb_slice diffs,
@@ -167,12 +282,15 @@ static bool put_diffs(struct mkb_change_writer *writer, struct mkb_buf *out, str
     return true;
 }
 
-bool mkb_changes_put_partial(struct mkb_change_writer *writer, struct mkb_buf *out,
-                             const struct mkb_type *type, struct mkb_slice before,
-                             struct mkb_slice field, struct mkb_error *err)
+bool mkb_changes_put_partial(struct mkb_change_writer *writer, struct mkb_buf *out, uint32_t index,
+                             struct mkb_slice before, struct mkb_slice field, struct mkb_error *err)
 {
+    const struct mkb_change_column *column = &writer->columns.items[index];
+    const struct mkb_type *type = column->type;
     struct mkb_slice diffs = mkb_field_body(type, field);
 
+    if (!put_key(writer, out, column, err))
+        return false;
     if (!before.data)
         return put_diffs(writer, out, diffs, err);
     writer->document.size = 0;

@@ -158,7 +158,7 @@ struct mkb_catalog {
     struct mkb_map databases; /* struct mkb_database; NULL once dropped */
     struct mkb_map accounts;
     struct mkb_map referrers; /* foreign keys by the name of their parent */
-    uint64_t foreign_keys_made;
+    uint64_t foreign_keys_made, row_makers_made;
     bool folds_names; /* lower_case_table_names */
     uint64_t version; /* grows with every change, so that a cached plan can tell */
 };

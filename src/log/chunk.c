@@ -100,6 +100,23 @@ static void queue_hole(struct run_queues *all, const struct mkb_hole *hole, uint
         render_queue(queue);
 }
 
+bool mkb_chunk_render_rows(const struct mkb_chunk *chunk, struct mkb_buf *rows,
+                           struct mkb_error *err)
+{
+    const struct mkb_hole *holes = (const struct mkb_hole *)chunk->holes.data;
+    struct run_queues queues;
+
+    queues.count = rows->size = 0;
+    if (!mkb_buf_reserve(rows, chunk->size - chunk->bytes.size))
+        return mkb_fail_memory(err);
+    for (size_t i = 0; i < chunk->holes.size / sizeof *holes; i++) {
+        queue_hole(&queues, &holes[i], rows->data + rows->size);
+        rows->size += holes[i].size;
+    }
+    render_queues(&queues);
+    return true;
+}
+
 /* Most pieces are short, so whole steps beat memcpy. It runs up to a step past both ends. */
 static inline void copy_in_steps(uint8_t *to, const uint8_t *from, size_t size)
 {
@@ -108,7 +125,8 @@ static inline void copy_in_steps(uint8_t *to, const uint8_t *from, size_t size)
 }
 
 /* Writes all but the checksums. */
-static void lay_out(const struct mkb_chunk *chunk, uint64_t offset, size_t trailer, uint8_t *out)
+static void lay_out(const struct mkb_chunk *chunk, const uint8_t *rows, uint64_t offset,
+                    size_t trailer, uint8_t *out)
 {
     const uint8_t *bytes = chunk->bytes.data;
     const struct mkb_hole *holes = (const struct mkb_hole *)chunk->holes.data;
@@ -127,7 +145,12 @@ static void lay_out(const struct mkb_chunk *chunk, uint64_t offset, size_t trail
             size_t before = hole->at - at;
 
             copy_in_steps(out, bytes + at, before);
-            queue_hole(&queues, hole, out + before);
+            if (rows) {
+                memcpy(out + before, rows, hole->size);
+                rows += hole->size;
+            } else {
+                queue_hole(&queues, hole, out + before);
+            }
             at += before;
             out += before + hole->size;
             left -= before + hole->size;
@@ -151,15 +174,15 @@ static void seal_events(uint8_t *event, const uint8_t *end)
     }
 }
 
-bool mkb_chunk_render(struct mkb_chunk *chunk, uint64_t offset, bool checksum, struct mkb_buf *out,
-                      struct mkb_error *err)
+bool mkb_chunk_render(struct mkb_chunk *chunk, const uint8_t *rows, uint64_t offset, bool checksum,
+                      struct mkb_buf *out, struct mkb_error *err)
 {
     size_t size = mkb_rendered_size(chunk->size, chunk->events, checksum);
     uint8_t *at = mkb_buf_reserve(out, size + COPY_STEP);
 
     if (!at || !mkb_buf_reserve(&chunk->bytes, COPY_STEP))
         return mkb_fail_memory(err);
-    lay_out(chunk, offset, checksum ? MKB_CHECKSUM_SIZE : 0, at);
+    lay_out(chunk, rows, offset, checksum ? MKB_CHECKSUM_SIZE : 0, at);
     if (checksum)
         seal_events(at, at + size);
     out->size += size;

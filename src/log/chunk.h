@@ -84,11 +84,15 @@ static inline uint64_t mkb_rendered_size(uint64_t size, uint64_t events, bool ch
     return size + (checksum ? events * MKB_CHECKSUM_SIZE : 0);
 }
 
+/* Replaces `rows` with the contents of all the holes, back to back. */
+bool mkb_chunk_render_rows(const struct mkb_chunk *chunk, struct mkb_buf *rows,
+                           struct mkb_error *err);
+
 /*
  * Appends the finished events to `out`, as they stand at `offset` of a file. At offset 0 they are
- * the inside of a payload, and get no positions.
+ * the inside of a payload, and get no positions. `rows` are from the call above, or NULL.
  */
-bool mkb_chunk_render(struct mkb_chunk *chunk, uint64_t offset, bool checksum, struct mkb_buf *out,
-                      struct mkb_error *err);
+bool mkb_chunk_render(struct mkb_chunk *chunk, const uint8_t *rows, uint64_t offset, bool checksum,
+                      struct mkb_buf *out, struct mkb_error *err);
 
 #endif

@@ -80,7 +80,7 @@ static bool pack_chunk(void *context, struct mkb_chunk *chunk, bool last, struct
     if (!mkb_check_cancel(cancel, err))
         return false;
     plain->size = 0;
-    if (!mkb_chunk_render(chunk, 0, false, plain, err))
+    if (!mkb_chunk_render(chunk, NULL, 0, false, plain, err))
         return false;
     for (struct mkb_cursor in = mkb_cursor_of(mkb_buf_slice(plain)); in.left;) {
         if (!pack_piece(packing, &in, err))

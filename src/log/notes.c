@@ -2,10 +2,6 @@
 
 #include "base/cursor.h"
 
-enum {
-    MEASURED_AT_ONCE = 256
-};
-
 struct noted_image {
     const struct mkb_row_source *source;
     uint64_t key, version;
@@ -68,6 +64,16 @@ bool mkb_note_query(struct mkb_chunk *chunk, int64_t time, struct mkb_slice text
                          &(struct mkb_logged_rows){.after.bytes = text, .count = 1}, err);
 }
 
+/* Whether the next hole has been filled from the same recipe. */
+static bool is_next_hole(const struct mkb_note_reader *reader, const struct noted_image *image,
+                         uint32_t count)
+{
+    const struct mkb_hole *hole = (const struct mkb_hole *)reader->holes_left.at;
+
+    return reader->holes_left.left && hole->source == image->source && hole->key == image->key &&
+           hole->version == image->version && hole->count == count && hole->size == image->size;
+}
+
 /* Gives the bytes of all the note's rows, back to back. */
 static bool take_image(struct mkb_note_reader *reader, struct mkb_cursor *in,
                        const struct noted_image *image, uint32_t count, const uint8_t **columns,
@@ -80,8 +86,13 @@ static bool take_image(struct mkb_note_reader *reader, struct mkb_cursor *in,
             *bytes = mkb_take(in, image->size);
         return true;
     }
+    if (is_next_hole(reader, image, count)) {
+        mkb_take(&reader->holes_left, sizeof(struct mkb_hole));
+        *bytes = mkb_take(&reader->hole_rows_left, image->size);
+        return true;
+    }
 
-    struct mkb_row_run run = {mkb_arena_alloc(&reader->rows, image->size, err), image->key,
+    struct mkb_row_run run = {mkb_arena_alloc(&reader->other_rows, image->size, err), image->key,
                               image->version, count, image->size};
 
     if (!run.at)
@@ -91,45 +102,27 @@ static bool take_image(struct mkb_note_reader *reader, struct mkb_cursor *in,
     return true;
 }
 
-/* A range has one image a row: `entry` holds all of them, and is cut up. */
-static bool add_range(struct mkb_note_reader *reader, const struct note *note,
-                      struct mkb_log_entry *entry, struct mkb_error *err)
+static bool add_entry(struct mkb_note_reader *reader, struct mkb_cursor *in,
+                      const struct note *note, uint64_t position, struct mkb_error *err)
 {
-    bool deletes = note->operation == MKB_LOG_DELETE;
-    const struct noted_image *image = deletes ? &note->before : &note->after;
-    struct mkb_slice *row = deletes ? &entry->before : &entry->after;
-    uint32_t sizes[MEASURED_AT_ONCE];
+    struct mkb_log_entry *entry = mkb_list_add(&reader->entries, err);
 
-    row->size = 0;
-    for (uint32_t i = 0; i < note->count; i++) {
-        if (i % MEASURED_AT_ONCE == 0)
-            image->source->measure(image->source, image->key + i, image->version, sizes,
-                                   MKB_MIN(note->count - i, MEASURED_AT_ONCE));
-        *row = mkb_slice_of(row->data + row->size, sizes[i % MEASURED_AT_ONCE]);
-        if (!mkb_list_push(&reader->entries, *entry, err))
-            return false;
-    }
-    return true;
-}
-
-static bool add_entries(struct mkb_note_reader *reader, struct mkb_cursor *in,
-                        const struct note *note, uint64_t position, struct mkb_error *err)
-{
-    struct mkb_log_entry entry = {
-        .position = position,
-        .time = note->time,
-        .schema = note->schema,
-        .operation = note->operation,
-        .partial_json = note->partial_json,
-    };
-
-    if (!take_image(reader, in, &note->before, note->count, &entry.before_columns, &entry.before,
-                    err) ||
-        !take_image(reader, in, &note->after, note->count, &entry.after_columns,
-                    note->schema ? &entry.after : &entry.text, err))
+    if (!entry)
         return false;
-    return note->count > 1 ? add_range(reader, note, &entry, err)
-                           : mkb_list_push(&reader->entries, entry, err);
+    entry->position = position;
+    entry->time = note->time;
+    entry->schema = note->schema;
+    entry->operation = note->operation;
+    entry->partial_json = note->partial_json;
+    entry->count = note->count;
+    if (note->after.source && !note->after.version) {
+        entry->source_id = note->after.source->id;
+        entry->key = note->after.key;
+    }
+    return take_image(reader, in, &note->before, note->count, &entry->before_columns,
+                      &entry->before, err) &&
+           take_image(reader, in, &note->after, note->count, &entry->after_columns,
+                      note->schema ? &entry->after : &entry->text, err);
 }
 
 static bool read_part(struct mkb_note_reader *reader, struct mkb_cursor in,
@@ -147,7 +140,7 @@ static bool read_part(struct mkb_note_reader *reader, struct mkb_cursor in,
         for (; !noted->in_payload && event < note.event; event++)
             position +=
                 mkb_load_le(block->bytes.data + (position - block->offset) + MKB_HEADER_SIZE_AT, 4);
-        if (!add_entries(reader, &in, &note, position, err))
+        if (!add_entry(reader, &in, &note, position, err))
             return false;
     }
 
@@ -157,15 +150,18 @@ static bool read_part(struct mkb_note_reader *reader, struct mkb_cursor in,
     return mkb_list_push(&reader->parts, part, err);
 }
 
-bool mkb_notes_read(struct mkb_note_reader *reader, struct mkb_slice notes,
+bool mkb_notes_read(struct mkb_note_reader *reader, const struct mkb_chunk *chunk,
                     const struct mkb_noted_part *parts, size_t part_count,
                     struct mkb_log_block *block, struct mkb_error *err)
 {
+    struct mkb_slice notes = mkb_buf_slice(&chunk->notes);
     struct mkb_cursor in = mkb_cursor_of(notes);
     size_t entry = 0;
 
     reader->parts.count = reader->entries.count = 0;
-    mkb_arena_reset(&reader->rows);
+    reader->holes_left = mkb_cursor_of(mkb_buf_slice(&chunk->holes));
+    reader->hole_rows_left = mkb_cursor_of(mkb_buf_slice(&reader->hole_rows));
+    mkb_arena_reset(&reader->other_rows);
     for (size_t i = 0; i < part_count; i++) {
         struct mkb_slice own = mkb_take(&in, parts[i].notes_end - (notes.size - in.left));
 
@@ -189,5 +185,6 @@ void mkb_note_reader_free(struct mkb_note_reader *reader)
 {
     mkb_list_free(&reader->parts);
     mkb_list_free(&reader->entries);
-    mkb_arena_free(&reader->rows);
+    mkb_buf_free(&reader->hole_rows);
+    mkb_arena_free(&reader->other_rows);
 }

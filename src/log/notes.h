@@ -37,11 +37,14 @@ struct mkb_noted_part {
 struct mkb_note_reader {
     MKB_LIST(struct mkb_log_part) parts;
     MKB_LIST(struct mkb_log_entry) entries;
-    struct mkb_arena rows;
+    /* Generated rows are made once, here, and copied into the events. */
+    struct mkb_buf hole_rows;
+    struct mkb_cursor holes_left, hole_rows_left;
+    struct mkb_arena other_rows; /* those of a compressed payload, which has no holes */
 };
 
-/* Gives `block`, whose bytes have been rendered, its parts. */
-bool mkb_notes_read(struct mkb_note_reader *reader, struct mkb_slice notes,
+/* Gives `block`, whose bytes have been rendered from `chunk` and `hole_rows`, its parts. */
+bool mkb_notes_read(struct mkb_note_reader *reader, const struct mkb_chunk *chunk,
                     const struct mkb_noted_part *parts, size_t part_count,
                     struct mkb_log_block *block, struct mkb_error *err);
 void mkb_note_reader_free(struct mkb_note_reader *reader);

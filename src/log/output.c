@@ -29,11 +29,15 @@ static bool render_block(struct mkb_block *block, struct mkb_workspace *space,
                          struct mkb_error *err)
 {
     uint64_t start = block->offset == MKB_MAGIC_SIZE ? 0 : block->offset;
+    bool has_notes = block->parts.count && !block->torn_at;
+    struct mkb_buf *rows = &space->notes.hole_rows;
 
     space->bytes.size = 0;
     mkb_put_bytes(&space->bytes, MKB_MAGIC, block->offset - start);
     if (!mkb_buf_check(&space->bytes, err) ||
-        !mkb_chunk_render(&block->chunk, block->offset, block->checksum, &space->bytes, err))
+        (has_notes && !mkb_chunk_render_rows(&block->chunk, rows, err)) ||
+        !mkb_chunk_render(&block->chunk, has_notes ? rows->data : NULL, block->offset,
+                          block->checksum, &space->bytes, err))
         return false;
     if (block->torn_at)
         space->bytes.size = MKB_MIN(space->bytes.size, block->torn_at - start);
@@ -44,9 +48,8 @@ static bool render_block(struct mkb_block *block, struct mkb_workspace *space,
         .torn = block->torn_at != 0,
         .raw = block->raw,
     };
-    return !block->parts.count || block->torn_at ||
-           mkb_notes_read(&space->notes, mkb_buf_slice(&block->chunk.notes), block->parts.items,
-                          block->parts.count, &space->view, err);
+    return !has_notes || mkb_notes_read(&space->notes, &block->chunk, block->parts.items,
+                                        block->parts.count, &space->view, err);
 }
 
 static bool write_block(const struct mkb_sink *sink, const struct mkb_log_block *view,

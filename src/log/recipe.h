@@ -26,6 +26,7 @@ struct mkb_row_source {
     /* Writes exactly the bytes of each run, and none beside them. */
     void (*render)(const struct mkb_row_source *source, const struct mkb_row_run *runs,
                    size_t count);
+    uint64_t id; /* for taps, which outlive it: not 0, and no other source's */
 };
 
 /* A full row image: `bytes`, or, if there is a `source`, the `bytes.size` bytes that it renders. */

@@ -34,7 +34,7 @@ struct mkb_log_transaction {
     uint64_t last_committed, sequence_number; /* 0 where the dialect has no logical clock */
 };
 
-/* One thing that the engine gave the log: a changed row, or else the text of a Query event. */
+/* One thing that the engine gave the log: changed rows, or else the text of a Query event. */
 struct mkb_log_entry {
     uint64_t position;               /* of its event, or of the compressed payload that holds it */
     int64_t time;                    /* of its statement, in microseconds */
@@ -44,6 +44,9 @@ struct mkb_log_entry {
     struct mkb_slice before, after;
     const uint8_t *before_columns, *after_columns;
     bool partial_json; /* `after` starts with value options, and may hold differences */
+    uint32_t count;    /* of rows; only inserts and deletes have more than one, back to back */
+    /* If `after` is of recipes with version 0: their source's id and their first key. Else 0. */
+    uint64_t source_id, key;
     struct mkb_slice text;
 };
 

@@ -21,6 +21,7 @@ struct mkb_row_maker {
     bool (*reshape)(struct mkb_row_maker *maker, const struct mkb_schema *schema,
                     const struct mkb_column_origin *origins, struct mkb_error *err);
     void (*free)(struct mkb_row_maker *maker);
+    uint64_t id; /* that of the source through which its rows reach the log */
 };
 
 struct mkb_generated {
@@ -36,6 +37,17 @@ struct mkb_generated {
 };
 
 struct mkb_generated *mkb_store_generated(struct mkb_store *store);
+
+/* Replaces `out` with a live row. Several threads may do so while the store is only scanned. */
+bool mkb_generated_image(const struct mkb_store *store, uint64_t serial, struct mkb_buf *out,
+                         struct mkb_error *err);
+
+/*
+ * For a scan of a whole table that has just given a generated row: passes all those below the
+ * serial `end` without making them, unless a record lies among them.
+ */
+bool mkb_scan_skip_generated(struct mkb_scan *scan, uint64_t end, bool *skipped,
+                             struct mkb_error *err);
 
 /* Turns every generated row into a record. */
 bool mkb_store_adopt_all(struct mkb_store *store, struct mkb_error *err);

@@ -136,9 +136,6 @@ void mkb_undo_note(struct mkb_undo_entry *entry, struct mkb_store *store, struct
 
 /* generated.c */
 
-/* Replaces the contents of `out`. */
-bool mkb_generated_image(const struct mkb_store *store, uint64_t serial, struct mkb_buf *out,
-                         struct mkb_error *err);
 /* Appends the key that a generated row would have as a record. */
 bool mkb_generated_record_key(struct mkb_store *store, uint64_t serial, struct mkb_slice image,
                               struct mkb_buf *out, struct mkb_error *err);

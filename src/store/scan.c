@@ -318,3 +318,19 @@ bool mkb_scan_next(struct mkb_scan *scan, struct mkb_found **row, struct mkb_err
     *row = &scan->row;
     return true;
 }
+
+bool mkb_scan_skip_generated(struct mkb_scan *scan, uint64_t end, bool *skipped,
+                             struct mkb_error *err)
+{
+    const struct mkb_serials *serials = &scan->store->generated.serials;
+    uint64_t next = scan->serial;
+
+    scan->serial = mkb_serials_select(serials, mkb_serials_rank(serials, end) - 1);
+    if (!find_generated(scan, err))
+        return false;
+    *skipped = !scan->next_stored || mkb_slice_compare(mkb_buf_slice(&scan->image_key),
+                                                       mkb_tree_key_slice(scan->next_stored)) < 0;
+    scan->serial = *skipped ? end : next;
+    scan->rendered = false;
+    return true;
+}

@@ -1,4 +1,5 @@
 /* The proleptic Gregorian calendar, and dates and times as text. */
+#include "base/text_store.h"
 #include "types/temporal.h"
 
 /*
@@ -109,19 +110,23 @@ bool mkb_temporal_in_range(const struct mkb_temporal *temporal, enum mkb_value_k
            temporal->hour <= 23 && !temporal->negative;
 }
 
-static uint8_t *store_pair(uint8_t *at, unsigned value, char after)
+/* Three numbers under 100, as in "12:34:56". */
+static inline uint8_t *store_triple(uint8_t *at, uint64_t first, uint64_t second, uint64_t third,
+                                    uint64_t separator)
 {
-    at[0] = (uint8_t)('0' + value / 10);
-    at[1] = (uint8_t)('0' + value % 10);
-    at[2] = (uint8_t)after;
-    return at + 3;
+    uint64_t numbers = first | second << 24 | third << 48;
+    uint64_t tens = numbers * 103 >> 10 & UINT64_C(0x000f00000f00000f);
+    uint64_t digits = tens | (numbers - 10 * tens) << 8;
+
+    return mkb_store_le(
+        at, digits | UINT64_C(0x3030003030003030) | separator << 16 | separator << 40, 8);
 }
 
 void mkb_temporal_print(struct mkb_buf *out, const struct mkb_value *value)
 {
     const struct mkb_temporal *t = &value->temporal;
-    uint8_t text[sizeof "9999-12-31 23:59:59.999999 "];
-    uint8_t *at = text;
+    uint8_t spare[sizeof "9999-12-31 23:59:59.99999999"];
+    uint8_t *start = mkb_draft_start(out, spare, sizeof spare), *at = start;
 
     if (value->kind == MKB_VALUE_TIME) {
         if (t->negative)
@@ -129,21 +134,19 @@ void mkb_temporal_print(struct mkb_buf *out, const struct mkb_value *value)
         if (t->hour >= 100)
             *at++ = (uint8_t)('0' + t->hour / 100);
     } else {
-        at = store_pair(at, t->year / 100, 0) - 1;
-        at = store_pair(at, t->year % 100, '-');
-        at = store_pair(at, t->month, '-');
-        at = store_pair(at, t->day, ' ');
+        *at++ = (uint8_t)('0' + t->year / 1000);
+        *at++ = (uint8_t)('0' + t->year / 100 % 10);
+        at = store_triple(at, t->year % 100, t->month, t->day, '-');
+        *at = ' ';
+        at += value->kind != MKB_VALUE_DATE;
     }
     if (value->kind != MKB_VALUE_DATE) {
-        at = store_pair(at, t->hour % 100, ':');
-        at = store_pair(at, t->minute, ':');
-        at = store_pair(at, t->second, '.');
+        at = store_triple(at, t->hour % 100, t->minute, t->second, ':');
         if (value->scale) {
-            store_pair(at, t->microsecond / 10000, 0);
-            store_pair(at + 2, t->microsecond / 100 % 100, 0);
-            store_pair(at + 4, t->microsecond % 100, 0);
-            at += value->scale + 1;
+            *at++ = '.';
+            mkb_store_digits(at, t->microsecond, MKB_MAX_FRACTION_DIGITS);
+            at += value->scale;
         }
     }
-    mkb_put_bytes(out, text, (size_t)(at - 1 - text));
+    mkb_draft_keep(out, spare, start, at);
 }

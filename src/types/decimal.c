@@ -2,6 +2,7 @@
 #include "types/decimal.h"
 
 #include "base/text.h"
+#include "base/text_store.h"
 #include "types/decimal_limbs.h"
 #include "types/numeral.h"
 #include "types/real.h"
@@ -253,6 +254,33 @@ void mkb_decimal_pack(struct mkb_buf *out, const struct mkb_decimal *decimal, un
     *start ^= 0x80;
 }
 
+struct group_reader {
+    const uint8_t *at;
+    uint32_t invert, flip;
+    uint32_t any; /* not zero once a group has not been */
+    bool too_large;
+};
+
+static struct group_reader read_groups(const uint8_t *at)
+{
+    return (struct group_reader){.at = at, .invert = *at & 0x80 ? 0 : UINT32_MAX, .flip = 1U << 31};
+}
+
+static inline uint32_t take_group(struct group_reader *reader, unsigned digits)
+{
+    unsigned size = group_sizes[digits], spare_bits = 32 - 8 * size;
+    uint32_t bits = size == 4 ? (uint32_t)mkb_load_be(reader->at, 4)
+                              : (uint32_t)reader->at[0] << 24 | reader->at[size > 1] << 16 |
+                                    reader->at[size - 1] << 8;
+    uint32_t group = (bits ^ reader->invert ^ reader->flip) >> spare_bits;
+
+    reader->at += size;
+    reader->flip = 0;
+    reader->any |= group;
+    reader->too_large |= group >= power_of_ten(digits);
+    return group;
+}
+
 bool mkb_decimal_unpack(struct mkb_decimal *decimal, struct mkb_slice bytes, unsigned precision,
                         unsigned scale)
 {
@@ -260,26 +288,50 @@ bool mkb_decimal_unpack(struct mkb_decimal *decimal, struct mkb_slice bytes, uns
         bytes.size != mkb_decimal_packed_size(precision, scale))
         return false;
 
-    const uint8_t *at = bytes.data;
-    uint8_t invert = *at & 0x80 ? 0 : 0xff, flip = 0x80;
+    struct group_reader reader = read_groups(bytes.data);
     size_t limb = MKB_DECIMAL_POINT + limbs_for(precision - scale);
-    uint32_t any = 0;
 
     *decimal = (struct mkb_decimal){.scale = (uint8_t)scale,
                                     .shown_scale = (uint8_t)scale,
                                     .integer_digits = (uint8_t)(precision - scale)};
     while (limb-- > MKB_DECIMAL_POINT - limbs_for(scale)) {
         unsigned digits = group_digits(limb, precision - scale, scale);
-        uint32_t group = 0;
+        uint32_t group = take_group(&reader, digits);
 
-        for (size_t i = 0; i < group_sizes[digits]; i++, flip = 0)
-            group = group << 8 | (uint8_t)(*at++ ^ invert ^ flip);
-        if (group >= power_of_ten(digits))
-            return false;
-        any |= group;
         decimal->limbs[limb] =
             limb < MKB_DECIMAL_POINT ? group * power_of_ten(LIMB_DIGITS - digits) : group;
     }
-    decimal->negative = invert && any;
-    return true;
+    decimal->negative = reader.invert && reader.any;
+    return !reader.too_large;
+}
+
+bool mkb_decimal_print_packed(struct mkb_buf *out, const uint8_t *packed, unsigned precision,
+                              unsigned scale)
+{
+    struct group_reader reader = read_groups(packed);
+    uint8_t spare[LONGEST_TEXT], *start = mkb_draft_start(out, spare, sizeof spare);
+    uint8_t *first_digit = start + !!reader.invert, *at = first_digit;
+
+    *start = '-';
+    for (unsigned left = precision - scale, digits; left; left -= digits) {
+        digits = (left - 1) % LIMB_DIGITS + 1;
+
+        uint32_t group = take_group(&reader, digits);
+
+        if (reader.any)
+            at = mkb_store_padded(at, group, at == first_digit ? 1 : digits);
+    }
+    if (at == first_digit)
+        *at++ = '0';
+    if (scale)
+        *at++ = '.';
+    for (unsigned left = scale, digits; left; left -= digits) {
+        digits = MKB_MIN(left, LIMB_DIGITS);
+        at = mkb_store_padded(at, take_group(&reader, digits), digits);
+    }
+    /* Zero has no sign. */
+    if (reader.invert && !reader.any)
+        memmove(start, first_digit, (size_t)(at-- - first_digit));
+    mkb_draft_keep(out, spare, start, at);
+    return !reader.too_large;
 }

@@ -93,4 +93,8 @@ void mkb_decimal_pack(struct mkb_buf *out, const struct mkb_decimal *decimal, un
 bool mkb_decimal_unpack(struct mkb_decimal *decimal, struct mkb_slice bytes, unsigned precision,
                         unsigned scale);
 
+/* Prints what unpacking would give, without the detour. The precision and scale are a column's. */
+bool mkb_decimal_print_packed(struct mkb_buf *out, const uint8_t *packed, unsigned precision,
+                              unsigned scale);
+
 #endif

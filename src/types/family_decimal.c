@@ -88,12 +88,17 @@ static void pack_implicit(const struct mkb_type *type, struct mkb_buf *out)
     mkb_decimal_pack(out, &(struct mkb_decimal){0}, type->length, type->scale);
 }
 
+static bool fail_too_large(const struct mkb_type *type, struct mkb_error *err)
+{
+    return mkb_fail(err, MKB_CORRUPT, "a DECIMAL(%u,%u) value has more digits than that",
+                    type->length, type->scale);
+}
+
 static bool load(const struct mkb_type *type, struct mkb_slice field, struct mkb_decimal *decimal,
                  struct mkb_error *err)
 {
     return mkb_decimal_unpack(decimal, field, type->length, type->scale) ||
-           mkb_fail(err, MKB_CORRUPT, "a DECIMAL(%u,%u) value has more digits than that",
-                    type->length, type->scale);
+           fail_too_large(type, err);
 }
 
 static bool unpack(struct mkb_value_context *context, const struct mkb_type *type,
@@ -117,13 +122,9 @@ static bool check(const struct mkb_type *type, struct mkb_slice field, struct mk
 static bool print(struct mkb_buf *out, const struct mkb_type *type, struct mkb_slice field,
                   enum mkb_text_form *form, struct mkb_error *err)
 {
-    struct mkb_decimal decimal;
-
-    if (!load(type, field, &decimal, err))
-        return false;
     *form = MKB_TEXT_NUMBER;
-    mkb_decimal_print(out, &decimal);
-    return true;
+    return mkb_decimal_print_packed(out, field.data, type->length, type->scale) ||
+           fail_too_large(type, err);
 }
 
 const struct mkb_family mkb_decimal_family = {

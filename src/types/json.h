@@ -13,6 +13,10 @@
 bool mkb_json_check(struct mkb_slice document, struct mkb_error *err);
 bool mkb_json_print(struct mkb_buf *out, struct mkb_slice document, struct mkb_error *err);
 
+/* That text as one JSON string, and so escaped twice. `scratch` is overwritten. */
+bool mkb_json_print_quoted(struct mkb_buf *out, struct mkb_slice document, struct mkb_buf *scratch,
+                           struct mkb_error *err);
+
 /* A string in quotes, with the escapes that the server writes. */
 void mkb_json_put_string(struct mkb_buf *out, struct mkb_slice utf8);
 

@@ -1,13 +1,15 @@
 /* Checking a binary document, and printing it as the server does, in one walk. */
 #include "base/base64.h"
 #include "base/text.h"
+#include "base/text_store.h"
 #include "types/decimal.h"
 #include "types/json_binary.h"
 #include "types/real.h"
 #include "types/temporal.h"
 
 struct walk {
-    struct mkb_buf *out; /* NULL to check only */
+    struct mkb_buf *out;     /* NULL to check only */
+    struct mkb_buf *quoting; /* if all goes inside a JSON string: room for what needs escaping */
     /* Bytes not yet visited. Values that overlap use them up, which bounds the work. */
     size_t unvisited;
 };
@@ -73,19 +75,37 @@ bool mkb_json_opaque_value(const struct mkb_json_item *item, struct mkb_decimal 
     return mkb_temporal_in_range(&value->temporal, value->kind);
 }
 
-static bool walk_opaque(struct mkb_buf *out, const struct mkb_json_item *item)
+/* Where to print what may need escapes. End with `finish_piece`. */
+static struct mkb_buf *start_piece(const struct walk *walk)
+{
+    if (!walk->quoting)
+        return walk->out;
+    walk->quoting->size = 0;
+    return walk->quoting;
+}
+
+static void finish_piece(const struct walk *walk)
+{
+    if (walk->quoting)
+        mkb_put_json_escaped(walk->out, mkb_buf_slice(walk->quoting));
+}
+
+static bool walk_opaque(const struct walk *walk, const struct mkb_json_item *item)
 {
     struct mkb_decimal room;
     struct mkb_value value;
 
     if (!mkb_json_opaque_value(item, &room, &value))
         return false;
-    if (!out)
+    if (!walk->out)
         return true;
     if (value.kind == MKB_VALUE_DECIMAL) {
-        mkb_decimal_print(out, value.decimal);
+        mkb_decimal_print(walk->out, value.decimal);
         return true;
     }
+
+    struct mkb_buf *out = start_piece(walk);
+
     mkb_put_byte(out, '"');
     if (value.kind == MKB_VALUE_STRING) {
         mkb_put_format(out, "base64:type%u:", item->field_code);
@@ -94,6 +114,7 @@ static bool walk_opaque(struct mkb_buf *out, const struct mkb_json_item *item)
         mkb_temporal_print(out, &value);
     }
     mkb_put_byte(out, '"');
+    finish_piece(walk);
     return true;
 }
 
@@ -109,14 +130,30 @@ static void print_double(struct mkb_buf *out, double value)
         mkb_put_text(out, ".0");
 }
 
-static void print_scalar(struct mkb_buf *out, const struct mkb_json_item *item)
+static inline __attribute__((always_inline)) void print_string(const struct walk *walk,
+                                                               struct mkb_slice utf8)
 {
-    static const char *const literals[] = {"null", "true", "false"};
+    struct mkb_buf *out = walk->out;
+    size_t quote_size = walk->quoting ? 2 : 1, size = utf8.size + 2 * quote_size;
+    uint8_t *at = mkb_draft_start(out, NULL, size);
 
-    if (item->type == MKB_JSON_STRING)
-        mkb_json_put_string(out, item->bytes);
+    if (at && mkb_copy_plain(at + quote_size, utf8)) {
+        at[0] = at[size - quote_size] = '\\';
+        at[quote_size - 1] = at[size - 1] = '"';
+        out->size += size;
+    } else {
+        mkb_json_put_string(start_piece(walk), utf8);
+        finish_piece(walk);
+    }
+}
+
+/* A literal or a number. */
+static void print_fixed(struct mkb_buf *out, const struct mkb_json_item *item)
+{
+    if (item->type == MKB_JSON_LITERAL && item->natural == MKB_JSON_FALSE)
+        mkb_put_text(out, "false");
     else if (item->type == MKB_JSON_LITERAL)
-        mkb_put_text(out, literals[item->natural]);
+        mkb_put_bytes(out, item->natural == MKB_JSON_TRUE ? "true" : "null", 4);
     else if (item->type == MKB_JSON_DOUBLE)
         print_double(out, item->real);
     else if (item->type == MKB_JSON_UINT64)
@@ -130,31 +167,47 @@ static bool visit(struct walk *walk, size_t size)
     return !__builtin_sub_overflow(walk->unvisited, size, &walk->unvisited);
 }
 
-static bool walk_item(struct walk *walk, const struct mkb_json_item *item, unsigned depth);
+static bool walk_container(struct walk *walk, struct mkb_json_item container, unsigned depth);
 
-static bool walk_container(struct walk *walk, const struct mkb_json_item *container, unsigned depth)
+static inline __attribute__((always_inline)) bool
+walk_item(struct walk *walk, const struct mkb_json_item *item, unsigned depth)
 {
-    bool is_object = mkb_json_is_object(container->type);
+    if (mkb_json_is_container(item->type))
+        return walk_container(walk, *item, depth + 1);
+    if (item->type >= MKB_JSON_STRING && !visit(walk, item->bytes.size))
+        return false;
+    if (item->type == MKB_JSON_OPAQUE)
+        return walk_opaque(walk, item);
+    if (walk->out && item->type == MKB_JSON_STRING)
+        print_string(walk, item->bytes);
+    else if (walk->out)
+        print_fixed(walk->out, item);
+    return true;
+}
+
+static bool walk_container(struct walk *walk, struct mkb_json_item container, unsigned depth)
+{
+    bool is_object = mkb_json_is_object(container.type);
     struct mkb_buf *out = walk->out;
 
     if (depth > MKB_JSON_MAX_DEPTH ||
-        !visit(walk, mkb_json_value_entry(container, container->count)))
+        !visit(walk, mkb_json_value_entry(&container, container.count)))
         return false;
     if (out)
         mkb_put_byte(out, is_object ? '{' : '[');
-    for (size_t i = 0; i < container->count; i++) {
+    for (size_t i = 0; i < container.count; i++) {
         struct mkb_json_item element;
         struct mkb_slice key;
 
-        if (is_object && (!mkb_json_key(container, i, &key) || !visit(walk, key.size)))
+        if (is_object && (!mkb_json_key(&container, i, &key) || !visit(walk, key.size)))
             return false;
         if (out && i)
             mkb_put_text(out, ", ");
         if (out && is_object) {
-            mkb_json_put_string(out, key);
+            print_string(walk, key);
             mkb_put_text(out, ": ");
         }
-        if (!mkb_json_element(container, i, &element) || !walk_item(walk, &element, depth))
+        if (!mkb_json_element(&container, i, &element) || !walk_item(walk, &element, depth))
             return false;
     }
     if (out)
@@ -162,22 +215,10 @@ static bool walk_container(struct walk *walk, const struct mkb_json_item *contai
     return true;
 }
 
-static bool walk_item(struct walk *walk, const struct mkb_json_item *item, unsigned depth)
+static bool walk_document(struct mkb_buf *out, struct mkb_buf *quoting, struct mkb_slice document,
+                          struct mkb_error *err)
 {
-    if (mkb_json_is_container(item->type))
-        return walk_container(walk, item, depth + 1);
-    if (item->type >= MKB_JSON_STRING && !visit(walk, item->bytes.size))
-        return false;
-    if (item->type == MKB_JSON_OPAQUE)
-        return walk_opaque(walk->out, item);
-    if (walk->out)
-        print_scalar(walk->out, item);
-    return true;
-}
-
-bool mkb_json_print(struct mkb_buf *out, struct mkb_slice document, struct mkb_error *err)
-{
-    struct walk walk = {out, document.size};
+    struct walk walk = {out, quoting, document.size};
     struct mkb_json_item root;
 
     return (mkb_json_root(document, &root) && walk_item(&walk, &root, 0)) ||
@@ -187,7 +228,22 @@ bool mkb_json_print(struct mkb_buf *out, struct mkb_slice document, struct mkb_e
                     MKB_JSON_MAX_DEPTH);
 }
 
+bool mkb_json_print(struct mkb_buf *out, struct mkb_slice document, struct mkb_error *err)
+{
+    return walk_document(out, NULL, document, err);
+}
+
+bool mkb_json_print_quoted(struct mkb_buf *out, struct mkb_slice document, struct mkb_buf *scratch,
+                           struct mkb_error *err)
+{
+    mkb_put_byte(out, '"');
+    if (!walk_document(out, scratch, document, err))
+        return false;
+    mkb_put_byte(out, '"');
+    return mkb_buf_check(scratch, err);
+}
+
 bool mkb_json_check(struct mkb_slice document, struct mkb_error *err)
 {
-    return mkb_json_print(NULL, document, err);
+    return walk_document(NULL, NULL, document, err);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "base/text_store.h"
 #include "types/numeral.h"
 
 enum {
@@ -241,14 +242,52 @@ static bool put_within(struct mkb_buf *out, double value, struct digits digits, 
     return fits;
 }
 
+/*
+ * Most values were once typed with few digits. No two numbers of up to FLT_DIG or DBL_DIG digits
+ * read back as the same, so one that does is the shortest. False, with nothing written, if none.
+ */
+static inline bool put_few_digits(struct mkb_buf *out, double value, bool single)
+{
+    double magnitude = fabs(value);
+    unsigned scale = single ? FLT_DIG : DBL_DIG;
+
+    if (!(magnitude >= 1e-3 && magnitude < (double)mkb_powers_of_ten[scale]))
+        return false;
+
+    int64_t whole = (int64_t)magnitude;
+    uint8_t spare[2 * MKB_NUMBER_ROOM], *start = mkb_draft_start(out, spare, sizeof spare);
+    uint8_t *first_digit = start + (value < 0), *at;
+
+    *start = '-';
+    at = mkb_store_padded(first_digit, (uint64_t)whole, 1);
+    scale -= whole ? (unsigned)(at - first_digit) : 0;
+
+    /* Both operands are exact, so the division rounds as reading the digits would. */
+    int64_t unit = (int64_t)mkb_powers_of_ten[scale];
+    int64_t units = (int64_t)(magnitude * (double)unit + 0.5), fraction = units - whole * unit;
+
+    if ((single ? (float)units / (float)unit : (double)units / (double)unit) != magnitude)
+        return false;
+    if (fraction) {
+        *at++ = '.';
+        at = mkb_store_padded(at, (uint64_t)fraction, scale);
+        while (at[-1] == '0')
+            at--;
+    }
+    mkb_draft_keep(out, spare, start, at);
+    return true;
+}
+
 void mkb_put_double(struct mkb_buf *out, double value)
 {
-    put_within(out, value, shortest_digits(fabs(value), false), ANY_WIDTH);
+    if (!put_few_digits(out, value, false))
+        put_within(out, value, shortest_digits(fabs(value), false), ANY_WIDTH);
 }
 
 void mkb_put_float(struct mkb_buf *out, float value)
 {
-    put_within(out, value, shortest_digits(fabsf(value), true), ANY_WIDTH);
+    if (!put_few_digits(out, value, true))
+        put_within(out, value, shortest_digits(fabsf(value), true), ANY_WIDTH);
 }
 
 bool mkb_put_double_within(struct mkb_buf *out, double value, int digits, int width)

@@ -2,7 +2,8 @@
 
 #include "types/value.h"
 
-void mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row, struct mkb_slice *fields)
+size_t mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row,
+                     struct mkb_slice *fields)
 {
     const uint8_t *at = row.data + mkb_bitmap_size(schema->column_count);
 
@@ -18,6 +19,7 @@ void mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row, struct
                                            : type->fixed_size;
         at += fields[i].size;
     }
+    return (size_t)(at - row.data);
 }
 
 uint8_t *mkb_row_start(struct mkb_buf *out, const struct mkb_schema *schema, size_t count,

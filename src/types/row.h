@@ -8,8 +8,10 @@
 
 #include "types/schema.h"
 
-/* `row` must be a whole image of this schema. The fields borrow from it. */
-void mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row, struct mkb_slice *fields);
+/* `row` must start with a whole image of this schema, from which the fields borrow. Gives its size.
+ */
+size_t mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row,
+                     struct mkb_slice *fields);
 
 /* Appends a bitmap of `count` columns, none NULL, and `room` bytes. Returns the bitmap, or NULL. */
 uint8_t *mkb_row_start(struct mkb_buf *out, const struct mkb_schema *schema, size_t count,

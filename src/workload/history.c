@@ -343,7 +343,8 @@ static void free_history(struct mkb_row_maker *maker)
     free(maker);
 }
 
-struct mkb_history *mkb_history_of(struct mkb_table *table, struct mkb_error *err)
+struct mkb_history *mkb_history_of(struct mkb_catalog *catalog, struct mkb_table *table,
+                                   struct mkb_error *err)
 {
     struct mkb_generated *generated = mkb_store_generated(table->rows);
 
@@ -356,8 +357,9 @@ struct mkb_history *mkb_history_of(struct mkb_table *table, struct mkb_error *er
         mkb_fail_memory(err);
         return NULL;
     }
-    history->maker = (struct mkb_row_maker){render_for_store, reshape, free_history};
-    history->source = (struct mkb_row_source){measure_for_log, render_for_log};
+    history->maker =
+        (struct mkb_row_maker){render_for_store, reshape, free_history, ++catalog->row_makers_made};
+    history->source = (struct mkb_row_source){measure_for_log, render_for_log, history->maker.id};
     history->schema = table->schema;
     history->stride = MKB_STAMP_SIZE;
     history->columns =

@@ -49,7 +49,8 @@ struct mkb_history {
 };
 
 /* The table's history, which is made if it has none. Its store owns it. */
-struct mkb_history *mkb_history_of(struct mkb_table *table, struct mkb_error *err);
+struct mkb_history *mkb_history_of(struct mkb_catalog *catalog, struct mkb_table *table,
+                                   struct mkb_error *err);
 
 /* `values` has one for each column, and lives in the history's arena. */
 bool mkb_history_add_edition(struct mkb_history *history, const struct mkb_values *values,

@@ -222,7 +222,7 @@ static bool describe_keys(struct mkb_plan *plan, struct mkb_table_plan *table)
 
 static bool plan_table(struct mkb_plan *plan, struct mkb_table_plan *table)
 {
-    table->history = mkb_history_of(table->table, plan->err);
+    table->history = mkb_history_of(&plan->session->engine->catalog, table->table, plan->err);
     if (!table->history || !make_values(plan, table) || !mkb_plan_keys(plan, table) ||
         !describe_keys(plan, table))
         return false;

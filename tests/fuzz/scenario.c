@@ -75,6 +75,7 @@ static bool run(const struct mkb_scenario *scenario, struct mkb_error *err)
               mkb_expect_finish(&expect, &mkb_runner_engine(runner)->catalog, 1, &cancel, err);
 
     mkb_runner_free(runner);
+    mkb_expect_free(&expect);
     mkb_build_verifier_free(verifier);
     return ok;
 }
