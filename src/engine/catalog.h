@@ -117,7 +117,7 @@ struct mkb_table {
     MKB_LIST(struct mkb_trigger) triggers; /* in the order in which they fire */
     const struct mkb_collation *collation; /* the default for new columns */
     mkb_ddl_options options;               /* those that only show in SHOW CREATE TABLE */
-    bool temporary;
+    bool temporary, creation_was_logged;   /* the second is kept only for a temporary table */
     bool had_fulltext;     /* InnoDB keeps the hidden column until the table is copied */
     uint32_t row_versions; /* instant ALTERs since the table was last rebuilt */
 

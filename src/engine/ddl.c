@@ -162,7 +162,8 @@ void mkb_ddl_put_name(struct mkb_ddl *ddl, struct mkb_slice name)
 
 void mkb_ddl_put_full_name(struct mkb_ddl *ddl, const struct mkb_full_name *name)
 {
-    if (!mkb_slice_equal(name->database, ddl->session->database)) {
+    if (!mkb_slice_equal(name->database, ddl->session->database) ||
+        (ddl->event.flags & MKB_FLAG_SUPPRESS_USE)) {
         mkb_ddl_put_name(ddl, name->database);
         mkb_put_byte(&ddl->text, '.');
     }

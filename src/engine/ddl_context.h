@@ -129,8 +129,6 @@ bool mkb_ddl_grant(struct mkb_ddl *ddl);
 /* A server that caches foreign keys with both their tables reopens both when the key changes. */
 void mkb_ddl_close_ends(struct mkb_ddl *ddl, const struct mkb_foreign_key *key);
 void mkb_ddl_close_relatives(struct mkb_ddl *ddl, const struct mkb_table *table);
-/* Old servers with GTIDs let no transaction create or drop a temporary table. */
-bool mkb_ddl_check_temporary(struct mkb_ddl *ddl);
 /* Takes a table out of the catalog for good. */
 void mkb_ddl_discard(struct mkb_ddl *ddl, struct mkb_table *table);
 /* Fails if another table's foreign key would lose its parent. `goes` says which are dropped too. */
@@ -139,6 +137,13 @@ bool mkb_ddl_check_unreferenced(struct mkb_ddl *ddl, const struct mkb_table *tab
 /* Logs a DROP of these tables as the server words it. */
 bool mkb_ddl_log_drop(struct mkb_ddl *ddl, const char *verb, const struct mkb_full_name *names,
                       size_t count);
+
+/* Whether a temporary table that is created now is logged. */
+bool mkb_ddl_logs_temporary(const struct mkb_ddl *ddl);
+/* With GTIDs, no transaction may log the CREATE or DROP of a temporary table. */
+bool mkb_ddl_check_temporary(struct mkb_ddl *ddl);
+/* Logs such a statement as mkb_ddl_log does, but as a part of the transaction if there is one. */
+bool mkb_ddl_log_temporary(struct mkb_ddl *ddl, bool transactional);
 
 /* The checks and the work of giving a table another name. */
 bool mkb_ddl_check_rename(struct mkb_ddl *ddl, const struct mkb_table *table,

@@ -2,6 +2,7 @@
 #include "base/sql_error.h"
 #include "engine/draft.h"
 #include "engine/show_create.h"
+#include "engine/statement_format.h"
 
 static const struct mkb_table *find_model(struct mkb_ddl *ddl, const struct mkb_full_name *name)
 {
@@ -131,13 +132,15 @@ static bool log_create(struct mkb_ddl *ddl, const struct mkb_full_name *name,
 {
     const struct mkb_create_table *create = &ddl->statement->create_table;
 
-    if (create->temporary ||
-        (!made && (create->select || !ddl->has[MKB_LOGS_CREATE_OF_EXISTING_TABLE])))
+    if (!made && (create->select || !ddl->has[MKB_LOGS_CREATE_OF_EXISTING_TABLE]))
         return true;
     if (!model)
         mkb_ddl_touch(ddl, name->database);
-    ddl->event.atomic = made && made->schema->transactional;
     ddl->event.recoverable = true;
+    if (create->temporary)
+        return !mkb_ddl_logs_temporary(ddl) ||
+               mkb_ddl_log_temporary(ddl, made && made->schema->transactional);
+    ddl->event.atomic = made && made->schema->transactional;
     if (!model || !model->temporary)
         return mkb_ddl_log(ddl);
     ddl->event.flags = MKB_FLAG_THREAD_SPECIFIC;
@@ -201,9 +204,10 @@ static bool check_loggable(struct mkb_ddl *ddl, const struct mkb_draft *draft)
         return mkb_fail_sql(ddl->err, ER_GTID_UNSAFE_CREATE_SELECT,
                             "CREATE TABLE ... SELECT violates GTID consistency on this server; "
                             "create the table, then INSERT ... SELECT");
-    if (ddl->settings->binlog_format != MKB_FORMAT_ROW && !can_be_logged_as_text(ddl, draft))
-        return mkb_refuse(ddl->err, "%s is supported only with binlog_format ROW",
-                          create->temporary ? "a temporary table" : "this CREATE TABLE ... SELECT");
+    if (create->select && ddl->settings->binlog_format != MKB_FORMAT_ROW &&
+        !can_be_logged_as_text(ddl, draft))
+        return mkb_refuse(ddl->err,
+                          "this CREATE TABLE ... SELECT is supported only with binlog_format ROW");
     if (!create->temporary && !draft->schema->transactional &&
         ddl->has[MKB_CREATE_SELECT_IS_ONE_GROUP])
         return mkb_refuse(ddl->err, "CREATE TABLE ... SELECT of a MyISAM table is not supported "
@@ -231,6 +235,8 @@ bool mkb_ddl_create_table(struct mkb_ddl *ddl)
     if (!mkb_ddl_resolve(ddl, &create->table, &name) || !mkb_draft_start(&draft, ddl, &name))
         return false;
     draft.table.temporary = create->temporary;
+    draft.table.creation_was_logged = mkb_ddl_logs_temporary(ddl);
+    ddl->session->turned_to_rows = mkb_session_stays_in_rows(ddl->session);
     if (create->like.name.text.data && !(model = find_model(ddl, &name)))
         return false;
     if (!(model ? draft_like(&draft, model) : draft_declared(&draft, &create->def)) ||

@@ -177,6 +177,8 @@ bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,
     if (logs && !(mkb_show_create_table(&ddl->text, table, &show, ddl->err) &&
                   (apart ? mkb_ddl_log(ddl) : log_in_transaction(ddl))))
         return false;
+    ddl->session->running.engine_wrote = atomic && logs;
+    ddl->session->running.logged = logs && !apart;
     if (mkb_insert_run(ddl->session, insert, ddl->err))
         return !logs || apart || atomic || mkb_store_count(table->rows) || commit_without_rows(ddl);
     if (logs && apart && ddl->err->status == MKB_SQL_ERROR) {

@@ -10,9 +10,6 @@
 bool mkb_dml_run(struct mkb_session *session, const struct mkb_statement *statement,
                  struct mkb_error *err);
 
-/* Error 1785 if the session's targets, or they and its transaction, mix InnoDB and MyISAM. */
-bool mkb_check_gtid_consistency(const struct mkb_session *session, struct mkb_error *err);
-
 /*
  * The rows of CREATE TABLE ... SELECT, once the table is in the catalog and what comes before the
  * rows is in the log. End with mkb_statement_close, then mkb_implicit_commit.

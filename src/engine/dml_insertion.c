@@ -1,6 +1,7 @@
 #include "engine/dml_insertion.h"
 
 #include "base/sql_error.h"
+#include "engine/statement_format.h"
 
 static bool list_columns(struct mkb_insertion *work)
 {
@@ -138,6 +139,9 @@ static bool plan_defaults(struct mkb_insertion *work)
             mkb_set_bit(work->written, i);
     }
     work->logged = work->insert->columns.count || !work->count ? work->written : NULL;
+    writer->detail.only_assigned = session->running.late_to_rows && work->insert->select &&
+                                   !writer->dml.caller &&
+                                   session->dialect->has[MKB_MIXED_SELECT_LOGS_NAMED_COLUMNS];
     return true;
 }
 
@@ -187,6 +191,36 @@ static bool open_on_duplicate(struct mkb_insertion *work, struct mkb_arena *aren
            mkb_set_list_open(&work->on_duplicate, writer, &insert->on_duplicate, &scope, true);
 }
 
+/* Whether the statement's rows can clash on the key, as they cannot with a NULL or a new id. */
+static bool fills_key(const struct mkb_insertion *work, const struct mkb_key *key)
+{
+    for (uint32_t i = 0; i < key->part_count; i++) {
+        uint32_t column = key->parts[i].column;
+        const struct mkb_column_rules *rules = &work->writer.table->rules[column];
+
+        if (!mkb_bit(work->written, column) && !rules->default_field.data &&
+            work->writer.table->schema->columns[column].nullable)
+            return false;
+    }
+    return true;
+}
+
+static void reconsider_format(const struct mkb_insertion *work)
+{
+    const struct mkb_writer *writer = &work->writer;
+    const struct mkb_schema *schema = writer->table->schema;
+    struct mkb_session *session = writer->dml.session;
+    uint32_t unique_keys = 0;
+
+    if (!session->running.by_text || !session->dialect->has[MKB_MIXED_LOOKS_AT_KEYS] ||
+        !work->on_duplicate.count || work->insert->select || writer->dml.caller)
+        return;
+    for (uint32_t i = 0; i < schema->key_count; i++)
+        unique_keys += schema->keys[i].unique && fills_key(work, &schema->keys[i]);
+    if (unique_keys > 1)
+        mkb_turn_to_rows(session);
+}
+
 bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml)
 {
     const struct mkb_insert *insert = work->insert;
@@ -208,8 +242,11 @@ bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml)
     work->scope.sources[MKB_SOURCE_TARGET].schema = table->schema;
     writer->single_row = insert->rows.count == 1;
     writer->ids.expected_rows = insert->rows.count;
-    return list_columns(work) &&
-           (!insert->select || mkb_selection_open(&work->selection, dml, insert->select)) &&
-           check_rows(work) && (!insert->on_duplicate.count || open_on_duplicate(work, arena)) &&
-           plan_defaults(work);
+    if (!list_columns(work) ||
+        (insert->select && !mkb_selection_open(&work->selection, dml, insert->select)) ||
+        !check_rows(work) || (insert->on_duplicate.count && !open_on_duplicate(work, arena)) ||
+        !plan_defaults(work))
+        return false;
+    reconsider_format(work);
+    return true;
 }

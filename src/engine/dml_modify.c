@@ -1,6 +1,7 @@
 /* UPDATE and DELETE. */
 #include "engine/dml_assignments.h"
 #include "engine/dml_finder.h"
+#include "engine/transaction.h"
 
 struct modification {
     struct mkb_writer writer;
@@ -91,8 +92,8 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
         if (!mkb_writer_next(writer) || !mkb_set_list_apply(&work->set, row))
             return false;
     }
-    session->running.engine_wrote |=
-        session->running.by_text && work->finder.found && writes_blindly(work);
+    if (session->running.by_text && work->finder.found && writes_blindly(work))
+        mkb_statement_note_write(session, writer->table);
     return done;
 }
 
@@ -116,8 +117,9 @@ static bool delete_rows(struct modification *work)
                                 mkb_session_is_strict(session, writer->ignore)))
         return false;
     /* A server first asks InnoDB to empty the table in one go. */
-    session->running.engine_wrote |=
-        !rows->where && !rows->has_limit && !mkb_writer_has_delete_trigger(writer);
+    if (session->running.by_text && !rows->where && !rows->has_limit &&
+        !mkb_writer_has_delete_trigger(writer))
+        mkb_statement_note_write(session, writer->table);
     while ((done = mkb_finder_next(&work->finder, &row)) && row) {
         if (!mkb_writer_next(writer) || !mkb_writer_fire(writer, MKB_TRIGGER_DELETE, true))
             return false;

@@ -1,5 +1,6 @@
 #include "engine/dml_targets.h"
 
+#include "engine/statement_format.h"
 #include "engine/transaction.h"
 
 enum {
@@ -123,6 +124,7 @@ static bool add_trigger(struct collector *collector, const struct mkb_table *tab
         const struct mkb_table_ref *target =
             mkb_statement_target(body->steps.items[i], &operations);
 
+        collector->session->running.has_unsafe_trigger |= mkb_is_unsafe_text(body->steps.items[i]);
         if (!add_named(collector, table, target, operations, first) ||
             !add_named(collector, table, mkb_statement_source(body->steps.items[i]), 0, first))
             return false;

@@ -1,9 +1,9 @@
 /* Metadata locks and LOCK TABLES. */
 #include "base/sql_error.h"
 #include "engine/catalog_edit.h"
-#include "engine/dml.h"
 #include "engine/dml_targets.h"
 #include "engine/locks.h"
+#include "engine/statement_format.h"
 
 static bool pass_lock_tables(struct mkb_session *session, const struct mkb_table *table,
                              bool writes, struct mkb_error *err)
@@ -242,7 +242,7 @@ bool mkb_lock_tables(struct mkb_session *session, const struct mkb_lock_tables *
 
     for (size_t i = 0; locked && i < locks->locks.count; i++)
         locked = lock_table(session, &locks->locks.items[i], err);
-    if (locked && mkb_targets_of_locks(session, err) && mkb_check_gtid_consistency(session, err))
+    if (locked && mkb_targets_of_locks(session, err) && mkb_choose_format(session, err))
         return true;
     mkb_unlock_tables(session);
     return false;

@@ -329,7 +329,7 @@ static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operati
         const struct mkb_statement *statement = session->running.statement;
 
         note_holes(writer->table, operation);
-        session->running.changed_plain = session->transaction->changed_plain = true;
+        mkb_statement_note_plain_change(session, writer->table);
         session->running.past_failing |=
             writer->dml.caller || !statement || statement->kind == MKB_STATEMENT_INSERT;
     }
@@ -370,8 +370,7 @@ static struct row_mark mark_row(struct mkb_writer *writer)
     struct mkb_session *session = writer->dml.session;
     struct mkb_undo *undo = mkb_statement_undo(session, writer->table);
 
-    session->running.engine_wrote |= writer->table->schema->transactional;
-
+    mkb_statement_note_write(session, writer->table);
     return (struct row_mark){undo, undo->count, session->running.logged_rows};
 }
 

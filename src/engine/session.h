@@ -80,16 +80,19 @@ struct mkb_running {
     bool scanned_ranges;     /* it locks more than the rows that it names by a unique key */
     bool skipped;            /* its GTID has been executed already */
     bool by_text;            /* it is logged in statement format */
-    bool logs_transactional; /* it has put something into the transaction's cache */
+    bool late_to_rows;       /* MIXED has turned it to rows, after it was prepared as text */
+    bool has_unsafe_trigger; /* one that mkb_is_unsafe_text holds for */
+    bool logged;             /* it has written to a cache of the log */
     bool engine_wrote;       /* InnoDB was asked to write, if only what was there */
     bool mapped;             /* its table maps are in the log */
     bool is_impossible;    /* its condition is false whatever the rows are, so no text is logged */
     bool shows_update;     /* BEGIN gets the status variable of an UPDATE */
     bool borrows_settings; /* a trigger or a cascade runs under others than the session's */
     bool uses_temporary;
-    bool uses_parent;   /* one of its tables is the parent of a foreign key */
-    bool changed_plain; /* it did change one that cannot roll back */
-    bool past_failing;  /* the server knows that, as it does at once only of inserted rows */
+    bool defines_temporary; /* it has created or dropped a temporary table */
+    bool uses_parent;       /* one of its tables is the parent of a foreign key */
+    bool changed_plain;     /* it did change one that cannot roll back */
+    bool past_failing;      /* the server knows that, as it does at once only of inserted rows */
     uint64_t first_generated_id, logged_rows;
 };
 
@@ -134,6 +137,7 @@ struct mkb_session {
     bool has_next_isolation; /* SET TRANSACTION, for the next one only */
     enum mkb_isolation next_isolation;
     bool read_only, next_read_only;
+    bool turned_to_rows; /* in MIXED, for its latest statement on tables */
 
     struct mkb_transaction *transaction; /* always there, though it may not have begun */
     mkb_table_holds locked_tables;

@@ -3,6 +3,7 @@
 #include "binlog/query.h"
 #include "binlog/table_map.h"
 #include "dialect/charset.h"
+#include "engine/statement_format.h"
 #include "engine/transaction.h"
 #include "types/temporal.h"
 
@@ -132,8 +133,9 @@ static bool dml_query(struct mkb_session *session, struct mkb_log_query *query,
                       struct mkb_error *err)
 {
     const struct mkb_running *running = &session->running;
+    bool lists_databases = running->by_text || running->defines_temporary;
     bool usual =
-        !(session->values.used_microseconds || running->by_text || running->borrows_settings);
+        !(session->values.used_microseconds || lists_databases || running->borrows_settings);
     unsigned variant = (running->shows_update ? MKB_STATUS_OF_UPDATE : 0) |
                        (session->values.used_zone ? MKB_STATUS_WITH_ZONE : 0) |
                        (running->uses_parent ? MKB_STATUS_OF_PARENT : 0);
@@ -144,7 +146,7 @@ static bool dml_query(struct mkb_session *session, struct mkb_log_query *query,
             .is_update = running->shows_update,
             .too_many_databases = running->uses_parent,
             .databases = session->text_log.databases.items,
-            .database_count = running->by_text ? session->text_log.databases.count : 0};
+            .database_count = lists_databases ? session->text_log.databases.count : 0};
 
         if (!encode_status(status, session, &extras, err))
             return false;
@@ -154,20 +156,79 @@ static bool dml_query(struct mkb_session *session, struct mkb_log_query *query,
     return true;
 }
 
+/* MariaDB runs a statement that can have no rows in statement format, whatever the setting is. */
+static bool runs_in_row_format(const struct mkb_session *session)
+{
+    const struct mkb_running *running = &session->running;
+    bool has_rows = mkb_session_stays_in_rows(session) || running->late_to_rows || running->mapped;
+
+    switch (running->statement ? running->statement->kind : MKB_STATEMENT_INSERT) {
+    case MKB_STATEMENT_SELECT:
+    case MKB_STATEMENT_INSERT:
+    case MKB_STATEMENT_UPDATE:
+    case MKB_STATEMENT_DELETE:
+    case MKB_STATEMENT_ROLLBACK:
+    case MKB_STATEMENT_SET:
+    case MKB_STATEMENT_CREATE_TABLE:
+    case MKB_STATEMENT_ALTER_TABLE:
+    case MKB_STATEMENT_CREATE_INDEX:
+    case MKB_STATEMENT_DROP_INDEX:
+    case MKB_STATEMENT_DROP_TABLE:
+    case MKB_STATEMENT_TRUNCATE:
+        return has_rows;
+    default:
+        return false;
+    }
+}
+
+static bool is_irreversible(const struct mkb_session *session)
+{
+    const struct mkb_transaction *transaction = session->transaction;
+    const struct mkb_statement *statement = session->running.statement;
+    enum mkb_binlog_format format = session->settings.binlog_format;
+
+    if (!session->dialect->has[MKB_ROLLBACK_LOOKS_AT_CHANGES])
+        return transaction->irreversible;
+    if (transaction->defined_temporary ||
+        (statement && statement->kind == MKB_STATEMENT_ROLLBACK_TO))
+        return transaction->defined_temporary || transaction->changed_plain;
+    if (format == MKB_FORMAT_MIXED && mkb_session_holds_changes(session))
+        return transaction->changed_temporary_plain;
+    return format != MKB_FORMAT_ROW && transaction->changed_plain;
+}
+
 bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query *query,
                                struct mkb_log_commit *commit, struct mkb_error *err)
 {
     const struct mkb_transaction *transaction = session->transaction;
+    const struct mkb_running *running = &session->running;
 
     *commit = (struct mkb_log_commit){
         .query = query,
-        .now = session->running.now,
-        .xid = transaction->has_text && !transaction->engine_wrote ? 0 : transaction->xid,
+        .now = running->now,
+        .xid = transaction->engine_wrote ? transaction->xid : 0,
         .waited = transaction->waited,
-        .only_text = session->running.by_text && !session->running.engine_wrote,
-        .autocommits = !mkb_session_holds_changes(session),
-        .not_transactional = session->running.uses_temporary};
+        .not_transactional =
+            running->uses_temporary || (transaction->changed_plain && !runs_in_row_format(session)),
+        .has_ddl = transaction->defined_temporary,
+        .changed_plain = transaction->changed_plain,
+        .irreversible = is_irreversible(session),
+        .engine_idle = !running->engine_wrote,
+        .autocommits = !mkb_session_holds_changes(session)};
     return dml_query(session, query, err);
+}
+
+bool mkb_statement_end_in_log(struct mkb_session *session, bool succeeded, struct mkb_error *err)
+{
+    struct mkb_log_query query;
+    struct mkb_log_commit commit;
+
+    if (!mkb_session_commit_record(session, &query, &commit, err))
+        return false;
+    if (!commit.autocommits)
+        commit.irreversible = session->running.changed_plain &&
+                              session->settings.binlog_format == MKB_FORMAT_STATEMENT;
+    return mkb_log_end_statement(session->log, &commit, succeeded, err);
 }
 
 static bool describe_reference(struct mkb_arena *arena, const struct mkb_foreign_key *key,
@@ -222,7 +283,6 @@ static bool map_of(struct mkb_session *session, struct mkb_table *table, struct 
         MKB_MAP_EXACT_BIT_LENGTHS |
         (session->running.uses_parent && has[MKB_MAP_FLAGS_PARENTS] ? MKB_MAP_REFERENCED : 0) |
         (table->triggers.count && has[MKB_MAP_FLAGS_TRIGGERS] ? MKB_MAP_HAS_TRIGGERS : 0);
-    session->running.logs_transactional |= table->schema->transactional;
     map->table = mkb_table_opened(session->engine, table, err);
     return map->table;
 }
@@ -237,7 +297,7 @@ static bool begin_rows(struct mkb_session *session, struct mkb_log_map *maps, si
                              running->pins->value[MKB_PIN_TABLE_ID]);
     if (!session->transaction->xid)
         session->transaction->xid = running->query_id;
-    running->mapped = true;
+    running->mapped = running->logged = true;
     return dml_query(session, &query, err) &&
            mkb_log_begin_rows(session->log, &query, maps, count, err);
 }
@@ -270,6 +330,22 @@ bool mkb_statement_map(struct mkb_session *session, struct mkb_table *table,
     return map_of(session, table, &map, err) && begin_rows(session, &map, 1, err);
 }
 
+static bool cache_text(struct mkb_session *session, struct mkb_log_statement *statement,
+                       struct mkb_error *err)
+{
+    struct mkb_transaction *transaction = session->transaction;
+    struct mkb_running *running = &session->running;
+
+    /* Text that follows other text of the transaction may depend on it, so it waits its turn. */
+    statement->transactional |= running->engine_wrote || mkb_log_has_cached(session->log);
+    transaction->irreversible |=
+        statement->transactional && (running->changed_plain || running->defines_temporary);
+    if (!transaction->xid)
+        transaction->xid = running->query_id;
+    running->logged = true;
+    return mkb_log_statement(session->log, statement, err);
+}
+
 bool mkb_statement_log_text(struct mkb_session *session, int error_code, struct mkb_error *err)
 {
     const struct mkb_statement_text_log *text_log = &session->text_log;
@@ -286,9 +362,17 @@ bool mkb_statement_log_text(struct mkb_session *session, int error_code, struct 
         return false;
     query = begin;
     query.error_code = (uint16_t)error_code;
-    session->running.logs_transactional = text_log->transactional;
-    session->transaction->has_text |= text_log->transactional;
-    if (!session->transaction->xid)
-        session->transaction->xid = session->running.query_id;
-    return mkb_log_statement(session->log, &statement, err);
+    return cache_text(session, &statement, err);
+}
+
+bool mkb_statement_log_cached(struct mkb_session *session, const struct mkb_log_query *query,
+                              bool transactional, struct mkb_error *err)
+{
+    struct mkb_log_query begin, own = *query;
+    struct mkb_log_statement statement = {&begin, &own, transactional};
+
+    session->running.defines_temporary = session->transaction->defined_temporary = true;
+    session->running.uses_temporary = true;
+    return mkb_arena_copy(&session->arena, query->status, &own.status, err) &&
+           dml_query(session, &begin, err) && cache_text(session, &statement, err);
 }

@@ -44,4 +44,11 @@ bool mkb_statement_map(struct mkb_session *session, struct mkb_table *table,
 /* Statement format: logs the running statement, which ended with this error number or 0. */
 bool mkb_statement_log_text(struct mkb_session *session, int error_code, struct mkb_error *err);
 
+/* The same for the CREATE or DROP of a temporary table inside a transaction. */
+bool mkb_statement_log_cached(struct mkb_session *session, const struct mkb_log_query *query,
+                              bool transactional, struct mkb_error *err);
+
+/* Tells the log that the running statement is over. */
+bool mkb_statement_end_in_log(struct mkb_session *session, bool succeeded, struct mkb_error *err);
+
 #endif

@@ -3,6 +3,7 @@
 #include "engine/dml.h"
 #include "engine/locks.h"
 #include "engine/row_writer.h"
+#include "engine/statement_format.h"
 #include "engine/statement_logging.h"
 
 bool mkb_stated_image_new(struct mkb_stated_image *image, const struct mkb_schema *schema,
@@ -284,8 +285,9 @@ bool mkb_stated_change(struct mkb_stated *stated, struct mkb_table *table,
         .partitioned = table->partitioning.method != MKB_PARTITION_NONE};
     struct mkb_log_change change = {.operation = operation, .detail = &detail};
 
+    mkb_statement_note_write(session, table);
     if (!table->schema->transactional)
-        session->running.changed_plain = session->transaction->changed_plain = true;
+        mkb_statement_note_plain_change(session, table);
     return (table->rows ? enter_table(stated, table) && store_change(stated, row, &change, &detail)
                         : join_unstored(stated, table->schema, row, &change)) &&
            log_change(stated, table, &change);

@@ -55,8 +55,9 @@ void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *tran
     }
     transaction->begun = transaction->active = transaction->read_only = false;
     transaction->waited = false;
-    transaction->has_logged = transaction->has_text = transaction->engine_wrote = false;
-    transaction->changed_plain = false;
+    transaction->engine_joined = transaction->engine_wrote = transaction->irreversible = false;
+    transaction->changed_plain = transaction->changed_temporary_plain = false;
+    transaction->defined_temporary = false;
     transaction->xid = 0;
     transaction->xa_state = MKB_XA_NONE;
     if (transaction->session)
@@ -129,6 +130,7 @@ bool mkb_transaction_run(struct mkb_session *session, const struct mkb_statement
         if (!mkb_transaction_begin(session, err))
             return false;
         transaction->read_only |= control->read_only;
+        transaction->engine_joined = control->consistent_snapshot;
         if (control->consistent_snapshot)
             transaction->xid = session->running.query_id;
         return true;
@@ -186,6 +188,7 @@ bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, boo
                             "Cannot execute statement in a READ ONLY transaction");
     if (table->schema->transactional && !transaction->xid)
         transaction->xid = session->running.query_id;
+    transaction->engine_joined |= table->schema->transactional;
     session->running.uses_parent |= table->references.count > 0;
     session->running.uses_temporary |= table->temporary;
     hold = mkb_hold_table(transaction, table, err);
@@ -195,19 +198,10 @@ bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, boo
     return true;
 }
 
-static bool end_statement_in_log(struct mkb_session *session, bool succeeded, struct mkb_error *err)
-{
-    struct mkb_log_query query;
-    struct mkb_log_commit commit;
-
-    return mkb_session_commit_record(session, &query, &commit, err) &&
-           mkb_log_end_statement(session->log, &commit, succeeded, err);
-}
-
 bool mkb_statement_undo_changes(struct mkb_session *session, bool keep_locks, struct mkb_error *err)
 {
     mkb_undo_rollback(&session->transaction->undo, session->running.undo_mark, keep_locks);
-    if (mkb_session_logs(session) && !end_statement_in_log(session, false, err))
+    if (mkb_session_logs(session) && !mkb_statement_end_in_log(session, false, err))
         return false;
     session->running.mapped = false;
     return true;
@@ -245,11 +239,9 @@ bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeede
     running->by_text &= !running->is_impossible;
     if (running->by_text && !mkb_statement_log_text(session, 0, err))
         return false;
-    if ((running->mapped || running->by_text) && !end_statement_in_log(session, true, err))
+    session->transaction->engine_wrote |= running->engine_wrote;
+    if (running->logged && !mkb_statement_end_in_log(session, true, err))
         return false;
-    session->transaction->has_logged |= running->logs_transactional;
-    session->transaction->engine_wrote |= running->engine_wrote || running->mapped;
-
     if (session->plain_undo.count) {
         mkb_undo_commit(&session->plain_undo);
         mkb_wake_waiters(session->engine, session->transaction);

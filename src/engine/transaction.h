@@ -7,7 +7,7 @@
 struct mkb_savepoint {
     size_t name; /* an index into the entries of `savepoint_names`; SIZE_MAX once replaced */
     size_t undo_mark;
-    bool had_logged;
+    bool engine_joined;
     struct mkb_log_mark log_mark;
 };
 
@@ -24,10 +24,11 @@ struct mkb_transaction {
     bool begun;                  /* by BEGIN or XA START */
     bool active;                 /* begun, or it has used a table with transactions */
     bool read_only, waited;
-    bool has_logged;    /* its cache is not empty */
-    bool changed_plain; /* a table that cannot roll back, after which the cache is not cut */
-    /* With text in the cache but no write in InnoDB, it ends in COMMIT and not in Xid. */
-    bool has_text, engine_wrote;
+    bool engine_joined;                          /* it has used an InnoDB table */
+    bool engine_wrote;                           /* without that it ends in COMMIT, not in Xid */
+    bool changed_plain, changed_temporary_plain; /* tables that cannot roll back */
+    bool defined_temporary;
+    bool irreversible; /* its cache has the text of a statement that cannot roll back */
     enum mkb_isolation isolation;
     uint64_t xid;
 
@@ -122,6 +123,21 @@ bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeede
 /* Takes back what the running statement has changed, where that can be done. */
 bool mkb_statement_undo_changes(struct mkb_session *session, bool keep_locks,
                                 struct mkb_error *err);
+
+/* The table's engine is asked to write, whatever comes of it. A temporary table does not count. */
+static inline void mkb_statement_note_write(struct mkb_session *session,
+                                            const struct mkb_table *table)
+{
+    session->running.engine_wrote |= table->schema->transactional && !table->temporary;
+}
+
+/* A row has changed in a table without transactions. */
+static inline void mkb_statement_note_plain_change(struct mkb_session *session,
+                                                   const struct mkb_table *table)
+{
+    session->running.changed_plain = session->transaction->changed_plain = true;
+    session->transaction->changed_temporary_plain |= table->temporary;
+}
 
 static inline struct mkb_undo *mkb_statement_undo(struct mkb_session *session,
                                                   const struct mkb_table *table)

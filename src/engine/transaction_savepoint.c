@@ -30,6 +30,7 @@ static bool tell_log(struct mkb_session *session, struct mkb_slice name, bool ro
 {
     struct mkb_buf text = {0};
     struct mkb_log_query query;
+    struct mkb_log_commit commit;
     bool logged;
 
     if (!mkb_session_logs(session))
@@ -39,11 +40,10 @@ static bool tell_log(struct mkb_session *session, struct mkb_slice name, bool ro
             err, "a savepoint with sql_quote_show_create off is not supported; turn that on");
     mkb_put_text(&text, rolls_back ? "ROLLBACK TO " : "SAVEPOINT ");
     mkb_put_sql_name(&text, name, mkb_name_quote(session->settings.sql_mode));
-    logged = mkb_buf_check(&text, err) && mkb_session_query(session, NULL, &query, err);
+    logged = mkb_buf_check(&text, err) && mkb_session_commit_record(session, &query, &commit, err);
     query.text = mkb_buf_slice(&text);
-    logged = logged && (rolls_back ? mkb_log_rollback_to(session->log, &query, mark, err)
+    logged = logged && (rolls_back ? mkb_log_rollback_to(session->log, &commit, mark, err)
                                    : mkb_log_savepoint(session->log, &query, mark, err));
-    session->transaction->has_logged |= logged && !rolls_back && mark->joined;
     mkb_buf_free(&text);
     return logged;
 }
@@ -61,7 +61,7 @@ static bool add_savepoint(struct mkb_session *session, struct mkb_slice name,
     entry->number = transaction->savepoints.count;
     savepoint->name = (size_t)(entry - transaction->savepoint_names.entries.items);
     savepoint->undo_mark = transaction->undo.count;
-    savepoint->had_logged = transaction->has_logged |= transaction->changed_plain;
+    savepoint->engine_joined = transaction->engine_joined;
     return tell_log(session, name, false, &savepoint->log_mark, err);
 }
 
@@ -93,7 +93,8 @@ bool mkb_savepoint_run(struct mkb_session *session, const struct mkb_statement *
     savepoint = &transaction->savepoints.items[entry->number - 1];
     /* InnoDB keeps the locks, unless the savepoint is from before it knew of the transaction. */
     mkb_undo_rollback(&transaction->undo, savepoint->undo_mark, savepoint->undo_mark > 0);
-    transaction->has_logged = savepoint->had_logged || transaction->changed_plain;
+    transaction->engine_joined = savepoint->engine_joined;
+    transaction->engine_wrote &= savepoint->engine_joined;
     mkb_wake_waiters(session->engine, transaction);
     return tell_log(session, name->text, true, &savepoint->log_mark, err);
 }

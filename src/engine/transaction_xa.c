@@ -108,10 +108,13 @@ static bool finish_prepared(struct mkb_session *session, struct mkb_transaction 
 
     if (xa->one_phase)
         return mkb_refuse(err, "ONE PHASE does not apply to a prepared transaction; leave it out");
-    if (transaction->xa_logged && mkb_session_logs(session) &&
-        !(mkb_session_commit_record(session, &query, &commit, err) &&
-          mkb_log_xa_finish(session->log, &commit, &transaction->xa, commits, err)))
-        return false;
+    if (transaction->xa_logged && mkb_session_logs(session)) {
+        if (!mkb_session_commit_record(session, &query, &commit, err))
+            return false;
+        commit.engine_idle = !transaction->engine_wrote && transaction->session;
+        if (!mkb_log_xa_finish(session->log, &commit, &transaction->xa, commits, err))
+            return false;
+    }
     mkb_transaction_end(session->engine, transaction, commits);
     return true;
 }

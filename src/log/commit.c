@@ -21,12 +21,15 @@ static void report_cache(const struct mkb_log_session *session)
                          mkb_cache_size(&session->transaction.cache, log->output.checksum));
 }
 
-/* A group of the statement's cache shares the transaction's keys, but not its commit parent. */
+/*
+ * A group of the statement's cache shares the transaction's keys. The commit parent is the
+ * session's: it outlasts a rollback, and whichever group lands next uses it up.
+ */
 static struct mkb_dependency take_dependency(struct mkb_log_session *session,
                                              const struct mkb_pending *pending)
 {
     struct mkb_dependency *own = &session->dependency;
-    uint64_t parent = pending == &session->transaction ? own->parent : 0;
+    uint64_t parent = own->parent;
     uint64_t latest = session->log->commits++;
     bool is_empty =
         pending->cache.stored_events + pending->cache.open.events <= 2; /* BEGIN, COMMIT */
@@ -48,7 +51,7 @@ static bool compresses(const struct mkb_log_session *session, const struct mkb_p
                        const struct mkb_group *group)
 {
     return session->settings->binlog_transaction_compression && !group->may_have_statements &&
-           !session->wrote_without_transaction &&
+           !group->changed_plain &&
            mkb_cache_size(&pending->cache, false) < MKB_MAX_LOGGED_EVENT_SIZE;
 }
 
@@ -95,11 +98,13 @@ bool mkb_commit_pending(struct mkb_log_session *session, struct mkb_pending *pen
 bool mkb_commit_alone(struct mkb_log_session *session, struct mkb_group *group,
                       struct mkb_error *err)
 {
+    session->dependency.parent = 0;
+
     struct mkb_dependency open = session->dependency;
 
     session->dependency.is_barrier = true;
 
-    bool ok = mkb_commit_pending(session, &session->statement, group, err);
+    bool ok = mkb_commit_pending(session, &session->log->alone, group, err);
 
     session->dependency = open;
     session->dependency.blocks_workers = false;
@@ -111,20 +116,22 @@ struct mkb_group mkb_commit_group(const struct mkb_log_session *session,
 {
     uint8_t flags = commit->waited ? MKB_MARIA_WAITED : 0;
 
-    if (session->transaction.has_ddl)
+    if (session->transaction.has_ddl || commit->has_ddl)
         flags |= MKB_MARIA_DDL;
-    else if (!commit->not_transactional && !session->wrote_without_transaction)
+    else if (!commit->not_transactional)
         flags |= MKB_MARIA_TRANSACTIONAL;
-    return (struct mkb_group){.time = commit->query->time, .now = commit->now, .flags = flags};
+    return (struct mkb_group){.time = commit->query->time,
+                              .now = commit->now,
+                              .changed_plain = commit->changed_plain,
+                              .flags = flags};
 }
 
 void mkb_commit_reset(struct mkb_log_session *session)
 {
     mkb_pending_clear(&session->transaction);
-    session->in_statement = session->joined = session->in_xa = false;
-    session->engine_joined = session->engine_wrote = session->wrote_without_transaction = false;
+    session->in_statement = session->joined = session->has_written = session->in_xa = false;
     session->keys.count = 0;
-    session->dependency = (struct mkb_dependency){0};
+    session->dependency = (struct mkb_dependency){.parent = session->dependency.parent};
 }
 
 static bool land_with_query(struct mkb_log_session *session, struct mkb_pending *pending,
@@ -134,6 +141,8 @@ static bool land_with_query(struct mkb_log_session *session, struct mkb_pending 
     struct mkb_group group = mkb_commit_group(session, commit);
     struct mkb_slice text = commits ? MKB_LITERAL("COMMIT") : MKB_LITERAL("ROLLBACK");
 
+    if (pending == &session->statement)
+        group.flags &= ~MKB_MARIA_TRANSACTIONAL;
     group.lacks_engine = commits && pending == &session->transaction;
     return mkb_pending_add_query(session, pending, MKB_QUERY_CLOSING, commit->query, text, err) &&
            mkb_commit_pending(session, pending, &group, err);
@@ -143,10 +152,11 @@ static bool end_statement_cache(struct mkb_log_session *session,
                                 const struct mkb_log_commit *commit, bool succeeded,
                                 struct mkb_error *err)
 {
-    if (succeeded && commit->autocommits && session->in_statement &&
+    if (succeeded && commit->autocommits && !commit->engine_idle &&
         session->log->has[MKB_AUTOCOMMIT_JOINS_CACHES])
         return mkb_pending_join(session, err);
-    session->wrote_without_transaction = true;
+    if (succeeded)
+        session->dependency.parent = 0;
     return land_with_query(session, &session->statement, commit, true, err);
 }
 
@@ -155,22 +165,21 @@ bool mkb_log_end_statement(struct mkb_log_session *session, const struct mkb_log
 {
     struct mkb_pending *transaction = &session->transaction;
 
-    if (!mkb_cache_is_empty(&session->statement.cache) &&
+    session->has_written |= succeeded;
+    if (succeeded && !commit->engine_idle)
+        session->dependency.parent = session->log->commits;
+    if (mkb_pending_counts(session->log, &session->statement) &&
         !end_statement_cache(session, commit, succeeded, err))
         return false;
     if (!session->in_statement)
         return true;
     session->in_statement = false;
-    session->engine_joined = true;
-    if (succeeded) {
-        session->engine_wrote = true;
-        if (!commit->only_text)
-            session->dependency.parent = session->log->commits;
-    }
-    if (!(succeeded || transaction->irreversible
+    if (!(succeeded || commit->irreversible
               ? mkb_pending_prepare(session->log, transaction, err)
               : mkb_pending_truncate(session, &session->statement_start, err)))
         return false;
+    if (!mkb_pending_counts(session->log, transaction))
+        mkb_pending_clear(transaction);
     report_cache(session);
     return true;
 }
@@ -195,6 +204,11 @@ static bool land_with_xid(struct mkb_log_session *session, const struct mkb_log_
     return mkb_commit_pending(session, pending, &group, err);
 }
 
+bool mkb_log_has_cached(const struct mkb_log_session *session)
+{
+    return !mkb_cache_is_empty(&session->transaction.cache);
+}
+
 bool mkb_log_commit(struct mkb_log_session *session, const struct mkb_log_commit *commit,
                     struct mkb_error *err)
 {
@@ -202,14 +216,16 @@ bool mkb_log_commit(struct mkb_log_session *session, const struct mkb_log_commit
     bool ok = true;
 
     if (!mkb_cache_is_empty(&pending->cache)) {
-        ok = commit->xid && (session->engine_wrote || session->in_statement)
-                 ? land_with_xid(session, commit, err)
-                 : land_with_query(session, pending, commit, true, err);
+        ok = commit->xid ? land_with_xid(session, commit, err)
+                         : land_with_query(session, pending, commit, true, err);
     } else if (mkb_log_holds_gtid(session) && !commit->keeps_gtid) {
         mkb_commit_reset(session);
         ok = mkb_pending_enter(session, pending, commit->query, err) &&
              land_with_query(session, pending, commit, true, err);
     }
+    /* Table maps that have stayed in the statement's cache go with a commit in two phases. */
+    if (commit->xid && session->joined)
+        mkb_pending_clear(&session->statement);
     mkb_commit_reset(session);
     return ok;
 }
@@ -228,7 +244,7 @@ bool mkb_log_rollback(struct mkb_log_session *session, const struct mkb_log_comm
     bool had_events = !mkb_cache_is_empty(&pending->cache);
     bool ok = true;
 
-    if (pending->irreversible)
+    if (had_events && commit->irreversible)
         ok = land_with_query(session, pending, commit, false, err);
     else if (session->gtid_next.number && !commit->keeps_gtid)
         give_up_gtid(session);
@@ -245,6 +261,7 @@ static bool add_savepoint_query(struct mkb_log_session *session, const struct mk
     bool ok = mkb_pending_enter(session, pending, query, err) &&
               mkb_pending_add_query(session, pending, MKB_QUERY_INNER, query, query->text, err);
 
+    pending->content.has_savepoint = session->has_written = true;
     session->in_statement = false;
     report_cache(session);
     return ok;
@@ -259,25 +276,17 @@ bool mkb_log_savepoint(struct mkb_log_session *session, const struct mkb_log_que
     return true;
 }
 
-bool mkb_log_rollback_to(struct mkb_log_session *session, const struct mkb_log_query *query,
+bool mkb_log_rollback_to(struct mkb_log_session *session, const struct mkb_log_commit *commit,
                          const struct mkb_log_mark *mark, struct mkb_error *err)
 {
-    struct mkb_pending *pending = &session->transaction;
-    bool keeps_events =
-        pending->irreversible ||
-        (session->wrote_without_transaction && session->log->has[MKB_MYISAM_WRITE_PINS_SAVEPOINTS]);
     bool ok;
 
     mkb_keys_truncate(session, mark->keys);
-    session->engine_joined = mark->engine_joined;
-    session->engine_wrote &= mark->engine_joined;
-    if (keeps_events && mark->joined)
-        return add_savepoint_query(session, query, err);
+    if (commit->irreversible && mark->joined)
+        return add_savepoint_query(session, commit->query, err);
     /* The log knows no such savepoint, and sees the whole transaction roll back. */
-    if (keeps_events && !mkb_cache_is_empty(&pending->cache))
-        ok = land_with_query(session, pending,
-                             &(struct mkb_log_commit){.query = query, .now = query->time}, false,
-                             err);
+    if (commit->irreversible && mkb_log_has_cached(session))
+        ok = land_with_query(session, &session->transaction, commit, false, err);
     else
         ok = mkb_pending_truncate(session, mark, err);
     session->joined = mark->joined;
@@ -288,7 +297,7 @@ bool mkb_log_rollback_to(struct mkb_log_session *session, const struct mkb_log_q
 bool mkb_log_ddl(struct mkb_log_session *session, const struct mkb_log_ddl *ddl,
                  struct mkb_error *err)
 {
-    struct mkb_pending *pending = &session->statement;
+    struct mkb_pending *pending = &session->log->alone;
     struct mkb_group group = {
         .time = ddl->query->time,
         .now = ddl->now,
@@ -323,7 +332,7 @@ bool mkb_log_incident(struct mkb_log_session *session, uint16_t kind, struct mkb
     header.end_position = 0;
     mkb_incident_encode(&log->body, &(struct mkb_incident){kind, message});
     if (!(log->has[MKB_INCIDENT_HAS_GTID]
-              ? mkb_pending_add_encoded(log, &session->statement, header, err) &&
+              ? mkb_pending_add_encoded(log, &log->alone, header, err) &&
                     mkb_commit_alone(session, &group, err)
               : mkb_chunk_add_encoded(log->output.chunk, header, &log->body, err)))
         return false;

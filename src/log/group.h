@@ -13,7 +13,7 @@ struct mkb_group {
     uint64_t xid;      /* 0 if it does not end in an Xid event */
     const struct mkb_dependency *dependency;
     uint32_t server_id;
-    bool may_have_statements, is_payload;
+    bool may_have_statements, changed_plain, is_payload;
 
     /* For MariaDB's GTID event. */
     uint8_t flags;

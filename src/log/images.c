@@ -68,6 +68,8 @@ static const uint8_t *choose_after_columns(const struct shaping *shaping, uint8_
 {
     const struct mkb_schema *schema = shaping->schema;
 
+    if (shaping->detail && shaping->detail->only_assigned)
+        return shaping->detail->assigned;
     if (shaping->mode == MKB_ROW_IMAGE_FULL || !shaping->detail || !shaping->detail->assigned ||
         (!schema->clustered && shaping->log->has[MKB_KEYLESS_TABLES_LOG_FULL_IMAGES]))
         return NULL;

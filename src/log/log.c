@@ -63,6 +63,7 @@ void mkb_log_free(struct mkb_log *log)
     mkb_domains_free(&log->domains);
     mkb_clock_free(&log->clock);
     mkb_arena_free(&log->tables);
+    mkb_cache_free(&log->alone.cache);
     mkb_buf_free(&log->index);
     mkb_buf_free(&log->body);
     mkb_buf_free(&log->text);

@@ -14,14 +14,14 @@ struct mkb_cache_place {
 /* What the events of a group amount to. */
 struct mkb_group_content {
     uint64_t rows;
-    bool has_rows, has_statements;
+    bool has_rows, has_statements, has_savepoint; /* table maps count as rows */
 };
 
 struct mkb_log_mark {
     struct mkb_cache_place place;
     struct mkb_group_content content;
     uint64_t keys;
-    bool joined, engine_joined;
+    bool joined;
 };
 
 #endif

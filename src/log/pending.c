@@ -179,6 +179,7 @@ bool mkb_pending_join(struct mkb_log_session *session, struct mkb_error *err)
     front->cache = back->cache;
     back->cache = joined;
     back->content.rows += front->content.rows;
+    back->content.has_statements |= front->content.has_statements;
     mkb_pending_clear(front);
     return true;
 }

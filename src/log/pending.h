@@ -48,12 +48,22 @@ static inline struct mkb_log_mark mkb_pending_mark(const struct mkb_log_session 
 {
     return (struct mkb_log_mark){mkb_cache_end(&session->transaction.cache),
                                  session->transaction.content, session->dependency.key_count,
-                                 session->joined, session->engine_joined};
+                                 session->joined};
 }
 
 /* Takes the transaction's events back to a mark. */
 bool mkb_pending_truncate(struct mkb_log_session *session, const struct mkb_log_mark *mark,
                           struct mkb_error *err);
+
+/* Whether it has anything that a server would write to the file. */
+static inline bool mkb_pending_counts(const struct mkb_log *log, const struct mkb_pending *pending)
+{
+    const struct mkb_group_content *content = &pending->content;
+
+    if (log->has[MKB_TABLE_MAPS_ALONE_ARE_NOT_LOGGED])
+        return content->rows || content->has_statements || content->has_savepoint;
+    return !mkb_cache_is_empty(&pending->cache);
+}
 
 /* Moves the statement's cache to the front of the transaction's. */
 bool mkb_pending_join(struct mkb_log_session *session, struct mkb_error *err);
@@ -63,7 +73,7 @@ static inline void mkb_pending_clear(struct mkb_pending *pending)
     mkb_cache_clear(&pending->cache);
     pending->content = (struct mkb_group_content){0};
     pending->open_rows.table = NULL;
-    pending->irreversible = pending->has_ddl = false;
+    pending->has_ddl = false;
 }
 
 #endif

@@ -191,7 +191,8 @@ bool mkb_log_row(struct mkb_log_session *session, const struct mkb_log_change *c
     struct mkb_logged_rows rows = rows_of(change);
 
     if (!add_keys(&target, &rows.before, err) || !add_keys(&target, &rows.after, err) ||
-        (!mkb_images_stay_whole(session, change->operation) &&
+        ((!mkb_images_stay_whole(session, change->operation) ||
+          (change->detail && change->detail->only_assigned)) &&
          !mkb_images_shape(session, change, &rows, err)))
         return false;
 

@@ -83,6 +83,7 @@ struct mkb_log_row_detail {
     const uint8_t *assigned;
     bool
         reads_all_columns; /* as REPLACE and upserts do; it shows in a NOBLOB bitmap's spare bits */
+    bool only_assigned;    /* the after-image is MINIMAL, whatever binlog_row_image says */
     bool partitioned;
     uint16_t partition, source_partition;
     bool without_foreign_key_checks; /* a cascaded row */
@@ -129,7 +130,6 @@ struct mkb_log_statement {
     const struct mkb_log_query *begin; /* for BEGIN, if that is due */
     const struct mkb_log_query *query;
     bool transactional; /* it goes to the transaction's cache, not to the statement's */
-    bool irreversible;  /* it changed a table without transactions, so a rollback is logged */
     bool has_last_insert_id, has_insert_id;
     uint64_t last_insert_id, insert_id;
 };
@@ -142,10 +142,13 @@ struct mkb_log_commit {
     int64_t now;                       /* the commit timestamp */
     uint64_t xid;                      /* 0: it ends in a COMMIT query, not in Xid */
     bool waited;                       /* for a row lock, at any time; MariaDB flags that */
-    bool not_transactional;            /* MariaDB: it used a temporary table */
+    bool not_transactional;            /* MariaDB: a replica could not roll it back */
+    bool has_ddl;                      /* MariaDB: it created or dropped a temporary table */
+    bool changed_plain;                /* a table without transactions, so nothing is compressed */
+    bool irreversible;                 /* a failure or a rollback leaves its events in the cache */
     bool autocommits;                  /* for mkb_log_end_statement: the commit comes next */
-    bool keeps_gtid; /* if nothing is logged; as autocommit does, unlike COMMIT and ROLLBACK */
-    bool only_text;  /* the statement is logged as text, and InnoDB wrote nothing for it */
+    bool keeps_gtid;  /* if nothing is logged; as autocommit does, unlike COMMIT and ROLLBACK */
+    bool engine_idle; /* InnoDB wrote nothing for the statement */
 };
 
 /*
@@ -157,10 +160,14 @@ bool mkb_log_end_statement(struct mkb_log_session *session, const struct mkb_log
 
 /* Transactions */
 
+/* Whether the transaction's cache has events. */
+bool mkb_log_has_cached(const struct mkb_log_session *session);
+
 /* Lands the cache. If that is empty and GTID_NEXT holds a GTID, logs an empty transaction. */
 bool mkb_log_commit(struct mkb_log_session *session, const struct mkb_log_commit *commit,
                     struct mkb_error *err);
-/* Empties the cache, and spends a GTID that the session holds or is skipping. */
+/* Empties the cache unless it is irreversible, and spends a GTID that the session holds or is
+ * skipping. */
 bool mkb_log_rollback(struct mkb_log_session *session, const struct mkb_log_commit *commit,
                       struct mkb_error *err);
 
@@ -170,7 +177,7 @@ bool mkb_log_rollback(struct mkb_log_session *session, const struct mkb_log_comm
  */
 bool mkb_log_savepoint(struct mkb_log_session *session, const struct mkb_log_query *query,
                        struct mkb_log_mark *mark, struct mkb_error *err);
-bool mkb_log_rollback_to(struct mkb_log_session *session, const struct mkb_log_query *query,
+bool mkb_log_rollback_to(struct mkb_log_session *session, const struct mkb_log_commit *commit,
                          const struct mkb_log_mark *mark, struct mkb_error *err);
 
 /* A statement that is a group of its own: DDL, accounts, FLUSH. Commit first. */

@@ -14,6 +14,26 @@
 
 struct mkb_compressor;
 
+/* The rows event that a cache ends in, while rows may join it. */
+struct mkb_open_rows {
+    const struct mkb_log_table *table; /* NULL if there is none */
+    enum mkb_log_operation operation;
+    uint16_t flags;
+    uint64_t partitions; /* the extra data */
+    size_t at;           /* of its header, among the open chunk's bytes */
+    size_t head_size, body_size;
+    bool is_shaped; /* its bitmaps are not those of all columns */
+    bool deflates;
+};
+
+/* A group of events in the making. */
+struct mkb_pending {
+    struct mkb_cache cache;
+    struct mkb_group_content content;
+    struct mkb_open_rows open_rows;
+    bool has_ddl;
+};
+
 struct mkb_log {
     struct mkb_log_options options;
     const bool *has; /* the dialect's traits */
@@ -39,6 +59,7 @@ struct mkb_log {
     uint64_t commits; /* since the server started; the clock lags it while `compressing` */
     uint64_t rows;
 
+    struct mkb_pending alone; /* a group of one statement, which lands at once */
     uint64_t boot, next_table_id;
     MKB_LIST(struct mkb_log_session *) sessions;
     struct mkb_arena tables;
@@ -58,26 +79,6 @@ struct mkb_log_table {
         *spaces; /* by key, then by reference; NULL for a key that is not unique */
 };
 
-/* The rows event that a cache ends in, while rows may join it. */
-struct mkb_open_rows {
-    const struct mkb_log_table *table; /* NULL if there is none */
-    enum mkb_log_operation operation;
-    uint16_t flags;
-    uint64_t partitions; /* the extra data */
-    size_t at;           /* of its header, among the open chunk's bytes */
-    size_t head_size, body_size;
-    bool is_shaped; /* its bitmaps are not those of all columns */
-    bool deflates;
-};
-
-/* A group of events in the making. */
-struct mkb_pending {
-    struct mkb_cache cache;
-    struct mkb_group_content content;
-    struct mkb_open_rows open_rows;
-    bool irreversible, has_ddl;
-};
-
 struct mkb_log_session {
     struct mkb_log *log;
     const struct mkb_settings *settings;
@@ -90,9 +91,8 @@ struct mkb_log_session {
     int64_t statement_time;
     bool in_statement; /* it has written to `transaction` since `statement_start` */
     struct mkb_log_mark statement_start;
-    bool joined; /* the log takes part in the transaction, so savepoints show */
-    bool engine_joined, engine_wrote; /* only a transaction in which InnoDB wrote ends in Xid */
-    bool wrote_without_transaction;
+    bool joined;      /* the log takes part in the transaction, so savepoints show */
+    bool has_written; /* for a statement of the transaction that succeeded */
     bool in_xa;
     struct mkb_log_xa xa;
 

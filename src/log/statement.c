@@ -18,8 +18,6 @@ bool mkb_log_statement(struct mkb_log_session *session, const struct mkb_log_sta
     struct mkb_intvar last_id = {MKB_INTVAR_LAST_INSERT_ID, statement->last_insert_id};
     struct mkb_intvar next_id = {MKB_INTVAR_INSERT_ID, statement->insert_id};
 
-    pending->irreversible |= statement->irreversible;
-    session->wrote_without_transaction |= statement->irreversible;
     return mkb_pending_enter(session, pending, statement->begin, err) &&
            (!statement->has_last_insert_id ||
             add_intvar(session, pending, query->time, last_id, err)) &&

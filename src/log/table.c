@@ -102,16 +102,30 @@ static bool add_rows_query(struct mkb_log_session *session, struct mkb_pending *
         err);
 }
 
+static struct mkb_pending *pending_of(struct mkb_log_session *session,
+                                      const struct mkb_log_map *map)
+{
+    return mkb_log_pending(session, map->table->definition.schema->transactional);
+}
+
 bool mkb_log_begin_rows(struct mkb_log_session *session, const struct mkb_log_query *query,
                         const struct mkb_log_map *maps, size_t map_count, struct mkb_error *err)
 {
+    struct mkb_pending *annotated = pending_of(session, maps);
+
+    for (size_t i = 1; session->log->has[MKB_TABLE_MAPS_ALONE_ARE_NOT_LOGGED] && i < map_count;
+         i++) {
+        if (pending_of(session, &maps[i]) == &session->statement)
+            annotated = &session->statement;
+    }
     session->statement_time = query->time;
+    if (query->text.size && !(mkb_pending_enter(session, annotated, query, err) &&
+                              add_rows_query(session, annotated, query, err)))
+        return false;
     for (size_t i = 0; i < map_count; i++) {
-        struct mkb_pending *pending =
-            mkb_log_pending(session, maps[i].table->definition.schema->transactional);
+        struct mkb_pending *pending = pending_of(session, &maps[i]);
 
         if (!mkb_pending_enter(session, pending, query, err) ||
-            (i == 0 && query->text.size && !add_rows_query(session, pending, query, err)) ||
             !add_table_map(session, pending, &maps[i], err))
             return false;
     }

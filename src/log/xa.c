@@ -34,8 +34,9 @@ bool mkb_log_xa_prepare(struct mkb_log_session *session, const struct mkb_log_co
                         bool one_phase, bool *logged, struct mkb_error *err)
 {
     *logged = !mkb_cache_is_empty(&session->transaction.cache) ||
-              (session->wrote_without_transaction && session->log->has[MKB_MYISAM_WRITE_JOINS_XA]);
-    if (one_phase && session->log->has[MKB_ONE_PHASE_XA_IS_ORDINARY])
+              ((session->has_written || commit->xid) && session->log->has[MKB_EMPTY_XA_IS_LOGGED]);
+    if (one_phase && (session->log->has[MKB_ONE_PHASE_XA_IS_ORDINARY] ||
+                      (session->log->has[MKB_ONE_PHASE_XA_NEEDS_ENGINE] && !commit->xid)))
         return mkb_log_commit(session, commit, err);
 
     if (!*logged && mkb_log_holds_gtid(session))
@@ -44,6 +45,8 @@ bool mkb_log_xa_prepare(struct mkb_log_session *session, const struct mkb_log_co
 
     bool ok = !*logged || land_prepared(session, commit, one_phase, err);
 
+    if (*logged)
+        mkb_pending_clear(&session->statement);
     mkb_commit_reset(session);
     return ok;
 }
@@ -55,7 +58,8 @@ bool mkb_log_xa_finish(struct mkb_log_session *session, const struct mkb_log_com
 
     group.flags |= MKB_MARIA_STANDALONE | MKB_MARIA_COMPLETED_XA;
     group.xa = xa;
-    return mkb_pending_add_xa_query(session, &session->statement, MKB_QUERY_CLOSING, commit->query,
+    group.lacks_engine = commits && commit->engine_idle;
+    return mkb_pending_add_xa_query(session, &session->log->alone, MKB_QUERY_CLOSING, commit->query,
                                     commits ? "COMMIT" : "ROLLBACK", xa, err) &&
            mkb_commit_alone(session, &group, err);
 }

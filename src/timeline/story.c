@@ -139,7 +139,7 @@ static bool end_statement(struct mkb_recorder *recorder, const struct mkb_happen
     bool discards = lane->cached < recorder->story->moments.items[start].cached;
 
     moment->cached = lane->cached;
-    moment->empties = lane->cached && !happening->session->transaction->has_logged;
+    moment->empties = lane->cached && !mkb_log_has_cached(happening->session->log);
     join_to_cache(recorder->story, moment, MKB_MIN(lane->since, start));
     if (happening->sql_code)
         return mkb_recorder_annotate(recorder, mkb_words("fails with %d", happening->sql_code));
@@ -165,7 +165,7 @@ static bool follow_statement(struct mkb_recorder *recorder, const struct mkb_hap
                    ? block_statement(recorder, happening, lane)
                    : continue_statement(recorder, happening->time, lane);
     }
-    if (happening->kind == MKB_STATEMENT_ENDS && !happening->session->transaction->has_logged) {
+    if (happening->kind == MKB_STATEMENT_ENDS && !mkb_log_has_cached(happening->session->log)) {
         lane->cached = 0;
         lane->since = MKB_NOWHERE;
     }

@@ -21,6 +21,7 @@ bool mkb_turn_map(struct mkb_turn *turn)
 {
     struct mkb_session *session = turn->session;
 
+    mkb_statement_note_write(session, turn->table->table);
     if (turn->has_targets)
         return mkb_statement_map_all(session, session->targets.items, session->targets.count,
                                      turn->err);

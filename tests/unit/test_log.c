@@ -122,7 +122,7 @@ TEST(a_savepoint_is_found_wherever_the_cache_has_put_it)
                       &f->err);
             for (size_t again = 0; undoes && again < 2; again++)
                 assert_ok(change_rows(f, MKB_LOG_DELETE, 9, counts[i % 3], AS_BYTES, true) &&
-                              mkb_log_rollback_to(f->session, &f->query, &mark, &f->err),
+                              mkb_log_rollback_to(f->session, &f->commit, &mark, &f->err),
                           &f->err);
             assert_ok(insert(f, 1, 2000) && stop(f, MKB_LOG_SHUTDOWN), &f->err);
         }
