@@ -60,40 +60,28 @@ static bool run(const struct mkb_dml *dml, const struct mkb_statement *statement
     }
 }
 
-/* Where a gap is the obstacle is not known, so the statement waits with none of its rows. */
-static bool pass_range_locks(struct mkb_session *session, struct mkb_error *err)
+/* No log shows at which of its rows such a wait was, so it is put after the last. */
+static bool wait_as_expected(struct mkb_session *session, struct mkb_error *err)
 {
-    const mkb_table_holds *holds = &session->transaction->tables;
-    bool passed = true;
+    struct mkb_error wait = {0};
 
-    for (size_t i = 0; passed && i < session->targets.count; i++)
-        passed = mkb_pass_range_locks(session, session->targets.items[i].table, err);
-    /* Failing those, it may be in a table that a foreign key has led to. */
-    for (size_t i = 0; passed && i < holds->count; i++)
-        passed = mkb_pass_range_locks(session, holds->items[i].table, err);
-    if (!passed)
-        mkb_undo_rollback(&session->transaction->undo, session->running.undo_mark, false);
-    return passed;
+    if (!session->running.expects_wait || session->running.waits ||
+        mkb_pass_unknown_locks(session, &wait) || mkb_sit_out_wait(session, &wait))
+        return true;
+    *err = wait;
+    return false;
 }
 
 bool mkb_dml_run(struct mkb_session *session, const struct mkb_statement *statement,
                  struct mkb_error *err)
 {
     struct mkb_dml dml = {session, err};
-    const struct mkb_running *running = &session->running;
     bool done;
 
     if (!open_tables(session, statement, err))
         return false;
     done = run(&dml, statement);
-    if (!done && err->status != MKB_SQL_ERROR)
-        return false;
-    for (size_t i = 0; !done && i < session->targets.count; i++) {
-        if (!mkb_lock_gaps(session, session->targets.items[i].table, err))
-            return false;
-    }
-    return (!running->expects_wait || running->has_waited || pass_range_locks(session, err)) &&
-           done;
+    return (done || err->status == MKB_SQL_ERROR) && wait_as_expected(session, err) && done;
 }
 
 bool mkb_insert_run(struct mkb_session *session, const struct mkb_insert *insert,

@@ -1,7 +1,6 @@
 #include "engine/dml_finder.h"
 
 #include "engine/dml_access_path.h"
-#include "engine/locks.h"
 
 bool mkb_finder_open(struct mkb_finder *finder, const struct mkb_dml *dml, struct mkb_table *table,
                      const struct mkb_row_choice *choice, enum mkb_dml_source source)
@@ -43,8 +42,8 @@ static void report(const struct mkb_finder *finder)
 
 static void close_scan(struct mkb_finder *finder)
 {
-    if (finder->scan)
-        mkb_scan_close(finder->scan);
+    mkb_scan_close(finder->scan);
+    mkb_locking_scan_free(&finder->locking);
     finder->scan = NULL;
 }
 
@@ -59,12 +58,15 @@ void mkb_finder_close(struct mkb_finder *finder)
     mkb_buf_free(&finder->key);
 }
 
-static bool matches(struct mkb_finder *finder, const struct mkb_found *row, bool *match)
+static bool matches(void *context, const struct mkb_found *row, bool *match)
 {
+    struct mkb_finder *finder = context;
+
     *match = !finder->partitions || mkb_bit(finder->partitions, row->partition);
     if (!*match)
         return true;
     mkb_row_split(finder->table->schema, row->image, finder->fields);
+    finder->split = row->image.data;
     if (!finder->where)
         return true;
     mkb_arena_reset(&finder->scratch);
@@ -86,87 +88,53 @@ static bool place_row(struct mkb_finder *finder, const struct mkb_key *first)
            mkb_buf_check(&finder->key, finder->dml.err);
 }
 
-/* Whether another's row matched before that transaction changed it. Its fields are split. */
-static bool matched_when_committed(struct mkb_finder *finder, bool *match)
+static bool next_unlocked(struct mkb_finder *finder, struct mkb_found **row)
 {
-    struct mkb_range range = {.committed = true};
-    struct mkb_found *row;
-    struct mkb_scan *scan;
-    bool read;
-
-    if (mkb_rows_are_clustered(finder->table->schema)) {
-        if (!place_row(finder, NULL))
+    for (bool chosen = false; !chosen;) {
+        if (!mkb_scan_next(finder->scan, row, finder->dml.err) ||
+            !mkb_engine_goes_on(finder->dml.session->engine, finder->dml.err))
             return false;
-        range.key = finder->table->schema->keys;
-        range.low = range.high = mkb_buf_slice(&finder->key);
-    }
-    scan = mkb_scan_open(finder->table->rows, &range, finder->dml.err);
-    if (!scan)
-        return false;
-    while ((read = mkb_scan_next(scan, &row, finder->dml.err)) && row) {
-        if (mkb_row_is_anothers(finder->dml.session, row) &&
-            (!(read = matches(finder, row, match)) || *match))
-            break;
-    }
-    mkb_scan_close(scan);
-    return read;
-}
-
-/* Tests a row that the scan has come to, and waits for it where a server would. */
-static bool consider(struct mkb_finder *finder, struct mkb_found *row, bool *chosen)
-{
-    struct mkb_session *session = finder->dml.session;
-    bool barred = finder->lock != MKB_SELECT_NO_LOCK && mkb_row_is_anothers(session, row);
-
-    *chosen = false;
-    if (row->deleted && !barred)
-        return true;
-    if (!matches(finder, row, chosen))
-        return false;
-    if (!barred) {
-        /* A lookup by a unique key keeps its lock, whatever the rest of the condition says. */
-        return *chosen || !finder->locks_all || !finder->plan.points ||
-               finder->lock != MKB_SELECT_FOR_UPDATE ||
-               mkb_lock_row(session, finder->table, row, finder->dml.err);
-    }
-    if (!*chosen && !finder->locks_all && !matched_when_committed(finder, chosen))
-        return false;
-    return !(*chosen || finder->locks_all) ||
-           mkb_wait_for(session, MKB_WAIT_ROW, finder->table, row->owner->holder, finder->dml.err);
-}
-
-static bool next_match(struct mkb_finder *finder, struct mkb_found **row)
-{
-    struct mkb_error *err = finder->dml.err;
-    bool chosen = false;
-
-    while (!chosen) {
-        *row = NULL;
-        if (!finder->scan) {
-            if (finder->next_range == finder->plan.count)
-                return true;
-            finder->scan =
-                mkb_scan_open(finder->table->rows, &finder->plan.ranges[finder->next_range++], err);
-        }
-        if (!finder->scan || !mkb_scan_next(finder->scan, row, err) ||
-            !mkb_engine_goes_on(finder->dml.session->engine, err))
-            return false;
-        if (!*row)
+        if (!*row) {
             close_scan(finder);
-        else if (!consider(finder, *row, &chosen))
+            break;
+        }
+        if (!(*row)->deleted && !matches(finder, *row, &chosen))
             return false;
     }
     return true;
 }
 
-static bool lock(struct mkb_finder *finder, struct mkb_found *row)
+static bool open_range(struct mkb_finder *finder, const struct mkb_range *range)
 {
-    struct mkb_session *session = finder->dml.session;
+    if (finder->lock)
+        return mkb_locking_scan_open(&finder->locking, range);
+    finder->scan = mkb_scan_open(finder->table->rows, range, finder->dml.err);
+    return finder->scan;
+}
 
-    if (finder->lock == MKB_SELECT_FOR_UPDATE)
-        return mkb_lock_row(session, finder->table, row, finder->dml.err);
-    return finder->lock == MKB_SELECT_NO_LOCK ||
-           mkb_share_row(session, finder->table, row, finder->dml.err);
+static bool next_match(struct mkb_finder *finder, struct mkb_found **row)
+{
+    for (*row = NULL; !*row;) {
+        if (!finder->scan && !finder->locking.scan) {
+            if (finder->next_range == finder->plan.count)
+                return true;
+            if (!open_range(finder, &finder->plan.ranges[finder->next_range++]))
+                return false;
+        }
+        if (!(finder->lock ? mkb_locking_scan_next(&finder->locking, row)
+                           : next_unlocked(finder, row)))
+            return false;
+    }
+    return true;
+}
+
+/* For a row that the scan has locked. */
+static bool own(struct mkb_finder *finder, struct mkb_found *row)
+{
+    return finder->lock != MKB_SELECT_FOR_UPDATE ||
+           mkb_store_lock(finder->table->rows,
+                          mkb_statement_undo(finder->dml.session, finder->table), row,
+                          finder->dml.err);
 }
 
 static bool keep_candidate(struct mkb_finder *finder, const struct mkb_found *row)
@@ -250,7 +218,7 @@ static bool find_ahead(struct mkb_finder *finder)
                 compare_candidates, finder);
     finder->candidates.count = MKB_MIN(finder->candidates.count, wanted);
     for (size_t i = 0; !finder->dml.err->status && i < finder->candidates.count; i++) {
-        if (!lock(finder, &finder->candidates.items[i].row))
+        if (!own(finder, &finder->candidates.items[i].row))
             return false;
     }
     return !finder->dml.err->status;
@@ -333,29 +301,55 @@ static bool plan_order(struct mkb_finder *finder)
     return true;
 }
 
-static bool plan_locks(struct mkb_finder *finder)
+static void plan_plain_read(struct mkb_finder *finder)
 {
     struct mkb_session *session = finder->dml.session;
-    const struct mkb_table *table = finder->table;
-    bool repeatable = session->transaction->isolation >= MKB_REPEATABLE_READ;
-    bool scans_all = finder->plan.no_key_can && !finder->choice->has_limit &&
-                     table->partitioning.method == MKB_PARTITION_NONE;
+    bool committed = finder->table->schema->transactional && !finder->table->temporary &&
+                     session->transaction->isolation != MKB_READ_UNCOMMITTED;
 
-    if (finder->lock == MKB_SELECT_NO_LOCK || !table->schema->transactional) {
-        bool committed = table->schema->transactional && !table->temporary &&
-                         session->transaction->isolation != MKB_READ_UNCOMMITTED;
-
-        for (size_t i = 0; i < finder->plan.count; i++) {
-            finder->plan.ranges[i].committed = committed;
-            finder->plan.ranges[i].reader = &session->transaction->undo;
-        }
-        return true;
+    for (size_t i = 0; i < finder->plan.count; i++) {
+        finder->plan.ranges[i].committed = committed;
+        finder->plan.ranges[i].reader = &session->transaction->undo;
     }
-    finder->locks_all = repeatable && (scans_all || finder->plan.points);
-    return finder->plan.points ||
-           mkb_lock_ranges(session, finder->table,
-                           finder->locks_all && finder->lock == MKB_SELECT_FOR_UPDATE,
-                           finder->dml.err);
+    /* It must not see what others commit while its statement waits. */
+    finder->ahead |= session->running.may_wait;
+}
+
+/* Whether InnoDB is given the part of a SELECT's condition that the key's entries can settle. */
+static bool pushes_condition(const struct mkb_finder *finder)
+{
+    const struct mkb_range *range = finder->plan.ranges;
+
+    return finder->selected && !finder->plan.covers && !range->backwards &&
+           (range->low.size || range->high.size) &&
+           mkb_key_is_secondary(finder->table->schema, range->key) && !range->key->parts->prefix;
+}
+
+static void plan_locks(struct mkb_finder *finder)
+{
+    struct mkb_session *session = finder->dml.session;
+    const struct mkb_key_plan *plan = &finder->plan;
+    bool exclusive = finder->lock == MKB_SELECT_FOR_UPDATE;
+    bool may_drop_rows =
+        finder->choice->has_limit && (finder->order_count || !finder->in_table_order);
+
+    finder->locking = (struct mkb_locking_scan){
+        session,
+        finder->table,
+        {.exclusive = exclusive,
+         /* To own a generated row is to store it, so that is put off if nobody can come between. */
+         .owns = exclusive && (!may_drop_rows || session->running.may_wait),
+         .fetches = exclusive || !plan->covers,
+         .pushes_condition = pushes_condition(finder),
+         .semi_consistent = finder->written && !plan->sorts &&
+                            session->transaction->isolation < MKB_REPEATABLE_READ,
+         .unsure =
+             !(plan->points || (plan->no_key_can && !finder->order_count && !finder->selected)) ||
+             !finder->table->schema->transactional || finder->table->partitioning.method,
+         .partitions = finder->partitions,
+         .matches = matches,
+         .context = finder},
+        finder->dml.err};
 }
 
 bool mkb_finder_start(struct mkb_finder *finder, bool strict)
@@ -391,10 +385,11 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
         finder->left = 0;
         return true;
     }
-    if (!plan_order(finder) || !plan_locks(finder))
+    if (!plan_order(finder))
         return false;
     if (is_sorted_already(finder))
         finder->order_count = 0;
+    (finder->lock ? plan_locks : plan_plain_read)(finder);
     finder->ahead |= finder->order_count || !finder->in_table_order || may_meet_rows_twice(finder);
     return !finder->ahead || find_ahead(finder);
 }
@@ -416,18 +411,14 @@ static struct mkb_found *next_candidate(struct mkb_finder *finder)
 
 static bool next_scanned(struct mkb_finder *finder, struct mkb_found **row)
 {
-    const uint8_t *image;
-
     if (!next_match(finder, row))
         return false;
     if (!*row)
         return true;
-    image = (*row)->image.data;
-    if (!lock(finder, *row))
-        return false;
-    finder->row = finder->lock == MKB_SELECT_FOR_UPDATE ? mkb_record_read((*row)->record) : **row;
-    if (finder->row.image.data != image)
-        mkb_row_split(finder->table->schema, finder->row.image, finder->fields);
+    /* A generated row has moved if it was locked. */
+    if ((*row)->image.data != finder->split)
+        mkb_row_split(finder->table->schema, (*row)->image, finder->fields);
+    finder->row = **row;
     *row = &finder->row;
     return true;
 }
@@ -478,9 +469,6 @@ bool mkb_finder_next(struct mkb_finder *finder, struct mkb_found **row)
     if (*row) {
         finder->left--;
         finder->found++;
-    } else if (finder->plan.points && finder->lock && finder->found < finder->plan.count) {
-        /* A value that is not there leaves a lock on its gap. */
-        return mkb_lock_ranges(finder->dml.session, finder->table, false, finder->dml.err);
     }
     report(finder);
     return true;

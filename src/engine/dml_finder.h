@@ -3,6 +3,7 @@
 #define MKB_ENGINE_DML_FINDER_H
 
 #include "engine/dml_key_plan.h"
+#include "engine/locks_scan.h"
 #include "engine/row_writer.h"
 
 struct mkb_ordering {
@@ -39,10 +40,12 @@ struct mkb_finder {
     uint8_t *partitions; /* a bit for each that is named; NULL for all */
     struct mkb_key_plan plan;
     size_t order_count, next_range;
-    bool in_table_order, locks_all;
-    const struct mkb_key *follows; /* rows come in its order; NULL for a scan */
-    struct mkb_scan *scan;
+    bool in_table_order;
+    const struct mkb_key *follows;   /* rows come in its order; NULL for a scan */
+    struct mkb_scan *scan;           /* if it takes no locks */
+    struct mkb_locking_scan locking; /* if it does */
     struct mkb_found row;
+    const uint8_t *split; /* the image that was tested last */
     uint64_t to_skip, left, found;
     MKB_LIST(struct mkb_candidate) candidates;
     size_t next_candidate;

@@ -240,6 +240,7 @@ bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml)
     work->scope = mkb_dml_scope(dml);
     work->scope.values = &writer->row.values;
     work->scope.sources[MKB_SOURCE_TARGET].schema = table->schema;
+    writer->overwrites = insert->replace || insert->on_duplicate.count;
     writer->single_row = insert->rows.count == 1;
     writer->ids.expected_rows = insert->rows.count;
     if (!list_columns(work) ||

@@ -42,7 +42,6 @@ static void free_session(struct mkb_session *session)
     mkb_temporary_tables_free(&session->temporary);
     mkb_user_variables_free(&session->variables);
     mkb_list_free(&session->locked_tables);
-    mkb_list_free(&session->reservations);
     mkb_list_free(&session->targets);
     mkb_list_free(&session->text_log.databases);
     mkb_arena_free(&session->lock_names);
@@ -58,6 +57,8 @@ void mkb_engine_free(struct mkb_engine *engine)
 {
     if (!engine)
         return;
+    while (engine->blocked.count)
+        mkb_stop_waiting(engine->blocked.items[0]);
     for (size_t i = 0; i < engine->sessions.count; i++)
         free_session(engine->sessions.items[i]);
     for (size_t i = 0; i < engine->detached.count; i++)
@@ -65,7 +66,7 @@ void mkb_engine_free(struct mkb_engine *engine)
     mkb_list_free(&engine->sessions);
     mkb_list_free(&engine->blocked);
     mkb_list_free(&engine->detached);
-    mkb_list_free(&engine->wide_lockers);
+    mkb_list_free(&engine->span_lockers);
     mkb_list_free(&engine->table_lockers);
     mkb_catalog_free(&engine->catalog);
     free(engine);
@@ -121,10 +122,10 @@ bool mkb_session_disconnect(struct mkb_session *session, struct mkb_error *err)
     struct mkb_engine *engine = session->engine;
     struct mkb_session *last = engine->sessions.items[engine->sessions.count - 1];
 
+    mkb_stop_waiting(session);
     if (session->transaction->xa_state == MKB_XA_PREPARED &&
         engine->dialect->has[MKB_PREPARED_XA_OUTLIVES_SESSION] && !mkb_xa_detach(session, err))
         return false;
-    mkb_stop_waiting(session);
     mkb_unlock_tables(session);
     mkb_undo_commit(&session->plain_undo);
     mkb_transaction_end(engine, session->transaction, false);

@@ -75,7 +75,9 @@ struct mkb_request {
     const struct mkb_statement *statement;
     int64_t start;
     struct mkb_pins pins;
-    /* Gap locks are known only by table, so they block only a statement that expects to wait. */
+    bool takes_time; /* other sessions may run before it is finished */
+    bool may_wait;   /* if not, and it blocks, the engine can only be freed */
+    /* Some locks depend on when InnoDB purges. If no other stops the statement, one of them has. */
     bool expects_wait;
 };
 
@@ -86,7 +88,7 @@ struct mkb_request {
 bool mkb_session_start(struct mkb_session *session, const struct mkb_request *request,
                        struct mkb_error *err);
 
-/* Ends the statement that has started and is not blocked. It can still fail here. */
+/* Ends the statement that has started and is not blocked. DDL can still fail here, or block. */
 bool mkb_session_finish(struct mkb_session *session, int64_t now, struct mkb_error *err);
 
 bool mkb_session_is_blocked(const struct mkb_session *session);
@@ -99,7 +101,10 @@ void mkb_session_describe_wait(const struct mkb_session *session, struct mkb_buf
  */
 struct mkb_session *mkb_engine_unblocked(struct mkb_engine *engine);
 
-/* Goes on with the statement of a session that mkb_engine_unblocked gave. Ends as a start does. */
+/*
+ * Goes on from where the statement stood, in a session that mkb_engine_unblocked gave. Ends as a
+ * start does.
+ */
 bool mkb_session_resume(struct mkb_session *session, struct mkb_error *err);
 
 #endif

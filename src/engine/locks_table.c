@@ -5,6 +5,27 @@
 #include "engine/locks.h"
 #include "engine/statement_format.h"
 
+const struct mkb_table_hold *mkb_find_hold(const mkb_table_holds *holds,
+                                           const struct mkb_table *table)
+{
+    for (size_t i = holds->count; i-- > 0;) {
+        if (holds->items[i].table == table)
+            return &holds->items[i];
+    }
+    return NULL;
+}
+
+struct mkb_table_hold *mkb_hold_table(struct mkb_transaction *transaction, struct mkb_table *table,
+                                      struct mkb_error *err)
+{
+    struct mkb_table_hold *hold =
+        (struct mkb_table_hold *)mkb_find_hold(&transaction->tables, table);
+
+    if (!hold && (hold = mkb_list_add(&transaction->tables, err)))
+        hold->table = table;
+    return hold;
+}
+
 static bool pass_lock_tables(struct mkb_session *session, const struct mkb_table *table,
                              bool writes, struct mkb_error *err)
 {
@@ -232,7 +253,7 @@ bool mkb_pass_metadata_locks(struct mkb_session *session, const struct mkb_state
     const struct mkb_running *running = &session->running;
 
     return pass_named(session, statement, err) &&
-           (!running->expects_wait || running->has_waited || pass_relatives(session, err));
+           (!running->expects_wait || running->waits || pass_relatives(session, err));
 }
 
 bool mkb_lock_tables(struct mkb_session *session, const struct mkb_lock_tables *locks,

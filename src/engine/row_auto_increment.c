@@ -7,6 +7,10 @@ enum {
     RUNS_THAT_DOUBLE = 16,
 };
 
+struct run {
+    uint64_t first, count;
+};
+
 static const struct mkb_type *type_of(const struct mkb_table *table)
 {
     return &table->schema->columns[table->auto_increment_column].type;
@@ -75,20 +79,20 @@ static void pass_value(const struct mkb_session *session, struct mkb_table *tabl
         raise_counter(table, value + (value < UINT64_MAX));
 }
 
-static struct mkb_reservation reserve(struct mkb_auto_increment *ids,
-                                      const struct mkb_session *session, struct mkb_table *table)
+static struct run reserve(struct mkb_auto_increment *ids, const struct mkb_session *session,
+                          struct mkb_table *table)
 {
     const struct mkb_settings *settings = &session->settings;
     uint64_t from = MKB_MAX(table->next_auto_increment, 1);
     uint64_t count = ids->runs < RUNS_THAT_DOUBLE ? UINT64_C(1) << ids->runs : LONGEST_RUN;
 
     if (!reserves(session, table))
-        return (struct mkb_reservation){table, value_after(settings, from - 1),
-                                        table->schema->transactional ? 1 : LONGEST_RUN};
+        return (struct run){value_after(settings, from - 1),
+                            table->schema->transactional ? 1 : LONGEST_RUN};
     if (table->partitioning.method != MKB_PARTITION_NONE) {
         count = !ids->runs && ids->expected_rows ? ids->expected_rows : count;
         raise_counter(table, from + count * settings->auto_increment_increment);
-        return (struct mkb_reservation){table, value_after(settings, from - 1), count};
+        return (struct run){value_after(settings, from - 1), count};
     }
     if (ids->rows_left) {
         count = ids->rows_left;
@@ -102,35 +106,23 @@ static struct mkb_reservation reserve(struct mkb_auto_increment *ids,
     table->auto_increment_offset = settings->auto_increment_offset;
     ids->reserved_to = counter_after(session, table, from, count);
     raise_counter(table, ids->reserved_to);
-    return (struct mkb_reservation){table, from, count};
+    return (struct run){from, count};
 }
 
-static bool take_run(struct mkb_auto_increment *ids, struct mkb_session *session,
-                     struct mkb_table *table, struct mkb_error *err)
+static void take_run(struct mkb_auto_increment *ids, struct mkb_session *session,
+                     struct mkb_table *table)
 {
-    size_t used = session->reservations_used;
-    bool again = used < session->reservations.count;
-    struct mkb_reservation run;
+    struct run run = session->insert_id ? (struct run){session->insert_id,
+                                                       MKB_MAX(ids->expected_rows, LONGEST_RUN)}
+                                        : reserve(ids, session, table);
 
-    if (again && session->reservations.items[used].table == table) {
-        run = session->reservations.items[session->reservations_used++];
-    } else {
-        run = session->insert_id
-                  ? (struct mkb_reservation){table, session->insert_id,
-                                             MKB_MAX(ids->expected_rows, LONGEST_RUN)}
-                  : reserve(ids, session, table);
-        session->insert_id = 0;
-        session->reservations.count = session->reservations_used++;
-        if (!mkb_list_push(&session->reservations, run, err))
-            return false;
-    }
+    session->insert_id = 0;
     ids->next = run.first;
     if (__builtin_add_overflow(run.first, run.count * session->settings.auto_increment_increment,
                                &ids->limit))
         ids->limit = UINT64_MAX;
     ids->rows_left = run.count;
     ids->runs++;
-    return true;
 }
 
 static bool starts_a_key(const struct mkb_table *table)
@@ -172,8 +164,8 @@ bool mkb_auto_increment_assign(struct mkb_auto_increment *ids, struct mkb_row_bu
     }
     if (!ids->runs && !starts_a_key(table))
         return mkb_refuse(err, "AUTO_INCREMENT on a later part of a key is not supported");
-    if (ids->next >= ids->limit && !take_run(ids, session, table, err))
-        return false;
+    if (ids->next >= ids->limit)
+        take_run(ids, session, table);
     if (ids->next > largest_value(type_of(table)) &&
         session->dialect->has[MKB_AUTO_INCREMENT_RUNS_PAST_END])
         return mkb_fail_sql(err, ER_MARIA_AUTOINC_ERANGE,

@@ -1,7 +1,7 @@
 /* Foreign keys at work: a child needs its parent, and a parent's change reaches its children. */
 #include "base/sql_error.h"
 #include "engine/dml_targets.h"
-#include "engine/locks.h"
+#include "engine/locks_scan.h"
 #include "engine/row_writer.h"
 
 enum {
@@ -13,7 +13,8 @@ struct lookup {
     struct mkb_table *table;
     const struct mkb_key *key;
     struct mkb_buf sort_key;
-    struct mkb_scan *scan; /* NULL if there can be no such row */
+    bool changes_rows;
+    struct mkb_locking_scan scan; /* not opened if there can be no such row */
 };
 
 /* The field as a column of type `to` holds it; with no data if it does not fit. */
@@ -64,56 +65,28 @@ static bool open_lookup(struct lookup *lookup, struct mkb_writer *writer,
         if (!wanted[column].data)
             return true;
     }
-    if (!wanted || !mkb_lock_gaps(writer->dml.session, lookup->table, err) ||
-        !mkb_row_sort_key(&lookup->sort_key, schema, &start, wanted, &has_null, err) ||
+    if (!wanted || !mkb_row_sort_key(&lookup->sort_key, schema, &start, wanted, &has_null, err) ||
         !mkb_buf_check(&lookup->sort_key, err))
         return false;
     range.low = range.high = mkb_buf_slice(&lookup->sort_key);
-    lookup->scan = mkb_scan_open(lookup->table->rows, &range, err);
-    return lookup->scan;
+    lookup->scan = (struct mkb_locking_scan){
+        writer->dml.session,
+        lookup->table,
+        {MKB_SCAN_FOR_RELATIVES, .owns = lookup->changes_rows, .fetches = lookup->changes_rows},
+        err};
+    return mkb_locking_scan_open(&lookup->scan, &range);
 }
 
-/* The next row that is there, or that another transaction may yet bring back; or NULL. */
-static bool next_row(struct lookup *lookup, const struct mkb_dml *dml, struct mkb_found **row)
+static bool next_row(struct lookup *lookup, struct mkb_found **row)
 {
     *row = NULL;
-    while (lookup->scan) {
-        if (!mkb_scan_next(lookup->scan, row, dml->err))
-            return false;
-        if (!*row || !(*row)->deleted || mkb_row_is_anothers(dml->session, *row))
-            break;
-    }
-    return true;
+    return !lookup->scan.scan || mkb_locking_scan_next(&lookup->scan, row);
 }
 
 static void close_lookup(struct lookup *lookup)
 {
-    if (lookup->scan)
-        mkb_scan_close(lookup->scan);
+    mkb_locking_scan_free(&lookup->scan);
     mkb_buf_free(&lookup->sort_key);
-}
-
-/* A lock on a secondary key's entry does not stand in the way of changes to other columns. */
-static bool share_found(struct lookup *lookup, const struct mkb_dml *dml,
-                        const struct mkb_found *row)
-{
-    struct mkb_range range = {lookup->key, mkb_buf_slice(&lookup->sort_key),
-                              mkb_buf_slice(&lookup->sort_key), .committed = true};
-    struct mkb_found *committed = NULL;
-    struct mkb_scan *scan;
-    bool read;
-
-    if ((lookup->table->schema->clustered && lookup->key == lookup->table->schema->keys) ||
-        row->deleted)
-        return mkb_share_row(dml->session, lookup->table, row, dml->err);
-    if (!mkb_row_is_anothers(dml->session, row))
-        return true;
-    scan = mkb_scan_open(lookup->table->rows, &range, dml->err);
-    if (!scan)
-        return false;
-    read = mkb_scan_next(scan, &committed, dml->err);
-    mkb_scan_close(scan);
-    return read && (committed || mkb_share_row(dml->session, lookup->table, row, dml->err));
 }
 
 static bool fail_constraint(const struct mkb_foreign_key *key, int code, struct mkb_error *err)
@@ -127,15 +100,6 @@ static bool fail_constraint(const struct mkb_foreign_key *key, int code, struct 
 static bool changes_column(const struct mkb_writer *writer, uint32_t column)
 {
     return !mkb_fields_equal(writer->old[column], writer->row.fields[column]);
-}
-
-static bool changes_key(const struct mkb_writer *writer, const struct mkb_key *key)
-{
-    for (uint32_t i = 0; i < key->part_count; i++) {
-        if (changes_column(writer, key->parts[i].column))
-            return true;
-    }
-    return false;
 }
 
 static bool changes_columns(const struct mkb_writer *writer, const uint32_t *columns,
@@ -161,8 +125,19 @@ static bool needs_parent(const struct mkb_writer *writer, const struct mkb_forei
         return !writer->updating;
     if (writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED])
         return changes_columns(writer, key->columns, key->column_count);
-    return changes_key(writer, &schema->keys[key->child_key]) ||
-           (schema->clustered && changes_key(writer, schema->keys));
+    return mkb_writer_changes_key(writer, &schema->keys[key->child_key]) ||
+           (schema->clustered && mkb_writer_changes_key(writer, schema->keys));
+}
+
+static bool is_own_parent(const struct mkb_slice *fields, const struct mkb_foreign_key *key)
+{
+    for (uint32_t i = 0; key->child == key->parent && i < key->column_count; i++) {
+        struct mkb_slice field = fields[key->columns[i]];
+
+        if (!field.data || !mkb_fields_equal(field, fields[key->parent_columns[i]]))
+            return false;
+    }
+    return key->child == key->parent;
 }
 
 static bool check_parent(struct mkb_writer *writer, const struct mkb_foreign_key *key)
@@ -171,9 +146,8 @@ static bool check_parent(struct mkb_writer *writer, const struct mkb_foreign_key
     struct mkb_found *row;
     bool found =
         open_lookup(&lookup, writer, writer->row.fields, key->columns, key->column_count) &&
-        next_row(&lookup, &writer->dml, &row) &&
-        (row ? share_found(&lookup, &writer->dml, row)
-             : fail_constraint(key, ER_NO_REFERENCED_ROW_2, writer->dml.err));
+        next_row(&lookup, &row) &&
+        (row || fail_constraint(key, ER_NO_REFERENCED_ROW_2, writer->dml.err));
 
     close_lookup(&lookup);
     return found;
@@ -189,6 +163,7 @@ bool mkb_check_parents(struct mkb_writer *writer, uint32_t last_key)
         const struct mkb_foreign_key *key = table->foreign_keys.items[i];
 
         if (key->child_key <= last_key && needs_parent(writer, key) &&
+            !is_own_parent(writer->row.fields, key) &&
             !(key->parent ? check_parent(writer, key)
                           : fail_constraint(key, ER_NO_REFERENCED_ROW_2, writer->dml.err)))
             return false;
@@ -240,7 +215,6 @@ static bool admit_cascade(const struct mkb_writer *parent, const struct mkb_fore
 static bool cascade_rows(struct mkb_writer *child, struct mkb_writer *parent, struct lookup *lookup,
                          struct mkb_found *row, enum mkb_reference_action action)
 {
-    const struct mkb_dml *dml = &parent->dml;
     bool updates = parent->updating || action == MKB_REFERENCE_SET_NULL;
 
     if (!admit_cascade(parent, child->through, updates))
@@ -248,7 +222,7 @@ static bool cascade_rows(struct mkb_writer *child, struct mkb_writer *parent, st
     while (row) {
         struct mkb_found locked;
 
-        if (!mkb_writer_next(child) || !mkb_lock_row(dml->session, child->table, row, dml->err))
+        if (!mkb_writer_next(child))
             return false;
         locked = mkb_record_read(row->record);
         mkb_row_split(child->table->schema, locked.image, child->old);
@@ -256,7 +230,16 @@ static bool cascade_rows(struct mkb_writer *child, struct mkb_writer *parent, st
                           !mkb_writer_update(child, &locked)
                     : !mkb_writer_delete(child, &locked))
             return false;
-        if (!next_row(lookup, dml, &row))
+        if (!next_row(lookup, &row))
+            return false;
+    }
+    return true;
+}
+
+static bool use_child(struct mkb_session *session, struct mkb_table *child, struct mkb_error *err)
+{
+    while (!mkb_statement_use(session, child, true, err)) {
+        if (!mkb_sit_out_wait(session, err))
             return false;
     }
     return true;
@@ -276,45 +259,36 @@ static bool cascade(struct mkb_writer *parent, const struct mkb_foreign_key *key
     child.cause = parent;
     child.through = key;
     child.detail.reads_all_columns = child.detail.without_foreign_key_checks = true;
-    done = done && mkb_statement_use(session, key->child, true, parent->dml.err) &&
+    done = done && use_child(session, key->child, parent->dml.err) &&
            cascade_rows(&child, parent, lookup, row, action);
     mkb_writer_close(&child);
     session->values.arena = arena;
     return done;
 }
 
-static bool is_own_parent(const struct mkb_writer *writer, const struct mkb_foreign_key *key)
-{
-    for (uint32_t i = 0; key->child == key->parent && i < key->column_count; i++) {
-        struct mkb_slice field = writer->old[key->columns[i]];
-
-        if (!field.data || !mkb_fields_equal(field, writer->old[key->parent_columns[i]]))
-            return false;
-    }
-    return key->child == key->parent;
-}
-
 static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key *key)
 {
     enum mkb_reference_action action = writer->updating ? key->on_update : key->on_delete;
-    struct lookup lookup = {key->child, &key->child->schema->keys[key->child_key]};
+    struct lookup lookup = {key->child, &key->child->schema->keys[key->child_key],
+                            .changes_rows = mkb_action_cascades(action)};
     struct mkb_found *row = NULL;
     bool done = open_lookup(&lookup, writer, writer->old, key->parent_columns, key->column_count) &&
-                next_row(&lookup, &writer->dml, &row);
+                next_row(&lookup, &row);
 
     if (done && mkb_action_cascades(action) &&
-        writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED] && is_own_parent(writer, key))
+        writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED] &&
+        is_own_parent(writer->old, key))
         done = mkb_refuse(
             writer->dml.err,
             "in this version, a cascade from a row that is its own parent is not supported");
     /* InnoDB still finds the entry of the row that it is deleting. */
-    if (done && !writer->updating && !mkb_action_cascades(action) && is_own_parent(writer, key))
+    if (done && !writer->updating && !mkb_action_cascades(action) &&
+        is_own_parent(writer->old, key))
         done = fail_constraint(key, ER_ROW_IS_REFERENCED_2, writer->dml.err);
     if (done && row)
         done = mkb_action_cascades(action)
                    ? cascade(writer, key, &lookup, row, action)
-                   : share_found(&lookup, &writer->dml, row) &&
-                         fail_constraint(key, ER_ROW_IS_REFERENCED_2, writer->dml.err);
+                   : fail_constraint(key, ER_ROW_IS_REFERENCED_2, writer->dml.err);
     close_lookup(&lookup);
     return done;
 }

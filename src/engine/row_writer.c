@@ -2,6 +2,7 @@
 
 #include "base/sql_error.h"
 #include "engine/locks.h"
+#include "engine/locks_write.h"
 #include "engine/statement_logging.h"
 
 bool mkb_name_partitions(const struct mkb_dml *dml, const struct mkb_table *table,
@@ -258,6 +259,17 @@ bool mkb_writer_differs(const struct mkb_writer *writer)
     return false;
 }
 
+bool mkb_writer_changes_key(const struct mkb_writer *writer, const struct mkb_key *key)
+{
+    for (uint32_t i = 0; i < key->part_count; i++) {
+        uint32_t column = key->parts[i].column;
+
+        if (!mkb_fields_equal(writer->old[column], writer->row.fields[column]))
+            return true;
+    }
+    return false;
+}
+
 bool mkb_writer_fail_duplicate(struct mkb_writer *writer, const struct mkb_key *key)
 {
     const struct mkb_schema *schema = writer->table->schema;
@@ -394,25 +406,64 @@ static bool finish_row(struct mkb_writer *writer, struct mkb_slice *image, uint3
                          "Found a row not matching the given partition set"));
 }
 
-/* A row of another open transaction is not a duplicate until that commits. */
-static bool pass_clash(struct mkb_writer *writer, const struct mkb_written *written)
-{
-    return mkb_lock_gaps(writer->dml.session, writer->table, writer->dml.err) &&
-           (!mkb_row_is_anothers(writer->dml.session, &written->row) ||
-            mkb_wait_for(writer->dml.session, MKB_WAIT_ROW, writer->table,
-                         written->row.owner->holder, writer->dml.err));
-}
-
 /* InnoDB goes key by key, so a missing parent shows before a duplicate on a later key. */
 static bool check_written(struct mkb_writer *writer, const struct mkb_written *written)
 {
     const struct mkb_table *table = writer->table;
     bool by_key = written->clash && !writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED];
 
-    return (!table->foreign_keys.count ||
-            mkb_check_parents(writer, by_key ? (uint32_t)(written->clash - table->schema->keys)
-                                             : UINT32_MAX)) &&
-           (!written->clash || pass_clash(writer, written));
+    return !table->foreign_keys.count ||
+           mkb_check_parents(writer, by_key ? (uint32_t)(written->clash - table->schema->keys)
+                                            : UINT32_MAX);
+}
+
+/* The new row on its way into the store. */
+struct storing {
+    const struct mkb_found *old; /* NULL for an insert */
+    struct mkb_slice image;
+    uint32_t partition;
+    struct mkb_written *written;
+};
+
+static bool try_store(struct mkb_writer *writer, const struct storing *row, bool locks)
+{
+    struct mkb_session *session = writer->dml.session;
+    struct mkb_error *err = writer->dml.err;
+    struct mkb_undo *undo = mkb_statement_undo(session, writer->table);
+    struct mkb_written *written = row->written;
+    size_t mark = undo->count, waits;
+    bool has_parents;
+
+    if ((locks && !mkb_lock_for_write(writer, row->old, row->partition)) ||
+        !mkb_store_update(writer->table->rows, undo, row->old ? row->old->record : NULL, row->image,
+                          row->partition, written, err))
+        return false;
+    waits = session->running.waits;
+    has_parents = check_written(writer, written);
+    if (has_parents && !written->clash)
+        return true;
+    mkb_undo_rollback(undo, mark, true);
+    if (!has_parents && err->status != MKB_SQL_ERROR)
+        return false;
+    /* After a wait the duplicate may be gone. */
+    if (waits != session->running.waits ||
+        (!locks && mkb_failed_write_meets_locks(writer, has_parents ? written : NULL))) {
+        *err = (struct mkb_error){0};
+        return try_store(writer, row, mkb_has_index_locks(writer));
+    }
+    /* A row of another open transaction is not a duplicate until that commits. */
+    return has_parents &&
+           (!mkb_row_is_anothers(session, &written->row) ||
+            mkb_wait_for(session, MKB_WAIT_ROW, writer->table, written->row.owner->holder, err));
+}
+
+static bool store(struct mkb_writer *writer, const struct storing *row)
+{
+    while (!try_store(writer, row, mkb_write_meets_locks(writer, row->old))) {
+        if (!mkb_sit_out_wait(writer->dml.session, writer->dml.err))
+            return false;
+    }
+    return true;
 }
 
 bool mkb_writer_insert(struct mkb_writer *writer, struct mkb_written *written)
@@ -422,11 +473,9 @@ bool mkb_writer_insert(struct mkb_writer *writer, struct mkb_written *written)
     uint32_t partition;
 
     writer->updating = false;
-    if (!finish_row(writer, &image, &partition) ||
-        !mkb_store_insert(writer->table->rows, mark.undo, image, partition, written,
-                          writer->dml.err))
+    if (!finish_row(writer, &image, &partition))
         return false;
-    if (!check_written(writer, written))
+    if (!store(writer, &(struct storing){NULL, image, partition, written}))
         return take_back(writer, &mark);
     writer->detail.partition = (uint16_t)partition;
     return written->clash || log_change(writer, MKB_LOG_INSERT, (struct mkb_slice){0}, image);
@@ -449,9 +498,7 @@ bool mkb_writer_update(struct mkb_writer *writer, const struct mkb_found *row)
     if (!finish_row(writer, &image, &partition))
         return false;
     if ((!writer->cause && !act_on_children(writer)) ||
-        !mkb_store_update(writer->table->rows, mark.undo, row->record, image, partition, &written,
-                          writer->dml.err) ||
-        !check_written(writer, &written) ||
+        !store(writer, &(struct storing){row, image, partition, &written}) ||
         (written.clash && !mkb_writer_fail_duplicate(writer, written.clash)))
         return take_back(writer, &mark);
     writer->detail.source_partition = (uint16_t)row->partition;
@@ -466,7 +513,7 @@ bool mkb_writer_delete(struct mkb_writer *writer, const struct mkb_found *row)
 
     writer->updating = false;
     if (!mkb_store_delete(writer->table->rows, mark.undo, row->record, writer->dml.err) ||
-        (!writer->cause && !act_on_children(writer)))
+        (!writer->cause && !act_on_children(writer)) || !mkb_lock_for_delete(writer, row))
         return take_back(writer, &mark);
     writer->detail.partition = (uint16_t)row->partition;
     return log_change(writer, MKB_LOG_DELETE, row->image, (struct mkb_slice){0}) &&

@@ -31,6 +31,7 @@ struct mkb_writer {
     struct mkb_row_builder row; /* the new row */
     struct mkb_slice *old;      /* the fields of the row that is being updated or deleted */
     bool ignore, single_row;    /* the second: an INSERT of one row of values */
+    bool overwrites;            /* duplicates: it is a REPLACE or an upsert */
     unsigned triggers;          /* mkb_trigger_bit of each kind that the table has */
     uint8_t *partitions;        /* those that may take rows; NULL for all */
     struct mkb_auto_increment ids;
@@ -93,8 +94,9 @@ bool mkb_writer_generates(const struct mkb_writer *writer, uint32_t column, cons
  */
 void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written);
 
-/* Whether the new row differs from `old`. */
+/* Whether the new row differs from `old`: at all, or in a key. */
 bool mkb_writer_differs(const struct mkb_writer *writer);
+bool mkb_writer_changes_key(const struct mkb_writer *writer, const struct mkb_key *key);
 
 /* Error 1062, for the new row. */
 bool mkb_writer_fail_duplicate(struct mkb_writer *writer, const struct mkb_key *key);

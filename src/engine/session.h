@@ -9,6 +9,7 @@
 #include "store/store.h"
 #include "types/time_zone.h"
 
+struct mkb_held_work;
 struct mkb_transaction;
 
 /* A table that a transaction has used, or that LOCK TABLES holds. */
@@ -16,8 +17,8 @@ struct mkb_table_hold {
     struct mkb_table *table;
     struct mkb_slice alias; /* LOCK TABLES */
     bool writes;
-    bool every_row; /* a scan has locked all its rows */
-    bool ranges;    /* it has locked gaps, or rows that it only passed; which ones is not kept */
+    bool locks_spans, locks_gaps; /* locks_index.h */
+    bool unsure;                  /* a server may have taken other locks than those */
 };
 typedef MKB_LIST(struct mkb_table_hold) mkb_table_holds;
 
@@ -38,14 +39,8 @@ struct mkb_engine {
     MKB_LIST(struct mkb_session *) blocked;      /* longest first */
     MKB_LIST(struct mkb_transaction *) detached; /* prepared XA transactions with no session */
     /* Few transactions and sessions hold more than exclusive row locks; these do. */
-    MKB_LIST(struct mkb_transaction *) wide_lockers;
+    MKB_LIST(struct mkb_transaction *) span_lockers;
     MKB_LIST(struct mkb_session *) table_lockers;
-};
-
-/* AUTO_INCREMENT values that a statement took before it blocked, and keeps when it runs again. */
-struct mkb_reservation {
-    const struct mkb_table *table;
-    uint64_t first, count;
 };
 
 /* A table that a statement uses, and a bit for each enum mkb_log_operation that it may do there. */
@@ -75,9 +70,11 @@ struct mkb_running {
     size_t undo_mark;
     bool creates_table; /* it is a CREATE TABLE ... SELECT */
 
-    bool expects_wait, has_waited;
+    bool may_wait, expects_wait;
+    bool lingers;   /* other sessions may run before it ends */
+    bool finishing; /* its end has been asked for */
+    size_t waits;
     bool met_lock;           /* tells a generated statement why it failed */
-    bool scanned_ranges;     /* it locks more than the rows that it names by a unique key */
     bool skipped;            /* its GTID has been executed already */
     bool by_text;            /* it is logged in statement format */
     bool late_to_rows;       /* MIXED has turned it to rows, after it was prepared as text */
@@ -107,6 +104,8 @@ struct mkb_wait {
     enum mkb_wait_kind kind;
     const struct mkb_table *table;
     struct mkb_transaction *holder; /* NULL once it has let go */
+    uint64_t entry;                 /* a hash of the place of the index entry */
+    bool exclusive;
 };
 
 enum mkb_status_variant {
@@ -143,13 +142,13 @@ struct mkb_session {
     mkb_table_holds locked_tables;
     struct mkb_arena lock_names;
     struct mkb_wait wait;
+    bool queued; /* it is among the engine's `blocked` */
+    struct mkb_held_work *held;
 
     struct mkb_running running;
     struct mkb_pins pins;
     MKB_LIST(struct mkb_target) targets; /* in the order of their table maps */
     struct mkb_statement_text_log text_log;
-    MKB_LIST(struct mkb_reservation) reservations;
-    size_t reservations_used;
     struct mkb_undo plain_undo; /* for tables without transactions */
     /* For the running statement: its time, sql_mode and error, with `arena` as the arena. */
     struct mkb_value_context values;

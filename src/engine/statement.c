@@ -1,4 +1,4 @@
-/* The course of a parsed statement: what may run, when it acts, and running again after a wait. */
+/* The course of a parsed statement: what may run, when it acts, and going on after a wait. */
 #include "base/sql_error.h"
 #include "engine/dml.h"
 #include "engine/locks.h"
@@ -134,20 +134,22 @@ static bool conclude(struct mkb_session *session, bool succeeded, struct mkb_err
 
     for (size_t i = 0; statement->kind == MKB_STATEMENT_SET && i < MKB_STATUS_VARIANTS; i++)
         session->usual_status[i].size = 0;
-    if (session->running.has_waited)
+    if (session->running.waits)
         mkb_wake_waiters(session->engine, session->transaction);
     session->running.statement = NULL;
     return succeeded || mkb_error_at_offset(err, statement->offset);
 }
 
-/* After the work at a statement's start, which ended as `done` says. */
+/* After a part of the statement's work, which ended as `done` says. */
 static bool settle(struct mkb_session *session, bool done, struct mkb_error *err)
 {
-    if (mkb_session_is_blocked(session)) {
+    if (mkb_session_is_blocked(session) && !done) {
         *err = (struct mkb_error){0};
         return true;
     }
     mkb_stop_waiting(session);
+    if (session->running.finishing)
+        return conclude(session, done, err);
     if (done)
         return true;
     (void)mkb_statement_close(session, session->running.now, false, err);
@@ -183,28 +185,34 @@ bool mkb_session_start(struct mkb_session *session, const struct mkb_request *re
     mkb_statement_open(session, request->start, err);
     running->statement = request->statement;
     running->text = request->statement->text;
+    running->may_wait = request->may_wait;
     running->expects_wait = request->expects_wait;
+    running->lingers = request->may_wait || request->takes_time;
     mkb_statement_pin(session, &request->pins);
-    return settle(session, admit_gtid(session, request->statement, err) && begin_work(session, err),
+    return settle(session,
+                  admit_gtid(session, request->statement, err) &&
+                      mkb_work_start(session, begin_work, err),
                   err);
 }
 
-/* The rows that it had changed stayed locked, so starting again gives what going on would. */
 bool mkb_session_resume(struct mkb_session *session, struct mkb_error *err)
 {
-    session->wait = (struct mkb_wait){0};
-    session->values.err = err;
     session->running.now = session->engine->clock;
-    session->running.first_generated_id = 0;
-    session->reservations_used = 0;
-    session->values.used_zone = session->values.used_microseconds = false;
-    return settle(session,
-                  mkb_statement_undo_changes(session, true, err) && begin_work(session, err), err);
+    return settle(session, mkb_work_resume(session, err), err);
 }
 
 bool mkb_session_finish(struct mkb_session *session, int64_t now, struct mkb_error *err)
 {
+    const struct mkb_statement *statement = session->running.statement;
+
+    /* DDL that has blocked here has ended when it went on. */
+    if (!statement)
+        return true;
     session->values.err = err;
     session->engine->clock = session->running.now = now;
-    return conclude(session, end_work(session, err), err);
+    session->running.finishing = true;
+    return settle(session,
+                  statement->kind < MKB_STATEMENT_USE ? end_work(session, err)
+                                                      : mkb_work_start(session, end_work, err),
+                  err);
 }

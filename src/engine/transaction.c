@@ -1,4 +1,4 @@
-/* The beginning and the end of a transaction, and of a statement within one. */
+/* The beginning and the end of a transaction. */
 #include "base/sql_error.h"
 #include "engine/locks.h"
 #include "engine/statement_logging.h"
@@ -23,7 +23,8 @@ void mkb_transaction_free(struct mkb_transaction *transaction)
     mkb_undo_free(&transaction->undo);
     mkb_list_free(&transaction->tables);
     mkb_list_free(&transaction->savepoints);
-    mkb_map_free(&transaction->shared_rows);
+    mkb_spans_free(&transaction->shared);
+    mkb_spans_free(&transaction->exclusive);
     mkb_map_free(&transaction->savepoint_names);
     free(transaction);
 }
@@ -46,7 +47,9 @@ void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *tran
         mkb_undo_commit(&transaction->undo);
     else
         mkb_undo_rollback(&transaction->undo, 0, false);
-    mkb_release_holds(engine, transaction);
+    transaction->tables.count = 0;
+    if (transaction->has_spans)
+        mkb_release_spans(engine, transaction);
     if (transaction->waiters)
         mkb_wake_waiters(engine, transaction);
     if (transaction->savepoint_names.entries.count) {
@@ -54,7 +57,7 @@ void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *tran
         mkb_map_free(&transaction->savepoint_names);
     }
     transaction->begun = transaction->active = transaction->read_only = false;
-    transaction->waited = false;
+    transaction->waited = transaction->deleted_entries = false;
     transaction->engine_joined = transaction->engine_wrote = transaction->irreversible = false;
     transaction->changed_plain = transaction->changed_temporary_plain = false;
     transaction->defined_temporary = false;
@@ -93,8 +96,7 @@ bool mkb_transaction_rollback(struct mkb_session *session, struct mkb_error *err
     return end_with_log(session, false, false, err);
 }
 
-/* Unlike COMMIT, this does not spend a GTID on a transaction that is empty. */
-static bool commit_changes(struct mkb_session *session, struct mkb_error *err)
+bool mkb_transaction_commit_changes(struct mkb_session *session, struct mkb_error *err)
 {
     return end_with_log(session, true, true, err);
 }
@@ -105,7 +107,7 @@ bool mkb_implicit_commit(struct mkb_session *session, struct mkb_error *err)
         return mkb_xa_fail_state(session->transaction, err);
     if (!session->transaction->active && !session->transaction->tables.count)
         return true;
-    return commit_changes(session, err);
+    return mkb_transaction_commit_changes(session, err);
 }
 
 bool mkb_transaction_begin(struct mkb_session *session, struct mkb_error *err)
@@ -145,108 +147,4 @@ bool mkb_transaction_run(struct mkb_session *session, const struct mkb_statement
         return false;
     transaction->read_only |= control->chain && read_only;
     return true;
-}
-
-void mkb_statement_open(struct mkb_session *session, int64_t start, struct mkb_error *err)
-{
-    int64_t time = session->has_timestamp ? session->timestamp : start;
-
-    session->engine->clock = start;
-    session->reservations.count = session->reservations_used = 0;
-    if (session->arena.blocks)
-        mkb_arena_reset(&session->arena);
-    session->running = (struct mkb_running){.time = time,
-                                            .start = start,
-                                            .now = start,
-                                            .query_id = session->engine->next_query_id++,
-                                            .undo_mark = session->transaction->undo.count};
-    session->values =
-        (struct mkb_value_context){.dialect = session->dialect,
-                                   .sql_mode = session->settings.sql_mode,
-                                   .zone = &session->zone,
-                                   .connection = session->settings.collation_connection,
-                                   .now = time,
-                                   .arena = &session->arena,
-                                   .err = err};
-}
-
-bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, bool writes,
-                       struct mkb_error *err)
-{
-    struct mkb_transaction *transaction = session->transaction;
-    const struct mkb_engine *engine = session->engine;
-    struct mkb_table_hold *hold;
-
-    if ((engine->table_lockers.count || engine->blocked.count) &&
-        !mkb_pass_table_locks(session, table, writes, err))
-        return false;
-    if (table->schema->transactional && !transaction->active)
-        mkb_transaction_activate(session);
-    if (writes && !table->temporary &&
-        (transaction->active ? transaction->read_only : session->read_only))
-        return mkb_fail_sql(err, ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION,
-                            "Cannot execute statement in a READ ONLY transaction");
-    if (table->schema->transactional && !transaction->xid)
-        transaction->xid = session->running.query_id;
-    transaction->engine_joined |= table->schema->transactional;
-    session->running.uses_parent |= table->references.count > 0;
-    session->running.uses_temporary |= table->temporary;
-    hold = mkb_hold_table(transaction, table, err);
-    if (!hold)
-        return false;
-    hold->writes |= writes;
-    return true;
-}
-
-bool mkb_statement_undo_changes(struct mkb_session *session, bool keep_locks, struct mkb_error *err)
-{
-    mkb_undo_rollback(&session->transaction->undo, session->running.undo_mark, keep_locks);
-    if (mkb_session_logs(session) && !mkb_statement_end_in_log(session, false, err))
-        return false;
-    session->running.mapped = false;
-    return true;
-}
-
-/* `err` holds why the statement failed, and is replaced only if taking it back fails too. */
-static void close_failed(struct mkb_session *session, struct mkb_error *err)
-{
-    struct mkb_error worse = {0};
-    bool has_text = session->running.by_text && session->running.changed_plain;
-    bool closed;
-
-    if (err->status != MKB_SQL_ERROR)
-        return;
-    closed = (!has_text || mkb_statement_log_text(session, err->sql_code, &worse)) &&
-             mkb_statement_undo_changes(session, true, &worse);
-    mkb_undo_commit(&session->plain_undo);
-    mkb_wake_waiters(session->engine, session->transaction);
-    if (closed && !mkb_session_holds_changes(session))
-        closed = mkb_transaction_rollback(session, &worse);
-    if (!closed)
-        *err = worse;
-}
-
-bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeeded,
-                         struct mkb_error *err)
-{
-    struct mkb_running *running = &session->running;
-
-    session->engine->clock = running->now = now;
-    if (!succeeded) {
-        close_failed(session, err);
-        return false;
-    }
-    running->by_text &= !running->is_impossible;
-    if (running->by_text && !mkb_statement_log_text(session, 0, err))
-        return false;
-    session->transaction->engine_wrote |= running->engine_wrote;
-    if (running->logged && !mkb_statement_end_in_log(session, true, err))
-        return false;
-    if (session->plain_undo.count) {
-        mkb_undo_commit(&session->plain_undo);
-        mkb_wake_waiters(session->engine, session->transaction);
-    }
-    if (running->first_generated_id)
-        session->last_insert_id = running->first_generated_id;
-    return mkb_session_holds_changes(session) || commit_changes(session, err);
 }

@@ -3,6 +3,7 @@
 #define MKB_ENGINE_TRANSACTION_H
 
 #include "engine/session.h"
+#include "store/spans.h"
 
 struct mkb_savepoint {
     size_t name; /* an index into the entries of `savepoint_names`; SIZE_MAX once replaced */
@@ -33,8 +34,9 @@ struct mkb_transaction {
     uint64_t xid;
 
     mkb_table_holds tables;
-    struct mkb_map shared_rows; /* keyed by a table's address and a row's image */
-    bool locks_widely;          /* it is among the engine's `wide_lockers` */
+    struct mkb_spans shared, exclusive; /* locks_index.h */
+    bool has_spans;                     /* it is among the engine's `span_lockers` */
+    bool deleted_entries;               /* of a unique secondary key */
     size_t waiters;
 
     MKB_LIST(struct mkb_savepoint) savepoints;
@@ -76,6 +78,9 @@ static inline bool mkb_session_in_transaction(const struct mkb_session *session)
 bool mkb_transaction_begin(struct mkb_session *session, struct mkb_error *err);
 bool mkb_transaction_commit(struct mkb_session *session, struct mkb_error *err);
 bool mkb_transaction_rollback(struct mkb_session *session, struct mkb_error *err);
+
+/* Unlike COMMIT, this does not spend a GTID on a transaction that is empty. */
+bool mkb_transaction_commit_changes(struct mkb_session *session, struct mkb_error *err);
 
 /* Commits if a transaction is open. In an XA transaction it is error 1399. */
 bool mkb_implicit_commit(struct mkb_session *session, struct mkb_error *err);
@@ -121,8 +126,7 @@ bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeede
                          struct mkb_error *err);
 
 /* Takes back what the running statement has changed, where that can be done. */
-bool mkb_statement_undo_changes(struct mkb_session *session, bool keep_locks,
-                                struct mkb_error *err);
+bool mkb_statement_undo_changes(struct mkb_session *session, struct mkb_error *err);
 
 /* The table's engine is asked to write, whatever comes of it. A temporary table does not count. */
 static inline void mkb_statement_note_write(struct mkb_session *session,

@@ -3,6 +3,7 @@
 #include "base/sql_text.h"
 #include "engine/catalog_edit.h"
 #include "engine/locks.h"
+#include "engine/locks_write.h"
 #include "engine/statement_logging.h"
 
 /* The entry of a name in any letter case, whose number is 0 while it names no savepoint. */
@@ -65,6 +66,20 @@ static bool add_savepoint(struct mkb_session *session, struct mkb_slice name,
     return tell_log(session, name, false, &savepoint->log_mark, err);
 }
 
+/* InnoDB keeps the locks, unless the savepoint is from before it knew of the transaction. */
+static bool undo_to(struct mkb_session *session, const struct mkb_savepoint *savepoint,
+                    struct mkb_error *err)
+{
+    struct mkb_transaction *transaction = session->transaction;
+
+    if (savepoint->engine_joined && !mkb_lock_undone_rows(session, savepoint->undo_mark, err))
+        return false;
+    mkb_undo_rollback(&transaction->undo, savepoint->undo_mark, savepoint->engine_joined);
+    if (!savepoint->engine_joined)
+        mkb_release_spans(session->engine, transaction);
+    return true;
+}
+
 bool mkb_savepoint_run(struct mkb_session *session, const struct mkb_statement *statement,
                        struct mkb_error *err)
 {
@@ -91,8 +106,8 @@ bool mkb_savepoint_run(struct mkb_session *session, const struct mkb_statement *
     }
     keep_savepoints(transaction, entry->number);
     savepoint = &transaction->savepoints.items[entry->number - 1];
-    /* InnoDB keeps the locks, unless the savepoint is from before it knew of the transaction. */
-    mkb_undo_rollback(&transaction->undo, savepoint->undo_mark, savepoint->undo_mark > 0);
+    if (!undo_to(session, savepoint, err))
+        return false;
     transaction->engine_joined = savepoint->engine_joined;
     transaction->engine_wrote &= savepoint->engine_joined;
     mkb_wake_waiters(session->engine, transaction);

@@ -131,6 +131,8 @@ static bool start_statement(struct mkb_runner *runner, struct mkb_actor *actor,
     actor->request = (struct mkb_request){
         .statement = parse_next(runner, actor, &options, &used, err),
         .start = runner->now,
+        .takes_time = actor->ends_at > runner->now,
+        .may_wait = actor->step->extras->waits,
         .expects_wait = actor->step->extras->waits && !actor->has_waited,
     };
     if (!actor->request.statement)
@@ -149,7 +151,7 @@ static bool start_statement(struct mkb_runner *runner, struct mkb_actor *actor,
     return mkb_session_start(actor->session, &actor->request, err);
 }
 
-/* After a start or a resumption that did not fail. */
+/* After a start or a resumption that did not fail, or an end that has blocked. */
 static bool pause_or_finish(struct mkb_runner *runner, struct mkb_actor *actor, enum phase *next,
                             struct mkb_error *err)
 {
@@ -201,8 +203,9 @@ static bool proceed(struct mkb_runner *runner, struct mkb_actor *actor, enum pha
                   : phase == RESUME ? mkb_session_resume(actor->session, err)
                                     : mkb_session_finish(actor->session, runner->now, err);
 
-        if (ok && phase != FINISH ? !pause_or_finish(runner, actor, &phase, err)
-                                  : !end_statement(runner, actor, ok, &phase, err))
+        if (ok && (phase != FINISH || mkb_session_is_blocked(actor->session))
+                ? !pause_or_finish(runner, actor, &phase, err)
+                : !end_statement(runner, actor, ok, &phase, err))
             return blame(runner, actor, err);
     }
     return true;

@@ -65,9 +65,10 @@ bool mkb_write_sql(struct mkb_row_writer *writer, const char *sql, struct mkb_er
     if (mkb_slice_trim(mkb_slice_of(sql + used, text.size - used)).size)
         return mkb_fail(err, MKB_USAGE, "give one statement at a time");
     return mkb_session_start(actor->session, &actor->request, err) &&
+           (mkb_session_is_blocked(actor->session) ||
+            mkb_session_finish(actor->session, writer->runner->now, err)) &&
            (!mkb_session_is_blocked(actor->session) ||
-            mkb_actor_fail_blocked(actor, "would wait for", "end that transaction first", err)) &&
-           mkb_session_finish(actor->session, writer->runner->now, err);
+            mkb_actor_fail_blocked(actor, "would wait for", "end that transaction first", err));
 }
 
 struct mkb_table *mkb_write_find_table(struct mkb_row_writer *writer, const char *name,

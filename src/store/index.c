@@ -79,11 +79,6 @@ static bool add_entry(struct mkb_store *store, uint32_t key, struct mkb_record *
     return true;
 }
 
-static bool is_in(mkb_key_set set, uint32_t key)
-{
-    return key < MKB_KEYS_IN_SET && set >> key & 1;
-}
-
 /* Removes the image from the indexes before number `end`. */
 static void remove_entries(struct mkb_store *store, uint32_t end, struct mkb_record *record,
                            struct mkb_slice image, mkb_key_set shared)
@@ -92,7 +87,7 @@ static void remove_entries(struct mkb_store *store, uint32_t end, struct mkb_rec
         struct mkb_secondary *index = &store->indexes[key];
         struct mkb_error ignored;
 
-        if (!index->built || is_in(shared, key))
+        if (!index->built || mkb_key_is_in(shared, key))
             continue;
         /* Commit and rollback cannot fail, and an index can be built again when it is needed. */
         if (!make_entry_key(store, key, record, image, &ignored)) {
@@ -116,7 +111,7 @@ bool mkb_indexes_add(struct mkb_store *store, struct mkb_record *record, struct 
                      mkb_key_set shared, struct mkb_error *err)
 {
     for (uint32_t key = 0; key < store->schema->key_count; key++) {
-        if (store->indexes[key].built && !is_in(shared, key) &&
+        if (store->indexes[key].built && !mkb_key_is_in(shared, key) &&
             !add_entry(store, key, record, image, err)) {
             remove_entries(store, key, record, image, shared);
             return false;
@@ -135,7 +130,7 @@ static bool add_all_images(struct mkb_store *store, uint32_t key, struct mkb_rec
                            struct mkb_error *err)
 {
     for (const struct mkb_undo_entry *change = record->change; change; change = change->earlier) {
-        if (change->kind == MKB_UNDO_REPLACE && !is_in(change->shared, key) &&
+        if (change->kind == MKB_UNDO_REPLACE && !mkb_key_is_in(change->shared, key) &&
             !add_entry(store, key, record, mkb_slice_of(change->image, change->image_size), err))
             return false;
     }

@@ -84,6 +84,7 @@ struct mkb_found mkb_record_read(struct mkb_record *record)
 {
     return (struct mkb_found){
         .image = mkb_record_image(record),
+        .id = mkb_slice_after(mkb_tree_key_slice(mkb_record_key(record)), MKB_PARTITION_SIZE),
         .partition = (uint32_t)mkb_load_be(mkb_record_key(record)->bytes, MKB_PARTITION_SIZE),
         .owner = record->change ? record->change->undo : NULL,
         .deleted = record->deleted,

@@ -4,10 +4,10 @@
 
 #include <stddef.h>
 
+#include "store/entries.h"
 #include "store/generated.h"
 #include "store/tree.h"
 
-#define MKB_PARTITION_SIZE 2
 #define MKB_PLACE_SIZE 16 /* of a record's key where none is clustered */
 
 /*
@@ -44,6 +44,11 @@ typedef uint16_t mkb_key_set;
 enum {
     MKB_KEYS_IN_SET = 16
 };
+
+static inline bool mkb_key_is_in(mkb_key_set set, uint32_t key)
+{
+    return key < MKB_KEYS_IN_SET && set >> key & 1;
+}
 
 enum mkb_undo_kind {
     MKB_UNDO_LOCK,
@@ -87,6 +92,8 @@ struct mkb_store {
     uint64_t shape;       /* grows whenever a tree changes */
     size_t locks;         /* records that undo logs refer to */
     bool dropped;
+    bool lost_rows;           /* a commit has deleted some */
+    mkb_key_set lost_entries; /* or has changed their values in these keys */
 
     struct mkb_slice *fields, *probe_fields;
     struct mkb_buf key, entry_key, probe_key, image;
@@ -109,8 +116,6 @@ void mkb_record_remove(struct mkb_store *store, struct mkb_record *record);
 /* Lets go of one of the images that a record has had. */
 void mkb_record_drop_image(struct mkb_store *store, struct mkb_record *record, uint8_t *image,
                            uint32_t size, mkb_key_set shared);
-/* The record as it was last committed; false if it was not there. */
-bool mkb_record_committed_image(const struct mkb_record *record, struct mkb_slice *image);
 bool mkb_key_fits(struct mkb_slice key, struct mkb_error *err);
 
 /* index.c */

@@ -26,6 +26,7 @@ struct mkb_scan {
     uint64_t serial; /* of the next generated row; UINT64_MAX after the last */
     bool rendered;
     struct mkb_buf image, image_key;
+    size_t id_offset; /* in `image_key` */
 };
 
 static bool is_past_end(const struct mkb_scan *scan, struct mkb_slice tree_key)
@@ -131,11 +132,13 @@ static bool start_generated(struct mkb_scan *scan, struct mkb_error *err)
     return scan->copy && mkb_store_copy_committed(store, scan->copy, err);
 }
 
-static uint32_t last_partition(const struct mkb_store *store)
+static uint32_t first_partition(const struct mkb_store *store, const struct mkb_range *range)
 {
     uint64_t count = mkb_store_record_count(store);
 
-    return count ? mkb_store_record_at(store, count - 1).partition : 0;
+    if (range->one_partition)
+        return range->partition;
+    return count && range->backwards ? mkb_store_record_at(store, count - 1).partition : 0;
 }
 
 struct mkb_scan *mkb_scan_open(struct mkb_store *store, const struct mkb_range *range,
@@ -153,8 +156,7 @@ struct mkb_scan *mkb_scan_open(struct mkb_store *store, const struct mkb_range *
         scan->key = (uint32_t)(range->key - store->schema->keys);
         scan->secondary = !mkb_store_is_clustered_by(store, scan->key);
     }
-    if (set_place(scan, range->backwards ? last_partition(store) : 0, err) &&
-        start_generated(scan, err))
+    if (set_place(scan, first_partition(store, range), err) && start_generated(scan, err))
         return scan;
     mkb_scan_close(scan);
     return NULL;
@@ -199,6 +201,10 @@ static bool find_stored(struct mkb_scan *scan, bool *found, struct mkb_error *er
 
         uint32_t partition = (uint32_t)mkb_load_be(scan->next_stored->bytes, MKB_PARTITION_SIZE);
 
+        if (scan->range.one_partition) {
+            *found &= partition == scan->partition;
+            return true;
+        }
         if (partition == scan->partition) {
             if (*found || (backwards && !partition))
                 return true;
@@ -245,9 +251,11 @@ static bool find_generated(struct mkb_scan *scan, struct mkb_error *err)
 
         struct mkb_slice image = mkb_buf_slice(&scan->image);
 
-        if ((scan->secondary &&
-             !mkb_image_key(store, scan->key, image, &scan->image_key, &has_null, err)) ||
-            !mkb_generated_record_key(store, live, image, &scan->image_key, err))
+        if (scan->secondary &&
+            !mkb_image_key(store, scan->key, image, &scan->image_key, &has_null, err))
+            return false;
+        scan->id_offset = scan->image_key.size + MKB_PARTITION_SIZE;
+        if (!mkb_generated_record_key(store, live, image, &scan->image_key, err))
             return false;
         scan->rendered = true;
         if (has_null)
@@ -289,13 +297,16 @@ static bool take_stored(struct mkb_scan *scan, bool *visible, struct mkb_error *
         !mkb_index_entry_is_of(scan->store, scan->key, key, row->image, &has_key, err))
         return false;
     row->deleted |= !has_key;
-    *visible &= !scan->range.committed || !row->deleted;
+    *visible &= (!scan->range.committed || !row->deleted) &&
+                (!scan->range.one_partition || row->partition == scan->range.partition);
     return pass(scan, mkb_tree_key_slice(key), err);
 }
 
 bool mkb_scan_next(struct mkb_scan *scan, struct mkb_found **row, struct mkb_error *err)
 {
     *row = NULL;
+    if (!mkb_buf_check(&scan->place, err))
+        return false;
     for (bool visible = false; !visible;) {
         bool has_stored = false;
 
@@ -305,8 +316,10 @@ bool mkb_scan_next(struct mkb_scan *scan, struct mkb_found **row, struct mkb_err
             (!has_stored || (mkb_slice_compare(mkb_buf_slice(&scan->image_key),
                                                mkb_tree_key_slice(scan->next_stored)) < 0) !=
                                 scan->range.backwards)) {
-            scan->row = (struct mkb_found){.image = mkb_buf_slice(&scan->image),
-                                           .serial = pass_serial(scan)};
+            scan->row = (struct mkb_found){
+                .image = mkb_buf_slice(&scan->image),
+                .id = mkb_slice_after(mkb_buf_slice(&scan->image_key), scan->id_offset),
+                .serial = pass_serial(scan)};
             *row = &scan->row;
             return pass(scan, mkb_buf_slice(&scan->image_key), err);
         }
@@ -333,4 +346,19 @@ bool mkb_scan_skip_generated(struct mkb_scan *scan, uint64_t end, bool *skipped,
     scan->serial = *skipped ? end : next;
     scan->rendered = false;
     return true;
+}
+
+struct mkb_slice mkb_scan_entry(const struct mkb_scan *scan)
+{
+    return mkb_slice_after(mkb_buf_slice(&scan->place), scan->secondary ? 0 : MKB_PARTITION_SIZE);
+}
+
+void mkb_scan_step_back(struct mkb_scan *scan)
+{
+    if (scan->range.backwards)
+        mkb_put_byte(&scan->place, 0);
+    if (!scan->row.record)
+        scan->serial = scan->row.serial;
+    scan->given = scan->rendered = false;
+    scan->must_seek = true;
 }

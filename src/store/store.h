@@ -36,6 +36,7 @@ void mkb_undo_free(struct mkb_undo *undo);
 /* A row as it was found. `image` holds until the scan's next row or the row's next change. */
 struct mkb_found {
     struct mkb_slice image;
+    struct mkb_slice id; /* orders the rows of a partition, and holds as long as `image` */
     uint32_t partition;
     struct mkb_undo *owner; /* of its lock, or NULL */
     /* `owner` deleted it, or moved it from this key, and has not committed. It still blocks. */
@@ -59,6 +60,9 @@ static inline bool mkb_rows_are_clustered(const struct mkb_schema *schema)
 
 /* The latest rows, committed or not. */
 uint64_t mkb_store_count(const struct mkb_store *store);
+
+/* Gives a generated row its `record`. */
+bool mkb_store_adopt(struct mkb_store *store, struct mkb_found *row, struct mkb_error *err);
 
 /*
  * Locks a row that no other transaction owns, and sets `row->record`, which stays valid for as long
@@ -110,6 +114,8 @@ struct mkb_range {
     bool low_open, high_open;
     bool backwards; /* from the last row to the first */
     bool unique;    /* the caller's: it is one value, with no NULL, of all of a unique key */
+    bool one_partition;
+    uint32_t partition;
     bool committed; /* each row as it was last committed, and none that is `deleted` */
     const struct mkb_undo *reader; /* with `committed`: its own changes show. May be NULL */
 };
@@ -117,6 +123,19 @@ struct mkb_range {
 static inline bool mkb_range_is_point(const struct mkb_range *range)
 {
     return range->low.size && mkb_slice_equal(range->low, range->high);
+}
+
+/* All of a partition's index from `bound` on, in one direction. */
+static inline struct mkb_range mkb_range_beyond(const struct mkb_key *key, uint32_t partition,
+                                                struct mkb_slice bound, bool inclusive,
+                                                bool backwards)
+{
+    struct mkb_range range = {key, .backwards = backwards, .one_partition = true,
+                              .partition = partition};
+
+    *(backwards ? &range.high : &range.low) = bound;
+    *(backwards ? &range.high_open : &range.low_open) = !inclusive;
+    return range;
 }
 
 /* Rows may be changed while a scan is open: it goes on after the key that it gave last. */

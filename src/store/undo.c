@@ -62,9 +62,12 @@ void mkb_undo_commit(struct mkb_undo *undo)
     while (undo->last) {
         const struct mkb_undo_entry *entry = pop(undo);
 
-        if (entry->kind == MKB_UNDO_REPLACE)
+        if (entry->kind == MKB_UNDO_REPLACE) {
             mkb_record_drop_image(entry->store, entry->record, entry->image, entry->image_size,
                                   entry->shared);
+            entry->store->lost_entries |= (mkb_key_set)~entry->shared;
+        }
+        entry->store->lost_rows |= entry->record->deleted;
         retire(entry, entry->record->deleted);
     }
     mkb_arena_reset(&undo->entries);

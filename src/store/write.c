@@ -19,22 +19,29 @@ static struct mkb_slice record_key(const struct write *write)
     return mkb_slice_of(write->store->key.data, write->key_size);
 }
 
-bool mkb_store_lock(struct mkb_store *store, struct mkb_undo *undo, struct mkb_found *row,
-                    struct mkb_error *err)
+bool mkb_store_adopt(struct mkb_store *store, struct mkb_found *row, struct mkb_error *err)
 {
     struct mkb_record *record =
         row->record ? row->record : mkb_generated_adopt(store, row->serial, err);
 
-    if (!record)
+    if (record)
+        *row = mkb_record_read(record);
+    return record;
+}
+
+bool mkb_store_lock(struct mkb_store *store, struct mkb_undo *undo, struct mkb_found *row,
+                    struct mkb_error *err)
+{
+    if (!mkb_store_adopt(store, row, err))
         return false;
-    if (!record->change) {
+    if (!row->owner) {
         struct mkb_undo_entry *entry = mkb_undo_reserve(undo, err);
 
         if (!entry)
             return false;
-        mkb_undo_note(entry, store, record, MKB_UNDO_LOCK);
+        mkb_undo_note(entry, store, row->record, MKB_UNDO_LOCK);
+        row->owner = undo;
     }
-    *row = mkb_record_read(record);
     return true;
 }
 

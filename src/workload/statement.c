@@ -107,7 +107,7 @@ static bool recover(struct mkb_turn *turn, size_t inserted, size_t records)
     turn->changed = 0;
     turn->actor->inserted.count = inserted;
     turn->actor->records.count = records;
-    return mkb_statement_undo_changes(session, true, turn->err);
+    return mkb_statement_undo_changes(session, turn->err);
 }
 
 static bool work(struct mkb_turn *turn)

@@ -183,7 +183,7 @@ static struct mkb_scan *open_range(struct world *world, int column, int32_t low,
                                    bool committed)
 {
     struct mkb_range range = {&keys[column], sort_key(world, column, low, &world->low),
-                              sort_key(world, column, high, &world->high), committed};
+                              sort_key(world, column, high, &world->high), .committed = committed};
     struct mkb_scan *scan = mkb_scan_open(world->store, &range, &world->err);
 
     assert_non_null(scan);

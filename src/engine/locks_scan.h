@@ -1,0 +1,55 @@
+/* A scan that locks what InnoDB's would, and waits where that would. */
+#ifndef MKB_ENGINE_LOCKS_SCAN_H
+#define MKB_ENGINE_LOCKS_SCAN_H
+
+#include "engine/locks_index.h"
+
+enum mkb_scan_purpose {
+    MKB_SCAN_TO_READ,
+    MKB_SCAN_FOR_RELATIVES, /* of a foreign key */
+    MKB_SCAN_FOR_DUPLICATE,
+};
+
+struct mkb_scan_rules {
+    enum mkb_scan_purpose purpose;
+    bool exclusive;
+    bool owns;             /* the transaction becomes the owner of each row that matches */
+    bool fetches;          /* an entry of a secondary key leads to its row, which is locked too */
+    bool pushes_condition; /* but not one that the entry alone rules out */
+    bool semi_consistent;  /* a locked row is passed by unless it matched when it was committed */
+    bool unsure;           /* a server may take another path to the same rows */
+    const uint8_t *partitions; /* a bit for each that is read; NULL for all */
+
+    /* NULL if all rows match. It sees a row that is given last of all. */
+    bool (*matches)(void *context, const struct mkb_found *row, bool *match);
+    void *context;
+};
+
+/* The caller fills the first four of a zeroed struct. */
+struct mkb_locking_scan {
+    struct mkb_session *session;
+    struct mkb_table *table;
+    struct mkb_scan_rules rules;
+    struct mkb_error *err;
+
+    struct mkb_range range;
+    struct mkb_scan *scan; /* NULL between ranges */
+    bool secondary, lasting, locks_gaps;
+    bool met_entry, met_row, met_high; /* any, one that is not deleted, the range's last */
+    uint32_t partitions_left;          /* whose end of the range is yet to be locked */
+
+    struct mkb_index_id index;
+    bool has_start;
+    struct mkb_buf start, place, row_place; /* `start` is where the lock on the range begins */
+    struct mkb_lock awaited;
+};
+
+/* Begins a range, after any other. Its bounds must last until it ends. */
+bool mkb_locking_scan_open(struct mkb_locking_scan *scan, const struct mkb_range *range);
+
+/* The next row that matches, or NULL at the end of the range. */
+bool mkb_locking_scan_next(struct mkb_locking_scan *scan, struct mkb_found **row);
+
+void mkb_locking_scan_free(struct mkb_locking_scan *scan);
+
+#endif

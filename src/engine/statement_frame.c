@@ -1,0 +1,110 @@
+/* The beginning and the end of a statement within a transaction. */
+#include "base/sql_error.h"
+#include "engine/locks.h"
+#include "engine/locks_write.h"
+#include "engine/statement_logging.h"
+
+void mkb_statement_open(struct mkb_session *session, int64_t start, struct mkb_error *err)
+{
+    int64_t time = session->has_timestamp ? session->timestamp : start;
+
+    session->engine->clock = start;
+    if (session->arena.blocks)
+        mkb_arena_reset(&session->arena);
+    session->running = (struct mkb_running){.time = time,
+                                            .start = start,
+                                            .now = start,
+                                            .query_id = session->engine->next_query_id++,
+                                            .undo_mark = session->transaction->undo.count};
+    session->values =
+        (struct mkb_value_context){.dialect = session->dialect,
+                                   .sql_mode = session->settings.sql_mode,
+                                   .zone = &session->zone,
+                                   .connection = session->settings.collation_connection,
+                                   .now = time,
+                                   .arena = &session->arena,
+                                   .err = err};
+}
+
+bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, bool writes,
+                       struct mkb_error *err)
+{
+    struct mkb_transaction *transaction = session->transaction;
+    const struct mkb_engine *engine = session->engine;
+    struct mkb_table_hold *hold;
+
+    if ((engine->table_lockers.count || engine->blocked.count) &&
+        !mkb_pass_table_locks(session, table, writes, err))
+        return false;
+    if (table->schema->transactional && !transaction->active)
+        mkb_transaction_activate(session);
+    if (writes && !table->temporary &&
+        (transaction->active ? transaction->read_only : session->read_only))
+        return mkb_fail_sql(err, ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION,
+                            "Cannot execute statement in a READ ONLY transaction");
+    if (table->schema->transactional && !transaction->xid)
+        transaction->xid = session->running.query_id;
+    transaction->engine_joined |= table->schema->transactional;
+    session->running.uses_parent |= table->references.count > 0;
+    session->running.uses_temporary |= table->temporary;
+    hold = mkb_hold_table(transaction, table, err);
+    if (!hold)
+        return false;
+    hold->writes |= writes;
+    return true;
+}
+
+bool mkb_statement_undo_changes(struct mkb_session *session, struct mkb_error *err)
+{
+    if (!mkb_lock_undone_rows(session, session->running.undo_mark, err))
+        return false;
+    mkb_undo_rollback(&session->transaction->undo, session->running.undo_mark, true);
+    if (mkb_session_logs(session) && !mkb_statement_end_in_log(session, false, err))
+        return false;
+    session->running.mapped = false;
+    return true;
+}
+
+/* `err` holds why the statement failed, and is replaced only if taking it back fails too. */
+static void close_failed(struct mkb_session *session, struct mkb_error *err)
+{
+    struct mkb_error worse = {0};
+    bool has_text = session->running.by_text && session->running.changed_plain;
+    bool closed;
+
+    if (err->status != MKB_SQL_ERROR)
+        return;
+    closed = (!has_text || mkb_statement_log_text(session, err->sql_code, &worse)) &&
+             mkb_statement_undo_changes(session, &worse);
+    mkb_undo_commit(&session->plain_undo);
+    mkb_wake_waiters(session->engine, session->transaction);
+    if (closed && !mkb_session_holds_changes(session))
+        closed = mkb_transaction_rollback(session, &worse);
+    if (!closed)
+        *err = worse;
+}
+
+bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeeded,
+                         struct mkb_error *err)
+{
+    struct mkb_running *running = &session->running;
+
+    session->engine->clock = running->now = now;
+    if (!succeeded) {
+        close_failed(session, err);
+        return false;
+    }
+    running->by_text &= !running->is_impossible;
+    if (running->by_text && !mkb_statement_log_text(session, 0, err))
+        return false;
+    session->transaction->engine_wrote |= running->engine_wrote;
+    if (running->logged && !mkb_statement_end_in_log(session, true, err))
+        return false;
+    if (session->plain_undo.count) {
+        mkb_undo_commit(&session->plain_undo);
+        mkb_wake_waiters(session->engine, session->transaction);
+    }
+    if (running->first_generated_id)
+        session->last_insert_id = running->first_generated_id;
+    return mkb_session_holds_changes(session) || mkb_transaction_commit_changes(session, err);
+}

@@ -1,0 +1,39 @@
+#include "store/entries.h"
+
+#include "store/record.h"
+
+bool mkb_record_changed_key(const struct mkb_record *record, const struct mkb_key *key)
+{
+    for (const struct mkb_undo_entry *change = record->change; change; change = change->earlier) {
+        uint32_t number = (uint32_t)(key - change->store->schema->keys);
+
+        if (change->kind != MKB_UNDO_LOCK &&
+            (change->kind != MKB_UNDO_REPLACE || !mkb_key_is_in(change->shared, number)))
+            return true;
+    }
+    return false;
+}
+
+bool mkb_store_has_ghosts(const struct mkb_store *store, const struct mkb_key *key)
+{
+    const struct mkb_serials *serials = &store->generated.serials;
+
+    if (store->lost_rows || mkb_serials_live(serials) < serials->count)
+        return true;
+    return mkb_key_is_secondary(store->schema, key) &&
+           !mkb_key_is_in((mkb_key_set)~store->lost_entries, (uint32_t)(key - store->schema->keys));
+}
+
+bool mkb_undo_each_insert(const struct mkb_undo *undo, size_t mark,
+                          bool (*visit)(void *context, const struct mkb_store *store,
+                                        struct mkb_record *record),
+                          void *context)
+{
+    const struct mkb_undo_entry *entry = undo->last;
+
+    for (size_t count = undo->count; count > mark; count--, entry = entry->previous) {
+        if (entry->kind == MKB_UNDO_INSERT && !visit(context, entry->store, entry->record))
+            return false;
+    }
+    return true;
+}
