@@ -56,9 +56,8 @@ static bool drop_column(struct mkb_draft *draft, const struct mkb_alter_action *
 static bool redeclare(struct mkb_draft *draft, const struct mkb_alter_action *action,
                       struct mkb_draft_column *column)
 {
-    bool was_virtual = column->rules.generated && !column->rules.stored;
-
-    if (was_virtual != (action->column.generated && !action->column.stored))
+    if (mkb_column_is_virtual(&column->rules) !=
+        (action->column.generated && !action->column.stored))
         return mkb_ddl_fail(draft->ddl, action->name.offset,
                             mkb_ddl_code(draft->ddl, ER_UNSUPPORTED_ACTION_ON_GENERATED_COLUMN,
                                          ER_UNSUPPORTED_ACTION_ON_GENERATED_COLUMN,
@@ -133,6 +132,36 @@ static bool drop_default(struct mkb_draft *draft, struct mkb_draft_column *colum
     return true;
 }
 
+static bool set_default(struct mkb_draft *draft, const struct mkb_column_def *def,
+                        struct mkb_draft_column *column)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+
+    if (mkb_type_is_stored_apart(&column->column.type) && !def->default_in_parentheses &&
+        !ddl->has[MKB_BLOBS_TAKE_LITERAL_DEFAULTS])
+        return mkb_ddl_fail(ddl, column->offset, ER_BLOB_CANT_HAVE_DEFAULT,
+                            "a BLOB, TEXT or JSON column cannot have a literal default");
+    if (column->rules.generated && ddl->has[MKB_DATA_DICTIONARY])
+        return mkb_ddl_fail(ddl, column->offset, ER_WRONG_USAGE,
+                            "a generated column can have no DEFAULT");
+    column->rules.had_now = false;
+    return mkb_draft_set_default(draft, def, column);
+}
+
+/* The server first makes text of the old default, which for a TIMESTAMP needs the time zone. */
+static bool give_up_default(struct mkb_ddl *ddl, struct mkb_draft_column *column)
+{
+    struct mkb_column_rules *rules = &column->rules;
+    struct mkb_value unused;
+
+    if (rules->default_kind == MKB_DEFAULT_NOW && ddl->has[MKB_ALTERS_AS_MARIADB])
+        rules->now_on_update = false;
+    return column->column.type.kind != MKB_TYPE_TIMESTAMP ||
+           rules->default_kind != MKB_DEFAULT_FIELD || !rules->default_field.data ||
+           mkb_value_unpack(&ddl->session->values, &column->column.type, rules->default_field,
+                            &unused);
+}
+
 static bool adjust_column(struct mkb_draft *draft, const struct mkb_alter_action *action)
 {
     struct mkb_draft_column *column;
@@ -145,15 +174,14 @@ static bool adjust_column(struct mkb_draft *draft, const struct mkb_alter_action
         (column->def && (column->kept || !draft->ddl->has[MKB_ALTER_COLUMN_SEES_NEW_COLUMNS])))
         return fail_unknown(draft, &action->name, ER_BAD_FIELD_ERROR);
     column->offset = action->name.offset;
-    if (action->kind == MKB_ALTER_SET_DEFAULT) {
-        column->rules.had_now = false;
-        return mkb_draft_set_default(draft, &action->column, column);
-    }
+
     if (action->kind == MKB_ALTER_COLUMN_VISIBILITY) {
         column->column.invisible = !action->on;
         return true;
     }
-    return drop_default(draft, column);
+    return give_up_default(draft->ddl, column) &&
+           (action->kind == MKB_ALTER_SET_DEFAULT ? set_default(draft, &action->column, column)
+                                                  : drop_default(draft, column));
 }
 
 /* Keys and constraints */

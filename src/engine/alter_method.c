@@ -1,256 +1,145 @@
 /* How the server would carry out an ALTER TABLE. */
 #include "base/sql_error.h"
-#include "dialect/charset.h"
 #include "engine/alter.h"
 
-static bool members_are_appended(const struct mkb_type *type, const struct mkb_type *old)
+enum {
+    ON_STORED = MKB_ADDS_STORED | MKB_DROPS_STORED | MKB_MOVES_STORED,
+    ON_VIRTUAL = MKB_ADDS_VIRTUAL | MKB_DROPS_VIRTUAL | MKB_MOVES_VIRTUAL | MKB_SHUFFLES_VIRTUAL,
+    NEW_KEYS = MKB_ADDS_UNIQUE | MKB_ADDS_KEY,
+    /* These rebuild the table even where columns come and go instantly. */
+    DEEP =
+        MKB_ALLOWS_NULL | MKB_FORBIDS_NULL | MKB_ADDS_PRIMARY | MKB_DROPS_PRIMARY | MKB_RECREATES,
+};
+
+static bool has_only(uint32_t changes, uint32_t allowed)
 {
-    for (uint32_t i = 0; i < old->member_count; i++) {
-        if (i == type->member_count || !mkb_slice_equal(type->members[i], old->members[i]))
-            return false;
-    }
-    return true;
+    return !(changes & ~allowed);
 }
 
-bool mkb_type_keeps_bytes(const struct mkb_type *type, const struct mkb_type *old)
+static enum mkb_alter_method myisam_method(const struct mkb_draft *draft, uint32_t changes)
 {
-    if (type->kind != old->kind || type->prefix_size != old->prefix_size ||
-        type->fixed_size != old->fixed_size || type->collation != old->collation ||
-        type->is_unsigned != old->is_unsigned || type->scale != old->scale ||
-        type->old_temporal != old->old_temporal || type->geometry != old->geometry)
+    const mkb_ddl_options *options = &draft->ddl->statement->alter_table.options;
+    bool moves_counter = mkb_ddl_option(options, "AUTO_INCREMENT") &&
+                         draft->table.next_auto_increment != draft->old->next_auto_increment;
+
+    return has_only(changes, MKB_RENAMES_COLUMN | MKB_RENAMES_KEY | MKB_CHANGES_OPTIONS) &&
+                   !moves_counter && !mkb_ddl_option(options, "CHARSET") &&
+                   !mkb_ddl_option(options, "COLLATE")
+               ? MKB_ALTER_INSTANTLY
+               : MKB_ALTER_COPIES;
+}
+
+static bool can_keep_row_format(const struct mkb_draft *draft, uint32_t changes)
+{
+    const struct mkb_name *format = mkb_ddl_option(&draft->table.options, "ROW_FORMAT");
+    bool moves = changes & (MKB_DROPS_STORED | MKB_MOVES_STORED);
+
+    return draft->ddl->has[moves ? MKB_MOVES_COLUMNS_INSTANTLY : MKB_APPENDS_COLUMNS_INSTANTLY] &&
+           !draft->old->had_fulltext && !(format && mkb_slice_is(format->text, "COMPRESSED"));
+}
+
+/* InnoDB takes a change of virtual columns only with hardly any other. */
+static bool virtual_columns_need_copy(const struct mkb_draft *draft, uint32_t changes,
+                                      uint32_t also_allowed)
+{
+    return changes & ON_VIRTUAL &&
+           (!has_only(changes, ON_VIRTUAL | MKB_ADDS_KEY | MKB_DROPS_KEY | also_allowed) ||
+            changes & MKB_SHUFFLES_VIRTUAL || draft->table.partitioning.method);
+}
+
+static bool is_instant_in_mysql(const struct mkb_draft *draft, uint32_t changes)
+{
+    const bool *has = draft->ddl->has;
+    const struct mkb_table *old = draft->old;
+
+    if (!has[MKB_APPENDS_COLUMNS_INSTANTLY])
         return false;
-    switch (type->kind) {
-    case MKB_TYPE_INTEGER:
-    case MKB_TYPE_BLOB:
-    case MKB_TYPE_YEAR:
+    if (has_only(changes, MKB_RENAMES_COLUMN) ||
+        has_only(changes, MKB_ADDS_VIRTUAL | MKB_DROPS_VIRTUAL))
         return true;
-    case MKB_TYPE_VARCHAR:
-        return type->length >= old->length;
-    case MKB_TYPE_ENUM:
-    case MKB_TYPE_SET:
-        return members_are_appended(type, old);
-    default:
-        return type->length == old->length;
-    }
+    if (!has_only(changes, ON_STORED | ON_VIRTUAL | MKB_RENAMES_COLUMN) ||
+        !can_keep_row_format(draft, changes) || mkb_alter_says(draft, "ALGORITHM", "INPLACE") ||
+        old->row_versions >= (has[MKB_ALLOWS_255_ROW_VERSIONS] ? 255 : 64))
+        return false;
+    if (has[MKB_REBUILDS_EMPTY_TABLES] && !old->partitioning.method &&
+        !mkb_store_count(old->rows) && !mkb_alter_says(draft, "ALGORITHM", "INSTANT"))
+        return false;
+    return (changes & MKB_ADDS_STORED && !(changes & MKB_DROPS_VIRTUAL)) ||
+           (changes & MKB_DROPS_STORED && !(changes & MKB_SHUFFLES_VIRTUAL));
 }
 
-static bool has_action(const struct mkb_draft *draft, enum mkb_alter_kind kind)
+static enum mkb_alter_method mysql_method(const struct mkb_draft *draft, uint32_t changes)
 {
-    const struct mkb_alter_table *alter = &draft->ddl->statement->alter_table;
+    if (is_instant_in_mysql(draft, changes))
+        return MKB_ALTER_INSTANTLY;
+    if ((changes & MKB_FORBIDS_NULL && !mkb_ddl_is_strict(draft->ddl)) ||
+        virtual_columns_need_copy(draft, changes, 0))
+        return MKB_ALTER_COPIES;
+    /* A table option is a reason to rebuild, unless it is the only change. */
+    if (changes & (DEEP | ON_STORED | MKB_CHANGES_OPTIONS) && changes != MKB_CHANGES_OPTIONS)
+        return MKB_ALTER_REBUILDS;
+    return changes & NEW_KEYS ? MKB_ALTER_BUILDS : MKB_ALTER_IN_PLACE;
+}
 
-    for (size_t i = 0; i < alter->actions.count; i++) {
-        if (alter->actions.items[i].kind == kind)
+static bool has_virtual_key(const struct mkb_table *table)
+{
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
+        if (mkb_column_is_virtual(&table->rules[i]) && mkb_table_key_with(table, i))
             return true;
     }
     return false;
 }
 
-static bool is_indexed(const struct mkb_table *table, uint32_t column)
+static enum mkb_alter_method mariadb_method(const struct mkb_draft *draft, uint32_t changes)
 {
-    for (uint32_t i = 0; i < table->index_count; i++) {
-        for (uint32_t j = 0; j < table->indexes[i].key.part_count; j++) {
-            if (table->indexes[i].key.parts[j].column == column)
-                return true;
-        }
+    bool rebuilds = changes & DEEP ||
+                    (changes & ON_STORED && (changes & NEW_KEYS || has_virtual_key(draft->old) ||
+                                             !can_keep_row_format(draft, changes)));
+
+    if ((changes & MKB_NEEDS_NO_ROWS && mkb_store_count(draft->old->rows)) ||
+        virtual_columns_need_copy(draft, changes,
+                                  rebuilds ? 0 : MKB_DROPS_STORED | MKB_MOVES_STORED))
+        return MKB_ALTER_COPIES;
+    /* A NULL that is replaced may have gone into a stored value. */
+    for (size_t i = 0; changes & MKB_FORBIDS_NULL && i < draft->columns.count; i++) {
+        const struct mkb_column_rules *rules = &draft->columns.items[i].rules;
+
+        if (rules->generated && (rules->stored || has_virtual_key(draft->old)))
+            return MKB_ALTER_COPIES;
     }
-    return false;
-}
-
-/*
- * MySQL 8 leaves text alone that gets another collation, or utf8mb4 for utf8mb3, if no key has it.
- */
-static bool is_relabelled(const struct mkb_draft *draft, const struct mkb_draft_column *column)
-{
-    struct mkb_type old = draft->old->schema->columns[column->origin].type;
-    const struct mkb_collation *collation = column->column.type.collation;
-
-    if (!draft->ddl->has[MKB_DATA_DICTIONARY] || !collation || !old.collation ||
-        is_indexed(draft->old, column->origin))
-        return false;
-    if (old.collation->charset != collation->charset && !old.member_count &&
-        (old.collation->charset->encoding != MKB_ENCODING_UTF8 ||
-         collation->charset != mkb_charset_utf8()))
-        return false;
-    old.collation = collation;
-    return mkb_type_keeps_bytes(&column->column.type, &old);
-}
-
-static enum mkb_alter_method method_for_kept(const struct mkb_draft *draft,
-                                             const struct mkb_draft_column *column)
-{
-    const struct mkb_column *old = &draft->old->schema->columns[column->origin];
-    const struct mkb_column_rules *rules = &draft->old->rules[column->origin];
-    const struct mkb_type *type = &column->column.type;
-
-    if (column->rules.auto_increment != rules->auto_increment ||
-        (column->def && column->rules.generated && column->rules.stored))
-        return MKB_ALTER_COPIES;
-    if (!mkb_type_keeps_bytes(type, &old->type) && !is_relabelled(draft, column))
-        return MKB_ALTER_COPIES;
-    if (old->nullable != column->column.nullable)
-        return old->nullable && !mkb_ddl_is_strict(draft->ddl) ? MKB_ALTER_COPIES
-                                                               : MKB_ALTER_BUILDS;
-    if (type->collation != old->type.collation && !type->member_count &&
-        has_action(draft, MKB_ALTER_CONVERT))
+    if (rebuilds)
+        return MKB_ALTER_REBUILDS;
+    if (changes & NEW_KEYS)
         return MKB_ALTER_BUILDS;
-    return type->max_bytes == old->type.max_bytes && type->collation == old->type.collation
-               ? MKB_ALTER_INSTANTLY
-               : MKB_ALTER_IN_PLACE;
+    return changes & (MKB_DROPS_UNIQUE | MKB_DROPS_KEY) ? MKB_ALTER_IN_PLACE : MKB_ALTER_INSTANTLY;
 }
 
-static bool is_virtual(const struct mkb_column_rules *rules)
+static enum mkb_alter_method choose_method(const struct mkb_draft *draft, uint32_t changes)
 {
-    return rules->generated && !rules->stored;
-}
-
-/* What an ALTER does to the columns that are stored. */
-struct layout_change {
-    bool appends, inserts, drops, reorders;
-    bool changes_virtual; /* it adds or drops a virtual column too */
-};
-
-static enum mkb_alter_method method_for_columns(const struct mkb_draft *draft,
-                                                struct layout_change *layout)
-{
-    enum mkb_alter_method method = MKB_ALTER_INSTANTLY;
-    uint32_t last_origin = 0;
-
-    for (size_t i = 0; i < draft->columns.count; i++) {
-        const struct mkb_draft_column *column = &draft->columns.items[i];
-        const struct mkb_column_rules *rules = &column->rules;
-        enum mkb_alter_method needed = MKB_ALTER_INSTANTLY;
-
-        if (is_virtual(rules)) {
-            layout->changes_virtual |= !column->kept;
-            continue;
-        }
-        if (column->kept) {
-            needed = method_for_kept(draft, column);
-            layout->inserts |= layout->appends;
-            layout->reorders |= column->origin < last_origin;
-            last_origin = column->origin;
-        } else {
-            layout->appends = true;
-            needed = rules->generated || rules->default_expression ? MKB_ALTER_COPIES
-                     : rules->auto_increment                       ? MKB_ALTER_BUILDS
-                                                                   : needed;
-        }
-        method = MKB_MAX(method, needed);
-    }
-    for (uint32_t i = 0; i < draft->old->schema->column_count; i++) {
-        if (!mkb_draft_heir(draft, i))
-            *(is_virtual(&draft->old->rules[i]) ? &layout->changes_virtual : &layout->drops) = true;
-    }
-    return method;
-}
-
-static enum mkb_alter_method method_for_keys(const struct mkb_draft *draft)
-{
-    const struct mkb_schema *old = draft->old->schema;
-    enum mkb_alter_method method = draft->table.index_count < draft->old->index_count
-                                       ? MKB_ALTER_IN_PLACE
-                                       : MKB_ALTER_INSTANTLY;
-
-    if (old->clustered && !draft->schema->clustered)
+    if (changes & (MKB_NEEDS_COPY | MKB_IS_COPY_AT_SIGHT) ||
+        (changes & MKB_DROPS_PRIMARY && !(changes & MKB_ADDS_PRIMARY)) ||
+        (draft->old->schema->clustered && !draft->schema->clustered))
         return MKB_ALTER_COPIES;
-    if (old->key_count && old->keys[0].primary &&
-        !(draft->schema->key_count && draft->schema->keys[0].primary))
-        return MKB_ALTER_COPIES;
-    for (size_t i = 0; i < draft->checks.count; i++) {
-        if (draft->checks.items[i].is_new && draft->checks.items[i].check.enforced &&
-            draft->ddl->has[MKB_NEW_CHECK_COPIES_TABLE])
-            return MKB_ALTER_COPIES;
-    }
-    for (size_t i = 0; i < draft->foreign_keys.count; i++) {
-        if (draft->foreign_keys.items[i].def && draft->ddl->settings->foreign_key_checks)
-            return MKB_ALTER_COPIES;
-    }
-    if (draft->table.foreign_keys.count != draft->old->foreign_keys.count)
-        method = MKB_ALTER_IN_PLACE;
-    for (size_t i = 0; i < draft->indexes.count; i++) {
-        if (draft->indexes.items[i].is_new)
-            return MKB_ALTER_BUILDS;
-    }
-    return method;
-}
-
-static enum mkb_alter_method method_for_table(const struct mkb_draft *draft)
-{
-    const struct mkb_alter_table *alter = &draft->ddl->statement->alter_table;
-    bool rebuilds = mkb_ddl_option(&alter->options, "ENGINE") ||
-                    mkb_ddl_option(&alter->options, "ROW_FORMAT") ||
-                    mkb_ddl_option(&alter->options, "KEY_BLOCK_SIZE");
-
-    if (draft->schema->transactional != draft->old->schema->transactional ||
-        draft->schema->other_engine != draft->old->schema->other_engine || draft->table.temporary ||
-        alter->partitioning.method ||
-        draft->table.partitioning.method != draft->old->partitioning.method)
-        return MKB_ALTER_COPIES;
-    if (rebuilds || has_action(draft, MKB_ALTER_FORCE) ||
-        (!draft->schema->transactional && has_action(draft, MKB_ALTER_CONVERT)))
-        return MKB_ALTER_BUILDS;
-    return mkb_ddl_option(&alter->options, "AUTO_INCREMENT") ||
-                   mkb_ddl_option(&alter->options, "COMMENT") ||
-                   mkb_ddl_option(&alter->options, "CHARSET")
-               ? MKB_ALTER_IN_PLACE
-               : MKB_ALTER_INSTANTLY;
-}
-
-static bool says(const struct mkb_draft *draft, const char *option, const char *value)
-{
-    const struct mkb_name *said =
-        mkb_ddl_option(&draft->ddl->statement->alter_table.options, option);
-
-    return said && mkb_slice_is(said->text, value);
-}
-
-static bool is_instant(const struct mkb_draft *draft, const struct layout_change *layout)
-{
-    const bool *has = draft->ddl->has;
-    const struct mkb_name *format = mkb_ddl_option(&draft->table.options, "ROW_FORMAT");
-
-    if (layout->reorders || !draft->schema->transactional || draft->old->had_fulltext ||
-        says(draft, "ALGORITHM", "INPLACE") ||
-        (format && mkb_slice_is(format->text, "COMPRESSED")) ||
-        draft->old->row_versions >= (has[MKB_ALLOWS_255_ROW_VERSIONS] ? 255 : 64))
-        return false;
-    if (has[MKB_REBUILDS_EMPTY_TABLES] && !mkb_store_count(draft->old->rows) &&
-        !says(draft, "ALGORITHM", "INSTANT"))
-        return false;
-    return has[layout->inserts || layout->drops ? MKB_MOVES_COLUMNS_INSTANTLY
-                                                : MKB_APPENDS_COLUMNS_INSTANTLY];
-}
-
-/* MariaDB does more without a copy than MySQL. This is what it certainly needs. */
-static enum mkb_alter_method least_mariadb_method(const struct mkb_draft *draft)
-{
-    for (size_t i = 0; i < draft->columns.count; i++) {
-        const struct mkb_draft_column *column = &draft->columns.items[i];
-        const struct mkb_type *type = &column->column.type;
-        const struct mkb_type *old =
-            column->kept ? &draft->old->schema->columns[column->origin].type : type;
-
-        if (type->kind != old->kind || type->fixed_size != old->fixed_size ||
-            type->max_bytes < old->max_bytes)
-            return MKB_ALTER_COPIES;
-    }
-    return method_for_keys(draft) == MKB_ALTER_BUILDS ? MKB_ALTER_BUILDS : MKB_ALTER_INSTANTLY;
+    if (!draft->schema->transactional)
+        return myisam_method(draft, changes);
+    return draft->ddl->has[MKB_ALTERS_AS_MARIADB] ? mariadb_method(draft, changes)
+                                                  : mysql_method(draft, changes);
 }
 
 static bool check_demands(struct mkb_draft *draft, enum mkb_alter_method method)
 {
     struct mkb_ddl *ddl = draft->ddl;
-    bool instant = says(draft, "ALGORITHM", "INSTANT");
+    bool instant = mkb_alter_says(draft, "ALGORITHM", "INSTANT");
+    bool no_copy = mkb_alter_says(draft, "ALGORITHM", "NOCOPY");
 
-    if (says(draft, "ALGORITHM", "COPY") && says(draft, "LOCK", "NONE"))
-        return mkb_fail_sql(ddl->err, ER_ALTER_OPERATION_NOT_SUPPORTED_REASON,
-                            "ALGORITHM=COPY needs at least LOCK=SHARED");
-    if (ddl->has[MKB_HAS_ALGORITHM_NOCOPY])
-        method = least_mariadb_method(draft);
     if (method == MKB_ALTER_COPIES &&
-        (instant || says(draft, "ALGORITHM", "INPLACE") || says(draft, "LOCK", "NONE")))
+        (instant || no_copy || mkb_alter_says(draft, "ALGORITHM", "INPLACE") ||
+         mkb_alter_says(draft, "LOCK", "NONE")))
         return mkb_fail_sql(ddl->err, ER_ALTER_OPERATION_NOT_SUPPORTED_REASON,
                             "this change needs ALGORITHM=COPY, and so at least LOCK=SHARED");
+    if (method == MKB_ALTER_REBUILDS && (instant || no_copy))
+        return mkb_fail_sql(ddl->err, ER_ALTER_OPERATION_NOT_SUPPORTED,
+                            "this change rebuilds the table, and so needs ALGORITHM=INPLACE");
     return !instant || method == MKB_ALTER_INSTANTLY ||
            mkb_fail_sql(ddl->err,
                         mkb_ddl_code(ddl, ER_ALTER_OPERATION_NOT_SUPPORTED,
@@ -259,32 +148,15 @@ static bool check_demands(struct mkb_draft *draft, enum mkb_alter_method method)
                         "ALGORITHM=INSTANT is not supported for this change");
 }
 
-bool mkb_alter_choose_method(struct mkb_draft *draft, enum mkb_alter_method *method)
+bool mkb_alter_make_plan(struct mkb_draft *draft, struct mkb_alter_plan *plan)
 {
-    struct layout_change layout = {0};
-    enum mkb_alter_method columns = method_for_columns(draft, &layout);
-    enum mkb_alter_method keys = method_for_keys(draft), table = method_for_table(draft);
-    bool rebuilds = columns >= MKB_ALTER_BUILDS || table >= MKB_ALTER_BUILDS;
-
-    *method = MKB_MAX(columns, MKB_MAX(keys, table));
-    draft->table.row_versions = draft->old->row_versions;
-    if (layout.appends || layout.drops || layout.reorders) {
-        rebuilds |= *method > MKB_ALTER_INSTANTLY || !is_instant(draft, &layout);
-        draft->table.row_versions++;
-    }
-    /* InnoDB takes a table option for a reason to build, unless that is the only change. */
-    if (rebuilds || (table && (columns || keys || layout.changes_virtual ||
-                               has_action(draft, MKB_ALTER_RENAME_COLUMN) ||
-                               has_action(draft, MKB_ALTER_RENAME_KEY))))
-        *method = MKB_MAX(*method, MKB_ALTER_BUILDS);
-    if (says(draft, "ALGORITHM", "COPY") || (layout.changes_virtual && rebuilds) ||
-        (!draft->schema->transactional && (rebuilds || keys || columns || layout.changes_virtual)))
-        *method = MKB_ALTER_COPIES;
-    if (rebuilds || *method == MKB_ALTER_COPIES)
-        draft->table.row_versions = 0;
-    if (*method != MKB_ALTER_COPIES)
+    plan->changes = mkb_alter_changes(draft);
+    plan->method = choose_method(draft, plan->changes);
+    if (plan->method < MKB_ALTER_REBUILDS)
+        draft->table.row_versions = draft->old->row_versions + !!(plan->changes & ON_STORED);
+    if (plan->method != MKB_ALTER_COPIES)
         draft->table.had_fulltext |= draft->old->had_fulltext;
-    return check_demands(draft, *method);
+    return check_demands(draft, plan->method);
 }
 
 void mkb_alter_note_default(struct mkb_ddl *ddl, const struct mkb_type *type,
@@ -300,18 +172,18 @@ void mkb_alter_note_default(struct mkb_ddl *ddl, const struct mkb_type *type,
         type->scale || (is_datetime && ddl->has[MKB_CLOCK_ALWAYS_READS_MICROSECONDS]);
 }
 
-void mkb_alter_note_clock(const struct mkb_draft *draft, enum mkb_alter_method method)
+void mkb_alter_note_clock(const struct mkb_draft *draft, const struct mkb_alter_plan *plan)
 {
-    bool reads_all = draft->ddl->has[MKB_ALTER_READS_EVERY_DEFAULT];
+    bool as_mariadb = draft->ddl->has[MKB_ALTERS_AS_MARIADB];
+    /* MariaDB makes a row of defaults to ask the engine, and InnoDB makes one to build with. */
+    bool reads_all = as_mariadb
+                         ? !(plan->changes & MKB_IS_COPY_AT_SIGHT)
+                         : plan->method == MKB_ALTER_BUILDS || plan->method == MKB_ALTER_REBUILDS;
 
-    /* MariaDB prepares for an ALTER in place unless it knows from the start that it must copy. */
-    if (reads_all ? says(draft, "ALGORITHM", "COPY") || method_for_table(draft) == MKB_ALTER_COPIES
-                  : method == MKB_ALTER_COPIES)
-        return;
     for (size_t i = 0; i < draft->columns.count; i++) {
         const struct mkb_draft_column *column = &draft->columns.items[i];
 
-        if (reads_all || method == MKB_ALTER_BUILDS || !column->kept)
+        if (reads_all || (!column->kept && !as_mariadb))
             mkb_alter_note_default(draft->ddl, &column->column.type, &column->rules);
     }
 }

@@ -38,6 +38,11 @@ struct mkb_column_rules {
     struct mkb_slice comment;
 };
 
+static inline bool mkb_column_is_virtual(const struct mkb_column_rules *rules)
+{
+    return rules->generated && !rules->stored;
+}
+
 /* A key as DDL knows it. The schema has those that order rows by columns. */
 struct mkb_index {
     struct mkb_key key;

@@ -155,7 +155,7 @@ static bool redefine(struct alteration *a)
     struct mkb_table *table = a->table;
     struct mkb_full_name name = {table->schema->database, table->schema->name};
 
-    enum mkb_alter_method method;
+    struct mkb_alter_plan plan;
     struct mkb_draft draft;
     bool *emptied = NULL;
 
@@ -173,10 +173,12 @@ static bool redefine(struct alteration *a)
         return true;
     }
     if (!alter_partitions(a, &draft, &emptied) || !mkb_draft_finish(&draft) ||
-        !mkb_alter_choose_method(&draft, &method) || !mkb_alter_rows(&draft, method, emptied))
+        !mkb_alter_make_plan(&draft, &plan) ||
+        (plan.method == MKB_ALTER_COPIES && !mkb_alter_check_key_ends(&draft)) ||
+        !mkb_draft_finish_in_engine(&draft) || !mkb_alter_rows(&draft, plan.method, emptied))
         return false;
     if (!a->on_partitions)
-        mkb_alter_note_clock(&draft, method);
+        mkb_alter_note_clock(&draft, &plan);
     return install(&draft, table);
 }
 

@@ -98,7 +98,8 @@ static bool complete(struct mkb_draft *draft, struct mkb_insert *insert)
         !create->like.name.text.data && !mkb_draft_index(draft, MKB_LITERAL("PRIMARY")) &&
         !generate_primary_key(draft))
         return false;
-    return mkb_draft_partition(draft, &create->def.partitioning) && mkb_draft_finish(draft);
+    return mkb_draft_partition(draft, &create->def.partitioning) && mkb_draft_finish(draft) &&
+           mkb_draft_finish_in_engine(draft);
 }
 
 static struct mkb_table *install(struct mkb_draft *draft)

@@ -9,16 +9,15 @@ static bool copy_column(struct mkb_draft *draft, const struct mkb_table *source,
                         struct mkb_draft_column *column)
 {
     struct mkb_column_rules *rules = &column->rules;
-    bool loses_default = source->rules[index].generated ||
-                         (source->schema->columns[index].type.kind == MKB_TYPE_BIT &&
-                          draft->ddl->has[MKB_CREATE_SELECT_LOSES_BIT_DEFAULTS]);
+    bool loses_default = source->schema->columns[index].type.kind == MKB_TYPE_BIT &&
+                         draft->ddl->has[MKB_CREATE_SELECT_LOSES_BIT_DEFAULTS];
 
     column->column = source->schema->columns[index];
     column->column.invisible = false;
     *rules = source->rules[index];
     if (loses_default && !mkb_draft_drop_default(draft, column))
         return false;
-    if (rules->auto_increment || loses_default)
+    if (rules->auto_increment || loses_default || (rules->generated && !column->column.nullable))
         rules->default_kind = MKB_DEFAULT_FIELD;
     rules->auto_increment = false;
     rules->generated = NULL;

@@ -179,8 +179,15 @@ static bool check_memory_columns(const struct mkb_draft *draft)
 
 bool mkb_draft_finish(struct mkb_draft *draft)
 {
-    return check_row_format(draft) && check_memory_columns(draft) &&
-           mkb_draft_finish_columns(draft) && mkb_draft_finish_keys(draft) &&
-           settle_columns(draft) && mkb_draft_finish_checks(draft) &&
-           mkb_draft_finish_foreign_keys(draft) && mkb_draft_finish_partitions(draft);
+    return check_memory_columns(draft) && mkb_draft_finish_columns(draft) &&
+           mkb_draft_finish_keys(draft) && settle_columns(draft) &&
+           (!draft->ddl->has[MKB_DATA_DICTIONARY] || mkb_draft_finish_foreign_keys(draft)) &&
+           mkb_draft_finish_defaults(draft) && settle_columns(draft) &&
+           mkb_draft_finish_checks(draft) && mkb_draft_finish_partitions(draft);
+}
+
+bool mkb_draft_finish_in_engine(struct mkb_draft *draft)
+{
+    return check_row_format(draft) &&
+           (draft->ddl->has[MKB_DATA_DICTIONARY] || mkb_draft_finish_foreign_keys(draft));
 }

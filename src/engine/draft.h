@@ -19,7 +19,8 @@ struct mkb_draft_column {
     const struct mkb_column_def *def; /* if this statement declares it */
     bool kept;                        /* its values come from the old table's column `origin` */
     uint32_t origin;
-    uint32_t offset; /* for errors */
+    uint32_t offset;                 /* for errors */
+    bool bad_default, lossy_default; /* the server reports these later than it could */
 };
 
 /* Keys and foreign keys name their columns until the draft is finished. */
@@ -27,6 +28,7 @@ struct mkb_draft_index {
     struct mkb_index index;
     struct mkb_key_part_def *parts;
     size_t part_count;
+    const struct mkb_index *origin; /* in the old table */
     bool is_new;
     uint32_t offset;
 };
@@ -72,7 +74,9 @@ bool mkb_draft_copy_foreign_keys(struct mkb_draft *draft, const struct mkb_table
 bool mkb_ddl_is_among(struct mkb_slice word, const char *const *words);
 
 bool mkb_draft_apply_options(struct mkb_draft *draft, const mkb_ddl_options *options);
+/* The server's own checks, in its order; then those that it leaves to InnoDB. */
 bool mkb_draft_finish(struct mkb_draft *draft);
+bool mkb_draft_finish_in_engine(struct mkb_draft *draft);
 
 /* These give NULL if there is none. */
 struct mkb_draft_column *mkb_draft_column(const struct mkb_draft *draft, struct mkb_slice name);
@@ -109,14 +113,21 @@ bool mkb_draft_convert_column(struct mkb_draft *draft, struct mkb_draft_column *
 /* Gives MariaDB's JSON column its CHECK. */
 bool mkb_draft_guard_json(struct mkb_draft *draft, const struct mkb_column_def *def);
 bool mkb_draft_finish_columns(struct mkb_draft *draft);
+/* After the keys, which make some columns NOT NULL. */
+bool mkb_draft_finish_defaults(struct mkb_draft *draft);
 
 /* Keys and constraints */
+
+/* The first of the table's keys that has the column, or NULL. */
+const struct mkb_index *mkb_table_key_with(const struct mkb_table *table, uint32_t column);
 
 bool mkb_draft_add_key(struct mkb_draft *draft, const struct mkb_key_def *def);
 bool mkb_draft_add_foreign_key(struct mkb_draft *draft, const struct mkb_key_def *def);
 bool mkb_draft_add_check(struct mkb_draft *draft, const struct mkb_check_def *def);
 bool mkb_draft_finish_keys(struct mkb_draft *draft);
 bool mkb_draft_finish_foreign_keys(struct mkb_draft *draft);
+/* Whether a foreign key from or to the old table outlives the statement. */
+bool mkb_draft_keeps_foreign_key(const struct mkb_draft *draft, const struct mkb_foreign_key *key);
 /* Checks the expressions of columns too. */
 bool mkb_draft_finish_checks(struct mkb_draft *draft);
 
@@ -131,6 +142,7 @@ const struct mkb_column_name *
 mkb_expr_find_column(const struct mkb_expr *expr,
                      bool (*matches)(const void *context, const struct mkb_column_name *column),
                      const void *context);
+bool mkb_expr_reads_any_column(const struct mkb_expr *expr);
 
 /* Partitions */
 

@@ -39,6 +39,17 @@ mkb_expr_find_column(const struct mkb_expr *expr,
     return found;
 }
 
+static bool is_any(const void *unused, const struct mkb_column_name *column)
+{
+    (void)unused;
+    return column;
+}
+
+bool mkb_expr_reads_any_column(const struct mkb_expr *expr)
+{
+    return mkb_expr_find_column(expr, is_any, NULL);
+}
+
 bool mkb_draft_add_check(struct mkb_draft *draft, const struct mkb_check_def *def)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -169,6 +180,46 @@ static int dependency_error(const struct mkb_draft *draft, const struct mkb_expr
                         ER_DEPENDENT_BY_GENERATED_COLUMN, ER_BAD_FIELD_ERROR);
 }
 
+static bool is_padded(const struct mkb_type *type)
+{
+    return type->kind == MKB_TYPE_CHAR && mkb_type_is_text(type);
+}
+
+/* Whether PAD_CHAR_TO_FULL_LENGTH would change the expression's value. */
+static bool shows_padding(const struct mkb_draft *draft, const struct mkb_expr *expr)
+{
+    static const char *const trims[] = {"RTRIM", "TRIM", "RPAD", NULL};
+    bool shows = false;
+
+    if (expr->kind == MKB_EXPR_COLUMN)
+        return is_padded(&mkb_draft_column(draft, expr->column->name.text)->column.type);
+    if (expr->kind == MKB_EXPR_CALL ? mkb_ddl_is_among(expr->text, trims)
+                                    : expr->kind == MKB_EXPR_OPERATOR && expr->op >= MKB_OP_EQUAL &&
+                                          expr->op <= MKB_OP_NULL_SAFE_EQUAL)
+        return false;
+    for (size_t i = 0; !shows && i < expr->args.count; i++)
+        shows = expr->args.items[i] && shows_padding(draft, expr->args.items[i]);
+    return shows;
+}
+
+/* MariaDB keeps no value, in a row or in a key, that depends on sql_mode. */
+static bool check_padding(struct mkb_draft *draft, const struct mkb_draft_column *column)
+{
+    const struct mkb_expr *generated = column->rules.generated;
+
+    if (!draft->ddl->has[MKB_STORED_VALUES_EXCLUDE_PADDING] ||
+        (!column->rules.stored &&
+         !mkb_table_key_with(&draft->table, column - draft->columns.items)) ||
+        (generated->kind == MKB_EXPR_COLUMN && is_padded(&column->column.type)) ||
+        !shows_padding(draft, generated))
+        return true;
+    return mkb_ddl_fail(draft->ddl, column->offset,
+                        ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED,
+                        "'%.*s' is stored or in a key, and so cannot depend on the padding of a "
+                        "CHAR column; put that in RTRIM()",
+                        MKB_SHOW(column->column.name));
+}
+
 static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column *column)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -205,8 +256,9 @@ static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column 
         return mkb_ddl_refuse(
             ddl, unsteady->span.start,
             "a virtual column that depends on more than its row is not supported");
-    return !unsteady ||
-           mkb_ddl_fail(ddl, unsteady->span.start,
+    if (!unsteady)
+        return check_padding(draft, column);
+    return mkb_ddl_fail(ddl, unsteady->span.start,
                         mkb_ddl_code(ddl, ER_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED,
                                      ER_GENERATED_COLUMN_NAMED_FUNCTION_IS_NOT_ALLOWED,
                                      ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED),
@@ -338,10 +390,6 @@ bool mkb_draft_finish_checks(struct mkb_draft *draft)
     uint64_t last = 0, number;
     bool ok = checks;
 
-    for (size_t i = 0; ok && i < draft->columns.count; i++)
-        ok = check_column(draft, &draft->columns.items[i]);
-    for (size_t i = 0; ok && i < draft->indexes.count; i++)
-        ok = check_key_expressions(draft, &draft->indexes.items[i]);
     for (size_t i = 0; draft->old && i < draft->old->check_count; i++) {
         if (mkb_constraint_number(draft->old->checks[i].name, draft->schema->name, "_chk_",
                                   &number))
@@ -357,5 +405,9 @@ bool mkb_draft_finish_checks(struct mkb_draft *draft)
         checks[draft->table.check_count++] = item->check;
     }
     draft->table.checks = checks;
+    for (size_t i = 0; ok && i < draft->columns.count; i++)
+        ok = check_column(draft, &draft->columns.items[i]);
+    for (size_t i = 0; ok && i < draft->indexes.count; i++)
+        ok = check_key_expressions(draft, &draft->indexes.items[i]);
     return ok;
 }

@@ -23,22 +23,13 @@ static bool fail_default(struct mkb_draft *draft, const struct mkb_draft_column 
 }
 
 /* The members of an ENUM get a ? for what their character set lacks, but its default does not. */
-static bool check_default_text(struct mkb_draft *draft, const struct mkb_draft_column *column,
+static bool check_default_text(struct mkb_draft *draft, struct mkb_draft_column *column,
                                const struct mkb_value *value)
 {
-    struct mkb_ddl *ddl = draft->ddl;
     const struct mkb_collation *collation = column->column.type.collation;
-    bool loses = false;
 
-    if (value->kind != MKB_VALUE_STRING || !collation)
-        return true;
-    if (!mkb_text_would_lose(value, collation->charset, &loses, ddl->err))
-        return false;
-    if (loses && ddl->has[MKB_UNCONVERTIBLE_LITERAL_IS_NAMED])
-        return mkb_ddl_fail(ddl, column->offset, ER_CANNOT_CONVERT_STRING,
-                            "%s cannot hold the default of '%.*s'", collation->charset->name,
-                            MKB_SHOW(column->column.name));
-    return !loses || fail_default(draft, column);
+    return value->kind != MKB_VALUE_STRING || !collation ||
+           mkb_text_would_lose(value, collation->charset, &column->lossy_default, draft->ddl->err);
 }
 
 /* With no `value`, the implicit one. */
@@ -56,11 +47,16 @@ static bool pack_default(struct mkb_draft *draft, struct mkb_draft_column *colum
     values->strict = true;
     if (is_temporal && !mkb_ddl_is_strict(ddl) && ddl->has[MKB_ZERO_DEFAULTS_FAIL_ONLY_IF_STRICT])
         values->sql_mode &= ~(MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE);
-    if (value)
-        ok = check_default_text(draft, column, value) &&
-             (mkb_value_pack(values, type, value, &packed) || fail_default(draft, column));
-    else
+    if (value && (ok = check_default_text(draft, column, value))) {
+        column->bad_default =
+            column->lossy_default || !mkb_value_pack(values, type, value, &packed);
+        ok = !ddl->err->status || mkb_ddl_forgive(ddl, ddl->err->sql_code) ||
+             fail_default(draft, column);
+    }
+    if (!value || column->bad_default) {
+        packed.size = 0;
         mkb_type_pack_implicit(type, &packed);
+    }
     values->strict = mkb_ddl_is_strict(ddl);
     values->sql_mode = sql_mode;
     ok = ok && mkb_buf_check(&packed, ddl->err) &&
@@ -244,7 +240,7 @@ bool mkb_draft_convert_column(struct mkb_draft *draft, struct mkb_draft_column *
 
     if (!mkb_type_is_text(&old))
         return true;
-    column->rules.explicit_collation = false;
+
     return mkb_ddl_convert_type(draft->ddl, &column->column.type, draft->table.collation,
                                 !column->def) &&
            restore_default(draft, &old, column);
@@ -330,31 +326,62 @@ static bool check_count(struct mkb_draft *draft)
                                    "a table needs a visible column");
 }
 
+static bool finish_column(struct mkb_draft *draft, struct mkb_draft_column *column)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_type *type = &column->column.type;
+
+    /* The server stores each default anew, under the present sql_mode and time zone. */
+    if (!column->def && !column->bad_default && mkb_type_has_date(type) &&
+        !restore_default(draft, type, column))
+        return false;
+    if (column->lossy_default && type->kind != MKB_TYPE_VARCHAR &&
+        ddl->has[MKB_UNCONVERTIBLE_LITERAL_IS_NAMED])
+        return mkb_ddl_fail(ddl, column->offset, ER_CANNOT_CONVERT_STRING,
+                            "%s cannot hold the default of '%.*s'", type->collation->charset->name,
+                            MKB_SHOW(column->column.name));
+    if (type->member_count ? column->bad_default
+                           : column->lossy_default && type->kind == MKB_TYPE_CHAR)
+        return fail_default(draft, column);
+    if (mkb_draft_column(draft, column->column.name) != column)
+        return mkb_ddl_fail(ddl, column->offset, ER_DUP_FIELDNAME, "duplicate column name '%.*s'",
+                            MKB_SHOW(column->column.name));
+    if (type->kind == MKB_TYPE_GEOMETRY && draft->table.partitioning.method)
+        return mkb_ddl_fail(ddl, column->offset, ER_CHECK_NOT_IMPLEMENTED,
+                            "a table with partitions can have no geometry column");
+    return mkb_ddl_check_members(ddl, type) || mkb_error_at_offset(ddl->err, column->offset);
+}
+
 bool mkb_draft_finish_columns(struct mkb_draft *draft)
+{
+    bool ok = check_count(draft);
+
+    for (size_t i = 0; ok && i < draft->columns.count; i++)
+        ok = finish_column(draft, &draft->columns.items[i]);
+    return ok;
+}
+
+bool mkb_draft_finish_defaults(struct mkb_draft *draft)
 {
     struct mkb_ddl *ddl = draft->ddl;
 
-    if (!check_count(draft))
+    if (!ddl->settings->explicit_defaults_for_timestamp && !imply_timestamp_defaults(draft))
         return false;
-    for (size_t i = 0; i < draft->columns.count; i++) {
-        struct mkb_draft_column *column = &draft->columns.items[i];
-        const struct mkb_type *type = &column->column.type;
+    for (size_t i = 0; ddl->has[MKB_INVISIBLE_COLUMNS_NEED_DEFAULTS] && i < draft->columns.count;
+         i++) {
+        const struct mkb_draft_column *column = &draft->columns.items[i];
 
-        if (mkb_draft_column(draft, column->column.name) != column)
-            return mkb_ddl_fail(ddl, column->offset, ER_DUP_FIELDNAME,
-                                "duplicate column name '%.*s'", MKB_SHOW(column->column.name));
-        if (!mkb_ddl_check_members(ddl, type))
-            return mkb_error_at_offset(ddl->err, column->offset);
-        if (column->column.invisible && ddl->has[MKB_INVISIBLE_COLUMNS_NEED_DEFAULTS] &&
-            column->rules.default_kind == MKB_DEFAULT_NONE && !column->column.nullable &&
-            !column->rules.auto_increment)
+        if (column->column.invisible && column->rules.default_kind == MKB_DEFAULT_NONE &&
+            !column->column.nullable && !column->rules.auto_increment)
             return mkb_ddl_fail(ddl, column->offset, ER_GIPK_COLUMN_EXISTS,
                                 "the invisible column '%.*s' needs a default",
                                 MKB_SHOW(column->column.name));
-        /* The server stores each default anew, under the present sql_mode and time zone. */
-        if (!column->def && mkb_type_has_date(type) && !restore_default(draft, type, column))
-            return false;
     }
-    return (ddl->settings->explicit_defaults_for_timestamp || imply_timestamp_defaults(draft)) &&
-           check_row_size(draft);
+    if (!check_row_size(draft))
+        return false;
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        if (draft->columns.items[i].bad_default)
+            return fail_default(draft, &draft->columns.items[i]);
+    }
+    return true;
 }

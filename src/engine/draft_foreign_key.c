@@ -207,38 +207,36 @@ static bool find_columns(struct mkb_draft *draft, const struct mkb_draft_foreign
 
 /* The altered table has the column `origin` at one end of the key; `other` is at the other. */
 static bool check_retyped(struct mkb_draft *draft, const struct mkb_foreign_key *key,
-                          uint32_t origin, const struct mkb_type *other, int code)
+                          uint32_t origin, const struct mkb_type *other)
 {
     struct mkb_ddl *ddl = draft->ddl;
     const struct mkb_draft_column *heir = mkb_draft_heir(draft, origin);
+    const struct mkb_type *type = &heir->column.type;
 
-    if (can_refer(&heir->column.type, other) ||
-        can_refer(&heir->column.type, &draft->old->schema->columns[origin].type))
+    if (can_refer(type, other) || can_refer(type, &draft->old->schema->columns[origin].type) ||
+        (!ddl->settings->foreign_key_checks &&
+         (!ddl->has[MKB_DATA_DICTIONARY] ||
+          (mkb_type_is_short_string(other) && mkb_type_is_short_string(type)))))
         return true;
-    if (!ddl->settings->foreign_key_checks)
-        return !ddl->has[MKB_DATA_DICTIONARY] ||
-               (mkb_type_is_short_string(other) && mkb_type_is_short_string(&heir->column.type)) ||
-               mkb_ddl_fail(ddl, heir->offset, ER_FK_INCOMPATIBLE_COLUMNS,
-                            "'%.*s' no longer fits the foreign key '%.*s'",
-                            MKB_SHOW(heir->column.name), MKB_SHOW(key->name));
-    return mkb_ddl_fail(ddl, heir->offset,
-                        mkb_ddl_code(ddl, code, ER_FK_INCOMPATIBLE_COLUMNS, code),
-                        "the foreign key '%.*s' uses '%.*s', whose type therefore cannot change",
-                        MKB_SHOW(key->name), MKB_SHOW(heir->column.name));
+    return mkb_ddl_fail(ddl, heir->offset, ER_FK_INCOMPATIBLE_COLUMNS,
+                        "'%.*s' no longer fits the foreign key '%.*s'", MKB_SHOW(heir->column.name),
+                        MKB_SHOW(key->name));
 }
 
 static bool check_kept(struct mkb_draft *draft, const struct mkb_foreign_key *old)
 {
-    for (uint32_t i = 0; old->parent && old->parent != draft->old && i < old->column_count; i++) {
-        if (!check_retyped(draft, old, old->columns[i],
-                           &old->parent->schema->columns[old->parent_columns[i]].type,
-                           ER_FK_COLUMN_CANNOT_CHANGE))
+    for (uint32_t i = 0; old->parent && i < old->column_count; i++) {
+        const struct mkb_type *other = &old->parent->schema->columns[old->parent_columns[i]].type;
+        const struct mkb_draft_column *own =
+            old->parent == draft->old ? mkb_draft_heir(draft, old->parent_columns[i]) : NULL;
+
+        if (!check_retyped(draft, old, old->columns[i], own ? &own->column.type : other))
             return false;
     }
     return true;
 }
 
-static bool is_kept(const struct mkb_draft *draft, const struct mkb_foreign_key *key)
+bool mkb_draft_keeps_foreign_key(const struct mkb_draft *draft, const struct mkb_foreign_key *key)
 {
     for (size_t i = 0; i < draft->foreign_keys.count; i++) {
         if (draft->foreign_keys.items[i].key.created == key->created)
@@ -271,8 +269,7 @@ static bool check_referrer(struct mkb_draft *draft, const struct mkb_foreign_key
                                 MKB_SHOW(key->parent_column_names[i]));
         if (key->child == draft->old)
             other = &mkb_draft_heir(draft, key->columns[i])->column.type;
-        if (!check_retyped(draft, key, key->parent_columns[i], other,
-                           ER_FK_COLUMN_CANNOT_CHANGE_CHILD))
+        if (!check_retyped(draft, key, key->parent_columns[i], other))
             return false;
         columns[i] = heir - draft->columns.items;
     }
@@ -328,7 +325,7 @@ bool mkb_draft_finish_foreign_keys(struct mkb_draft *draft)
             return item->def && mkb_error_at_offset(draft->ddl->err, item->def->offset);
     }
     for (size_t i = 0; old && i < old->references.count; i++) {
-        if (is_kept(draft, old->references.items[i]) &&
+        if (mkb_draft_keeps_foreign_key(draft, old->references.items[i]) &&
             !check_referrer(draft, old->references.items[i]))
             return false;
     }

@@ -18,6 +18,17 @@ struct mkb_draft_index *mkb_draft_index(const struct mkb_draft *draft, struct mk
     return NULL;
 }
 
+const struct mkb_index *mkb_table_key_with(const struct mkb_table *table, uint32_t column)
+{
+    for (uint32_t i = 0; i < table->index_count; i++) {
+        for (uint32_t j = 0; j < table->indexes[i].key.part_count; j++) {
+            if (table->indexes[i].key.parts[j].column == column)
+                return &table->indexes[i];
+        }
+    }
+    return NULL;
+}
+
 bool mkb_draft_add_key(struct mkb_draft *draft, const struct mkb_key_def *def)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -55,7 +66,7 @@ static bool takes_prefix(const struct mkb_type *type)
 static bool copy_key(struct mkb_draft *draft, const struct mkb_index *old)
 {
     struct mkb_ddl *ddl = draft->ddl;
-    struct mkb_draft_index key = {.index = *old, .offset = ddl->statement->offset};
+    struct mkb_draft_index key = {.index = *old, .origin = old, .offset = ddl->statement->offset};
 
     if (old->functional) {
         key.parts = old->def->parts.items;
@@ -305,14 +316,11 @@ static bool add_part(struct mkb_draft *draft, struct mkb_draft_index *key,
             return mkb_ddl_fail(ddl, def->column.offset, ER_DUP_FIELDNAME,
                                 "the key has '%.*s' twice", MKB_SHOW(def->column.text));
     }
-    if (column->rules.generated && !column->rules.stored && !draft->schema->transactional &&
+    if (mkb_column_is_virtual(&column->rules) && !draft->schema->transactional &&
         ddl->has[MKB_MYISAM_HAS_NO_VIRTUAL_KEYS])
         return mkb_ddl_fail(ddl, def->column.offset, ER_ILLEGAL_HA_CREATE_OPTION,
                             "MyISAM can have no key on a virtual column");
-    if (part->descending && !draft->schema->transactional &&
-        ddl->has[MKB_MYISAM_HAS_NO_DESCENDING_KEYS])
-        return mkb_ddl_fail(ddl, def->column.offset, ER_CHECK_NOT_IMPLEMENTED,
-                            "MyISAM has no descending keys in this version");
+
     if (key->index.kind == MKB_KEY_PLAIN && column->column.type.kind == MKB_TYPE_GEOMETRY &&
         ddl->has[MKB_DATA_DICTIONARY])
         key->index.kind = MKB_KEY_SPATIAL;
@@ -456,8 +464,27 @@ static bool check_primary_key(struct mkb_draft *draft)
                         "sql_require_primary_key forbids a table without one");
 }
 
+static bool check_directions(struct mkb_draft *draft)
+{
+    if (draft->schema->transactional || !draft->ddl->has[MKB_MYISAM_HAS_NO_DESCENDING_KEYS])
+        return true;
+    for (size_t i = 0; i < draft->indexes.count; i++) {
+        const struct mkb_draft_index *key = &draft->indexes.items[i];
+
+        for (size_t j = 0; j < key->part_count; j++) {
+            if (key->parts[j].descending)
+                return mkb_ddl_fail(draft->ddl, key->parts[j].column.offset,
+                                    ER_CHECK_NOT_IMPLEMENTED,
+                                    "MyISAM has no descending keys in this version");
+        }
+    }
+    return true;
+}
+
 bool mkb_draft_finish_keys(struct mkb_draft *draft)
 {
+    if (!check_directions(draft))
+        return false;
     /* Before the keys are compared with each other, many may still turn out to be needless. */
     if (draft->indexes.count <= 16 * MOST_KEYS)
         drop_needless_keys(draft);

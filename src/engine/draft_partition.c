@@ -414,11 +414,7 @@ static bool check_table(struct mkb_draft *draft)
     if (!schema->transactional && ddl->has[MKB_DATA_DICTIONARY])
         return mkb_fail_sql(ddl->err, ER_CHECK_NOT_IMPLEMENTED,
                             "MyISAM has no partitions in this version");
-    for (uint32_t i = 0; i < schema->column_count; i++) {
-        if (schema->columns[i].type.kind == MKB_TYPE_GEOMETRY)
-            return mkb_fail_sql(ddl->err, ER_CHECK_NOT_IMPLEMENTED,
-                                "a table with partitions can have no geometry column");
-    }
+
     if (column) {
         bool was_there = draft->old && draft->old->partitioning.expression == expression;
 

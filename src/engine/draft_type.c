@@ -127,24 +127,6 @@ bool mkb_draft_guard_json(struct mkb_draft *draft, const struct mkb_column_def *
                                &(struct mkb_check_def){.expr = &guard->call, .column = def->name});
 }
 
-static bool convert_members(struct mkb_ddl *ddl, const struct mkb_type *old, struct mkb_type *type)
-{
-    struct mkb_arena *arena = &ddl->catalog->arena;
-    struct mkb_slice *members = mkb_arena_new(arena, struct mkb_slice, old->member_count, ddl->err);
-
-    for (uint32_t i = 0; members && i < old->member_count; i++) {
-        struct mkb_value text = {MKB_VALUE_STRING, .collation = old->collation,
-                                 .bytes = old->members[i]};
-        struct mkb_value converted;
-
-        if (!mkb_value_to_string(&ddl->session->values, &text, type->collation, &converted) ||
-            !mkb_arena_copy(arena, converted.bytes, &members[i], ddl->err))
-            return false;
-    }
-    type->members = members;
-    return members;
-}
-
 bool mkb_ddl_convert_type(struct mkb_ddl *ddl, struct mkb_type *type,
                           const struct mkb_collation *collation, bool grows)
 {
@@ -157,5 +139,12 @@ bool mkb_ddl_convert_type(struct mkb_ddl *ddl, struct mkb_type *type,
         type->has_length = true;
         type->width = 0;
     }
-    return (!old.member_count || convert_members(ddl, &old, type)) && finish_type(ddl, type);
+    /* The members of an ENUM or SET keep their bytes, whatever those now mean. */
+    if (old.member_count && old.collation->charset != collation->charset &&
+        !(old.collation->charset->keeps_ascii && collation->charset->keeps_ascii))
+        return mkb_refuse(ddl->err,
+                          "converting an ENUM or SET from %s to %s garbles its members; "
+                          "MODIFY the column first",
+                          old.collation->charset->name, collation->charset->name);
+    return finish_type(ddl, type);
 }
