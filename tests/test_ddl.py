@@ -54,6 +54,7 @@ def test_an_error_has_its_place_and_a_way_out(tmp_path, sql, culprit, words):
         ("8.4.2", "CREATE USER u IDENTIFIED BY 'secret'", "random salt"),
         ("8.4.2", "CREATE TABLE mysql.t (n INT)", "server's own database"),
         ("8.4.2", "DELETE FROM buyers", "is a view"),
+        ("8.4.2", "ALTER TABLE orders ORDER BY id", "docs/sql.md lists what is"),
         ("5.7.20", "DROP TABLE customers, orders", "each child before its parent"),
         ("10.11.19-MariaDB", "CREATE TABLE t (s TEXT UNIQUE)", "prefix length"),
     ],
@@ -63,6 +64,16 @@ def test_a_refusal_is_not_an_error_that_a_step_can_expect(tmp_path, version, sql
     assert "scenario.yaml:3:" in result.stderr
     assert words in result.stderr
     assert not result.out.exists()
+
+
+@pytest.mark.parametrize(
+    ("word", "free", "reserved"),
+    [("offset", "10.5", "10.11"), ("intersect", "8.0.30", "8.0.33"), ("manual", "8.0", "8.4"), ("sets", "8.4", "9.6")],
+)
+def test_a_version_reserves_its_own_words(tmp_path, word, free, reserved):
+    create = scenario(f"CREATE TABLE t ({word} INT)")
+    build(tmp_path, create, "--set", f"version={free}")
+    assert "a reserved word" in build(tmp_path, create, "--set", f"version={reserved}", status=1).stderr
 
 
 def test_a_failed_rename_puts_every_table_back(tmp_path):

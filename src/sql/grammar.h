@@ -136,6 +136,7 @@ void mkb_parse_cast_type(struct mkb_parser *p, struct mkb_type_def *def);
 /* Parts of table definitions, which ALTER TABLE shares. */
 bool mkb_at_constraint(const struct mkb_parser *p);
 void mkb_parse_constraint(struct mkb_parser *p, struct mkb_table_def *table, bool *conditional);
+enum mkb_key_kind mkb_parse_index_kind(struct mkb_parser *p);
 void mkb_parse_key_parts(struct mkb_parser *p, struct mkb_key_def *key);
 void mkb_parse_key_options(struct mkb_parser *p, struct mkb_key_def *key);
 void mkb_parse_column(struct mkb_parser *p, struct mkb_table_def *table);

@@ -44,7 +44,4 @@ bool mkb_lexer_next(struct mkb_lexer *lexer);
 /* The bytes that a string, quoted name, hex or bit literal stands for. */
 bool mkb_lexer_token_bytes(const struct mkb_lexer *lexer, struct mkb_slice *bytes);
 
-/* Whether a word needs quotes to be a name. */
-bool mkb_sql_is_reserved(const struct mkb_dialect *dialect, struct mkb_slice word);
-
 #endif

@@ -262,10 +262,7 @@ void mkb_rule_create_index(struct mkb_parser *p, struct mkb_statement *statement
     bool replaces = mkb_accept_condition(p, "OR REPLACE");
 
     key->offset = action.offset;
-    key->kind = mkb_accept(p, "UNIQUE")     ? MKB_KEY_UNIQUE
-                : mkb_accept(p, "FULLTEXT") ? MKB_KEY_FULLTEXT
-                : mkb_accept(p, "SPATIAL")  ? MKB_KEY_SPATIAL
-                                            : MKB_KEY_PLAIN;
+    key->kind = mkb_parse_index_kind(p);
     mkb_expect(p, "INDEX");
     action.conditional = mkb_accept_condition(p, "IF NOT EXISTS");
     key->name = mkb_parse_name(p, "an index name");

@@ -2,6 +2,7 @@
 #include "base/sql_error.h"
 #include "base/text.h"
 #include "dialect/charset.h"
+#include "dialect/reserved_words.h"
 #include "sql/grammar.h"
 
 static bool convert_to_utf8(struct mkb_parser *p, struct mkb_slice *text)
@@ -54,7 +55,7 @@ bool mkb_at_name(const struct mkb_parser *p)
 
     return token->kind == MKB_TOKEN_QUOTED_NAME ||
            (token->kind == MKB_TOKEN_WORD &&
-            !mkb_sql_is_reserved(p->lexer.options->dialect, token->text));
+            !mkb_dialect_reserves(p->lexer.options->dialect, token->text));
 }
 
 struct mkb_name mkb_parse_name(struct mkb_parser *p, const char *what)

@@ -113,6 +113,14 @@ bool mkb_at_constraint(const struct mkb_parser *p)
     return mkb_at(p, "CONSTRAINT|PRIMARY|UNIQUE|KEY|INDEX|FULLTEXT|SPATIAL|FOREIGN|CHECK");
 }
 
+enum mkb_key_kind mkb_parse_index_kind(struct mkb_parser *p)
+{
+    return mkb_accept(p, "UNIQUE")     ? MKB_KEY_UNIQUE
+           : mkb_accept(p, "FULLTEXT") ? MKB_KEY_FULLTEXT
+           : mkb_accept(p, "SPATIAL")  ? MKB_KEY_SPATIAL
+                                       : MKB_KEY_PLAIN;
+}
+
 static enum mkb_key_kind parse_key_kind(struct mkb_parser *p)
 {
     if (mkb_accept(p, "PRIMARY KEY"))
@@ -120,10 +128,7 @@ static enum mkb_key_kind parse_key_kind(struct mkb_parser *p)
     if (mkb_accept(p, "FOREIGN KEY"))
         return MKB_KEY_FOREIGN;
 
-    enum mkb_key_kind kind = mkb_accept(p, "UNIQUE")     ? MKB_KEY_UNIQUE
-                             : mkb_accept(p, "FULLTEXT") ? MKB_KEY_FULLTEXT
-                             : mkb_accept(p, "SPATIAL")  ? MKB_KEY_SPATIAL
-                                                         : MKB_KEY_PLAIN;
+    enum mkb_key_kind kind = mkb_parse_index_kind(p);
 
     if (!mkb_accept(p, "KEY|INDEX") && kind == MKB_KEY_PLAIN)
         mkb_expected(p, "PRIMARY KEY, UNIQUE, FOREIGN KEY or CHECK");

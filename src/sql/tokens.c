@@ -32,13 +32,23 @@ bool mkb_expected(struct mkb_parser *p, const char *what)
     return mkb_parser_stop(p, token->kind == MKB_TOKEN_END ? p->last_end : mkb_here(p));
 }
 
+static const char *way_out(const struct mkb_statement *statement)
+{
+    switch (statement->kind) {
+    case MKB_STATEMENT_INSERT:
+    case MKB_STATEMENT_UPDATE:
+    case MKB_STATEMENT_DELETE:
+        return "a row-level step can state its effect, as in "
+               "'rows: {insert: t, values: [[1, abc]]}' (see docs/scenarios.md)";
+    default:
+        return "docs/sql.md lists what is";
+    }
+}
+
 bool mkb_unsupported(struct mkb_parser *p, const char *what)
 {
     if (!p->failed)
-        mkb_refuse(p->lexer.err,
-                   "%s is not supported; a row-level step can state its effect, as in "
-                   "'rows: {insert: t, values: [[1, abc]]}' (see docs/scenarios.md)",
-                   what);
+        mkb_refuse(p->lexer.err, "%s is not supported; %s", what, way_out(p->lexer.statement));
     return mkb_parser_stop(p, mkb_here(p));
 }
 
