@@ -1,5 +1,6 @@
 """What the tests of the command share."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -11,6 +12,10 @@ PROGRAM = BUILD / "mkbinlog"
 RECORDINGS = ROOT / "tests" / "recordings"
 SCENARIOS = ROOT / "scenarios"
 SANITIZED = BUILD.name in ("asan", "tsan")
+ON_PATH = {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+UUID = "3e11fa47-71ca-11e1-9e33-c80aa9429562"
+# Logs from other projects, which are not distributed with this one. Their tests are skipped without them.
+OTHER_LOGS = ROOT.parent / "shared"
 
 # A sanitizer's finding must not pass for the status of bad input.
 for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
@@ -51,6 +56,16 @@ def dumped(log, *options, form="jsonl"):
     """What `dump` prints in one of its JSON forms."""
     lines = mkbinlog("dump", log, "--format", form, *options, text=False).stdout.splitlines()
     return [json.loads(line) for line in lines]
+
+
+def drain_terminal(terminal):
+    """What a terminal was sent, once its other end is closed; reading on is then an error."""
+    shown = b""
+    with contextlib.suppress(OSError):
+        while piece := os.read(terminal, 1 << 16):
+            shown += piece
+    os.close(terminal)
+    return shown
 
 
 def contents(folder):

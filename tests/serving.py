@@ -10,8 +10,6 @@ import pymysql
 from events import GTID
 from harness import PROGRAM
 
-UUID = "3e11fa47-71ca-11e1-9e33-c80aa9429562"
-
 
 class Served:
     def __init__(self, process, log):

@@ -1,6 +1,5 @@
 """What `build` does to the directories that it is given."""
 
-import contextlib
 import os
 import pty
 import resource
@@ -10,7 +9,7 @@ import subprocess
 import time
 
 import pytest
-from harness import PROGRAM, RECORDINGS, SCENARIOS, build, contents, mkbinlog
+from harness import PROGRAM, RECORDINGS, SCENARIOS, build, contents, drain_terminal, mkbinlog
 
 ONE_FILE = "steps:\n  - CREATE TABLE t (id INT PRIMARY KEY, a TEXT)\n  - INSERT INTO t VALUES (1, 'one')\n"
 THREE_FILES = ONE_FILE + "  - FLUSH LOGS\n  - DELETE FROM t\n  - FLUSH LOGS\n"
@@ -154,12 +153,7 @@ def test_a_terminal_shows_progress(tmp_path):
         time.sleep(1.1)
         process.communicate(b"CREATE TABLE t (a INT);")
     os.close(program_end)
-    shown = b""
-    # A terminal passes bytes on in pieces, and ends with an error once its other end is closed.
-    with contextlib.suppress(OSError):
-        while piece := os.read(terminal, 4096):
-            shown += piece
-    os.close(terminal)
+    shown = drain_terminal(terminal)
     assert shown.startswith(b"\r[")
     assert b"\r\x1b[KBuilt 1 transaction" in shown
 

@@ -1,13 +1,12 @@
 """`corpus`: valid, varied and repeatable logs, narrowed as asked, in each form."""
 
 import ast
-import json
 import re
 import struct
 
 import events as e
 import pytest
-from harness import build, contents, mkbinlog
+from harness import build, contents, dumped, mkbinlog
 
 COUNT = 60
 
@@ -45,8 +44,7 @@ def test_a_few_logs_cover_much_and_the_report_is_true(made):
     report = covered(made.stdout)
     least = {"dialects": 9, "event types": 27, "column types": 28, "bitmap paddings": 8, "status variables": 20}
     assert {title: min(report[title][0], count) for title, count in least.items()} == least
-    dumps = (mkbinlog("dump", log, "--format", "jsonl").stdout for log in made.logs)
-    assert {json.loads(line)["type"] for dump in dumps for line in dump.splitlines()} == report["event types"][1]
+    assert {event["type"] for log in made.logs for event in dumped(log)} == report["event types"][1]
 
 
 def test_the_seed_decides(made, tmp_path):
@@ -91,7 +89,7 @@ def test_single_events_come_with_what_they_need(made):
     assert {path.stem.split("-")[2] for path in singles} == covered(made.stdout)["event types"][1]
     for path in singles[:: len(singles) // 40]:
         number, position, name = path.stem.split("-")
-        *context, last = map(json.loads, mkbinlog("dump", path, "--format", "jsonl").stdout.splitlines())
+        *context, last = dumped(path)
         source = (made.out / f"{number}.binlog").read_bytes()[int(position) :]
         assert source[19 : struct.unpack_from("<I", source, 9)[0] - 4] in path.read_bytes()
         if re.match("(Write|Update|Delete)_rows", name):

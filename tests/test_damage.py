@@ -7,7 +7,7 @@ import struct
 import zlib
 
 import pytest
-from harness import RECORDINGS, build, contents, mkbinlog
+from harness import RECORDINGS, build, contents, dumped, mkbinlog
 
 # What `verify` must say of each fault; and for those of structure, that the framing is intact.
 BROKEN = {
@@ -135,7 +135,7 @@ def test_a_seed_picks_the_place(logs, tmp_path):
 
 def test_a_position_picks_the_place(logs, tmp_path):
     name, out = "mysql-bin.000002", tmp_path / "out"
-    events = map(json.loads, mkbinlog("dump", logs["8.4"] / name, "--format", "jsonl").stdout.splitlines())
+    events = dumped(logs["8.4"] / name)
     xid = [event["end_log_pos"] - event["size"] for event in events if event["type_code"] == 16][1]
     label = damage(logs["8.4"], "no-xid", out, "--file", name, "--position", xid - 5)
     assert (label["file"], label["position"], label["event"], label["gtid"][-2:]) == (name, xid, "Xid", ":5")

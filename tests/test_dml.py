@@ -1,9 +1,7 @@
 """What no recording can show of DML and transactions: refusals, their places, and timing."""
 
-import json
-
 import pytest
-from harness import build, mkbinlog
+from harness import build, dumped
 
 SETUP = """\
 setup:
@@ -22,8 +20,7 @@ def on(session, sql, more=""):
 
 
 def changes(built):
-    lines = mkbinlog("dump", built.out, "--format", "changes").stdout.splitlines()
-    return [json.loads(line) for line in lines]
+    return dumped(built.out, form="changes")
 
 
 def new_values(built, column):

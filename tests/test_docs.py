@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import BUILD, ROOT, SCENARIOS, build, mkbinlog
+from harness import ON_PATH, ROOT, SCENARIOS, build, mkbinlog
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -29,7 +29,7 @@ def test_scenarios_build(page, tmp_path):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
 def test_commands_run(page, tmp_path):
     shutil.copytree(SCENARIOS, tmp_path / "scenarios")
-    environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+    environment = os.environ | ON_PATH
     script = "".join(blocks(page, "sh"))
     result = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, timeout=300)
     assert result.returncode == 0, result.stderr.decode()

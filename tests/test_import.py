@@ -6,10 +6,9 @@ import re
 
 import events as e
 import pytest
-from harness import RECORDINGS, build, dumped, mkbinlog, recorded_logs
+from harness import RECORDINGS, UUID, build, dumped, mkbinlog, recorded_logs
 from serving import gtid_numbers, serve
 
-UUID = "3e11fa47-71ca-11e1-9e33-c80aa9429562"
 SHOP = """
 server: {version: %s}
 steps:

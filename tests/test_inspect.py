@@ -8,12 +8,11 @@ import subprocess
 
 import pytest
 from events import BODY, GTID, QUERY, TABLE_MAP, WRITE_ROWS, XID, event_of, indexes, join, split
-from harness import PROGRAM, RECORDINGS, build, dumped, mkbinlog
+from harness import PROGRAM, RECORDINGS, UUID, build, drain_terminal, dumped, mkbinlog
 
 LOG = RECORDINGS / "core-rows-query" / "8.4.2" / "mysql-bin.000001"
 SESSIONS = RECORDINGS / "core-sessions" / "8.4.2"
 COMPRESSED = RECORDINGS / "opt-compression" / "8.4.2"
-UUID = "3e11fa47-71ca-11e1-9e33-c80aa9429562"
 FORMATS = ["tree", "mysqlbinlog", "hex", "jsonl", "changes"]
 
 
@@ -120,12 +119,7 @@ def on_terminal(*args, **environment):
     environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | environment
     with subprocess.Popen([PROGRAM, *args], stdout=theirs, env=environment | {"TERM": "xterm"}):
         os.close(theirs)
-        shown = b""
-        with pytest.raises(OSError):
-            while True:
-                shown += os.read(ours, 1 << 16)
-    os.close(ours)
-    return shown
+        return drain_terminal(ours)
 
 
 @pytest.mark.parametrize("command", [["stats"], *(["dump", "--format", form] for form in FORMATS)], ids=" ".join)

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import BUILD, ROOT, SCENARIOS, mkbinlog
+from harness import ON_PATH, ROOT, SCENARIOS, mkbinlog
 
 DOCS = ROOT / "docs"
 LESSONS = SCENARIOS / "lessons"
@@ -23,7 +23,7 @@ def check(path, fresh):
 def test_transcripts_are_fresh(tmp_path, page):
     shutil.copytree(LESSONS, tmp_path, dirs_exist_ok=True)
     (tmp_path / "scenarios").symlink_to(SCENARIOS)
-    environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+    environment = os.environ | ON_PATH
 
     def run(command):
         shell = ["bash", "-o", "pipefail", "-c", command]

@@ -6,8 +6,8 @@ import struct
 
 import pymysql
 import pytest
-from harness import build
-from serving import UUID, rows, serve
+from harness import UUID, build
+from serving import rows, serve
 
 SCENARIO = """
 serve:

@@ -7,8 +7,8 @@ import zlib
 import pymysql
 import pytest
 from events import FORMAT, GTID, HEARTBEAT, HEARTBEAT_V2, ROTATE, XID
-from harness import build, mkbinlog
-from serving import UUID, gtid_numbers, rows, serve
+from harness import UUID, build, mkbinlog
+from serving import gtid_numbers, rows, serve
 
 TWO_FILES = """
 setup: [CREATE TABLE t (id INT PRIMARY KEY)]

@@ -7,29 +7,22 @@ It reads CASE_DIR/scenario.yaml and writes source/, relay/ and replica/ in CASE_
 source's settings and catches up after each step. The source listens on loopback only.
 """
 
-import shutil
-import socket
 import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from player import Player
-from real_server import Server
-from record import Scenario, flattened, insist, load, moment, prepare
+from real_server import Server, on_loopback
+from record import Scenario, load, play, prepare, server_settings
 
 IDENTITY = {"server_id": "2", "server_uuid": "22222222-2222-2222-2222-222222222222", "relay_log": "relay-bin"}
 FOLLOWING = {"log_slave_updates": "ON", "relay_log_purge": "OFF", "skip_slave_start": "ON"}
 
 
-def ask(server: Server, old_syntax: str) -> dict[str, str]:
-    """Run a statement, in the words that the server knows, and return its one row."""
-    sql = old_syntax
-    if not server.mariadb and server.version >= "8.2":
-        sql = sql.replace("SHOW MASTER", "SHOW BINARY LOG").replace("CHANGE MASTER", "CHANGE REPLICATION SOURCE")
-        sql = sql.replace("MASTER", "SOURCE").replace("SLAVE", "REPLICA")
+def ask(server: Server, sql: str) -> dict[str, str]:
+    """Run a statement on replication, and return its one row."""
     with server.connect() as connection, connection.cursor() as cursor:
-        cursor.execute(sql)
+        cursor.execute(server.worded(sql))
         names = [column[0].replace("Source", "Master") for column in cursor.description or ()]
         return dict(zip(names, map(str, cursor.fetchone() or ()), strict=True))
 
@@ -45,58 +38,34 @@ def catch_up(source: Server, replica: Server) -> None:
     raise RuntimeError(f"the replica does not catch up: {status}")
 
 
-def follow(source: Server, replica: Server, port: int) -> None:
+def follow(source: Server, replica: Server) -> None:
     start = "MASTER_USE_GTID=slave_pos" if source.mariadb else "MASTER_AUTO_POSITION=1"
     if source.settings.get("gtid_mode") == "OFF":
         start = "MASTER_LOG_FILE='mysql-bin.000001', MASTER_LOG_POS=4"
-    login = f"MASTER_HOST='127.0.0.1', MASTER_PORT={port}, MASTER_USER='root', MASTER_CONNECT_RETRY=1"
+    login = (
+        f"MASTER_HOST='127.0.0.1', MASTER_PORT={source.settings['port']}, MASTER_USER='root', MASTER_CONNECT_RETRY=1"
+    )
     ask(replica, f"CHANGE MASTER TO {login}, {start}")
     ask(replica, "START SLAVE")
     catch_up(source, replica)
 
 
-def play(scenario: Scenario, source: Server, replica: Server, stack: ExitStack) -> None:
-    database = scenario.get("database", "test")
-    clock = moment(scenario.get("start", "2024-01-01 00:00:00"))
-    player = stack.enter_context(Player(source, database))
-    for step in flattened(scenario["steps"]):
-        clock = moment(step["at"], clock) if "at" in step else clock + 1
-        if "restart" in step:
-            source.stop(crash=step["restart"] == "crash")
-            stack.close()
-            source.start()
-            player = stack.enter_context(Player(source, database))
-        else:
-            insist(step, player.run(step["sql"], step.get("session", "main"), clock))
-        catch_up(source, replica)
-
-
 def record(scenario: Scenario, versions: list[str], out: Path) -> None:
-    settings = {name: value for name, value in scenario.get("server", {}).items() if name != "version"}
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    listening = {"skip_networking": "OFF", "bind_address": "127.0.0.1", "port": str(port)}
+    settings = server_settings(scenario)
     with (
-        Server(versions[0], settings | listening) as source,
+        Server(versions[0], settings | on_loopback()) as source,
         Server(versions[-1], settings | IDENTITY | FOLLOWING) as replica,
         ExitStack() as stack,
     ):
         prepare(source, scenario)
         prepare(replica, scenario)
-        follow(source, replica, port)
-        play(scenario, source, replica, stack)
+        follow(source, replica)
+        play(source, scenario, "steps", stack, lambda: catch_up(source, replica))
         replica.stop()
         source.stop()
-        shutil.rmtree(out, ignore_errors=True)
-        for folder, server, name in (
-            ("source", source, "mysql"),
-            ("relay", replica, "relay"),
-            ("replica", replica, "mysql"),
-        ):
-            (out / folder).mkdir(parents=True)
-            for log in server.data.glob(f"{name}-bin.*"):
-                if log.suffix != ".state":
-                    shutil.copyfile(log, out / folder / log.name)
+        source.copy_logs(out / "source")
+        replica.copy_logs(out / "relay", "relay_log")
+        replica.copy_logs(out / "replica")
 
 
 def main() -> None:

@@ -28,8 +28,8 @@ struct mkb_log_totals {
     uint64_t events; /* a compressed transaction's payload counts as one */
     uint64_t transactions;
     uint64_t inserts, updates, deletes; /* rows */
-    uint64_t
-        unchecked_events; /* MariaDB's rows events in which the log leaves out a value's size */
+    /* MariaDB's rows events in which the log leaves out a value's size. */
+    uint64_t unchecked_events;
 };
 
 /*

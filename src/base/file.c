@@ -7,12 +7,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-int mkb_open_temporary(struct mkb_error *err)
+const char *mkb_temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");
+
+    return folder && *folder ? folder : P_tmpdir;
+}
+
+int mkb_open_temporary(struct mkb_error *err)
+{
+    const char *folder = mkb_temporary_folder();
     char path[PATH_MAX];
 
-    folder = folder && *folder ? folder : P_tmpdir;
     snprintf(path, sizeof path, "%s/mkbinlog-XXXXXX", folder);
 
     int fd = mkostemp(path, O_CLOEXEC);

@@ -4,7 +4,10 @@
 
 #include "base/error.h"
 
-/* A file with no name in $TMPDIR, which goes when it is closed; or -1. */
+/* $TMPDIR, or /tmp. */
+const char *mkb_temporary_folder(void);
+
+/* A file with no name in that folder, which goes when it is closed; or -1. */
 int mkb_open_temporary(struct mkb_error *err);
 
 /* Writes all of `bytes`; false, with errno set, if it cannot. */

@@ -19,6 +19,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -269,12 +270,12 @@ static bool make_directory(struct mkb_staging *staging, const char *directory,
                            struct mkb_error *err)
 {
     char *path = staging->directory.text;
-    const char *temporary = getenv("TMPDIR");
+
     size_t size = directory ? strlen(directory) : 0;
 
     if (!directory) {
         snprintf(path, sizeof staging->directory, "%.2000s/mkbinlog-XXXXXX",
-                 temporary && *temporary ? temporary : "/tmp");
+                 mkb_temporary_folder());
         staging->first_made = mkdtemp(path) ? strlen(path) : 0;
         return staging->first_made || mkb_fail_errno(err, path, "create");
     }

@@ -113,16 +113,13 @@ static void walk_columns(const struct mkb_event *event, struct mkb_visitor *visi
 static bool walk_gtid_set(const struct mkb_event *event, struct mkb_visitor *visitor,
                           struct mkb_error *err)
 {
-    struct mkb_gtid_set set = {0};
     struct mkb_buf text = {0};
-    bool ok = mkb_previous_gtids_read(&event->body.previous_gtids, &set, err);
+    bool ok = mkb_previous_gtids_print(&text, &event->body.previous_gtids, ",", "", err) &&
+              mkb_buf_check(&text, err);
 
-    mkb_gtid_set_print(&text, &set, ",");
-    ok = ok && mkb_buf_check(&text, err);
     if (ok)
         show_derived(visitor, "gtids", mkb_buf_slice(&text));
     mkb_buf_free(&text);
-    mkb_gtid_set_free(&set);
     return ok;
 }
 

@@ -275,3 +275,15 @@ bool mkb_previous_gtids_read(const struct mkb_previous_gtids *previous, struct m
 
     return mkb_gtid_set_decode(&decoder, set);
 }
+
+bool mkb_previous_gtids_print(struct mkb_buf *out, const struct mkb_previous_gtids *previous,
+                              const char *separator, const char *if_empty, struct mkb_error *err)
+{
+    struct mkb_gtid_set set = {0};
+    bool ok = mkb_previous_gtids_read(previous, &set, err);
+
+    mkb_put_text(out, set.members.count ? "" : if_empty);
+    mkb_gtid_set_print(out, &set, separator);
+    mkb_gtid_set_free(&set);
+    return ok;
+}

@@ -96,5 +96,8 @@ void mkb_previous_gtids_encode(struct mkb_buf *out, const struct mkb_previous_gt
 bool mkb_previous_gtids_decode(struct mkb_decoder *decoder, struct mkb_previous_gtids *previous);
 bool mkb_previous_gtids_read(const struct mkb_previous_gtids *previous, struct mkb_gtid_set *set,
                              struct mkb_error *err);
+/* Appends the set as mkb_gtid_set_print does, or `if_empty`. */
+bool mkb_previous_gtids_print(struct mkb_buf *out, const struct mkb_previous_gtids *previous,
+                              const char *separator, const char *if_empty, struct mkb_error *err);
 
 #endif

@@ -261,8 +261,10 @@ static bool put_maria_gtid(struct mkb_scribe *scribe, struct mkb_event *event)
     while (event->stored_body.size == MKB_MARIA_GTID_SIZE && gtid->extra.size &&
            !gtid->extra.data[gtid->extra.size - 1])
         gtid->extra.size--;
-    mkb_maria_gtid_print(&scribe->text, &(struct mkb_maria_gtid){
-                                            gtid->domain, event->header.server_id, gtid->sequence});
+
+    struct mkb_maria_gtid id = mkb_maria_gtid_of(gtid, event->header.server_id);
+
+    mkb_maria_gtid_print(&scribe->text, &id);
     return scribe->state.dialect.has[MKB_GTIDS_HAVE_DOMAINS];
 }
 

@@ -122,14 +122,12 @@ static void put_format(struct mkb_mysqlbinlog *printer, const struct mkb_event *
 
 static bool put_previous_gtids(struct mkb_printing *printing, const struct mkb_event *event)
 {
-    struct mkb_gtid_set set = {0};
-    bool ok = mkb_previous_gtids_read(&event->body.previous_gtids, &set, printing->err);
-
     mkb_put_text(&printing->out, "Previous-GTIDs\n# ");
-    mkb_gtid_set_print(&printing->out, &set, ",\n# ");
-    mkb_put_text(&printing->out, set.members.count ? "\n" : "[empty]\n");
-    mkb_gtid_set_free(&set);
-    return ok;
+    if (!mkb_previous_gtids_print(&printing->out, &event->body.previous_gtids, ",\n# ", "[empty]",
+                                  printing->err))
+        return false;
+    mkb_put_byte(&printing->out, '\n');
+    return true;
 }
 
 static void put_xa_prepare(struct mkb_mysqlbinlog *printer, const struct mkb_xa_prepare *prepare)

@@ -196,17 +196,6 @@ static void put_gtid(struct mkb_buf *out, const struct mkb_event *event)
     }
 }
 
-static bool put_previous_gtids(struct mkb_printing *printing, const struct mkb_event *event)
-{
-    struct mkb_gtid_set set = {0};
-    bool ok = mkb_previous_gtids_read(&event->body.previous_gtids, &set, printing->err);
-
-    mkb_put_text(&printing->out, set.members.count ? "" : "(none)");
-    mkb_gtid_set_print(&printing->out, &set, ",");
-    mkb_gtid_set_free(&set);
-    return ok;
-}
-
 static void put_format_summary(struct mkb_buf *out, const struct mkb_event *event)
 {
     const struct mkb_format *format = &event->body.format;
@@ -258,7 +247,8 @@ static bool put_summary(struct mkb_printing *printing, const struct mkb_event *e
         put_format_summary(out, event);
         break;
     case MKB_BODY_PREVIOUS_GTIDS:
-        return put_previous_gtids(printing, event);
+        return mkb_previous_gtids_print(&printing->out, &event->body.previous_gtids, ",", "(none)",
+                                        printing->err);
     case MKB_BODY_GTID_LIST:
         mkb_put_text(out, body->gtid_list.count ? "" : "(none)");
         mkb_gtid_list_print(out, &body->gtid_list, ",");

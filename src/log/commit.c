@@ -31,8 +31,8 @@ static struct mkb_dependency take_dependency(struct mkb_log_session *session,
     struct mkb_dependency *own = &session->dependency;
     uint64_t parent = own->parent;
     uint64_t latest = session->log->commits++;
-    bool is_empty =
-        pending->cache.stored_events + pending->cache.open.events <= 2; /* BEGIN, COMMIT */
+    /* Two events are only BEGIN and COMMIT. */
+    bool is_empty = pending->cache.stored_events + pending->cache.open.events <= 2;
     bool is_opaque = !own->key_count && !own->lacks_keys && !is_empty;
 
     own->parent = 0;

@@ -74,10 +74,9 @@ static bool pack_chunk(void *context, struct mkb_chunk *chunk, bool last, struct
 {
     struct packing *packing = context;
     struct mkb_buf *plain = &packing->worker->plain;
-    mkb_cancel_flag cancel = packing->batch->compressor->cancel;
 
     (void)last;
-    if (!mkb_check_cancel(cancel, err))
+    if (!mkb_check_cancel(packing->batch->compressor->cancel, err))
         return false;
     plain->size = 0;
     if (!mkb_chunk_render(chunk, NULL, 0, false, plain, err))

@@ -169,9 +169,7 @@ static bool report_progress(const struct mkb_output *output, struct mkb_error *e
     if (observer->progress)
         observer->progress(observer->context, output->closed_bytes + output->offset,
                            output->transactions);
-    if (!mkb_check_cancel(output->options->cancel, err))
-        return false;
-    return true;
+    return mkb_check_cancel(output->options->cancel, err);
 }
 
 bool mkb_output_flush(struct mkb_output *output, struct mkb_error *err)

@@ -75,8 +75,8 @@ struct mkb_log_table {
     struct mkb_slice map; /* the Table_map's body, for `metadata`; its id and flags are not set */
     enum mkb_row_metadata metadata;
     const uint8_t *all_columns;
-    struct mkb_key_space *
-        *spaces; /* by key, then by reference; NULL for a key that is not unique */
+    /* By key, then by reference; NULL for a key that is not unique. */
+    struct mkb_key_space **spaces;
 };
 
 struct mkb_log_session {

@@ -88,7 +88,7 @@ static void note_facts(struct mkb_entry_reader *entries, const struct mkb_event 
 static bool put_summary(struct mkb_buf *out, const struct mkb_event *event, struct mkb_error *err)
 {
     const struct mkb_body *body = &event->body;
-    struct mkb_gtid_set set = {0};
+
     struct mkb_error unreadable;
     uint64_t rows;
     bool ok = true;
@@ -105,9 +105,7 @@ static bool put_summary(struct mkb_buf *out, const struct mkb_event *event, stru
     } else if (body->kind == MKB_BODY_ROTATE) {
         mkb_put_slice(out, body->rotate.next_file);
     } else if (body->kind == MKB_BODY_PREVIOUS_GTIDS) {
-        ok = mkb_previous_gtids_read(&body->previous_gtids, &set, err);
-        mkb_gtid_set_print(out, &set, ", ");
-        mkb_gtid_set_free(&set);
+        ok = mkb_previous_gtids_print(out, &body->previous_gtids, ", ", "", err);
     } else if (event->role == MKB_ROLE_GTID) {
         mkb_event_group_print(out, event->group);
     }

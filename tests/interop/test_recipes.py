@@ -5,13 +5,13 @@ import shutil
 import sys
 
 import yaml
-from harness import BUILD, PROGRAM, ROOT, output_of
+from harness import BUILD, ON_PATH, PROGRAM, ROOT, output_of
 
 EXAMPLES, INSTALLED = ROOT / "docs/examples", BUILD / "interop"
 
 
 def run(*command, cwd, **variables):
-    environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"} | variables
+    environment = os.environ | ON_PATH | variables
     return output_of(*command, cwd=cwd, env=environment, timeout=600)
 
 

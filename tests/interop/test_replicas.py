@@ -17,21 +17,15 @@ CUT = "{do: drop, transaction: 8, event: 4, bytes: 30}"
 FAILOVER = "{do: failover, transaction: 20, event: 3}"
 
 
-def start_replication(connection, version, port, by_gtid):
+def start_replication(replica, connection, port, by_gtid):
     options = f"MASTER_HOST='127.0.0.1', MASTER_PORT={port}, MASTER_USER='root', MASTER_PASSWORD='secret', "
     options += "MASTER_CONNECT_RETRY=1, "
     if not by_gtid:
         options += "MASTER_LOG_FILE='mysql-bin.000001', MASTER_LOG_POS=4"
     else:
-        options += "MASTER_USE_GTID=slave_pos" if "MariaDB" in version else "MASTER_AUTO_POSITION=1"
-    modern = version[0] in "89"
-    connection.query(
-        f"CHANGE REPLICATION SOURCE TO {options.replace('MASTER', 'SOURCE')}"
-        if modern
-        else f"CHANGE MASTER TO {options}"
-    )
-    connection.query("START REPLICA" if modern else "START SLAVE")
-    return "SHOW REPLICA STATUS" if modern else "SHOW SLAVE STATUS"
+        options += "MASTER_USE_GTID=slave_pos" if replica.mariadb else "MASTER_AUTO_POSITION=1"
+    connection.query(replica.worded(f"CHANGE MASTER TO {options}"))
+    connection.query(replica.worded("START SLAVE"))
 
 
 def as_text(row):
@@ -61,10 +55,10 @@ def test_a_replica_ends_with_the_expected_rows_despite_faults(tmp_path, version,
     ):
         connection.query("SET sql_log_bin = 0")
         connection.query("CREATE DATABASE test CHARSET utf8mb4")
-        status = start_replication(connection, version, served.port, by_gtid)
+        start_replication(replica, connection, served.port, by_gtid)
         deadline = time.monotonic() + 30
         while table_of(connection) != expected:
-            assert time.monotonic() < deadline, rows(connection, status)
+            assert time.monotonic() < deadline, rows(connection, replica.worded("SHOW SLAVE STATUS"))
             time.sleep(0.1)
         notes = served.log.read_text().splitlines()
     assert [note.split("'")[1] for note in notes] == ["drop", "failover"][: len(faults)]

@@ -3,13 +3,12 @@
 import subprocess
 
 import pytest
-from harness import ROOT, SCENARIOS, build, mkbinlog, recorded_logs
+from harness import OTHER_LOGS, SCENARIOS, build, mkbinlog, recorded_logs
 from real_server import program
 
-SHARED = ROOT.parent / "shared"
 OTHERS = [
-    *SHARED.glob("public-binlogs/*.binlog"),
-    *(index.parent for index in SHARED.glob("replica-reference/*/*/*.index")),
+    *OTHER_LOGS.glob("public-binlogs/*.binlog"),
+    *(index.parent for index in OTHER_LOGS.glob("replica-reference/*/*/*.index")),
 ]
 
 

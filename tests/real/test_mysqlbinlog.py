@@ -6,12 +6,11 @@ import re
 import subprocess
 
 import pytest
-from harness import PROGRAM, RECORDINGS, ROOT, build, mkbinlog, recorded_logs
+from harness import OTHER_LOGS, PROGRAM, RECORDINGS, build, mkbinlog, recorded_logs
 from real_server import VERSIONS, program
 
-SHARED = ROOT.parent / "shared"
-PUBLIC = SHARED / "public-binlogs"
-OTHERS = sorted([*PUBLIC.glob("*.binlog"), *SHARED.glob("replica-reference/*/*/*.0*")])
+PUBLIC = OTHER_LOGS / "public-binlogs"
+OTHERS = sorted([*PUBLIC.glob("*.binlog"), *OTHER_LOGS.glob("replica-reference/*/*/*.0*")])
 CLIENTS = [("9", "9.6.0"), ("8.1", "8.4.2"), ("8", "8.0.33"), ("", "5.7.20")]
 # It is an excerpt of a log, and ends after a BEGIN.
 CUT = "mysql-5.7.12-aurora-padding.binlog"
@@ -88,6 +87,6 @@ def test_public_logs_have_their_listed_counts():
             assert sum(json.loads(line)["op"] == op for line in changes) == stats[op + "s"] == int(listed[op + "s"])
 
 
-@pytest.mark.parametrize("log", OTHERS + sorted(SHARED.glob("replica-reference/*/*/")), ids=lambda path: path.name)
+@pytest.mark.parametrize("log", OTHERS + sorted(OTHER_LOGS.glob("replica-reference/*/*/")), ids=lambda path: path.name)
 def test_verifies_the_logs_of_others(log):
     mkbinlog("verify", log, status=log.name == CUT)

@@ -5,6 +5,7 @@ import contextlib
 import pymysql
 import pytest
 import yaml
+from check_scenario import SCRIPT_PREAMBLE
 from harness import RECORDINGS, build
 from real_server import VERSIONS, Server
 from same_binlog import compare
@@ -17,7 +18,6 @@ CASES = """
     type-json-partial type-mariadb-uuid-inet type-metadata-full type-metadata-minimal type-null-bitmaps type-strings
     type-temporal type-vector
 """
-PREAMBLE = b"SET TIMESTAMP = 1704067200; SET NAMES utf8mb4;\n"
 # A compact dump leaves the session as it finds it, so whoever loads one prepares that.
 COMPACT_PREAMBLE = b"SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO', foreign_key_checks = 0;\n"
 
@@ -42,7 +42,7 @@ def databases(version):
 def dump(server, options, names):
     gtids = [] if server.mariadb else ["--set-gtid-purged=OFF"]
     text = server.run_client("mysqldump", *gtids, *options, "--databases", *names)
-    return PREAMBLE + (COMPACT_PREAMBLE if "--compact" in options else b"") + text
+    return SCRIPT_PREAMBLE + (COMPACT_PREAMBLE if "--compact" in options else b"") + text
 
 
 def check(server, script, names, folder):

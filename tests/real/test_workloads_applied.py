@@ -51,13 +51,10 @@ def assert_table(cursor, table, expected):
 @pytest.mark.parametrize("image", ["FULL", "MINIMAL"])
 def test_server_ends_with_the_expected_rows(server, tmp_path, scenario, image):
     out = build(tmp_path, scenario, "--expect", "--verify", "--set", f"binlog_row_image={image}").out
+    reader = [program(VERSION, "mysqlbinlog"), "--verify-binlog-checksum", *sorted(out.glob("mysql-bin.0*"))]
+    server.reset()
+    server.run_client("mysql", "--binary-mode", script=subprocess.check_output(reader))
     with server.connect() as connection, connection.cursor() as cursor:
-        for sql in ("DROP DATABASE IF EXISTS test", "CREATE DATABASE test", "RESET BINARY LOGS AND GTIDS"):
-            cursor.execute(sql)
-        reader = [program(VERSION, "mysqlbinlog"), "--verify-binlog-checksum", *sorted(out.glob("mysql-bin.0*"))]
-        client = [program(VERSION, "mysql"), "--no-defaults", "--binary-mode", "-uroot", f"--socket={server.socket}"]
-        subprocess.run(client, input=subprocess.check_output(reader), check=True)
-
         cursor.execute("SHOW TABLES FROM test")
         tables = sorted(name for (name,) in cursor.fetchall())
         assert [f"test.{name}.jsonl" for name in tables] == sorted(path.name for path in (out / "tables").iterdir())

@@ -1,7 +1,6 @@
 """`serve` beside a real server. Both listen on loopback, and the same client drains both."""
 
 import shutil
-import socket
 import struct
 import subprocess
 import time
@@ -10,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pymysql
-from real_server import Server
+from real_server import Server, on_loopback
 
 from . import baseline, inputs
 from .runner import Runner, best_of, log_bytes
@@ -37,14 +36,11 @@ def serve(runner: Runner, source: Path) -> Iterator[tuple[int, int]]:
 @contextmanager
 def real_source(log: Path) -> Iterator[int]:
     """Gives the port of a real server that has the log as its own."""
-    with socket.create_server((HOST, 0)) as unused:
-        port = unused.getsockname()[1]
-    network = {"skip_networking": "OFF", "bind_address": HOST, "port": str(port), "max_connections": "300"}
-    with Server(baseline.VERSION, network) as server:
+    with Server(baseline.VERSION, on_loopback() | {"max_connections": "300"}) as server:
         server.stop()
         shutil.copytree(log, server.data, dirs_exist_ok=True)
         server.start()
-        yield port
+        yield int(server.settings["port"])
 
 
 def log_in(port: int) -> pymysql.Connection:

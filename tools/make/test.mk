@@ -1,11 +1,10 @@
 # Unit tests are C programs on cmocka; pytest runs them along with the tests of the command.
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
-UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/unit/support_*.c))
 PYTEST = MKBINLOG_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m pytest -n $(shell nproc) $(PYTEST_FLAGS)
 
 .PHONY: test test-programs test-sanitized test-real
 
-$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libmkbinlog.a
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libmkbinlog.a
 	@mkdir -p $(@D)
 	@$(LINK) $(UNIT_LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
 
