@@ -68,7 +68,9 @@ MKB_API bool mkb_write_commit(struct mkb_row_writer *writer, struct mkb_error *e
 
 /*
  * One statement of `row_count` rows, each with a datum for each of the table's columns. It is an
- * insert if `before` is NULL, a delete if `after` is, and else an update.
+ * insert if `before` is NULL, a delete if `after` is, and else an update. The data are read only
+ * during the call, by any of the build's threads. A statement of many rows that commits at once is
+ * the fastest, and takes no memory for them.
  */
 MKB_API bool mkb_write_rows(struct mkb_row_writer *writer, struct mkb_table *table,
                             const struct mkb_datum *before, const struct mkb_datum *after,

@@ -1,5 +1,6 @@
 #include "engine/statement_stated.h"
 
+#include "binlog/table_map.h"
 #include "engine/dml.h"
 #include "engine/locks.h"
 #include "engine/row_writer.h"
@@ -57,8 +58,9 @@ bool mkb_stated_use(struct mkb_stated *stated, struct mkb_table *table,
            (table->schema->transactional || mkb_check_gtid_consistency(session, stated->err));
 }
 
-static bool log_change(struct mkb_stated *stated, struct mkb_table *table,
-                       struct mkb_log_change *change)
+/* Leaves `change` without a table if it is not to be logged. */
+static bool prepare_to_log(struct mkb_stated *stated, struct mkb_table *table,
+                           struct mkb_log_change *change)
 {
     struct mkb_session *session = stated->session;
 
@@ -68,7 +70,7 @@ static bool log_change(struct mkb_stated *stated, struct mkb_table *table,
                                                            session->targets.count, stated->err))
         return false;
     change->table = mkb_table_opened(session->engine, table, stated->err);
-    return change->table && mkb_log_row(session->log, change, stated->err);
+    return change->table;
 }
 
 static bool check_nulls(const struct mkb_schema *schema, const struct mkb_slice *fields,
@@ -276,6 +278,13 @@ static bool store_change(struct mkb_stated *stated, struct mkb_stated_row *row,
     return true;
 }
 
+static void note_change(struct mkb_session *session, struct mkb_table *table)
+{
+    mkb_statement_note_write(session, table);
+    if (!table->schema->transactional)
+        mkb_statement_note_plain_change(session, table);
+}
+
 bool mkb_stated_change(struct mkb_stated *stated, struct mkb_table *table,
                        enum mkb_log_operation operation, struct mkb_stated_row *row)
 {
@@ -285,12 +294,29 @@ bool mkb_stated_change(struct mkb_stated *stated, struct mkb_table *table,
         .partitioned = table->partitioning.method != MKB_PARTITION_NONE};
     struct mkb_log_change change = {.operation = operation, .detail = &detail};
 
-    mkb_statement_note_write(session, table);
-    if (!table->schema->transactional)
-        mkb_statement_note_plain_change(session, table);
+    note_change(session, table);
     return (table->rows ? enter_table(stated, table) && store_change(stated, row, &change, &detail)
                         : join_unstored(stated, table->schema, row, &change)) &&
-           log_change(stated, table, &change);
+           prepare_to_log(stated, table, &change) &&
+           (!change.table || mkb_log_row(session->log, &change, stated->err));
+}
+
+bool mkb_stated_change_run(struct mkb_stated *stated, struct mkb_table *table,
+                           enum mkb_log_operation operation, struct mkb_log_image images,
+                           const uint32_t *sizes, size_t count)
+{
+    uint8_t given[MKB_MAX_COLUMNS / 8 + 1];
+    const uint32_t columns = table->schema->column_count;
+    const struct mkb_log_row_detail detail = {.assigned =
+                                                  operation == MKB_LOG_INSERT ? given : NULL};
+    struct mkb_log_change change = {NULL, operation, images, images, &detail};
+
+    memset(given, 0xff, columns / 8);
+    given[columns / 8] = (uint8_t)mkb_low_bits(columns % 8);
+    note_change(stated->session, table);
+    return prepare_to_log(stated, table, &change) &&
+           (!change.table ||
+            mkb_log_row_run(stated->session->log, &change, sizes, count, stated->err));
 }
 
 bool mkb_stated_close(struct mkb_stated *stated, bool succeeded)

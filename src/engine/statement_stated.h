@@ -46,6 +46,14 @@ bool mkb_stated_use(struct mkb_stated *stated, struct mkb_table *table,
 bool mkb_stated_change(struct mkb_stated *stated, struct mkb_table *table,
                        enum mkb_log_operation operation, struct mkb_stated_row *row);
 
+/*
+ * Inserts or deletes in a table that keeps no rows: full images of these sizes, back to back or as
+ * a recipe, with no NULL where none is allowed.
+ */
+bool mkb_stated_change_run(struct mkb_stated *stated, struct mkb_table *table,
+                           enum mkb_log_operation operation, struct mkb_log_image images,
+                           const uint32_t *sizes, size_t count);
+
 bool mkb_stated_close(struct mkb_stated *stated, bool succeeded);
 void mkb_stated_free(struct mkb_stated *stated);
 

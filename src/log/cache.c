@@ -1,7 +1,8 @@
 #include "log/cache.h"
 
 enum {
-    MEMORY_LIMIT = 1 << 20
+    MEMORY_LIMIT = 1 << 20,
+    ROOMY_MEMORY_LIMIT = 32 << 20,
 };
 
 /* A stored chunk is this, then its bytes, holes and notes. */
@@ -36,6 +37,7 @@ bool mkb_cache_store(struct mkb_cache *cache, struct mkb_error *err)
     struct mkb_chunk *open = &cache->open;
     struct stored_chunk stored = {open->bytes.size, open->holes.size, open->notes.size, open->size,
                                   open->events};
+    size_t limit = cache->is_roomy && !cache->spilled ? ROOMY_MEMORY_LIMIT : MEMORY_LIMIT;
 
     mkb_put_bytes(&cache->memory, &stored, sizeof stored);
     mkb_put_slice(&cache->memory, mkb_buf_slice(&open->bytes));
@@ -44,8 +46,7 @@ bool mkb_cache_store(struct mkb_cache *cache, struct mkb_error *err)
     cache->stored_size += open->size;
     cache->stored_events += open->events;
     mkb_chunk_clear(open);
-    return mkb_buf_check(&cache->memory, err) &&
-           (cache->memory.size < MEMORY_LIMIT || spill(cache, err));
+    return mkb_buf_check(&cache->memory, err) && (cache->memory.size < limit || spill(cache, err));
 }
 
 /* Reads at `*offset` and moves it on. No chunk lies partly in the file and partly in memory. */

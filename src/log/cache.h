@@ -1,6 +1,6 @@
 /*
  * The events of a group that has not landed yet. The newest are in an open chunk; full chunks are
- * stored in memory and then, beyond a megabyte, in a temporary file. A zeroed cache is empty.
+ * stored in memory and then, beyond a limit, in a temporary file. A zeroed cache is empty.
  */
 #ifndef MKB_LOG_CACHE_H
 #define MKB_LOG_CACHE_H
@@ -20,6 +20,7 @@ struct mkb_cache {
     uint64_t spilled;      /* the bytes of stored chunks that are in the file, */
     struct mkb_buf memory; /* and the rest of them */
     uint64_t stored_size, stored_events;
+    bool is_roomy; /* its limit is 32 MiB, not one */
 };
 
 void mkb_cache_free(struct mkb_cache *cache);

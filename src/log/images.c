@@ -25,7 +25,7 @@ struct mkb_slice *mkb_images_fields(struct mkb_log *log, size_t count, struct mk
     return log->fields.items;
 }
 
-static void render_recipe(struct mkb_log_image *image, uint8_t *at)
+void mkb_images_render(struct mkb_log_image *image, uint8_t *at)
 {
     struct mkb_row_run run = {at, image->key, image->version, 1, (uint32_t)image->bytes.size};
 
@@ -181,8 +181,8 @@ bool mkb_images_shape(struct mkb_log_session *session, const struct mkb_log_chan
         .after = fields + schema->column_count,
     };
 
-    render_recipe(&rows->before, rendered);
-    render_recipe(&rows->after, rendered + rows->before.bytes.size);
+    mkb_images_render(&rows->before, rendered);
+    mkb_images_render(&rows->after, rendered + rows->before.bytes.size);
     memset(bitmaps, 0, 2 * bitmap_size);
     if (rows->operation != MKB_LOG_INSERT)
         rows->before_columns = choose_before_columns(&shaping, bitmaps);

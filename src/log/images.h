@@ -19,6 +19,9 @@ static inline bool mkb_images_stay_whole(const struct mkb_log_session *session,
            !session->log->settings.log_bin_compress;
 }
 
+/* If the image is a recipe, makes it the bytes at `at`. */
+void mkb_images_render(struct mkb_log_image *image, uint8_t *at);
+
 /* Makes the full images in `rows` those to log, as bytes that hold until the next call. */
 bool mkb_images_shape(struct mkb_log_session *session, const struct mkb_log_change *change,
                       struct mkb_logged_rows *rows, struct mkb_error *err);

@@ -228,7 +228,14 @@ static bool add_one_by_one(struct mkb_log_session *session, struct mkb_log_chang
     return true;
 }
 
-/* Adds rows of these sizes, as one hole in each event, and moves `image->key` past them. */
+static void pass_rows(struct mkb_log_image *image, uint32_t count)
+{
+    image->key += count;
+    if (!image->source)
+        image->bytes.data += image->bytes.size;
+}
+
+/* Adds rows of these sizes, as one piece in each event, and moves `image` past them. */
 static bool add_measured(const struct target *target, struct mkb_logged_rows *rows,
                          struct mkb_log_image *image, const uint32_t *sizes, size_t count,
                          struct mkb_error *err)
@@ -247,7 +254,7 @@ static bool add_measured(const struct target *target, struct mkb_logged_rows *ro
         image->bytes.size = size;
         if (!join_event(target, rows, err))
             return false;
-        image->key += rows->count;
+        pass_rows(image, rows->count);
     }
     return true;
 }
@@ -275,4 +282,41 @@ bool mkb_log_row_range(struct mkb_log_session *session, const struct mkb_log_cha
         count -= measured;
     }
     return true;
+}
+
+static bool add_rendered_keys(const struct target *target, struct mkb_log_image image,
+                              struct mkb_error *err)
+{
+    uint8_t *room = mkb_buf_reserve(&target->session->log->rendered, image.bytes.size);
+
+    if (!room)
+        return mkb_fail_memory(err);
+    mkb_images_render(&image, room);
+    return add_keys(target, &image, err);
+}
+
+bool mkb_log_row_run(struct mkb_log_session *session, const struct mkb_log_change *change,
+                     const uint32_t *sizes, size_t count, struct mkb_error *err)
+{
+    struct target target = target_of(session, change);
+    struct mkb_logged_rows rows = rows_of(change);
+    struct mkb_log_image *all = change->operation == MKB_LOG_INSERT ? &rows.after : &rows.before;
+    struct mkb_log_change one = {change->table, change->operation, *all, *all, change->detail};
+    /* Taps can tell rows apart only by a recipe. */
+    bool together = mkb_images_stay_whole(session, change->operation) &&
+                    (all->source || !session->log->options.tap_count);
+    bool adds_keys = (together || all->source) && change->table->definition.schema->clustered;
+
+    target.pending->cache.is_roomy |= !all->source;
+    for (size_t i = 0; i < count; i++, pass_rows(&one.after, 1)) {
+        adds_keys = adds_keys && mkb_log_wants_keys(session);
+        if (together && !adds_keys)
+            break;
+        one.after.bytes.size = sizes[i];
+        one.before = one.after;
+        if ((adds_keys && !add_rendered_keys(&target, one.after, err)) ||
+            (!together && !mkb_log_row(session, &one, err)))
+            return false;
+    }
+    return !together || add_measured(&target, &rows, all, sizes, count, err);
 }

@@ -110,6 +110,14 @@ bool mkb_log_row(struct mkb_log_session *session, const struct mkb_log_change *c
 bool mkb_log_row_range(struct mkb_log_session *session, const struct mkb_log_change *change,
                        uint64_t count, struct mkb_error *err);
 
+/*
+ * Inserted or deleted rows of these sizes: bytes back to back, or a recipe whose keys count up. The
+ * log takes WRITESET keys from either. The session's cache keeps more bytes in memory from now on,
+ * since a temporary file would halve the speed.
+ */
+bool mkb_log_row_run(struct mkb_log_session *session, const struct mkb_log_change *change,
+                     const uint32_t *sizes, size_t count, struct mkb_error *err);
+
 /* Whether keys still matter: WRITESET and ROW are on, and there are not too many already. */
 bool mkb_log_wants_keys(const struct mkb_log_session *session);
 

@@ -1,12 +1,9 @@
 #include "scenario/row_text.h"
 
 #include "base/text.h"
-#include "dialect/charset.h"
 #include "scenario/table_text.h"
 #include "types/family.h"
-#include "types/geometry.h"
 #include "types/json_diff.h"
-#include "types/vector.h"
 
 const char *const mkb_rows_keys[] = {"insert", "update", "delete", "values", NULL};
 const char *const mkb_json_change_names[] = {"replace", "insert", "remove", NULL};
@@ -37,83 +34,6 @@ bool mkb_yaml_bytes(const struct mkb_yaml *node, const char *what, uint64_t most
     }
     return bytes->size <= most ||
            mkb_yaml_fail(node, err, "%s has at most %" PRIu64 " bytes", what, most);
-}
-
-bool mkb_field_of_stored(const struct mkb_type *type, struct mkb_slice stored, struct mkb_buf *out,
-                         struct mkb_error *err)
-{
-    if (type->prefix_size ? stored.size > type->max_bytes : stored.size != type->fixed_size)
-        return mkb_fail(err, MKB_INVALID, "the value has %zu bytes, but its type takes %s%" PRIu32,
-                        stored.size, type->prefix_size ? "at most " : "",
-                        type->prefix_size ? type->max_bytes : type->fixed_size);
-    mkb_put_field(out, type, stored);
-    return mkb_buf_check(out, err);
-}
-
-bool mkb_field_of_integer(struct mkb_value_context *context, const struct mkb_type *type,
-                          uint64_t magnitude, bool negative, struct mkb_buf *out)
-{
-    bool is_integer = type->kind == MKB_TYPE_INTEGER;
-    uint64_t number = negative ? -magnitude : magnitude;
-
-    if (is_integer || (mkb_type_has_members(type) && (!type->member_count || !magnitude))) {
-        bool is_signed = is_integer && !type->is_unsigned;
-        uint64_t most = mkb_low_bits(8 * type->fixed_size - is_signed);
-
-        if (negative && magnitude ? !is_signed || magnitude - 1 > most : magnitude > most)
-            return mkb_fail(context->err, MKB_INVALID, "%s%" PRIu64 " is out of range",
-                            negative ? "-" : "", magnitude);
-        mkb_put_le(out, number, type->fixed_size);
-        return mkb_buf_check(out, context->err);
-    }
-    return mkb_value_pack(
-        context, type,
-        &(struct mkb_value){negative ? MKB_VALUE_INT : MKB_VALUE_UINT, .natural = number}, out);
-}
-
-/* Whether a string column stores the text as it is, which is so for nearly all. */
-static bool is_stored_as_is(const struct mkb_type *type, struct mkb_slice text)
-{
-    if (!type->collation || mkb_collation_is_binary(type->collation))
-        return true;
-    return type->collation->charset->keeps_ascii &&
-           text.size <= (type->kind == MKB_TYPE_BLOB ? type->max_bytes : type->length) &&
-           (!text.size || text.data[text.size - 1] != ' ') && mkb_is_ascii(text);
-}
-
-static bool coerce_text(struct mkb_value_context *context, const struct mkb_type *type,
-                        struct mkb_slice text, struct mkb_buf *out)
-{
-    struct mkb_value value = {MKB_VALUE_STRING, .collation = mkb_collation_by_id(MKB_UTF8MB4_BIN),
-                              .bytes = text};
-
-    if (type->kind == MKB_TYPE_BIT || (mkb_type_has_members(type) && !type->member_count))
-        return mkb_fail(context->err, MKB_INVALID, "'%.*s' must be a number", MKB_SHOW(text));
-    if (type->kind == MKB_TYPE_GEOMETRY &&
-        !mkb_geometry_from_text(context, text, 0, MKB_SHAPE_ANY, &value))
-        return false;
-    if (type->kind == MKB_TYPE_VECTOR && !mkb_vector_from_text(context, text, &value))
-        return false;
-    return value.kind == MKB_VALUE_NULL ? mkb_fail(context->err, MKB_INVALID,
-                                                   "'%.*s' is not well-known text", MKB_SHOW(text))
-                                        : mkb_value_pack(context, type, &value, out);
-}
-
-bool mkb_field_of_text(struct mkb_value_context *context, const struct mkb_type *type,
-                       struct mkb_slice text, bool is_bare, struct mkb_buf *out)
-{
-    bool is_number = type->kind == MKB_TYPE_INTEGER || type->kind == MKB_TYPE_BIT;
-    bool negative = text.size && text.data[0] == '-';
-    uint64_t magnitude;
-
-    if (mkb_type_is_string(type) && is_stored_as_is(type, text))
-        return mkb_field_of_stored(type, text, out, context->err);
-    if ((is_number || (is_bare && (mkb_type_has_members(type) || type->kind == MKB_TYPE_YEAR))) &&
-        text.size && mkb_parse_uint(mkb_slice_after(text, negative), &magnitude))
-        return mkb_field_of_integer(context, type, magnitude, negative, out);
-    if (is_number && (mkb_slice_is(text, "true") || mkb_slice_is(text, "false")))
-        return mkb_field_of_integer(context, type, mkb_slice_is(text, "true"), false, out);
-    return coerce_text(context, type, text, out);
 }
 
 bool mkb_yaml_field(struct mkb_value_context *context, const struct mkb_type *type,

@@ -3,6 +3,7 @@
 #define MKB_SCENARIO_ROW_TEXT_H
 
 #include "engine/statement_stated.h"
+#include "scenario/fields.h"
 #include "scenario/yaml.h"
 
 /*
@@ -11,16 +12,7 @@
 bool mkb_yaml_bytes(const struct mkb_yaml *node, const char *what, uint64_t most,
                     struct mkb_slice *bytes, struct mkb_arena *arena, struct mkb_error *err);
 
-/*
- * These append a packed field. `text` is UTF-8, as mkb_field_print gives it. If it `is_bare`,
- * digits are a number where a string would name a member. `stored` is a field without its length.
- */
-bool mkb_field_of_text(struct mkb_value_context *context, const struct mkb_type *type,
-                       struct mkb_slice text, bool is_bare, struct mkb_buf *out);
-bool mkb_field_of_integer(struct mkb_value_context *context, const struct mkb_type *type,
-                          uint64_t magnitude, bool negative, struct mkb_buf *out);
-bool mkb_field_of_stored(const struct mkb_type *type, struct mkb_slice stored, struct mkb_buf *out,
-                         struct mkb_error *err);
+/* Appends a packed field. */
 bool mkb_yaml_field(struct mkb_value_context *context, const struct mkb_type *type,
                     const struct mkb_yaml *node, struct mkb_buf *out);
 

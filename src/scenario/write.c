@@ -1,13 +1,13 @@
 /* The step that a program's own function is, and the calls that it makes. */
 #include "mkbinlog/write.h"
 
-#include <math.h>
-
+#include "engine/statement_stated.h"
 #include "engine/transaction.h"
 #include "scenario/column_text.h"
+#include "scenario/fields.h"
 #include "scenario/moment.h"
 #include "scenario/row_steps.h"
-#include "scenario/row_text.h"
+#include "scenario/write_runs.h"
 #include "sql/parser.h"
 #include "types/row.h"
 
@@ -141,69 +141,24 @@ bool mkb_write_commit(struct mkb_row_writer *writer, struct mkb_error *err)
     return control(writer, MKB_STATEMENT_COMMIT, err);
 }
 
-static bool pack_datum(struct mkb_value_context *context, const struct mkb_type *type,
-                       const struct mkb_datum *datum, struct mkb_buf *out)
-{
-    struct mkb_slice text = mkb_slice_of(datum->text, datum->text ? datum->size : 0);
-    bool negative = datum->kind == MKB_DATUM_INT && datum->integer < 0;
-    size_t start = out->size;
-
-    switch (datum->kind) {
-    case MKB_DATUM_INT:
-    case MKB_DATUM_UINT:
-        return mkb_field_of_integer(context, type,
-                                    negative ? -(uint64_t)datum->integer : (uint64_t)datum->integer,
-                                    negative, out);
-    case MKB_DATUM_DOUBLE:
-        return isfinite(datum->real)
-                   ? mkb_value_pack(context, type,
-                                    &(struct mkb_value){MKB_VALUE_DOUBLE, .real = datum->real}, out)
-                   : mkb_fail(context->err, MKB_INVALID,
-                              "no column holds a number that is not finite");
-    case MKB_DATUM_TEXT:
-        return mkb_field_of_text(context, type,
-                                 datum->text && !datum->size ? mkb_slice_text(datum->text) : text,
-                                 false, out);
-    case MKB_DATUM_STORED:
-        return mkb_field_of_stored(type, text, out, context->err) &&
-               mkb_field_check(type, mkb_slice_of(out->data + start, out->size - start),
-                               context->err);
-    default:
-        return true;
-    }
-}
-
 static bool pack_image(struct mkb_value_context *context, const struct mkb_schema *schema,
                        const struct mkb_datum *data, struct mkb_buf *packed,
                        struct mkb_stated_image *image)
 {
-    const uint32_t count = schema->column_count;
-    struct mkb_slice *fields = image->fields;
+    bool is_whole;
 
     packed->size = 0;
-    if (!mkb_row_start(packed, schema, count, 0))
-        return mkb_fail_memory(context->err);
-    memset(image->given, 0xff, mkb_bitmap_size(count));
-    if (count % 8)
-        image->given[count / 8] = (uint8_t)mkb_low_bits(count % 8);
-    for (uint32_t i = 0; i < count; i++) {
-        size_t start = packed->size;
-
-        if (!pack_datum(context, &schema->columns[i].type, &data[i], packed)) {
-            mkb_error_append(context->err, " (column '%.*s')", MKB_SHOW(schema->columns[i].name));
-            return false;
-        }
-        fields[i].size = packed->size - start;
-        if (!fields[i].size)
-            mkb_set_bit(packed->data, i);
-        if (data[i].kind == MKB_DATUM_LEFT_OUT)
-            image->given[i / 8] ^= (uint8_t)(1U << i % 8);
-    }
-    /* Only now has the buffer stopped moving. */
-    for (size_t i = 0, at = mkb_bitmap_size(count); i < count; at += fields[i++].size)
-        fields[i].data = fields[i].size ? packed->data + at : NULL;
+    if ((!image->fields && !mkb_stated_image_new(image, schema, context->arena, context->err)) ||
+        !mkb_row_of_data(context, schema, data, packed, &is_whole))
+        return false;
     image->joined = mkb_buf_slice(packed);
-    return mkb_buf_check(packed, context->err);
+    mkb_row_split(schema, image->joined, image->fields);
+    memset(image->given, 0, mkb_bitmap_size(schema->column_count));
+    for (uint32_t i = 0; i < schema->column_count; i++) {
+        if (data[i].kind != MKB_DATUM_LEFT_OUT)
+            mkb_set_bit(image->given, i);
+    }
+    return true;
 }
 
 bool mkb_write_rows(struct mkb_row_writer *writer, struct mkb_table *table,
@@ -218,19 +173,25 @@ bool mkb_write_rows(struct mkb_row_writer *writer, struct mkb_table *table,
     struct mkb_stated *stated = &writer->stated;
     const struct mkb_schema *schema = table->schema;
     struct mkb_stated_row row = {0};
+    struct mkb_run_writer runs = {.stated = stated,
+                                  .table = table,
+                                  .operation = operation,
+                                  .data = after ? after : before,
+                                  .count = row_count,
+                                  .packed = writer->packed};
 
     if (!before && !after)
         return mkb_fail(err, MKB_USAGE, "give rows as 'before', 'after' or both");
 
     bool ok = mkb_stated_open(stated, session, writer->runner->now, NULL, err) &&
               mkb_stated_use(stated, table, operation) &&
-              (!before || mkb_stated_image_new(&row.before, schema, values->arena, err)) &&
-              (!after || mkb_stated_image_new(&row.after, schema, values->arena, err));
+              (table->rows || operation == MKB_LOG_UPDATE || mkb_run_writer_write(&runs));
 
-    for (size_t at = 0; ok && row_count--; at += schema->column_count)
+    for (size_t at = runs.done * schema->column_count; ok && at < row_count * schema->column_count;
+         at += schema->column_count)
         ok =
             (!before || pack_image(values, schema, before + at, &writer->packed[0], &row.before)) &&
             (!after || pack_image(values, schema, after + at, &writer->packed[1], &row.after)) &&
             mkb_stated_change(stated, table, operation, &row);
-    return mkb_stated_close(stated, ok);
+    return mkb_run_writer_end(&runs, mkb_stated_close(stated, ok));
 }

@@ -25,14 +25,10 @@ size_t mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row,
 uint8_t *mkb_row_start(struct mkb_buf *out, const struct mkb_schema *schema, size_t count,
                        size_t room)
 {
-    size_t bitmap_size = mkb_bitmap_size(count);
-    uint8_t *nulls = mkb_buf_extend(out, bitmap_size + room);
+    uint8_t *nulls = mkb_buf_extend(out, mkb_bitmap_size(count) + room);
 
-    if (!nulls)
-        return NULL;
-    memset(nulls, 0, bitmap_size);
-    if (schema->pads_with_ones && count % 8)
-        nulls[bitmap_size - 1] = (uint8_t)(0xff << count % 8);
+    if (nulls)
+        mkb_row_store_nulls(nulls, schema, count);
     return nulls;
 }
 

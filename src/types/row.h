@@ -13,7 +13,18 @@
 size_t mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row,
                      struct mkb_slice *fields);
 
-/* Appends a bitmap of `count` columns, none NULL, and `room` bytes. Returns the bitmap, or NULL. */
+/* Stores a bitmap of `count` columns, none NULL, and returns its end. */
+static inline uint8_t *mkb_row_store_nulls(uint8_t *at, const struct mkb_schema *schema,
+                                           size_t count)
+{
+    for (; count >= 8; count -= 8)
+        *at++ = 0;
+    if (count)
+        *at++ = schema->pads_with_ones ? (uint8_t)(0xff << count) : 0;
+    return at;
+}
+
+/* Appends such a bitmap and `room` bytes. Returns the bitmap, or NULL. */
 uint8_t *mkb_row_start(struct mkb_buf *out, const struct mkb_schema *schema, size_t count,
                        size_t room);
 

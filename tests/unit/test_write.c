@@ -1,6 +1,7 @@
 /* Writing rows through the library gives the log of the same scenario in YAML. */
 #include "mkbinlog/write.h"
 
+#include "base/buf.h"
 #include "unit.h"
 
 static const char scenario[] =
@@ -65,6 +66,120 @@ TEST(the_log_is_that_of_the_scenario)
     mkb_built_files_free(&built);
 }
 
+enum {
+    MANY = 40000
+};
+
+struct bulk {
+    struct mkb_datum rows[MANY][3];
+};
+
+static bool fill_bulk(void *context, struct mkb_row_writer *writer, struct mkb_error *err)
+{
+    const struct bulk *bulk = context;
+    struct mkb_table *t = mkb_write_find_table(writer, "t", err);
+
+    return t && mkb_write_set_time(writer, 1000000000, err) &&
+           mkb_write_rows(writer, t, NULL, bulk->rows[0], MANY / 2, err) &&
+           mkb_write_rows(writer, t, NULL, bulk->rows[MANY / 2], MANY / 2, err) &&
+           mkb_write_rows(writer, t, bulk->rows[0], NULL, MANY / 2, err) &&
+           mkb_write_rows(writer, t, bulk->rows[0], NULL, MANY, err);
+}
+
+/* Some rows need converting, and a late one leaves a column out. */
+static void make_rows(struct bulk *bulk)
+{
+    for (int i = 0; i < MANY; i++) {
+        struct mkb_datum *row = bulk->rows[i];
+
+        row[0] = (struct mkb_datum){MKB_DATUM_INT, i - 9};
+        row[1] = (struct mkb_datum){i % 7 ? MKB_DATUM_TEXT : MKB_DATUM_NULL,
+                                    .text = i % 9000 == 8999 ? "\xc3\xa9" : &"abcdefghi"[i % 10]};
+        row[2] = (struct mkb_datum){MKB_DATUM_INT, i % 256 - 128};
+    }
+    bulk->rows[MANY - 5000][1].kind = MKB_DATUM_LEFT_OUT;
+}
+
+static void put_step(struct mkb_buf *out, const char *verb, const struct bulk *bulk, int first,
+                     int count)
+{
+    mkb_put_format(out, "- {at: 1000, rows: {%s: t, values: [", verb);
+    for (int i = first; i < first + count; i++) {
+        const struct mkb_datum *row = bulk->rows[i];
+
+        mkb_put_format(out, "{a: %d, c: %d", (int)row[0].integer, (int)row[2].integer);
+        if (row[1].kind != MKB_DATUM_LEFT_OUT)
+            mkb_put_format(out, row[1].kind == MKB_DATUM_TEXT ? ", b: '%s'" : ", b: null",
+                           row[1].text);
+        mkb_put_text(out, "},");
+    }
+    mkb_put_text(out, "]}}\n");
+}
+
+/* The third transaction's logical clock shows whether the keys of the others were taken. */
+TEST(large_statements_are_those_of_the_scenario)
+{
+    static const char *const servers[] = {"{}", "{binlog_row_image: MINIMAL}",
+                                          "{binlog_transaction_compression: ON}"};
+    static struct bulk bulk;
+
+    make_rows(&bulk);
+    for (size_t i = 0; i < MKB_COUNT(servers); i++) {
+        struct mkb_buf text = {0};
+        struct mkb_built_files expected, built;
+        struct mkb_error err = {0};
+
+        mkb_put_format(&text,
+                       "server: %s\nsteps:\n- {table: {name: t, primary_key: a, "
+                       "columns: [a: int not null, b: varchar(9), c: tinyint not null]}}\n",
+                       servers[i]);
+
+        struct mkb_build_options by_calls = {
+            .scenario = {.write = fill_bulk, .write_context = &bulk},
+            .threads = 3,
+            .verify = i == 0};
+        size_t start = text.size;
+
+        put_step(&text, "insert", &bulk, 0, MANY / 2);
+        put_step(&text, "insert", &bulk, MANY / 2, MANY / 2);
+        put_step(&text, "delete", &bulk, 0, MANY / 2);
+        put_step(&text, "delete", &bulk, 0, MANY);
+        by_calls.scenario.text = mkb_slice_of(text.data, start);
+        assert_ok(mkb_build_memory(&by_calls, &built, NULL, &err), &err);
+        assert_ok(
+            mkb_build_memory(&(struct mkb_build_options){.scenario.text = mkb_buf_slice(&text)},
+                             &expected, NULL, &err),
+            &err);
+        assert_int_equal(built.files[0].size, expected.files[0].size);
+        assert_memory_equal(built.files[0].bytes, expected.files[0].bytes, built.files[0].size);
+        mkb_built_files_free(&expected);
+        mkb_built_files_free(&built);
+        mkb_buf_free(&text);
+    }
+}
+
+TEST(a_wrong_value_in_a_large_statement_fails_the_build)
+{
+    static struct bulk bulk;
+    const struct mkb_build_options options = {
+        .scenario =
+            {.text = MKB_LITERAL(
+                 "steps:\n- table: {name: t, columns: [int, varchar(9), c: tinyint not null]}"),
+             .write = fill_bulk,
+             .write_context = &bulk},
+        .threads = 3};
+    struct mkb_built_files built;
+    struct mkb_error err = {0};
+
+    make_rows(&bulk);
+    bulk.rows[5000][2].integer = -129;
+    assert_false(mkb_build_memory(&options, &built, NULL, &err));
+    assert_string_equal(err.message, "-129 is out of range (column 'c')");
+    bulk.rows[5000][2].kind = MKB_DATUM_NULL;
+    assert_false(mkb_build_memory(&options, &built, NULL, &err));
+    assert_string_equal(err.message, "column 'c' is NOT NULL; give it a value");
+}
+
 static bool overflow(void *context, struct mkb_row_writer *writer, struct mkb_error *err)
 {
     struct mkb_table *table = mkb_write_find_table(writer, "t", err);
@@ -91,6 +206,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_log_is_that_of_the_scenario),
+        cmocka_unit_test(large_statements_are_those_of_the_scenario),
+        cmocka_unit_test(a_wrong_value_in_a_large_statement_fails_the_build),
         cmocka_unit_test(a_wrong_value_fails_the_build),
     };
 
