@@ -108,6 +108,16 @@ struct mkb_trigger {
     const struct mkb_statement *definition; /* the CREATE TRIGGER, with its body */
 };
 
+enum {
+    MKB_TABLE_CACHES = 16 /* MySQL deals its sessions among them */
+};
+
+/* The instances of a table that one cache holds open, which AUTO_INCREMENT can tell. */
+struct mkb_instances {
+    uint16_t count;
+    uint16_t step, offset; /* of the last value generated; 0 at first */
+};
+
 /* A table keeps its address through ALTER, RENAME and TRUNCATE, which replace what is in it. */
 struct mkb_table {
     const struct mkb_schema *schema;
@@ -128,8 +138,9 @@ struct mkb_table {
 
     bool has_auto_increment;
     uint32_t auto_increment_column;
-    uint64_t next_auto_increment;                        /* DML advances it */
-    uint64_t auto_increment_step, auto_increment_offset; /* of its last use; 0 at first */
+    uint64_t next_auto_increment;  /* DML advances it */
+    uint64_t tried_auto_increment; /* the largest in a row that did not move the counter */
+    struct mkb_instances instances[MKB_TABLE_CACHES];
 
     /*
      * MyISAM: a row of varying length has gone into one of several holes, and which is not known.

@@ -328,6 +328,7 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
     table->order_is_unknown = false;
     table->holes = 0;
     table->next_auto_increment = 1;
+    table->tried_auto_increment = 0;
     table->row_versions = 0;
     mkb_catalog_close_table(ddl->catalog, table);
     if (table->schema->transactional && mkb_ddl_logs_temporary(ddl) &&

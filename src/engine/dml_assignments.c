@@ -1,7 +1,9 @@
 #include "engine/dml_assignments.h"
 
 #include "base/sql_error.h"
+#include "binlog/table_map.h"
 #include "engine/function_json.h"
+#include "engine/statement_logging.h"
 
 bool mkb_admit_generated(const struct mkb_writer *writer, uint32_t column)
 {
@@ -31,16 +33,17 @@ static bool bind_item(struct mkb_set_list *list, const struct mkb_assignment *as
         return false;
     mkb_set_bit(list->named, item->column);
     if (assignment->value->kind == MKB_EXPR_DEFAULT)
-        return !list->writer->dml.session->dialect->has[MKB_MISSING_VALUES_FAIL_FIRST] ||
+        return list->by_upsert ||
+               !list->writer->dml.session->dialect->has[MKB_MISSING_VALUES_FAIL_FIRST] ||
                list->writer->table->rules[item->column].default_kind != MKB_DEFAULT_NONE ||
-               list->writer->table->rules[item->column].generated || list->writer->ignore ||
+               list->writer->table->rules[item->column].generated ||
                mkb_fail_no_default(list->writer->table->schema, item->column,
                                    list->writer->dml.err);
     if (list->writer->table->rules[item->column].generated)
         return mkb_admit_generated(list->writer, item->column) ||
                mkb_error_at_offset(scope->values->err, assignment->value->span.start);
     item->value = mkb_expr_bind(scope, assignment->value);
-    return item->value;
+    return item->value && mkb_writer_admit_type(list->writer, item->column, item->value);
 }
 
 static bool is_only_edited(const struct mkb_set_list *list, uint32_t column)
@@ -75,6 +78,11 @@ static bool plan_json(struct mkb_set_list *list, struct mkb_arena *arena, struct
     return true;
 }
 
+static bool is_stamped(const struct mkb_set_list *list, uint32_t column)
+{
+    return list->writer->table->rules[column].now_on_update && !mkb_bit(list->named, column);
+}
+
 bool mkb_set_list_open(struct mkb_set_list *list, struct mkb_writer *writer,
                        const mkb_assignments *assignments, const struct mkb_scope *scope,
                        bool by_upsert)
@@ -96,8 +104,12 @@ bool mkb_set_list_open(struct mkb_set_list *list, struct mkb_writer *writer,
             return false;
     }
     for (uint32_t i = 0; i < writer->table->schema->column_count; i++)
-        list->stamps |= writer->table->rules[i].now_on_update && !mkb_bit(list->named, i);
+        list->stamps |= is_stamped(list, i);
     memcpy(list->written, list->named, bitmap_size);
+    for (size_t i = 0; writer->row.formulas.has_generated && i < list->count; i++) {
+        if (list->items[i].value)
+            mkb_writer_mark_read(writer, list->items[i].value, list->written);
+    }
     mkb_writer_mark_written(writer, list->written);
     return by_upsert || !writer->table->schema->transactional ||
            !writer->dml.session->dialect->has[MKB_JSON_EDITS_IN_PLACE] ||
@@ -141,14 +153,14 @@ static bool end_json(struct mkb_set_list *list)
     return true;
 }
 
-/* A server stores nothing for `d = d`, so it neither checks the date nor asks for the zone. */
-static bool keeps_datetime(const struct mkb_writer *writer, const struct mkb_bound_assignment *item)
+/* A server stores nothing for `c = c`, so it neither checks the value nor asks for the zone. */
+static bool keeps_itself(const struct mkb_writer *writer, const struct mkb_bound_assignment *item)
 {
     const struct mkb_bound *value = item->value;
 
     return value->kind == MKB_BOUND_COLUMN && value->source == MKB_SOURCE_TARGET &&
-           value->column == item->column && value->type->kind == MKB_TYPE_DATETIME &&
-           writer->dml.session->dialect->has[MKB_DATETIME_STORE_USES_ZONE];
+           value->column == item->column &&
+           !(writer->row.values.sql_mode & MKB_MODE_SIMULTANEOUS_ASSIGNMENT);
 }
 
 static bool evaluate(struct mkb_writer *writer, const struct mkb_bound_assignment *item)
@@ -160,8 +172,8 @@ static bool evaluate(struct mkb_writer *writer, const struct mkb_bound_assignmen
     if (writer->row.values.sql_mode & MKB_MODE_SIMULTANEOUS_ASSIGNMENT)
         eval.rows[MKB_SOURCE_TARGET] = writer->old;
     if (mkb_writer_takes_now(writer, item->column, item->value->expr))
-        return mkb_row_builder_set_now(&writer->row, item->column);
-    if (mkb_writer_copies(writer, item->column, item->value) || keeps_datetime(writer, item)) {
+        return mkb_writer_assign_now(writer, item->column, item->value->expr);
+    if (mkb_writer_copies(writer, item->column, item->value) || keeps_itself(writer, item)) {
         writer->row.fields[item->column] = eval.rows[item->value->source][item->value->column];
         return true;
     }
@@ -174,12 +186,12 @@ static bool settle_null(struct mkb_set_list *list, uint32_t column)
 {
     struct mkb_writer *writer = list->writer;
 
-    if (writer->row.fields[column].data ||
-        (writer->triggers & mkb_trigger_bit(MKB_TRIGGER_UPDATE, true)))
+    if (writer->row.fields[column].data)
         return true;
     if (list->by_upsert && writer->table->rules[column].auto_increment)
         return mkb_row_builder_set_implicit(&writer->row, column);
-    return mkb_writer_settle_null(writer, column, list->by_upsert && writer->single_row);
+    return writer->defers_nulls ||
+           mkb_writer_settle_null(writer, column, list->by_upsert && writer->single_row);
 }
 
 static bool assign(struct mkb_set_list *list, const struct mkb_bound_assignment *item)
@@ -225,9 +237,7 @@ static bool stamp(struct mkb_set_list *list)
     struct mkb_writer *writer = list->writer;
 
     for (uint32_t i = 0; i < writer->table->schema->column_count; i++) {
-        if (!writer->table->rules[i].now_on_update || mkb_bit(list->named, i))
-            continue;
-        if (!mkb_row_builder_set_now(&writer->row, i))
+        if (is_stamped(list, i) && !mkb_row_builder_set_now(&writer->row, i))
             return false;
     }
     return mkb_row_builder_generate(&writer->row);
@@ -256,41 +266,133 @@ static bool seems_changed(struct mkb_set_list *list)
     return changed;
 }
 
+static bool stamp_if_changed(struct mkb_set_list *list)
+{
+    return (!list->writer->dml.session->dialect->has[MKB_JSON_EDITS_IN_PLACE] ||
+            keep_equal_documents(list->writer)) &&
+           (!list->stamps || !seems_changed(list) || stamp(list));
+}
+
+/* MariaDB stamps every row for its triggers to see, and then asks if anything else has changed. */
+static bool run_triggers_on_stamps(struct mkb_set_list *list)
+{
+    struct mkb_writer *writer = list->writer;
+    uint32_t count = writer->table->schema->column_count;
+    uint8_t by_trigger[MKB_MAX_COLUMNS / 8] = {0};
+    struct mkb_slice *stamped =
+        mkb_arena_new(&writer->row.scratch, struct mkb_slice, count, writer->dml.err);
+
+    if (!stamped || !stamp(list) || !mkb_triggers_run(writer, MKB_TRIGGER_UPDATE, true))
+        return false;
+    mkb_triggers_mark_assigned(writer->table, MKB_TRIGGER_UPDATE, by_trigger);
+    memcpy(stamped, writer->row.fields, count * sizeof *stamped);
+    for (uint32_t i = 0; i < count; i++) {
+        if (is_stamped(list, i) && !mkb_bit(by_trigger, i))
+            writer->row.fields[i] = writer->old[i];
+    }
+    if (seems_changed(list))
+        memcpy(writer->row.fields, stamped, count * sizeof *stamped);
+    return true;
+}
+
+static bool run_triggers_and_stamp(struct mkb_set_list *list)
+{
+    struct mkb_writer *writer = list->writer;
+    const bool *has = writer->dml.session->dialect->has;
+    bool fires = writer->triggers & mkb_trigger_bit(MKB_TRIGGER_UPDATE, true);
+    bool stamps_first = fires && list->stamps && has[MKB_STAMPS_PRECEDE_TRIGGERS];
+
+    if (stamps_first && has[MKB_STAMPS_ARE_TENTATIVE]) {
+        if (!run_triggers_on_stamps(list))
+            return false;
+    } else if ((stamps_first && !stamp_if_changed(list)) ||
+               !mkb_writer_fire(writer, MKB_TRIGGER_UPDATE, true)) {
+        return false;
+    }
+    return (!writer->defers_nulls ||
+            mkb_writer_settle_deferred(writer, MKB_TRIGGER_UPDATE,
+                                       list->by_upsert && writer->single_row, NULL)) &&
+           (stamps_first || stamp_if_changed(list));
+}
+
 static bool build_row(struct mkb_set_list *list)
 {
     struct mkb_writer *writer = list->writer;
 
     memcpy(writer->row.fields, writer->old,
            writer->table->schema->column_count * sizeof *writer->old);
+    mkb_writer_plan_nulls(writer, MKB_TRIGGER_UPDATE);
     if (list->json)
         begin_json(list);
     for (size_t i = 0; i < list->count; i++) {
         if (!assign(list, &list->items[i]))
             return false;
     }
-    if (!mkb_row_builder_generate(&writer->row) || (list->json && !end_json(list)))
-        return false;
-    return !(writer->triggers & mkb_trigger_bit(MKB_TRIGGER_UPDATE, true)) ||
-           (mkb_triggers_run(writer, MKB_TRIGGER_UPDATE, true) &&
-            mkb_writer_settle_nulls(writer, false, false) &&
-            mkb_row_builder_generate(&writer->row));
+    return mkb_row_builder_generate(&writer->row) && (!list->json || end_json(list)) &&
+           run_triggers_and_stamp(list);
+}
+
+/* InnoDB takes a row with an empty geometry, but does not let a column become so. */
+static bool admit_geometries(const struct mkb_set_list *list)
+{
+    const struct mkb_writer *writer = list->writer;
+    const struct mkb_schema *schema = writer->table->schema;
+
+    for (size_t i = 0; schema->transactional && i < list->count; i++) {
+        uint32_t column = list->items[i].column;
+        const struct mkb_type *type = &schema->columns[column].type;
+
+        if (type->kind == MKB_TYPE_GEOMETRY &&
+            writer->row.fields[column].size == type->prefix_size &&
+            writer->old[column].size != type->prefix_size)
+            return mkb_fail_sql(writer->dml.err, ER_CANT_CREATE_GEOMETRY_OBJECT,
+                                "The geometry column '%.*s' cannot become empty",
+                                MKB_SHOW(schema->columns[column].name));
+    }
+    return true;
+}
+
+/* `*fires` is whether the triggers that come after the update are to run. */
+static bool change_row(struct mkb_set_list *list, const struct mkb_found *row, bool *fires)
+{
+    struct mkb_writer *writer = list->writer;
+    struct mkb_table *table = writer->table;
+    bool used_zone;
+
+    *fires = false;
+    if (!mkb_row_builder_check(&writer->row))
+        return mkb_writer_skips(writer);
+    used_zone = writer->row.values.used_zone;
+    if (!admit_geometries(list) || !mkb_writer_update(writer, row)) {
+        *fires = writer->ignore && !list->by_upsert &&
+                 writer->dml.session->dialect->has[MKB_UPDATE_IGNORES_SILENTLY];
+        if (*fires)
+            writer->row.values.used_zone = used_zone;
+        return mkb_writer_skips(writer);
+    }
+    if (table->has_auto_increment && mkb_bit(list->written, table->auto_increment_column))
+        mkb_auto_increment_updated(&writer->row, table, list->by_upsert);
+    *fires = true;
+    return true;
 }
 
 bool mkb_set_list_apply(struct mkb_set_list *list, const struct mkb_found *row)
 {
     struct mkb_writer *writer = list->writer;
-    struct mkb_table *table = writer->table;
+    const struct mkb_table *table = writer->table;
+    bool fires =
+        !list->by_upsert || writer->dml.session->dialect->has[MKB_IDLE_UPSERTS_FIRE_TRIGGERS];
+    bool changed;
 
-    if (!build_row(list) ||
-        (writer->dml.session->dialect->has[MKB_JSON_EDITS_IN_PLACE] &&
-         !keep_equal_documents(writer)) ||
-        (list->stamps && seems_changed(list) && !stamp(list)))
+    if (!build_row(list))
         return false;
-    if (mkb_writer_differs(writer)) {
-        if (!mkb_row_builder_check(&writer->row) || !mkb_writer_update(writer, row))
-            return mkb_writer_skips(writer);
-        if (table->has_auto_increment && mkb_bit(list->written, table->auto_increment_column))
-            mkb_auto_increment_updated(&writer->ids, &writer->row, table, list->by_upsert);
-    }
-    return mkb_writer_fire(writer, MKB_TRIGGER_UPDATE, false);
+    changed = mkb_writer_differs(writer);
+    if (!changed && seems_changed(list))
+        mkb_statement_note_write(writer->dml.session, table);
+    if (list->by_upsert && table->has_auto_increment &&
+        !mkb_auto_increment_upsert(&writer->ids, &writer->row,
+                                   mkb_bit(list->named, table->auto_increment_column), changed))
+        return false;
+    return (!changed || change_row(list, row, &fires)) &&
+           (!fires || mkb_writer_fire(writer, MKB_TRIGGER_UPDATE, false));
 }

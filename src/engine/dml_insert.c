@@ -8,14 +8,14 @@ static bool begin_row(struct mkb_insertion *work)
     memcpy(work->writer.row.fields, work->defaults,
            work->writer.table->schema->column_count * sizeof *work->defaults);
     mkb_insertion_note_defaults(work);
+    mkb_writer_plan_nulls(&work->writer, MKB_TRIGGER_INSERT);
     return mkb_writer_next(&work->writer);
 }
 
 static bool admit_null(struct mkb_writer *writer, uint32_t column)
 {
     return writer->row.fields[column].data || writer->table->rules[column].auto_increment ||
-           mkb_fires_before_insert(writer) ||
-           mkb_writer_settle_null(writer, column, writer->single_row);
+           writer->defers_nulls || mkb_writer_settle_null(writer, column, writer->single_row);
 }
 
 /* `value` is NULL for DEFAULT. */
@@ -44,24 +44,19 @@ static bool run_before_triggers(struct mkb_writer *writer)
     return true;
 }
 
-static bool supply_implicit(struct mkb_writer *writer, uint32_t column)
-{
-    const struct mkb_schema *schema = writer->table->schema;
-
-    if (schema->columns[column].type.kind == MKB_TYPE_GEOMETRY &&
-        writer->dml.session->dialect->has[MKB_GEOMETRY_HAS_NO_IMPLICIT_VALUE])
-        return mkb_fail_no_default(schema, column, writer->dml.err);
-    return mkb_writer_assign(writer, column, NULL);
-}
-
 static bool supply_missing(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
+    const struct mkb_schema *schema = writer->table->schema;
 
-    for (uint32_t i = 0; work->misses_values && i < writer->table->schema->column_count; i++) {
-        if (mkb_insertion_misses(work, i) &&
-            !(mkb_fires_before_insert(writer) && writer->row.fields[i].data) &&
-            !supply_implicit(writer, i))
+    for (uint32_t i = 0; work->misses_values && i < schema->column_count; i++) {
+        if (!mkb_bit(work->missing, i))
+            continue;
+        if (writer->row.values.strict ||
+            (schema->columns[i].type.kind == MKB_TYPE_GEOMETRY &&
+             writer->dml.session->dialect->has[MKB_GEOMETRY_HAS_NO_IMPLICIT_VALUE]))
+            return mkb_fail_no_default(schema, i, writer->dml.err);
+        if (!mkb_row_builder_set_default(&writer->row, i))
             return false;
     }
     return true;
@@ -84,13 +79,13 @@ static bool complete_row(struct mkb_insertion *work)
             !misses_now(work, i) && !give(writer, i, NULL))
             return false;
     }
-    if (mkb_fires_before_insert(writer) &&
-        !(mkb_row_builder_generate(&writer->row) && run_before_triggers(writer)))
+    if (!mkb_row_builder_generate(&writer->row) ||
+        (mkb_fires_before_insert(writer) && !run_before_triggers(writer)) ||
+        (writer->defers_nulls && !mkb_writer_settle_deferred(writer, MKB_TRIGGER_INSERT,
+                                                             writer->single_row, work->missing)))
         return false;
-    return supply_missing(work) &&
-           (!mkb_fires_before_insert(writer) ||
-            mkb_writer_settle_nulls(writer, true, writer->single_row)) &&
-           mkb_row_builder_generate(&writer->row);
+    return supply_missing(work) && (!work->misses_values || !mkb_fires_before_insert(writer) ||
+                                    mkb_row_builder_generate(&writer->row));
 }
 
 /* Locks the row that is in the way, and makes it the writer's old row. */
@@ -113,7 +108,7 @@ static bool upsert(struct mkb_insertion *work, struct mkb_found *row)
 
     memcpy(work->offered, writer->row.fields,
            writer->table->schema->column_count * sizeof *work->offered);
-    mkb_auto_increment_give_back(&writer->ids);
+    mkb_auto_increment_clashed(&writer->ids, writer->dml.session);
     if (!take_clash(writer, row))
         return false;
     work->logged = writer->detail.assigned;
@@ -136,7 +131,7 @@ static bool replaces_by_update(const struct mkb_writer *writer, const struct mkb
 static bool replace(struct mkb_insertion *work, struct mkb_written *written)
 {
     struct mkb_writer *writer = &work->writer;
-    if (writer->ids.generated &&
+    if (mkb_auto_increment_clashed(&writer->ids, writer->dml.session) &&
         written->clash->parts[0].column == writer->table->auto_increment_column)
         return mkb_writer_fail_duplicate(writer, written->clash);
     if (!take_clash(writer, &written->row))
@@ -145,7 +140,7 @@ static bool replace(struct mkb_insertion *work, struct mkb_written *written)
         written->clash = NULL;
         work->logged = writer->detail.assigned; /* an update leaves it so for later rows */
         if (writer->table->has_auto_increment)
-            mkb_auto_increment_updated(&writer->ids, &writer->row, writer->table, false);
+            mkb_auto_increment_updated(&writer->row, writer->table, false);
         /* Only InnoDB notices that the row is the same. */
         return (writer->table->schema->transactional && !mkb_writer_differs(writer)) ||
                mkb_writer_update(writer, &written->row);
@@ -155,17 +150,24 @@ static bool replace(struct mkb_insertion *work, struct mkb_written *written)
            mkb_writer_fire(writer, MKB_TRIGGER_DELETE, false);
 }
 
+/* Whether the table's counter passes the value of a row that was a duplicate. */
+static bool counts_duplicate(const struct mkb_insertion *work)
+{
+    const struct mkb_writer *writer = &work->writer;
+
+    if (writer->detail.partitioned)
+        return writer->dml.session->dialect->has[MKB_PARTITIONS_COUNT_FAILED_ROWS];
+    return writer->table->schema->transactional && (work->insert->replace || work->insert->select);
+}
+
 static bool try_insert(struct mkb_insertion *work, struct mkb_written *written)
 {
     struct mkb_writer *writer = &work->writer;
     bool tried = mkb_writer_insert(writer, written);
-    bool counts_duplicate = work->insert->replace || work->insert->select;
 
     if (writer->table->has_auto_increment)
         mkb_auto_increment_tried(&writer->ids, &writer->row, writer->table,
-                                 tried &&
-                                     (!written->clash || writer->detail.partitioned ||
-                                      (counts_duplicate && writer->table->schema->transactional)));
+                                 tried && (!written->clash || counts_duplicate(work)));
     return tried;
 }
 
@@ -177,9 +179,13 @@ static void note_generated_id(const struct mkb_writer *writer)
         session->running.first_generated_id = writer->ids.generated;
 }
 
-static bool skip_row(struct mkb_writer *writer)
+static bool skip_row(struct mkb_insertion *work)
 {
-    mkb_auto_increment_give_back(&writer->ids);
+    struct mkb_writer *writer = &work->writer;
+
+    if (!(work->insert->on_duplicate.count || work->insert->replace) ||
+        !writer->dml.session->dialect->has[MKB_UPSERT_GUARDS_RESERVED_IDS])
+        mkb_auto_increment_give_back(&writer->ids);
     return mkb_writer_skips(writer);
 }
 
@@ -201,10 +207,30 @@ static bool check_parents_early(struct mkb_writer *writer)
     return mkb_check_parents(writer, UINT32_MAX);
 }
 
-static bool write_row(struct mkb_insertion *work)
+static bool put_row(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
     struct mkb_written written;
+
+    writer->detail.assigned = work->logged;
+    do {
+        if (!try_insert(work, &written))
+            return skip_row(work);
+        if (written.clash && work->insert->on_duplicate.count)
+            return upsert(work, &written.row);
+        if (written.clash && !work->insert->replace)
+            return mkb_writer_fail_duplicate(writer, written.clash) || skip_row(work);
+        if (written.clash && !replace(work, &written))
+            return false;
+    } while (written.clash);
+    note_generated_id(writer);
+    return mkb_writer_fire(writer, MKB_TRIGGER_INSERT, false);
+}
+
+static bool write_row(struct mkb_insertion *work)
+{
+    struct mkb_writer *writer = &work->writer;
+    struct mkb_session *session = writer->dml.session;
 
     if (!complete_row(work))
         return false;
@@ -217,31 +243,21 @@ static bool write_row(struct mkb_insertion *work)
     if (writer->table->has_auto_increment &&
         !mkb_auto_increment_assign(&writer->ids, &writer->row, writer->table))
         return false;
-    writer->detail.assigned = work->logged;
-    do {
-        if (!try_insert(work, &written))
-            return skip_row(writer);
-        if (written.clash && work->insert->on_duplicate.count)
-            return upsert(work, &written.row);
-        if (written.clash && !work->insert->replace)
-            return mkb_writer_fail_duplicate(writer, written.clash) || skip_row(writer);
-        if (written.clash && !replace(work, &written))
-            return false;
-    } while (written.clash);
-    note_generated_id(writer);
-    return mkb_writer_fire(writer, MKB_TRIGGER_INSERT, false);
+    if (!put_row(work))
+        return false;
+    session->running.past_failing |= !writer->table->schema->transactional &&
+                                     session->dialect->has[MKB_TRIED_ROWS_END_STRICTNESS];
+    return true;
 }
 
-static bool admit_default(const struct mkb_writer *writer, uint32_t column)
+/* MariaDB's copy of such a column for the triggers starts as NULL, and DEFAULT leaves it so. */
+static bool stays_null(const struct mkb_insertion *work, uint32_t column)
 {
-    const struct mkb_column *definition = &writer->table->schema->columns[column];
+    const struct mkb_writer *writer = &work->writer;
 
-    return definition->type.kind != MKB_TYPE_GEOMETRY ||
-           writer->table->rules[column].default_kind != MKB_DEFAULT_NONE ||
-           (writer->row.values.strict &&
-            !writer->dml.session->dialect->has[MKB_GEOMETRY_HAS_NO_IMPLICIT_VALUE]) ||
-           mkb_fail_sql(writer->dml.err, ER_CANT_CREATE_GEOMETRY_OBJECT,
-                        "The geometry column '%.*s' has no default", MKB_SHOW(definition->name));
+    return writer->defers_nulls && work->insert->columns.count &&
+           writer->dml.session->dialect->has[MKB_BEFORE_TRIGGERS_DEFER_NULLS] &&
+           mkb_insertion_lacks_default(writer->table, column);
 }
 
 static bool give_written(struct mkb_insertion *work, uint32_t column, const struct mkb_expr *expr)
@@ -251,10 +267,14 @@ static bool give_written(struct mkb_insertion *work, uint32_t column, const stru
 
     if (expr->kind == MKB_EXPR_DEFAULT) {
         mkb_writer_note_default(writer, column);
-        return admit_default(writer, column) && give(writer, column, NULL);
+        if (!give(writer, column, NULL))
+            return false;
+        if (stays_null(work, column))
+            writer->row.fields[column] = (struct mkb_slice){0};
+        return true;
     }
     if (expr->kind == MKB_EXPR_CALL && mkb_writer_takes_now(writer, column, expr))
-        return mkb_row_builder_set_now(&writer->row, column);
+        return mkb_writer_assign_now(writer, column, expr);
     return mkb_expr_value(&work->scope, &writer->row.eval, expr, &value) &&
            give(writer, column, &value);
 }
@@ -309,17 +329,36 @@ static bool give_selected(struct mkb_insertion *work, size_t index)
     return admit_null(writer, column);
 }
 
-/* What a table gives to itself is all computed before the first row goes in. */
-static bool compute_first(struct mkb_selection *selection)
+/* Whether a column of the source goes to the column as it is. `own`: by way of a buffer. */
+static bool passes_unconverted(const struct mkb_writer *writer, uint32_t column,
+                               const struct mkb_bound *value, bool own)
 {
-    bool found = true;
+    return mkb_writer_copies(writer, column, value) &&
+           !(own && writer->dml.session->dialect->has[MKB_OWN_TIMESTAMP_COPY_USES_ZONE]);
+}
 
-    while (found) {
-        if (!mkb_selection_next(selection, &found))
+/* What a table gives to itself all goes to a buffer first, where its dates may be found wrong. */
+static bool compute_first(struct mkb_insertion *work)
+{
+    struct mkb_selection *selection = &work->selection;
+    struct mkb_writer *writer = &work->writer;
+    bool found, done;
+
+    while ((done = mkb_selection_next(selection, &found)) && found) {
+        if (!mkb_writer_next(writer))
             return false;
+        for (size_t i = 0; i < work->count; i++) {
+            const struct mkb_bound *value = selection->list.outputs.items[i].value;
+
+            if (value->kind == MKB_BOUND_COLUMN && value->source == MKB_SOURCE_SELECTED &&
+                mkb_type_has_date(value->type) &&
+                !passes_unconverted(writer, value->column, value, true) &&
+                !mkb_row_builder_set(&writer->row, value->column, &selection->list.values[i]))
+                return false;
+        }
     }
     mkb_finder_rewind(&selection->finder);
-    return true;
+    return done;
 }
 
 static bool insert_selected(struct mkb_insertion *work)
@@ -327,24 +366,22 @@ static bool insert_selected(struct mkb_insertion *work)
     struct mkb_writer *writer = &work->writer;
     struct mkb_finder *finder = &work->selection.finder;
     struct mkb_session *session = writer->dml.session;
-    bool copies = !work->selection.list.aggregates &&
-                  !(finder->table == writer->table &&
-                    session->dialect->has[MKB_OWN_TIMESTAMP_COPY_USES_ZONE]);
-    bool found, done;
+    bool own = finder->table == writer->table, found, done;
 
     if (work->insert->select->distinct)
         return mkb_refuse(writer->dml.err, "DISTINCT is not supported where the result is used");
-    for (size_t i = 0; i < work->count && copies; i++)
-        work->selection.list.outputs.items[i].copied = mkb_writer_copies(
-            writer, work->columns[i], work->selection.list.outputs.items[i].value);
+    for (size_t i = 0; i < work->count && !work->selection.list.aggregates; i++)
+        work->selection.list.outputs.items[i].copied = passes_unconverted(
+            writer, work->columns[i], work->selection.list.outputs.items[i].value, own);
+    if (own && writer->table->has_auto_increment)
+        mkb_auto_increment_open(session, writer->table, 2);
     writer->source = finder->table;
-    finder->ahead = finder->table == writer->table;
+    finder->ahead = own;
     if (!finder->lock && session->transaction->isolation >= MKB_REPEATABLE_READ)
         finder->lock = MKB_SELECT_FOR_SHARE;
     if (!mkb_finder_start(finder, mkb_session_is_strict(session, writer->ignore)))
         return false;
-    if (finder->table == writer->table && !work->selection.list.aggregates &&
-        !compute_first(&work->selection))
+    if (own && !work->selection.list.aggregates && !compute_first(work))
         return false;
     while ((done = mkb_selection_next(&work->selection, &found)) && found) {
         writer->row.values.used_zone |= finder->values.used_zone;

@@ -79,19 +79,21 @@ static bool check_rows(struct mkb_insertion *work)
     if (insert->select && work->selection.list.outputs.count != work->count)
         return fail_count(work, 0, work->selection.list.outputs.count);
     for (size_t k = 0; insert->select && k < work->count; k++) {
-        if (!check_generated(work, k, NULL))
+        const struct mkb_output *output = &work->selection.list.outputs.items[k];
+
+        if (!check_generated(work, k, NULL) ||
+            (!output->aggregate &&
+             !mkb_writer_admit_type(&work->writer, work->columns[k], output->value)))
             return false;
     }
     return true;
 }
 
-bool mkb_insertion_misses(const struct mkb_insertion *work, uint32_t column)
+bool mkb_insertion_lacks_default(const struct mkb_table *table, uint32_t column)
 {
-    const struct mkb_table *table = work->writer.table;
     const struct mkb_column_rules *rules = &table->rules[column];
 
-    return rules->default_kind == MKB_DEFAULT_NONE && !mkb_bit(work->given, column) &&
-           !rules->generated && !rules->auto_increment &&
+    return rules->default_kind == MKB_DEFAULT_NONE && !rules->generated && !rules->auto_increment &&
            table->schema->columns[column].type.kind != MKB_TYPE_ENUM;
 }
 
@@ -122,7 +124,7 @@ static bool plan_defaults(struct mkb_insertion *work)
         bool given = mkb_bit(work->given, i), computed = rules->default_kind > MKB_DEFAULT_FIELD;
         bool updated = work->on_duplicate.count && mkb_bit(work->on_duplicate.written, i);
         bool missing =
-            mkb_insertion_misses(work, i) &&
+            !given && mkb_insertion_lacks_default(table, i) &&
             !(fails_first && updated && !work->insert->select && !mkb_fires_before_insert(writer));
 
         if (missing && fails_first && !mkb_fires_before_insert(writer) &&
@@ -133,11 +135,15 @@ static bool plan_defaults(struct mkb_insertion *work)
                                 ? (struct mkb_slice){0}
                                 : rules->default_field;
         work->computes_defaults |= computed && !given;
-        work->misses_values |= missing;
+        if (missing && !mkb_bit(work->written, i)) {
+            work->misses_values = true;
+            mkb_set_bit(work->missing, i);
+        }
         if (given || computed || updated || mkb_writer_generates(writer, i, NULL) ||
             rules->auto_increment)
             mkb_set_bit(work->written, i);
     }
+    mkb_writer_spare_generated(writer, work->written);
     work->logged = work->insert->columns.count || !work->count ? work->written : NULL;
     writer->detail.only_assigned = session->running.late_to_rows && work->insert->select &&
                                    !writer->dml.caller &&
@@ -232,10 +238,11 @@ bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml)
     if (!table || !mkb_writer_open(writer, dml, table, insert->ignore) ||
         !mkb_name_partitions(dml, table, &insert->into.partitions, &writer->partitions) ||
         !(work->columns = mkb_arena_new(arena, uint32_t, count, dml->err)) ||
-        !(work->given = mkb_arena_new(arena, uint8_t, 2 * (count / 8 + 1), dml->err)) ||
+        !(work->given = mkb_arena_new(arena, uint8_t, 3 * (count / 8 + 1), dml->err)) ||
         !(work->defaults = mkb_arena_new(arena, struct mkb_slice, 2 * count, dml->err)))
         return false;
     work->written = work->given + count / 8 + 1;
+    work->missing = work->written + count / 8 + 1;
     work->offered = work->defaults + count;
     work->scope = mkb_dml_scope(dml);
     work->scope.values = &writer->row.values;

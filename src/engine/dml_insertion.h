@@ -17,17 +17,18 @@ struct mkb_insertion {
     uint32_t *columns; /* those that are given, in the statement's order */
     size_t count;
     uint8_t *given, *written;
-    const uint8_t *logged;                /* what a MINIMAL image has; NULL for all */
+    uint8_t *missing;      /* neither given, nor assigned by a trigger, nor with a default */
+    const uint8_t *logged; /* what a MINIMAL image has; NULL for all */
     struct mkb_slice *defaults, *offered; /* whole rows */
-    bool misses_values;                   /* some column is neither given nor has a default */
+    bool misses_values;                   /* some column is `missing` */
     bool computes_defaults;               /* some column that is not given has no literal one */
 };
 
 /* Start it zeroed but for `insert`. Its parts need closing even after a failure. */
 bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml);
 
-/* Whether the column is neither given nor has any value of its own. */
-bool mkb_insertion_misses(const struct mkb_insertion *work, uint32_t column);
+/* Whether the column has no value of its own to fall back on. */
+bool mkb_insertion_lacks_default(const struct mkb_table *table, uint32_t column);
 
 /* For each row, a server reads the literal defaults of columns that it neither writes nor logs. */
 void mkb_insertion_note_defaults(struct mkb_insertion *work);

@@ -72,6 +72,21 @@ static bool writes_blindly(const struct modification *work)
     return blind && schema->transactional;
 }
 
+/* To the columns that count as written, adds the generated ones that its WHERE brings. */
+static bool mark_generated(struct modification *work)
+{
+    const struct mkb_expr *where = work->finder.choice->where;
+    const struct mkb_bound *bound = where ? mkb_expr_bind(&work->finder.scope, where) : NULL;
+
+    if (where && !bound)
+        return false;
+    if (where)
+        mkb_writer_mark_read(&work->writer, bound, work->set.written);
+    mkb_writer_mark_written(&work->writer, work->set.written);
+    mkb_writer_spare_generated(&work->writer, work->set.written);
+    return true;
+}
+
 static bool update_rows(struct modification *work, const struct mkb_modify *update)
 {
     struct mkb_writer *writer = &work->writer;
@@ -79,7 +94,8 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
     struct mkb_found *row;
     bool done;
 
-    if (!mkb_set_list_open(&work->set, writer, &update->assignments, &work->finder.scope, false))
+    if (!mkb_set_list_open(&work->set, writer, &update->assignments, &work->finder.scope, false) ||
+        (writer->row.formulas.has_generated && !mark_generated(work)))
         return false;
     writer->detail.assigned = work->set.written;
     session->running.shows_update = true;

@@ -121,7 +121,7 @@ static bool bind_column(const struct mkb_scope *scope, const struct mkb_column_n
     bound->result = mkb_type_value_kind(type);
     bound->scale = type->scale;
     bound->has_scale = type->has_scale;
-    bound->collation = type->collation;
+    bound->collation = mkb_type_is_address(type) ? NULL : type->collation;
     if (!type->collation && !mkb_type_is_address(type) &&
         (bound->result == MKB_VALUE_STRING || bound->result == MKB_VALUE_JSON))
         bound->collation =

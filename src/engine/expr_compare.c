@@ -125,6 +125,44 @@ static bool stores_constant(const struct mkb_bound *column, const struct mkb_bou
            other->result != MKB_VALUE_DATETIME && other->result != MKB_VALUE_TIME;
 }
 
+/* Gives a literal the digits of the TIME column that it meets, unless it is no time at all. */
+static bool round_time(const struct mkb_scope *scope, const struct mkb_bound *column,
+                       const struct mkb_bound **literal)
+{
+    struct mkb_value_context trial = *scope->values;
+    struct mkb_error err = {0};
+    struct mkb_bound *rounded;
+    struct mkb_value time;
+
+    if (column->kind != MKB_BOUND_COLUMN || column->type->kind != MKB_TYPE_TIME ||
+        (*literal)->kind != MKB_BOUND_CONSTANT || (*literal)->result == MKB_VALUE_NULL)
+        return true;
+    trial.strict = true;
+    trial.err = &err;
+    if (!mkb_temporal_cast(&trial, &(*literal)->constant, MKB_VALUE_TIME, column->scale, &time))
+        return err.status != MKB_NO_MEMORY || mkb_fail_memory(scope->values->err);
+    rounded = mkb_arena_new(trial.arena, struct mkb_bound, 1, scope->values->err);
+    if (!rounded)
+        return false;
+    *rounded = **literal;
+    rounded->constant = time;
+    mkb_bound_describe(rounded, &time, MKB_COLLATION_OF_LITERAL);
+    *literal = rounded;
+    return true;
+}
+
+static bool round_times(const struct mkb_scope *scope, struct mkb_bound *bound, size_t count)
+{
+    if (!scope->values->dialect->has[MKB_COMPARED_TIMES_TAKE_COLUMN_SCALE] ||
+        mkb_expr_is(bound->expr, MKB_OP_LIKE))
+        return true;
+    for (size_t i = 1; i < count; i++) {
+        if (!round_time(scope, bound->args[0], &bound->args[i]))
+            return false;
+    }
+    return count > 2 || round_time(scope, bound->args[1], &bound->args[0]);
+}
+
 bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bound, size_t count)
 {
     struct mkb_bound merged = *bound;
@@ -141,7 +179,7 @@ bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bou
         scope->values->used_zone |= scope->values->dialect->has[MKB_DATETIME_STORE_USES_ZONE] &&
                                     (stores_constant(bound->args[0], bound->args[1]) ||
                                      stores_constant(bound->args[1], bound->args[0]));
-    if (!mkb_merge_collations(scope, &merged, 0, count))
+    if (!mkb_merge_collations(scope, &merged, 0, count) || !round_times(scope, bound, count))
         return false;
     bound->compare_collation = merged.collation;
     return true;

@@ -152,6 +152,7 @@ static bool in_list(const struct mkb_call *call)
         return false;
     if (value.kind == MKB_VALUE_NULL)
         return true;
+    value.has_scale &= call->arg_count == 2; /* a list of one is `=`, which compares by digits */
     for (size_t at = hash; hashed && outcome != PRESENT && set->slots[at & set->mask].index; at++) {
         const struct constant_slot *slot = &set->slots[at & set->mask];
 

@@ -1,6 +1,16 @@
 #include "engine/expr_operand.h"
 
+#include "base/sql_error.h"
 #include "dialect/charset.h"
+#include "types/family.h"
+
+bool mkb_warn_of_overflow(struct mkb_value_context *values)
+{
+    return mkb_adjust(values,
+                      values->dialect->has[MKB_ERRORS_ARE_MARIADBS] ? ER_MARIA_DATA_OVERFLOW
+                                                                    : ER_TRUNCATED_WRONG_VALUE,
+                      "the number is too large for an integer");
+}
 
 bool mkb_decimal_result(struct mkb_value_context *values, const struct mkb_decimal *decimal,
                         struct mkb_value *result)

@@ -49,6 +49,16 @@ static inline __int128_t mkb_wide_integer(const struct mkb_value *value)
     return value->kind == MKB_VALUE_UINT ? (__int128_t)value->natural : value->integer;
 }
 
+static inline __int128_t mkb_clamp_to_bigint(__int128_t whole, bool is_unsigned)
+{
+    __int128_t least = is_unsigned ? 0 : INT64_MIN, most = is_unsigned ? UINT64_MAX : INT64_MAX;
+
+    return whole < least ? least : whole > most ? most : whole;
+}
+
+/* A DECIMAL or a DOUBLE is too large for the integer that is wanted: an error if strict. */
+bool mkb_warn_of_overflow(struct mkb_value_context *values);
+
 /* These copy into the context's arena. mkb_string_result frees `bytes`, also when it fails. */
 bool mkb_decimal_result(struct mkb_value_context *values, const struct mkb_decimal *decimal,
                         struct mkb_value *result);

@@ -14,7 +14,7 @@ static bool fail_out_of_range(struct mkb_value_context *values, const char *type
 
 static bool integer_result(const struct mkb_call *call, __int128_t result, bool is_unsigned)
 {
-    if (is_unsigned ? result < 0 || result > UINT64_MAX : result < INT64_MIN || result > INT64_MAX)
+    if (result != mkb_clamp_to_bigint(result, is_unsigned))
         return fail_out_of_range(call->values, is_unsigned ? "BIGINT UNSIGNED" : "BIGINT");
     *call->result = is_unsigned ? mkb_uint_value((uint64_t)result) : mkb_int_value((int64_t)result);
     return true;
@@ -38,6 +38,8 @@ static bool on_integers(const struct mkb_call *call, enum mkb_operator op,
         /* Only two huge unsigned numbers overflow 128 bits, and that turns the sign. */
         return integer_result(call, product, is_unsigned);
     case MKB_OP_DIV:
+        if (x / y == INT64_MIN && call->values->dialect->has[MKB_DIV_CANNOT_GIVE_LEAST_BIGINT])
+            return fail_out_of_range(call->values, "BIGINT");
         return integer_result(call, x / y, is_unsigned);
     default:
         return integer_result(call, x % y, a->kind == MKB_VALUE_UINT);
@@ -89,12 +91,26 @@ static void settle_scale(const struct mkb_dialect *dialect, enum mkb_operator op
         result->scale = 0;
 }
 
+static bool whole_quotient(const struct mkb_call *call, const struct mkb_decimal *quotient,
+                           bool is_unsigned)
+{
+    uint64_t magnitude;
+    __int128_t whole =
+        mkb_decimal_magnitude(quotient, &magnitude) ? magnitude : (__int128_t)1 << 64;
+
+    if (quotient->negative)
+        whole = -whole;
+    /* The warning comes first, and in a strict mode it is the error. */
+    return (whole == mkb_clamp_to_bigint(whole, is_unsigned) ||
+            mkb_warn_of_overflow(call->values)) &&
+           integer_result(call, whole, is_unsigned);
+}
+
 static bool on_decimals(const struct mkb_call *call, enum mkb_operator op,
                         const struct mkb_value *a, const struct mkb_value *b)
 {
     const struct mkb_decimal *x, *y;
     struct mkb_decimal result;
-    uint64_t whole;
 
     if (!mkb_value_to_decimal(call->values, a, &x) || !mkb_value_to_decimal(call->values, b, &y))
         return false;
@@ -113,13 +129,12 @@ static bool on_decimals(const struct mkb_call *call, enum mkb_operator op,
 
     if (fits)
         settle_scale(call->values->dialect, op, x, y, &result);
-    if (op != MKB_OP_DIV)
-        return fits ? mkb_decimal_result(call->values, &result, call->result)
-                    : fail_out_of_range(call->values, "DECIMAL");
-    if (!fits || !mkb_decimal_magnitude(&result, &whole))
-        return fail_out_of_range(call->values, "BIGINT");
-    return integer_result(call, result.negative ? -(__int128_t)whole : whole,
-                          a->kind == MKB_VALUE_UINT || b->kind == MKB_VALUE_UINT);
+    if (!fits)
+        return fail_out_of_range(call->values, op == MKB_OP_DIV ? "BIGINT" : "DECIMAL");
+    if (op == MKB_OP_DIV)
+        return whole_quotient(call, &result,
+                              a->kind == MKB_VALUE_UINT || b->kind == MKB_VALUE_UINT);
+    return mkb_decimal_result(call->values, &result, call->result);
 }
 
 static bool calculate(const struct mkb_call *call, enum mkb_operator op)

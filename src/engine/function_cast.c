@@ -5,19 +5,39 @@
 #include "base/sql_error.h"
 #include "dialect/charset.h"
 #include "engine/expr_operand.h"
-#include "types/family.h"
 #include "types/json.h"
+#include "types/scalar.h"
 #include "types/temporal.h"
+
+/* Of a DECIMAL or a DOUBLE. Where it wraps around, it is first made a signed integer. */
+static bool round_to_integer(const struct mkb_call *call, const struct mkb_value *number,
+                             bool is_unsigned, uint64_t *bits)
+{
+    const bool *has = call->values->dialect->has;
+    bool is_double = number->kind == MKB_VALUE_DOUBLE;
+    struct mkb_whole rounded = mkb_number_round(number);
+    __int128_t whole = (__int128_t)rounded.magnitude + rounded.overflow;
+    bool via_signed = is_double ? has[MKB_NEGATIVE_DOUBLES_WRAP]
+                                : rounded.negative && has[MKB_NEGATIVE_DECIMALS_WRAP];
+
+    if (rounded.negative)
+        whole = -whole;
+
+    __int128_t kept = mkb_clamp_to_bigint(whole, is_unsigned && !via_signed);
+
+    *bits = (uint64_t)kept;
+    return kept == whole || (is_double && !via_signed) || mkb_warn_of_overflow(call->values);
+}
 
 static bool to_integer(const struct mkb_call *call, const struct mkb_type *type)
 {
+    const struct mkb_value *value = &call->args[0];
     struct mkb_value whole;
 
-    if (!mkb_value_to_integer(call->values, &call->args[0], &whole))
+    if (!(value->kind == MKB_VALUE_DECIMAL || value->kind == MKB_VALUE_DOUBLE
+              ? round_to_integer(call, value, type->is_unsigned, &whole.natural)
+              : mkb_value_to_integer(call->values, value, &whole)))
         return false;
-    if ((call->args[0].kind == MKB_VALUE_DECIMAL || call->args[0].kind == MKB_VALUE_DOUBLE) &&
-        whole.natural > INT64_MAX && type->is_unsigned != (whole.kind == MKB_VALUE_UINT))
-        return mkb_refuse(call->values->err, "this number is out of the range of the CAST's type");
     *call->result =
         type->is_unsigned ? mkb_uint_value(whole.natural) : mkb_int_value(whole.integer);
     return true;

@@ -49,7 +49,7 @@ static bool give_outcome(const struct mkb_call *call, const struct mkb_value *va
     struct mkb_value number = {MKB_VALUE_UINT, .text_varies = true, .natural = value->ordinal};
     bool keeps_scale = shows_chosen_scale(call);
 
-    if (mkb_is_bits(value))
+    if (mkb_is_bits(value) && bound->result != MKB_VALUE_STRING)
         value = &number;
     *result = *value;
     if (value->kind == MKB_VALUE_NULL)
@@ -87,8 +87,9 @@ static bool give_outcome(const struct mkb_call *call, const struct mkb_value *va
         return true;
     case MKB_VALUE_TIME:
     case MKB_VALUE_DATETIME:
-        return mkb_temporal_cast(call->values, value, bound->result,
-                                 MKB_MAX(bound->scale, value->scale), result);
+        return mkb_temporal_operand(call->values, value, bound->result,
+                                    MKB_MAX(bound->scale, value->scale), MKB_DATE_MAY_HAVE_ZEROS,
+                                    result);
     case MKB_VALUE_STRING:
         if (value->origin && value->origin->kind >= MKB_TYPE_GEOMETRY)
             return true;
@@ -116,7 +117,7 @@ static bool resolve_outcomes(const struct mkb_scope *scope, struct mkb_bound *bo
         if (!add_outcome(scope, bound, i))
             return false;
     }
-    return true;
+    return bound->result != MKB_VALUE_STRING || mkb_merge_collations(scope, bound, first, end);
 }
 
 static bool resolve_any(const struct mkb_scope *scope, struct mkb_bound *bound)

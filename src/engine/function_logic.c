@@ -45,6 +45,7 @@ static bool between(const struct mkb_call *call)
 
     if (is_null(&value))
         return true;
+    value.has_scale = false; /* only `=` and its like compare a FLOAT(M,D) by its digits */
     /* One bound that is a number makes both comparisons numeric. */
     if (value.kind == MKB_VALUE_STRING && (mkb_value_is_number(low) || mkb_value_is_number(high)) &&
         !mkb_operand_number(call->values, &call->args[0], &value))

@@ -44,11 +44,33 @@ static uint64_t value_after(const struct mkb_settings *settings, uint64_t value)
     return next <= value ? UINT64_MAX : next;
 }
 
+static struct mkb_instances *instances_of(const struct mkb_session *session,
+                                          struct mkb_table *table)
+{
+    bool own = session->dialect->has[MKB_SESSIONS_OPEN_OWN_INSTANCES];
+
+    return &table->instances[own ? session->thread_id % MKB_TABLE_CACHES : 0];
+}
+
+void mkb_auto_increment_open(const struct mkb_session *session, struct mkb_table *table,
+                             uint16_t uses)
+{
+    struct mkb_instances *instances = instances_of(session, table);
+
+    if (instances->count >= uses)
+        return;
+    instances->count = uses;
+    if (table->next_auto_increment == table->tried_auto_increment &&
+        session->dialect->has[MKB_OPENING_PASSES_TRIED_ID])
+        table->next_auto_increment++;
+}
+
 /* Where InnoDB puts its counter when it hands out `count` values from `value` on. */
-static uint64_t counter_after(const struct mkb_session *session, const struct mkb_table *table,
+static uint64_t counter_after(const struct mkb_session *session, struct mkb_table *table,
                               uint64_t value, uint64_t count)
 {
-    uint64_t step = MKB_MAX(table->auto_increment_step, 1), offset = table->auto_increment_offset;
+    const struct mkb_instances *instances = instances_of(session, table);
+    uint64_t step = MKB_MAX(instances->step, 1), offset = instances->offset;
     uint64_t block = count * step, largest = largest_value(type_of(table));
 
     if (offset > (session->dialect->has[MKB_OFFSET_MUST_FIT_STEP] ? step : block))
@@ -56,11 +78,6 @@ static uint64_t counter_after(const struct mkb_session *session, const struct mk
     if (value >= largest || largest - value < offset || largest - value - offset <= block)
         return largest;
     return (value > offset ? value - offset : offset - value) / step * step + block + offset;
-}
-
-static bool reserves(const struct mkb_session *session, const struct mkb_table *table)
-{
-    return table->schema->transactional && session->engine->settings.innodb_autoinc_lock_mode != 0;
 }
 
 static void raise_counter(struct mkb_table *table, uint64_t counter)
@@ -79,34 +96,54 @@ static void pass_value(const struct mkb_session *session, struct mkb_table *tabl
         raise_counter(table, value + (value < UINT64_MAX));
 }
 
-static struct run reserve(struct mkb_auto_increment *ids, const struct mkb_session *session,
-                          struct mkb_table *table)
+static uint64_t rows_wanted(const struct mkb_auto_increment *ids)
+{
+    if (!ids->runs && ids->expected_rows)
+        return ids->expected_rows;
+    return ids->runs < RUNS_THAT_DOUBLE ? UINT64_C(1) << ids->runs : LONGEST_RUN;
+}
+
+/* InnoDB counts down the rows of a run, and a second run is only for those that are left. */
+static struct run reserve_in_innodb(struct mkb_auto_increment *ids,
+                                                const struct mkb_session *session,
+                                                struct mkb_table *table, uint64_t counter)
 {
     const struct mkb_settings *settings = &session->settings;
-    uint64_t from = MKB_MAX(table->next_auto_increment, 1);
-    uint64_t count = ids->runs < RUNS_THAT_DOUBLE ? UINT64_C(1) << ids->runs : LONGEST_RUN;
+    struct mkb_instances *instances = instances_of(session, table);
+    uint64_t last_step = instances->step, from = ids->next;
 
-    if (!reserves(session, table))
-        return (struct run){value_after(settings, from - 1),
-                            table->schema->transactional ? 1 : LONGEST_RUN};
+    if (!ids->rows_left || !ids->reserved_to)
+        from = MKB_MAX(from, counter);
+    if (!ids->rows_left)
+        ids->rows_left = rows_wanted(ids);
+    instances->step = (uint16_t)settings->auto_increment_increment;
+    instances->offset = (uint16_t)settings->auto_increment_offset;
+    /* In the traditional mode the counter moves only as rows go in. */
+    if (session->engine->settings.innodb_autoinc_lock_mode != 0) {
+        if (last_step > instances->step && counter > last_step &&
+            session->dialect->has[MKB_SMALLER_STEP_REWINDS_COUNTER])
+            from = table->next_auto_increment =
+                (counter - last_step - 1) / instances->step * instances->step + instances->step + 1;
+        ids->reserved_to = counter_after(session, table, from, ids->rows_left);
+        raise_counter(table, ids->reserved_to);
+    }
+    return (struct run){value_after(settings, from - 1), ids->rows_left};
+}
+
+static struct run reserve(struct mkb_auto_increment *ids,
+                                      const struct mkb_session *session, struct mkb_table *table)
+{
+    uint64_t counter = MKB_MAX(table->next_auto_increment, 1);
+    uint64_t first = value_after(&session->settings, counter - 1);
+
     if (table->partitioning.method != MKB_PARTITION_NONE) {
-        count = !ids->runs && ids->expected_rows ? ids->expected_rows : count;
-        raise_counter(table, from + count * settings->auto_increment_increment);
-        return (struct run){value_after(settings, from - 1), count};
+        raise_counter(table,
+                      counter + rows_wanted(ids) * session->settings.auto_increment_increment);
+        return (struct run){first, rows_wanted(ids)};
     }
-    if (ids->rows_left) {
-        count = ids->rows_left;
-        from = ids->next;
-    } else {
-        count = !ids->runs && ids->expected_rows ? ids->expected_rows : count;
-        from = MKB_MAX(from, ids->next);
-    }
-    from = value_after(settings, from - 1);
-    table->auto_increment_step = settings->auto_increment_increment;
-    table->auto_increment_offset = settings->auto_increment_offset;
-    ids->reserved_to = counter_after(session, table, from, count);
-    raise_counter(table, ids->reserved_to);
-    return (struct run){from, count};
+    if (!table->schema->transactional)
+        return (struct run){first, LONGEST_RUN};
+    return reserve_in_innodb(ids, session, table, first);
 }
 
 static void take_run(struct mkb_auto_increment *ids, struct mkb_session *session,
@@ -117,11 +154,10 @@ static void take_run(struct mkb_auto_increment *ids, struct mkb_session *session
                                         : reserve(ids, session, table);
 
     session->insert_id = 0;
-    ids->next = run.first;
+    ids->first = ids->next = run.first;
     if (__builtin_add_overflow(run.first, run.count * session->settings.auto_increment_increment,
                                &ids->limit))
         ids->limit = UINT64_MAX;
-    ids->rows_left = run.count;
     ids->runs++;
 }
 
@@ -190,6 +226,8 @@ void mkb_auto_increment_tried(struct mkb_auto_increment *ids, const struct mkb_r
     uint64_t value = value_of(table, row->fields);
 
     ids->rows_left -= ids->rows_left > 0;
+    if (!counts && table->schema->transactional && table->partitioning.method == MKB_PARTITION_NONE)
+        table->tried_auto_increment = MKB_MAX(table->tried_auto_increment, value);
     if (counts && value >= ids->reserved_to && !is_negative(table, row->fields))
         pass_value(row->session, table, value);
 }
@@ -200,13 +238,52 @@ void mkb_auto_increment_give_back(struct mkb_auto_increment *ids)
     ids->generated = 0;
 }
 
-void mkb_auto_increment_updated(struct mkb_auto_increment *ids, const struct mkb_row_builder *row,
-                                struct mkb_table *table, bool by_upsert)
+bool mkb_auto_increment_clashed(struct mkb_auto_increment *ids, const struct mkb_session *session)
+{
+    if (ids->generated || !session->dialect->has[MKB_DUPLICATES_INHERIT_GENERATED_ID])
+        ids->clashed = ids->generated;
+    return ids->clashed;
+}
+
+static bool is_in_run(const struct mkb_auto_increment *ids, uint64_t value)
+{
+    return value >= ids->first && value < ids->limit;
+}
+
+bool mkb_auto_increment_upsert(struct mkb_auto_increment *ids, const struct mkb_row_builder *row,
+                               bool assigned, bool changed)
+{
+    const struct mkb_session *session = row->session;
+    uint64_t value = value_of(row->table, row->fields), generated = ids->generated;
+
+    if (!session->dialect->has[MKB_UPSERT_GUARDS_RESERVED_IDS]) {
+        mkb_auto_increment_give_back(ids);
+        if (assigned)
+            pass_in_run(ids, session, value);
+        else if (changed && ids->clashed)
+            ids->next = ids->clashed;
+        if (changed)
+            ids->clashed = 0;
+        return true;
+    }
+    if (!generated)
+        mkb_auto_increment_give_back(ids);
+    else if (!assigned || !is_in_run(ids, value))
+        ids->next = generated;
+    else if (value != generated)
+        return mkb_fail_sql(row->values.err, ER_AUTO_INCREMENT_CONFLICT,
+                            "Auto-increment value in UPDATE conflicts with internally generated "
+                            "values");
+    return true;
+}
+
+void mkb_auto_increment_updated(const struct mkb_row_builder *row, struct mkb_table *table,
+                                bool by_upsert)
 {
     uint64_t value = type_of(table)->kind == MKB_TYPE_INTEGER ? value_of(table, row->fields) : 0;
 
-    pass_in_run(ids, row->session, value);
     if (value && (by_upsert || !table->schema->transactional ||
+                  table->partitioning.method != MKB_PARTITION_NONE ||
                   row->session->dialect->has[MKB_AUTO_INCREMENT_PERSISTS]))
         pass_value(row->session, table, value);
 }

@@ -9,14 +9,19 @@
 
 /* One statement's state for one table. Start it zeroed, but for `expected_rows`. */
 struct mkb_auto_increment {
-    uint64_t expected_rows; /* 0 if not known, as in INSERT ... SELECT */
-    uint64_t next, limit;   /* the run in hand */
-    uint64_t rows_left;     /* of those for which it was taken */
-    uint64_t reserved_to;   /* where taking it put the table's counter */
+    uint64_t expected_rows;      /* 0 if not known, as in INSERT ... SELECT */
+    uint64_t first, next, limit; /* the run in hand */
+    uint64_t rows_left;          /* of those for which it was taken */
+    uint64_t reserved_to;        /* where taking it put the table's counter */
     unsigned runs;
     uint64_t before_row; /* `next`, as the present row found it */
     uint64_t generated;  /* for the present row; 0 if it gave its own value */
+    uint64_t clashed;    /* `generated`, as the handling of duplicates remembers it */
 };
+
+/* A statement uses the table, or with `uses` of 2 uses it twice over. */
+void mkb_auto_increment_open(const struct mkb_session *session, struct mkb_table *table,
+                             uint16_t uses);
 
 /* Gives the row a value unless it has one. */
 bool mkb_auto_increment_assign(struct mkb_auto_increment *ids, struct mkb_row_builder *row,
@@ -26,12 +31,19 @@ bool mkb_auto_increment_assign(struct mkb_auto_increment *ids, struct mkb_row_bu
 void mkb_auto_increment_tried(struct mkb_auto_increment *ids, const struct mkb_row_builder *row,
                               struct mkb_table *table, bool counts);
 
-/* The row was ignored or became an update, so its value goes to the next. */
+/* The row was ignored, so its value goes to the next. */
 void mkb_auto_increment_give_back(struct mkb_auto_increment *ids);
 
+/* The row is a duplicate. Returns whether the server takes it to have a generated value. */
+bool mkb_auto_increment_clashed(struct mkb_auto_increment *ids, const struct mkb_session *session);
+
+/* The row has become an update, whose result is in `row` and may have `assigned` the column. */
+bool mkb_auto_increment_upsert(struct mkb_auto_increment *ids, const struct mkb_row_builder *row,
+                               bool assigned, bool changed);
+
 /* A row was updated, by an upsert or not, with an assignment to the column. */
-void mkb_auto_increment_updated(struct mkb_auto_increment *ids, const struct mkb_row_builder *row,
-                                struct mkb_table *table, bool by_upsert);
+void mkb_auto_increment_updated(const struct mkb_row_builder *row, struct mkb_table *table,
+                                bool by_upsert);
 
 void mkb_auto_increment_end(const struct mkb_auto_increment *ids, struct mkb_table *table);
 

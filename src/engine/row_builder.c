@@ -137,15 +137,18 @@ bool mkb_row_builder_set(struct mkb_row_builder *builder, uint32_t column,
         return mkb_fail(builder->values.err, MKB_INVALID,
                         "with column '%.*s' the row is over 1 GiB, the most that an event holds",
                         MKB_SHOW(definition->name));
-    if (mkb_value_pack(&builder->values, &definition->type, value, &builder->packed))
-        return keep_packed(builder, column) &&
-               (!builder->table->rules[column].has_srid || check_srid(builder, column));
-    builder->packed.size = 0;
-    mkb_error_append(builder->values.err, " for column '%.*s'", MKB_SHOW(definition->name));
-    return false;
+    if (!mkb_value_pack(&builder->values, &definition->type, value, &builder->packed)) {
+        builder->packed.size = 0;
+        mkb_error_append(builder->values.err, " for column '%.*s'", MKB_SHOW(definition->name));
+        return false;
+    }
+    if (!builder->packed.size)
+        return builder->fields[column].data || mkb_row_builder_set_implicit(builder, column);
+    return keep_packed(builder, column) &&
+           (!builder->table->rules[column].has_srid || check_srid(builder, column));
 }
 
-static bool compute(struct mkb_row_builder *builder, uint32_t column)
+bool mkb_row_builder_compute(struct mkb_row_builder *builder, uint32_t column)
 {
     struct mkb_value value;
 
@@ -182,7 +185,7 @@ bool mkb_row_builder_set_default(struct mkb_row_builder *builder, uint32_t colum
         return (builder->formulas.columns[column] ||
                 bind(builder, rules->default_expression, rules->literals,
                      &builder->formulas.columns[column])) &&
-               compute(builder, column);
+               mkb_row_builder_compute(builder, column);
     builder->fields[column] = rules->default_field;
     return true;
 }
@@ -191,6 +194,21 @@ bool mkb_fail_no_default(const struct mkb_schema *schema, uint32_t column, struc
 {
     return mkb_fail_sql(err, ER_NO_DEFAULT_FOR_FIELD, "Field '%.*s' doesn't have a default value",
                         MKB_SHOW(schema->columns[column].name));
+}
+
+/* For a column that a server leaves for later: it cannot fail the statement. */
+static bool compute_spared(struct mkb_row_builder *builder, uint32_t column)
+{
+    struct mkb_error *err = builder->values.err;
+    bool strict = builder->values.strict, done;
+
+    builder->values.strict = false;
+    done = mkb_row_builder_compute(builder, column);
+    builder->values.strict = strict;
+    if (done || err->status != MKB_SQL_ERROR)
+        return done;
+    *err = (struct mkb_error){0};
+    return mkb_row_builder_set_implicit(builder, column);
 }
 
 bool mkb_row_builder_generate(struct mkb_row_builder *builder)
@@ -202,7 +220,8 @@ bool mkb_row_builder_generate(struct mkb_row_builder *builder)
 
         if (!table->rules[i].generated)
             continue;
-        if (!compute(builder, i))
+        if (!(!builder->needed || mkb_bit(builder->needed, i) ? mkb_row_builder_compute
+                                                              : compute_spared)(builder, i))
             return false;
         if (builder->fields[i].data || column->nullable)
             continue;

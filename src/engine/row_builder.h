@@ -20,6 +20,7 @@ struct mkb_row_builder {
     struct mkb_value_context values;
     struct mkb_eval eval; /* with `values` */
     struct mkb_row_formulas formulas;
+    const uint8_t *needed;    /* the generated columns whose errors count; NULL for all */
     struct mkb_arena *home;   /* where it lives */
     struct mkb_arena scratch; /* what one row needs */
     struct mkb_buf packed, image;
@@ -43,7 +44,8 @@ bool mkb_row_builder_set_default(struct mkb_row_builder *builder, uint32_t colum
 bool mkb_row_builder_set_now(struct mkb_row_builder *builder, uint32_t column);
 bool mkb_row_builder_set_implicit(struct mkb_row_builder *builder, uint32_t column);
 
-/* Computes the generated columns. */
+/* Computes the generated columns, or one of them. */
+bool mkb_row_builder_compute(struct mkb_row_builder *builder, uint32_t column);
 bool mkb_row_builder_generate(struct mkb_row_builder *builder);
 
 /* Fails as the server does if the row violates a CHECK constraint. */

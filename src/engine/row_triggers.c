@@ -37,6 +37,8 @@ struct mkb_table *mkb_dml_table(const struct mkb_dml *dml, const struct mkb_tabl
         dml->caller ? mkb_name_in_trigger(dml->caller->table, &ref->table) : ref->table;
     struct mkb_table *table = mkb_session_table(dml->session, &name, dml->err);
 
+    if (table && table->has_auto_increment)
+        mkb_auto_increment_open(dml->session, table, 1);
     for (const struct mkb_writer *caller = dml->caller; table && changes && caller;
          caller = caller->dml.caller) {
         if (caller->table == table || caller->source == table) {
@@ -119,8 +121,6 @@ static bool fail_in_trigger(struct mkb_writer *writer, const struct mkb_trigger 
 {
     struct mkb_error *err = writer->dml.err;
 
-    if (mkb_writer_skips(writer))
-        mkb_refuse(err, "IGNORE of an error in a trigger is not supported");
     err->has_offset = false;
     mkb_error_append(err, " (in the trigger '%.*s')", MKB_SHOW(trigger->name));
     return false;

@@ -4,6 +4,7 @@
 #include "engine/locks.h"
 #include "engine/locks_write.h"
 #include "engine/statement_logging.h"
+#include "types/temporal.h"
 
 bool mkb_name_partitions(const struct mkb_dml *dml, const struct mkb_table *table,
                          const mkb_names *names, uint8_t **named)
@@ -43,6 +44,10 @@ bool mkb_writer_open(struct mkb_writer *writer, const struct mkb_dml *dml, struc
     for (size_t i = 0; i < table->triggers.count; i++)
         writer->triggers |=
             mkb_trigger_bit(table->triggers.items[i].event, table->triggers.items[i].before);
+    /* InnoDB has one count of rows for a transaction, and each statement in a trigger ends it. */
+    for (struct mkb_writer *caller = dml->caller; caller && table->schema->transactional;
+         caller = caller->dml.caller)
+        caller->ids.rows_left = 0;
     if (!mkb_row_builder_open(&writer->row, session, table, dml->err))
         return false;
     mkb_dml_lend_rows(dml, &writer->row.eval);
@@ -75,129 +80,6 @@ bool mkb_writer_next(struct mkb_writer *writer)
     return mkb_engine_goes_on(writer->dml.session->engine, writer->dml.err);
 }
 
-static bool admit_decimal_text(struct mkb_writer *writer, uint32_t column,
-                               const struct mkb_value *value)
-{
-    const struct mkb_session *session = writer->dml.session;
-    struct mkb_value_context strict;
-    const struct mkb_decimal *number;
-
-    if (!session->running.past_failing || writer->ignore || value->kind != MKB_VALUE_STRING ||
-        writer->table->schema->columns[column].type.kind != MKB_TYPE_DECIMAL ||
-        !(session->values.sql_mode & MKB_MODE_STRICT_TRANS_TABLES) || writer->row.values.strict ||
-        !session->dialect->has[MKB_STRICT_MODE_STORES_NO_BAD_DECIMAL])
-        return true;
-    strict = writer->row.values;
-    strict.strict = true;
-    return mkb_value_to_decimal(&strict, value, &number) ||
-           (strict.err->status == MKB_SQL_ERROR &&
-            mkb_refuse(strict.err, "for this bad number a server keeps what a MyISAM row held "
-                                   "before; write a number"));
-}
-
-static bool set_no_member(struct mkb_writer *writer, uint32_t column)
-{
-    static const uint8_t zero[2];
-
-    writer->row.fields[column] =
-        mkb_slice_of(zero, writer->table->schema->columns[column].type.fixed_size);
-    return true;
-}
-
-bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct mkb_value *value)
-{
-    const struct mkb_column_rules *rules = &writer->table->rules[column];
-
-    /* The empty string that stands for a bad value passes from one ENUM to another in any mode. */
-    if (value && value->origin && value->origin->kind == MKB_TYPE_ENUM &&
-        value->kind == MKB_VALUE_STRING && !value->ordinal &&
-        writer->table->schema->columns[column].type.kind == MKB_TYPE_ENUM)
-        return set_no_member(writer, column);
-    if (value)
-        return admit_decimal_text(writer, column, value) &&
-               mkb_row_builder_set(&writer->row, column, value);
-    if (rules->generated)
-        return true;
-    if (rules->default_kind == MKB_DEFAULT_NONE && !rules->auto_increment &&
-        writer->row.values.strict &&
-        writer->table->schema->columns[column].type.kind != MKB_TYPE_ENUM)
-        return mkb_fail_no_default(writer->table->schema, column, writer->dml.err);
-    return mkb_row_builder_set_default(&writer->row, column);
-}
-
-void mkb_writer_note_default(struct mkb_writer *writer, uint32_t column)
-{
-    const struct mkb_column_rules *rules = &writer->table->rules[column];
-
-    writer->row.values.used_zone |=
-        writer->table->schema->columns[column].type.kind == MKB_TYPE_TIMESTAMP &&
-        (rules->default_kind == MKB_DEFAULT_NOW ||
-         (rules->default_kind == MKB_DEFAULT_FIELD && rules->default_field.data)) &&
-        writer->dml.session->dialect->has[MKB_TIMESTAMP_DEFAULT_USES_ZONE];
-}
-
-bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
-                       const struct mkb_bound *value)
-{
-    const struct mkb_type *type = &writer->table->schema->columns[column].type;
-    const bool *has = writer->dml.session->dialect->has;
-    uint64_t date_checks =
-        MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE | MKB_MODE_ALLOW_INVALID_DATES;
-
-    if (!value || value->kind != MKB_BOUND_COLUMN || value->type->code != type->code ||
-        value->type->scale != type->scale)
-        return false;
-    if (type->kind == MKB_TYPE_DATETIME)
-        return has[MKB_DATETIME_STORE_USES_ZONE] && !(writer->row.values.sql_mode & date_checks);
-    return type->kind == MKB_TYPE_TIMESTAMP && has[MKB_TIMESTAMP_COPY_SKIPS_ZONE];
-}
-
-bool mkb_writer_takes_now(const struct mkb_writer *writer, uint32_t column,
-                          const struct mkb_expr *expr)
-{
-    const struct mkb_type *type = &writer->table->schema->columns[column].type;
-
-    return expr->kind == MKB_EXPR_CALL && !expr->args.count && type->kind == MKB_TYPE_TIMESTAMP &&
-           !type->scale && writer->dml.session->dialect->has[MKB_NOW_IS_STORED_AS_INSTANT] &&
-           (mkb_slice_is(expr->text, "NOW") || mkb_slice_is(expr->text, "CURRENT_TIMESTAMP"));
-}
-
-bool mkb_writer_settle_null(struct mkb_writer *writer, uint32_t column, bool insists)
-{
-    const struct mkb_session *session = writer->dml.session;
-    const struct mkb_column *definition = &writer->table->schema->columns[column];
-    enum mkb_type_kind kind = definition->type.kind;
-
-    if (definition->nullable || writer->row.fields[column].data ||
-        writer->table->rules[column].generated)
-        return true;
-    if (kind == MKB_TYPE_TIMESTAMP && (!session->settings.explicit_defaults_for_timestamp ||
-                                       session->dialect->has[MKB_NULL_TIMESTAMP_IS_ALWAYS_NOW]))
-        return mkb_row_builder_set_now(&writer->row, column);
-    if (kind == MKB_TYPE_GEOMETRY && session->dialect->has[MKB_GEOMETRY_HAS_NO_IMPLICIT_VALUE])
-        return mkb_fail_sql(writer->dml.err, ER_BAD_NULL_ERROR_NOT_IGNORED,
-                            "The geometry column '%.*s' cannot be null",
-                            MKB_SHOW(definition->name));
-    if (writer->row.values.strict || ((insists || kind == MKB_TYPE_GEOMETRY) && !writer->ignore))
-        return mkb_fail_sql(writer->dml.err, ER_BAD_NULL_ERROR, "Column '%.*s' cannot be null",
-                            MKB_SHOW(definition->name));
-    if (kind == MKB_TYPE_ENUM && session->dialect->has[MKB_NULL_ENUM_IS_EMPTY])
-        return set_no_member(writer, column);
-    return mkb_row_builder_set_implicit(&writer->row, column);
-}
-
-bool mkb_writer_settle_nulls(struct mkb_writer *writer, bool inserting, bool insists)
-{
-    const struct mkb_table *table = writer->table;
-
-    for (uint32_t i = 0; i < table->schema->column_count; i++) {
-        if (!writer->row.fields[i].data && !(inserting && table->rules[i].auto_increment) &&
-            !mkb_writer_settle_null(writer, i, insists))
-            return false;
-    }
-    return true;
-}
-
 bool mkb_bound_reads(const struct mkb_bound *bound, uint32_t source, uint32_t column)
 {
     for (size_t i = 0; i < bound->arg_count; i++) {
@@ -214,47 +96,6 @@ bool mkb_table_indexes(const struct mkb_table *table, uint32_t column)
             if (table->schema->keys[i].parts[part].column == column)
                 return true;
         }
-    }
-    return false;
-}
-
-bool mkb_writer_generates(const struct mkb_writer *writer, uint32_t column, const uint8_t *written)
-{
-    const struct mkb_table *table = writer->table;
-
-    if (!table->rules[column].generated)
-        return false;
-    if (writer->dml.session->dialect->has[MKB_STORED_COLUMNS_ARE_ALWAYS_WRITTEN])
-        return table->rules[column].stored || mkb_table_indexes(table, column);
-    for (uint32_t i = 0; written && i < table->schema->column_count; i++) {
-        if (mkb_bit(written, i) &&
-            mkb_bound_reads(writer->row.formulas.columns[column], MKB_SOURCE_TARGET, i))
-            return true;
-    }
-    return !written;
-}
-
-void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written)
-{
-    const struct mkb_table *table = writer->table;
-    uint32_t count = table->schema->column_count;
-
-    mkb_triggers_mark_assigned(table, MKB_TRIGGER_UPDATE, written);
-    for (uint32_t i = 0; i < count; i++) {
-        if (table->rules[i].now_on_update)
-            mkb_set_bit(written, i);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        if (mkb_writer_generates(writer, i, written))
-            mkb_set_bit(written, i);
-    }
-}
-
-bool mkb_writer_differs(const struct mkb_writer *writer)
-{
-    for (uint32_t i = 0; i < writer->table->schema->column_count; i++) {
-        if (!mkb_fields_equal(writer->old[i], writer->row.fields[i]))
-            return true;
     }
     return false;
 }
@@ -279,11 +120,14 @@ bool mkb_writer_fail_duplicate(struct mkb_writer *writer, const struct mkb_key *
 
     for (uint32_t i = 0; printed && i < key->part_count; i++) {
         uint32_t column = key->parts[i].column;
+        const struct mkb_type *type = &schema->columns[column].type;
         enum mkb_text_form form;
 
+        /* The server words its message even under IGNORE, and in the session's zone. */
+        writer->row.values.used_zone |= type->kind == MKB_TYPE_TIMESTAMP &&
+                                        mkb_timestamp_load(writer->row.fields[column].data, type);
         mkb_put_text(&entry, i ? "-" : "");
-        printed = mkb_field_print(&entry, &schema->columns[column].type, writer->row.fields[column],
-                                  &form, err);
+        printed = mkb_field_print(&entry, type, writer->row.fields[column], &form, err);
     }
     if (printed && mkb_buf_check(&entry, err))
         mkb_fail_sql(err, writer->cause ? ER_FOREIGN_DUPLICATE_KEY_WITH_CHILD_INFO : ER_DUP_ENTRY,

@@ -32,6 +32,7 @@ struct mkb_writer {
     struct mkb_slice *old;      /* the fields of the row that is being updated or deleted */
     bool ignore, single_row;    /* the second: an INSERT of one row of values */
     bool overwrites;            /* duplicates: it is a REPLACE or an upsert */
+    bool defers_nulls;          /* NOT NULL is tested once the row is whole, not column by column */
     unsigned triggers;          /* mkb_trigger_bit of each kind that the table has */
     uint8_t *partitions;        /* those that may take rows; NULL for all */
     struct mkb_auto_increment ids;
@@ -53,9 +54,13 @@ bool mkb_writer_next(struct mkb_writer *writer);
 
 /*
  * Gives a column the value, or with none its DEFAULT. A NULL for a NOT NULL column is left for
- * mkb_writer_settle_nulls, since a BEFORE trigger may yet replace it.
+ * mkb_writer_settle_null, since a BEFORE trigger may yet replace it.
  */
 bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct mkb_value *value);
+
+/* Fails where a server would not even try to store such a value in the column. */
+bool mkb_writer_admit_type(const struct mkb_writer *writer, uint32_t column,
+                           const struct mkb_bound *value);
 
 /* For a column that the statement gives the word DEFAULT. */
 void mkb_writer_note_default(struct mkb_writer *writer, uint32_t column);
@@ -64,13 +69,24 @@ void mkb_writer_note_default(struct mkb_writer *writer, uint32_t column);
 bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
                        const struct mkb_bound *value);
 
-/* Whether the expression is a bare NOW() that the column takes as it takes its automatic time. */
+/* Whether the expression is a NOW() that the column takes as an instant, and its assignment. */
 bool mkb_writer_takes_now(const struct mkb_writer *writer, uint32_t column,
                           const struct mkb_expr *expr);
+bool mkb_writer_assign_now(struct mkb_writer *writer, uint32_t column, const struct mkb_expr *now);
 
 /* `insists`: it is an error even outside strict mode, as in an INSERT of one row. */
 bool mkb_writer_settle_null(struct mkb_writer *writer, uint32_t column, bool insists);
 bool mkb_writer_settle_nulls(struct mkb_writer *writer, bool inserting, bool insists);
+
+/* Sets `defers_nulls` for a row that is about to be inserted or updated. */
+void mkb_writer_plan_nulls(struct mkb_writer *writer, enum mkb_trigger_event event);
+
+/*
+ * Ends such a row after its triggers, generated columns too. `missing` is NULL for an update, and
+ * else marks the columns that nothing has assigned, which are left alone.
+ */
+bool mkb_writer_settle_deferred(struct mkb_writer *writer, enum mkb_trigger_event event,
+                                bool insists, const uint8_t *missing);
 
 /*
  * These make one change and log it, and fire no trigger. One that fails has changed nothing. An
@@ -93,6 +109,13 @@ bool mkb_writer_generates(const struct mkb_writer *writer, uint32_t column, cons
  * To the columns that an update names, adds those that follow: by triggers, ON UPDATE, generation.
  */
 void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written);
+
+/* Adds the virtual columns that count as written because an update's expression reads them. */
+void mkb_writer_mark_read(const struct mkb_writer *writer, const struct mkb_bound *bound,
+                          uint8_t *written);
+
+/* Unless the log needs them, a server computes no generated columns but the `written` ones. */
+void mkb_writer_spare_generated(struct mkb_writer *writer, const uint8_t *written);
 
 /* Whether the new row differs from `old`: at all, or in a key. */
 bool mkb_writer_differs(const struct mkb_writer *writer);

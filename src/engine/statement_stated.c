@@ -273,7 +273,7 @@ static bool store_change(struct mkb_stated *stated, struct mkb_stated_row *row,
     if (table->has_auto_increment && inserts)
         mkb_auto_increment_tried(&stated->ids, &stated->row, table, true);
     else if (table->has_auto_increment)
-        mkb_auto_increment_updated(&stated->ids, &stated->row, table, false);
+        mkb_auto_increment_updated(&stated->row, table, false);
     detail->partition = (uint16_t)partition;
     return true;
 }

@@ -61,6 +61,13 @@ static inline void set_columns(struct mkb_rows *event, const struct mkb_log_tabl
     event->after_columns = rows->operation == MKB_LOG_UPDATE ? after : NULL;
 }
 
+/* The spare bits of the last byte do not count. */
+static bool same_bitmaps(const uint8_t *a, const uint8_t *b, size_t count)
+{
+    return memcmp(a, b, count / 8) == 0 &&
+           (count % 8 == 0 || !((a[count / 8] ^ b[count / 8]) & mkb_low_bits(count % 8)));
+}
+
 static bool has_same_columns(const struct mkb_pending *pending, const struct mkb_logged_rows *rows)
 {
     const struct mkb_open_rows *open = &pending->open_rows;
@@ -74,10 +81,10 @@ static bool has_same_columns(const struct mkb_pending *pending, const struct mkb
 
     if (event.after_columns) {
         at -= size;
-        if (memcmp(at, event.after_columns, size) != 0)
+        if (!same_bitmaps(at, event.after_columns, event.column_count))
             return false;
     }
-    return memcmp(at - size, event.columns, size) == 0;
+    return same_bitmaps(at - size, event.columns, event.column_count);
 }
 
 /* How many more bytes of such rows the open event takes; 0 if there is none for them. */

@@ -186,6 +186,7 @@ bool mkb_temporal_add(struct mkb_value_context *context, const struct mkb_value 
 {
     enum mkb_value_kind kind = value->kind == MKB_VALUE_TIME ? MKB_VALUE_TIME : MKB_VALUE_DATETIME;
     uint64_t modes = MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE;
+    bool is_mariadb = context->dialect->has[MKB_MARIADB_TEMPORAL_RULES];
     struct mkb_value sum = {.kind = kind};
     struct mkb_reading reading;
     struct span span;
@@ -199,10 +200,14 @@ bool mkb_temporal_add(struct mkb_value_context *context, const struct mkb_value 
             context->err,
             "adding a %s interval to a TIME is not supported; cast it to DATETIME first",
             unit->name);
+    if (mkb_value_has_date(value) && !is_mariadb)
+        modes |= MKB_MODE_ALLOW_INVALID_DATES;
     if (!mkb_temporal_read_operand(context, value, kind, MKB_OWN_SCALE, modes, &reading) ||
         !read_span(context, amount, unit, &span))
         return false;
     if (reading.quality == MKB_READ_NOTHING) {
+        if (mkb_value_has_date(value) && is_mariadb && !mkb_temporal_warn(context, value, kind))
+            return false;
         *result = (struct mkb_value){0};
         return true;
     }

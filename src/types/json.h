@@ -13,6 +13,10 @@
 bool mkb_json_check(struct mkb_slice document, struct mkb_error *err);
 bool mkb_json_print(struct mkb_buf *out, struct mkb_slice document, struct mkb_error *err);
 
+/* A JSON value where a string is wanted, as this server spells it. */
+bool mkb_json_to_text(struct mkb_value_context *context, const struct mkb_value *document,
+                      struct mkb_buf *out);
+
 /* That text as one JSON string, and so escaped twice. `scratch` is overwritten. */
 bool mkb_json_print_quoted(struct mkb_buf *out, struct mkb_slice document, struct mkb_buf *scratch,
                            struct mkb_error *err);

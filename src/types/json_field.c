@@ -71,12 +71,6 @@ static bool json_print(struct mkb_buf *out, const struct mkb_type *type, struct 
     return mkb_json_print(out, mkb_field_body(type, field), err);
 }
 
-static bool json_to_text(struct mkb_value_context *context, const struct mkb_value *value,
-                         struct mkb_buf *out)
-{
-    return mkb_json_print(out, value->bytes, context->err);
-}
-
 const struct mkb_family mkb_json_family = {
     .finish = json_finish,
     .decode = mkb_type_decode_blob_layout,
@@ -86,6 +80,6 @@ const struct mkb_family mkb_json_family = {
     .check = json_check,
     .print = json_print,
     .sort_key = mkb_blob_layout_sort_key,
-    .to_text = json_to_text,
+    .to_text = mkb_json_to_text,
     .to_number = mkb_json_to_scalar,
 };

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/text_store.h"
 #include "types/decimal.h"
+#include "types/json.h"
 #include "types/json_binary.h"
 #include "types/real.h"
 #include "types/temporal.h"
@@ -12,6 +13,7 @@ struct walk {
     struct mkb_buf *quoting; /* if all goes inside a JSON string: room for what needs escaping */
     /* Bytes not yet visited. Values that overlap use them up, which bounds the work. */
     size_t unvisited;
+    bool plain_doubles; /* a whole one is printed as an integer */
 };
 
 /* The server leaves U+007F to U+009F as they are. */
@@ -148,14 +150,16 @@ static inline __attribute__((always_inline)) void print_string(const struct walk
 }
 
 /* A literal or a number. */
-static void print_fixed(struct mkb_buf *out, const struct mkb_json_item *item)
+static void print_fixed(const struct walk *walk, const struct mkb_json_item *item)
 {
+    struct mkb_buf *out = walk->out;
+
     if (item->type == MKB_JSON_LITERAL && item->natural == MKB_JSON_FALSE)
         mkb_put_text(out, "false");
     else if (item->type == MKB_JSON_LITERAL)
         mkb_put_bytes(out, item->natural == MKB_JSON_TRUE ? "true" : "null", 4);
     else if (item->type == MKB_JSON_DOUBLE)
-        print_double(out, item->real);
+        (walk->plain_doubles ? mkb_put_double : print_double)(out, item->real);
     else if (item->type == MKB_JSON_UINT64)
         mkb_put_uint(out, item->natural);
     else
@@ -181,7 +185,7 @@ walk_item(struct walk *walk, const struct mkb_json_item *item, unsigned depth)
     if (walk->out && item->type == MKB_JSON_STRING)
         print_string(walk, item->bytes);
     else if (walk->out)
-        print_fixed(walk->out, item);
+        print_fixed(walk, item);
     return true;
 }
 
@@ -215,12 +219,11 @@ static bool walk_container(struct walk *walk, struct mkb_json_item container, un
     return true;
 }
 
-static bool walk_document(struct mkb_buf *out, struct mkb_buf *quoting, struct mkb_slice document,
-                          struct mkb_error *err)
+static bool walk_document(struct walk walk, struct mkb_slice document, struct mkb_error *err)
 {
-    struct walk walk = {out, quoting, document.size};
     struct mkb_json_item root;
 
+    walk.unvisited = document.size;
     return (mkb_json_root(document, &root) && walk_item(&walk, &root, 0)) ||
            mkb_fail(err, MKB_CORRUPT,
                     "a JSON value is malformed: a type, length or offset is impossible, or it is "
@@ -230,14 +233,23 @@ static bool walk_document(struct mkb_buf *out, struct mkb_buf *quoting, struct m
 
 bool mkb_json_print(struct mkb_buf *out, struct mkb_slice document, struct mkb_error *err)
 {
-    return walk_document(out, NULL, document, err);
+    return walk_document((struct walk){.out = out}, document, err);
+}
+
+bool mkb_json_to_text(struct mkb_value_context *context, const struct mkb_value *document,
+                      struct mkb_buf *out)
+{
+    struct walk walk = {.out = out,
+                        .plain_doubles = !context->dialect->has[MKB_JSON_DOUBLES_SHOW_A_POINT]};
+
+    return walk_document(walk, document->bytes, context->err);
 }
 
 bool mkb_json_print_quoted(struct mkb_buf *out, struct mkb_slice document, struct mkb_buf *scratch,
                            struct mkb_error *err)
 {
     mkb_put_byte(out, '"');
-    if (!walk_document(out, scratch, document, err))
+    if (!walk_document((struct walk){.out = out, .quoting = scratch}, document, err))
         return false;
     mkb_put_byte(out, '"');
     return mkb_buf_check(scratch, err);
@@ -245,5 +257,5 @@ bool mkb_json_print_quoted(struct mkb_buf *out, struct mkb_slice document, struc
 
 bool mkb_json_check(struct mkb_slice document, struct mkb_error *err)
 {
-    return walk_document(NULL, NULL, document, err);
+    return walk_document((struct walk){0}, document, err);
 }

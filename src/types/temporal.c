@@ -67,15 +67,32 @@ static struct mkb_value value_of(const struct mkb_reading *reading, enum mkb_val
                               .temporal = reading->value};
 }
 
+/* Which zeros make NULL of a value that is a date already. None of them draws a warning. */
+static uint64_t modes_for_date(const struct mkb_value_context *context,
+                               const struct mkb_value *date, enum mkb_date_rule rule)
+{
+    const bool *has = context->dialect->has;
+    uint64_t zeros = MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE;
+
+    if (rule != MKB_DATE_BY_MODE)
+        return rule == MKB_DATE_MUST_BE_REAL ? zeros : 0;
+    if (has[MKB_MARIADB_TEMPORAL_RULES] ||
+        (has[MKB_CAST_OF_ZERO_TIMESTAMP_IS_NULL] && date->origin &&
+         date->origin->kind == MKB_TYPE_TIMESTAMP))
+        return context->sql_mode & zeros;
+    return 0;
+}
+
 bool mkb_temporal_operand(struct mkb_value_context *context, const struct mkb_value *value,
                           enum mkb_value_kind kind, uint8_t scale, enum mkb_date_rule rule,
                           struct mkb_value *result)
 {
-    uint64_t modes =
-        mkb_value_is_temporal(value) ? MKB_MODE_ALLOW_INVALID_DATES : context->sql_mode;
+    uint64_t modes = context->sql_mode;
     struct mkb_reading reading;
 
-    if (rule == MKB_DATE_MUST_BE_REAL)
+    if (mkb_value_is_temporal(value))
+        modes = MKB_MODE_ALLOW_INVALID_DATES | modes_for_date(context, value, rule);
+    else if (rule == MKB_DATE_MUST_BE_REAL)
         modes |= MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE;
     else if (rule == MKB_DATE_MAY_HAVE_ZEROS || context->dialect->has[MKB_CASTS_ALLOW_ZERO_IN_DATE])
         modes &= ~MKB_MODE_NO_ZERO_IN_DATE;

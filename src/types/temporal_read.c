@@ -236,5 +236,6 @@ bool mkb_temporal_read_operand(struct mkb_value_context *context, const struct m
     else if (value->kind != MKB_VALUE_STRING && reading->quality == MKB_READ_ADJUSTED &&
              kind == MKB_VALUE_TIME && !is_mariadb(context))
         reading->quality = MKB_READ_NOTHING;
-    return reading->quality == MKB_READ_EXACT || mkb_temporal_warn(context, value, kind);
+    return reading->quality == MKB_READ_EXACT || mkb_value_has_date(value) ||
+           mkb_temporal_warn(context, value, kind);
 }

@@ -99,9 +99,7 @@ static bool vector_pack(struct mkb_value_context *context, const struct mkb_type
                             "the value is not a vector; use STRING_TO_VECTOR('[1, 2.5]')");
     if (value->bytes.size > type->max_bytes)
         return mkb_adjust(context, ER_DATA_TOO_LONG, "the vector has more than %" PRIu32 " entries",
-                          type->length) &&
-               mkb_refuse(context->err,
-                          "what is stored for a vector that is too long is not known");
+                          type->length);
     if (!entries_are_finite(value->bytes))
         return mkb_fail_sql(context->err, ER_DATA_INCOMPATIBLE_WITH_VECTOR,
                             "a vector's entries must be finite");

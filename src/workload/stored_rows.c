@@ -238,7 +238,7 @@ static enum outcome try_update(struct stored *stored, const struct mkb_found *ro
         return judge(stored);
     if (writer->table->has_auto_increment &&
         mkb_bit(statement->assigned, writer->table->auto_increment_column))
-        mkb_auto_increment_updated(&writer->ids, &writer->row, writer->table, false);
+        mkb_auto_increment_updated(&writer->row, writer->table, false);
     return WRITTEN;
 }
 
