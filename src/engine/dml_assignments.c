@@ -3,7 +3,7 @@
 #include "base/sql_error.h"
 #include "binlog/table_map.h"
 #include "engine/function_json.h"
-#include "engine/statement_logging.h"
+#include "engine/transaction.h"
 
 bool mkb_admit_generated(const struct mkb_writer *writer, uint32_t column)
 {
