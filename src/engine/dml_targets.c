@@ -2,6 +2,7 @@
 
 #include "engine/statement_format.h"
 #include "engine/transaction.h"
+#include "log/hash_order.h"
 
 enum {
     INSERTS = 1 << MKB_LOG_INSERT,
@@ -12,6 +13,8 @@ enum {
 struct collector {
     struct mkb_session *session;
     struct mkb_error *err;
+    bool locks;              /* for LOCK TABLES */
+    size_t opened;           /* targets whose own tables are in */
     struct mkb_map triggers; /* the addresses of those whose tables are in */
 };
 
@@ -89,21 +92,59 @@ static bool add_named(struct collector *collector, const struct mkb_table *owner
     return !target.table || mkb_list_push(&session->targets, target, collector->err);
 }
 
-static void order_trigger_tables(struct mkb_session *session, size_t first)
+static void put_hashed_name(struct mkb_buf *key, struct mkb_slice name, bool as_weights)
 {
+    for (size_t i = 0; i <= name.size; i++) {
+        uint8_t byte = i < name.size ? name.data[i] : 0;
+
+        if (as_weights)
+            mkb_put_le(key, byte >= 'a' && byte <= 'z' ? byte - 'a' + 'A' : byte, 2);
+        else
+            mkb_put_byte(key, byte);
+    }
+}
+
+/* The key of a table is its database, its name and its alias, which is taken to be its name. */
+static bool order_by_hash(struct collector *collector, struct mkb_target *targets, size_t count)
+{
+    struct mkb_arena *arena = &collector->session->arena;
+    bool as_weights = collector->session->dialect->has[MKB_TRIGGER_TABLES_HASH_WEIGHTS];
+    struct mkb_target *copies = mkb_arena_new(arena, struct mkb_target, count, collector->err);
+    struct mkb_hash_order order = {0};
+    struct mkb_buf key = {0};
+    bool ordered = copies;
+
+    for (size_t i = 0; ordered && i < count; i++) {
+        const struct mkb_schema *schema = targets[i].table->schema;
+
+        copies[i] = targets[i];
+        key.size = 0;
+        put_hashed_name(&key, schema->database, as_weights);
+        put_hashed_name(&key, schema->name, as_weights);
+        put_hashed_name(&key, schema->name, as_weights);
+
+        struct mkb_hash_slot slot = {.hash = mkb_hash_order_hash(mkb_buf_slice(&key)),
+                                     .value = &copies[i]};
+
+        ordered = mkb_buf_check(&key, collector->err) &&
+                  mkb_hash_order_add(&order, slot, arena, collector->err);
+    }
+    for (size_t i = 0; ordered && i < count; i++)
+        targets[i] = *(struct mkb_target *)order.slots.items[i].value;
+    mkb_buf_free(&key);
+    return ordered;
+}
+
+static bool order_trigger_tables(struct collector *collector, size_t first)
+{
+    struct mkb_session *session = collector->session;
     struct mkb_target *targets = session->targets.items + first;
     size_t count = session->targets.count - first;
 
-    if (!session->dialect->has[MKB_TRIGGER_MAPS_LAST_TABLE_FIRST]) {
-        qsort(targets, count, sizeof *targets, compare_names);
-        return;
-    }
-    for (size_t i = 0; i < count / 2; i++) {
-        struct mkb_target swapped = targets[i];
-
-        targets[i] = targets[count - 1 - i];
-        targets[count - 1 - i] = swapped;
-    }
+    if (count > 1 && session->dialect->has[MKB_TRIGGER_TABLES_ARE_HASHED])
+        return order_by_hash(collector, targets, count);
+    qsort(targets, count, sizeof *targets, compare_names);
+    return true;
 }
 
 static bool add_trigger(struct collector *collector, const struct mkb_table *table,
@@ -129,16 +170,13 @@ static bool add_trigger(struct collector *collector, const struct mkb_table *tab
             !add_named(collector, table, mkb_statement_source(body->steps.items[i]), 0, first))
             return false;
     }
-    order_trigger_tables(collector->session, first);
-    return true;
+    return order_trigger_tables(collector, first);
 }
 
 static bool add_triggers(struct collector *collector, struct mkb_target target)
 {
     const struct mkb_table *table = target.table;
 
-    if (target.by_foreign_key && collector->session->dialect->has[MKB_CASCADES_ARE_LOGGED])
-        return true;
     for (unsigned turn = 0; turn < 2 * (MKB_TRIGGER_DELETE + 1); turn++) {
         for (size_t i = 0; i < table->triggers.count; i++) {
             const struct mkb_trigger *trigger = &table->triggers.items[i];
@@ -152,22 +190,19 @@ static bool add_triggers(struct collector *collector, struct mkb_target target)
     return true;
 }
 
-static bool add_related(struct collector *collector, struct mkb_table *table, unsigned operations)
+/* MariaDB opens a child once for reading and once for writing at most. */
+static bool add_child_once(struct collector *collector, struct mkb_target child)
 {
     struct mkb_session *session = collector->session;
-    struct mkb_target target = {table, operations, .by_foreign_key = true};
-    bool shares_maps = session->dialect->has[MKB_CASCADES_ARE_LOGGED];
 
     for (size_t i = 0; i < session->targets.count; i++) {
         const struct mkb_target *other = &session->targets.items[i];
 
-        if (other->table != table || !(other->by_foreign_key || shares_maps))
-            continue;
-        if (!(operations & ~other->operations))
+        if (other->table == child.table && other->through &&
+            (other->operations || !child.operations))
             return true;
-        target.repeated |= other->operations != 0;
     }
-    return mkb_list_push(&session->targets, target, collector->err);
+    return mkb_list_push(&session->targets, child, collector->err);
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -189,43 +224,83 @@ static unsigned cascaded_operations(const struct mkb_foreign_key *key, unsigned 
     return cascaded;
 }
 
+/* Where InnoDB cascades, a child goes on with the parent's own operations. */
 static bool add_children(struct collector *collector, struct mkb_target parent)
 {
-    struct mkb_session *session = collector->session;
-    bool logged = session->dialect->has[MKB_CASCADES_ARE_LOGGED];
     size_t count = parent.table->references.count;
     struct mkb_foreign_key **keys;
 
-    if (!count || !parent.operations || (logged && !session->settings.foreign_key_checks))
+    if (!count)
         return true;
-    keys = mkb_arena_new(&session->arena, struct mkb_foreign_key *, count, collector->err);
+    keys =
+        mkb_arena_new(&collector->session->arena, struct mkb_foreign_key *, count, collector->err);
     if (!keys)
         return false;
     memcpy(keys, parent.table->references.items, count * sizeof *keys);
-    if (!logged)
-        qsort(keys, count, sizeof *keys, compare_keys);
+    qsort(keys, count, sizeof *keys, compare_keys);
     for (size_t i = 0; i < count; i++) {
-        unsigned operations = cascaded_operations(keys[i], parent.operations);
+        unsigned operations =
+            cascaded_operations(keys[i], parent.operations) ? parent.operations : 0;
 
-        /* MariaDB goes on with the parent's own operations. */
-        if (!add_related(collector, keys[i]->child,
-                         operations && !logged ? parent.operations : operations))
+        if (!add_child_once(collector, (struct mkb_target){keys[i]->child, operations, keys[i]}))
             return false;
     }
     return true;
 }
 
-static bool add_parents(struct collector *collector, struct mkb_target child)
+/* The table at one end of a key is added again unless it has been opened, not just listed, for it.
+ */
+static bool add_end(struct collector *collector, struct mkb_target end)
 {
+    struct mkb_session *session = collector->session;
+
+    for (size_t i = 0; i < collector->opened; i++) {
+        const struct mkb_target *other = &session->targets.items[i];
+
+        if (other->table == end.table && other->through == end.through)
+            return true;
+    }
+    return mkb_list_push(&session->targets, end, collector->err);
+}
+
+static bool add_child_ends(struct collector *collector, const struct mkb_foreign_key *key,
+                           unsigned operations)
+{
+    unsigned cascaded = cascaded_operations(key, operations);
+    bool checks = ((operations & UPDATES) && !mkb_action_cascades(key->on_update)) ||
+                  ((operations & DELETES) && !mkb_action_cascades(key->on_delete));
+
+    if (key->child == key->parent)
+        return !(operations & DELETES) || !(cascaded & UPDATES) ||
+               add_triggers(collector, (struct mkb_target){key->child, UPDATES});
+    return (!checks || add_end(collector, (struct mkb_target){key->child, 0, key})) &&
+           (!(cascaded & UPDATES) ||
+            add_end(collector, (struct mkb_target){key->child, UPDATES, key})) &&
+           (!(cascaded & DELETES) ||
+            add_end(collector, (struct mkb_target){key->child, DELETES, key}));
+}
+
+/* Where the SQL layer handles foreign keys, it opens both their ends. */
+static bool add_relatives(struct collector *collector, struct mkb_target target)
+{
+    const struct mkb_table *table = target.table;
     const struct mkb_session *session = collector->session;
 
-    if (!session->dialect->has[MKB_CASCADES_ARE_LOGGED] || !session->settings.foreign_key_checks ||
-        !(child.operations & (INSERTS | UPDATES)))
+    /* LOCK TABLES has opened them all, and the statements under it add none. */
+    if (!collector->locks &&
+        (session->locked_tables.count ||
+         !(session->settings.foreign_key_checks || target.by_trigger || target.through)))
         return true;
-    for (size_t i = 0; i < child.table->foreign_keys.count; i++) {
-        struct mkb_table *parent = child.table->foreign_keys.items[i]->parent;
+    for (size_t i = 0; (target.operations & (INSERTS | UPDATES)) && i < table->foreign_keys.count;
+         i++) {
+        const struct mkb_foreign_key *key = table->foreign_keys.items[i];
 
-        if (parent && !add_related(collector, parent, 0))
+        if (key->parent && key->parent != table &&
+            !add_end(collector, (struct mkb_target){key->parent, 0, key}))
+            return false;
+    }
+    for (size_t i = 0; i < table->references.count; i++) {
+        if (!add_child_ends(collector, table->references.items[i], target.operations))
             return false;
     }
     return true;
@@ -235,13 +310,16 @@ static bool add_parents(struct collector *collector, struct mkb_target child)
 static bool collect(struct collector *collector)
 {
     struct mkb_session *session = collector->session;
-    bool relates = session->dialect->has[MKB_CASCADES_ARE_MAPPED];
+    const bool *has = session->dialect->has;
 
-    for (size_t i = 0; i < session->targets.count; i++) {
-        struct mkb_target target = session->targets.items[i];
+    while (collector->opened < session->targets.count) {
+        struct mkb_target target = session->targets.items[collector->opened++];
 
+        if (!target.operations)
+            continue;
         if ((target.table->triggers.count && !add_triggers(collector, target)) ||
-            (relates && !(add_children(collector, target) && add_parents(collector, target))))
+            (has[MKB_CASCADES_ARE_MAPPED] &&
+             !(has[MKB_CASCADES_ARE_LOGGED] ? add_relatives : add_children)(collector, target)))
             return false;
     }
     return true;
@@ -249,7 +327,7 @@ static bool collect(struct collector *collector)
 
 bool mkb_targets_of_locks(struct mkb_session *session, struct mkb_error *err)
 {
-    struct collector collector = {session, err};
+    struct collector collector = {session, err, .locks = true};
     bool collected = true;
 
     session->targets.count = 0;

@@ -275,12 +275,6 @@ static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key
     bool done = open_lookup(&lookup, writer, writer->old, key->parent_columns, key->column_count) &&
                 next_row(&lookup, &row);
 
-    if (done && mkb_action_cascades(action) &&
-        writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED] &&
-        is_own_parent(writer->old, key))
-        done = mkb_refuse(
-            writer->dml.err,
-            "in this version, a cascade from a row that is its own parent is not supported");
     /* InnoDB still finds the entry of the row that it is deleting. */
     if (done && !writer->updating && !mkb_action_cascades(action) &&
         is_own_parent(writer->old, key))

@@ -47,8 +47,8 @@ struct mkb_engine {
 struct mkb_target {
     struct mkb_table *table;
     unsigned operations;
-    bool by_trigger, by_foreign_key;
-    bool repeated; /* an earlier target has the table's map; this one only adds operations */
+    const struct mkb_foreign_key *through; /* the key for whose sake it is opened, if any */
+    bool by_trigger;
 };
 
 /* What only statement format needs to know of a statement. */

@@ -91,12 +91,12 @@ static bool has_unsafe_ids(const struct mkb_session *session)
     for (size_t i = 0; i < session->targets.count; i++) {
         const struct mkb_target *target = &session->targets.items[i];
 
-        if (target->by_foreign_key && !session->dialect->has[MKB_CASCADES_ARE_LOGGED])
+        if (target->through && !session->dialect->has[MKB_CASCADES_ARE_LOGGED])
             continue;
         reads |= !target->operations;
         if (target->operations && target->table->has_auto_increment) {
             generates = true;
-            reads |= target->by_trigger || target->by_foreign_key;
+            reads |= target->by_trigger || target->through;
         }
     }
     return generates && reads;

@@ -287,6 +287,19 @@ static bool map_of(struct mkb_session *session, struct mkb_table *table, struct 
     return map->table;
 }
 
+/* The log takes part in the transaction as an engine does, which begins it if need be. */
+static void join_transaction(struct mkb_session *session)
+{
+    struct mkb_transaction *transaction = session->transaction;
+
+    if (!transaction->xid)
+        transaction->xid = session->running.query_id;
+    if (!transaction->active && mkb_session_holds_changes(session))
+        mkb_transaction_activate(session);
+    transaction->log_joined_first |= !transaction->engine_joined;
+    session->running.logged = true;
+}
+
 static bool begin_rows(struct mkb_session *session, struct mkb_log_map *maps, size_t count,
                        struct mkb_error *err)
 {
@@ -295,9 +308,8 @@ static bool begin_rows(struct mkb_session *session, struct mkb_log_map *maps, si
     if (running->pins && running->pins->has[MKB_PIN_TABLE_ID])
         mkb_log_pin_table_id(session->engine->log, maps[0].table,
                              running->pins->value[MKB_PIN_TABLE_ID]);
-    if (!session->transaction->xid)
-        session->transaction->xid = running->query_id;
-    running->mapped = running->logged = true;
+    join_transaction(session);
+    running->mapped = true;
     return dml_query(session, &query, err) &&
            mkb_log_begin_rows(session->log, &query, maps, count, err);
 }
@@ -311,7 +323,7 @@ bool mkb_statement_map_all(struct mkb_session *session, const struct mkb_target 
     if (!maps)
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (targets[i].operations && !targets[i].repeated && !targets[i].table->temporary &&
+        if (targets[i].operations && !targets[i].table->temporary &&
             !map_of(session, targets[i].table, &maps[mapped++], err))
             return false;
     }
@@ -335,14 +347,15 @@ static bool cache_text(struct mkb_session *session, struct mkb_log_statement *st
 {
     struct mkb_transaction *transaction = session->transaction;
     struct mkb_running *running = &session->running;
+    bool lands_like_rows = running->defines_temporary && session->turned_to_rows &&
+                           session->dialect->has[MKB_ROW_FORMAT_NEVER_DEFERS_TEXT];
 
     /* Text that follows other text of the transaction may depend on it, so it waits its turn. */
-    statement->transactional |= running->engine_wrote || mkb_log_has_cached(session->log);
+    statement->transactional |=
+        running->engine_wrote || (mkb_log_has_cached(session->log) && !lands_like_rows);
     transaction->irreversible |=
         statement->transactional && (running->changed_plain || running->defines_temporary);
-    if (!transaction->xid)
-        transaction->xid = running->query_id;
-    running->logged = true;
+    join_transaction(session);
     return mkb_log_statement(session->log, statement, err);
 }
 

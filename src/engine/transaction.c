@@ -60,7 +60,7 @@ void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *tran
     transaction->waited = transaction->deleted_entries = false;
     transaction->engine_joined = transaction->engine_wrote = transaction->irreversible = false;
     transaction->changed_plain = transaction->changed_temporary_plain = false;
-    transaction->defined_temporary = false;
+    transaction->defined_temporary = transaction->log_joined_first = false;
     transaction->xid = 0;
     transaction->xa_state = MKB_XA_NONE;
     if (transaction->session)

@@ -26,6 +26,7 @@ struct mkb_transaction {
     bool active;                 /* begun, or it has used a table with transactions */
     bool read_only, waited;
     bool engine_joined;                          /* it has used an InnoDB table */
+    bool log_joined_first;                       /* it logged something before that */
     bool engine_wrote;                           /* without that it ends in COMMIT, not in Xid */
     bool changed_plain, changed_temporary_plain; /* tables that cannot roll back */
     bool defined_temporary;

@@ -111,7 +111,9 @@ static bool finish_prepared(struct mkb_session *session, struct mkb_transaction 
     if (transaction->xa_logged && mkb_session_logs(session)) {
         if (!mkb_session_commit_record(session, &query, &commit, err))
             return false;
-        commit.engine_idle = !transaction->engine_wrote && transaction->session;
+        /* MariaDB counts only the engines that joined before the log did. */
+        commit.engine_idle =
+            transaction->session && (!transaction->engine_wrote || transaction->log_joined_first);
         if (!mkb_log_xa_finish(session->log, &commit, &transaction->xa, commits, err))
             return false;
     }

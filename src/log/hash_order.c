@@ -1,12 +1,13 @@
 #include "log/hash_order.h"
 
-/* The hash of the binary collation, over the id's bytes from the lowest. */
-static uint32_t hash_of(uint32_t id)
+#include "base/bytes.h"
+
+uint32_t mkb_hash_order_hash(struct mkb_slice key)
 {
     uint32_t hash = 1;
 
-    for (uint32_t step = 4; step < 16; step += 3, id >>= 8)
-        hash ^= ((hash & 63) + step) * (id & 0xff) + (hash << 8);
+    for (uint32_t i = 0; i < key.size; i++)
+        hash ^= ((hash & 63) + 4 + 3 * i) * key.data[i] + (hash << 8);
     return hash;
 }
 
@@ -68,22 +69,32 @@ void *mkb_hash_order_find(const struct mkb_hash_order *order, uint32_t id)
     return NULL;
 }
 
-void *mkb_hash_order_get(struct mkb_hash_order *order, uint32_t id, size_t size,
-                         struct mkb_arena *arena, struct mkb_error *err)
+bool mkb_hash_order_add(struct mkb_hash_order *order, struct mkb_hash_slot added,
+                        struct mkb_arena *arena, struct mkb_error *err)
 {
-    size_t count = order->slots.count;
-    struct mkb_hash_slot added = {id, hash_of(id), count, mkb_hash_order_find(order, id)};
+    size_t count = added.arrival = order->slots.count;
 
-    if (added.value)
-        return added.value;
-    added.value = mkb_arena_alloc(arena, size, err);
-    if (!added.value || !mkb_list_add_in(arena, &order->slots, err))
-        return NULL;
+    if (!mkb_list_add_in(arena, &order->slots, err))
+        return false;
 
     struct mkb_hash_slot *vacant = split_bucket(order->slots.items, count);
     struct mkb_hash_slot *home = &order->slots.items[home_of(added.hash, count + 1)];
 
     *vacant = *home;
     *home = added;
-    return added.value;
+    return true;
+}
+
+void *mkb_hash_order_get(struct mkb_hash_order *order, uint32_t id, size_t size,
+                         struct mkb_arena *arena, struct mkb_error *err)
+{
+    struct mkb_hash_slot added = {.id = id, .value = mkb_hash_order_find(order, id)};
+    uint8_t key[sizeof id];
+
+    if (added.value)
+        return added.value;
+    mkb_store_le(key, id, sizeof key);
+    added.hash = mkb_hash_order_hash(mkb_slice_of(key, sizeof key));
+    added.value = mkb_arena_alloc(arena, size, err);
+    return added.value && mkb_hash_order_add(order, added, arena, err) ? added.value : NULL;
 }
