@@ -64,6 +64,12 @@ def test_a_recording_builds_again(log, tmp_path):
     assert "{raw:" not in scenario or log.parent.name == "app-old-temporal"
 
 
+def test_a_large_log_that_is_in_use_streams_as_it_is(tmp_path):
+    steps = "end: open\nsteps:\n- CREATE TABLE t (a LONGTEXT)\n- INSERT INTO t VALUES (REPEAT('a', 1100000))"
+    log = build(tmp_path, steps).out / "mysql-bin.000001"
+    assert mkbinlog("build", "-", "-o", "-", input=imported(log).encode(), text=False).stdout == log.read_bytes()
+
+
 @pytest.mark.parametrize("server", SERVERS)
 def test_an_edited_value_and_a_deleted_transaction_leave_a_valid_log(server, tmp_path):
     log = build(tmp_path, SHOP % server).out

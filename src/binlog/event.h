@@ -27,6 +27,7 @@ enum {
     MKB_HEADER_SIZE_AT = 9,
     MKB_HEADER_END_AT = 13,
     MKB_HEADER_FLAGS_AT = 17,
+    MKB_IN_USE_AT = MKB_MAGIC_SIZE + MKB_HEADER_FLAGS_AT, /* in a file: the byte with that flag */
 };
 
 enum mkb_event_type {

@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
 #include "base/cursor.h"
 #include "base/map.h"
+#include "base/same_file.h"
 #include "mkbinlog/inspect.h"
 #include "scenario/source.h"
 
@@ -280,10 +280,7 @@ bool mkb_golden_update(const struct mkb_staging *built, const char *directory,
 
 bool mkb_golden_is_apart(const char *output, const char *golden, struct mkb_error *err)
 {
-    struct stat a, b;
-
-    if (output && stat(output, &a) == 0 && stat(golden, &b) == 0 && a.st_dev == b.st_dev &&
-        a.st_ino == b.st_ino)
+    if (mkb_is_same_file(output, golden))
         return mkb_fail(err, MKB_USAGE,
                         "the output would replace the golden files; give each a directory");
     return true;

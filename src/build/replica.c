@@ -133,8 +133,7 @@ void mkb_replica_free(struct mkb_replica *replica)
 {
     if (!replica)
         return;
-    if (replica->reader)
-        mkb_reader_close(replica->reader);
+    mkb_reader_close(replica->reader);
     mkb_series_free(&replica->receiver.relay);
     mkb_applier_free(&replica->applier);
     mkb_list_free(&replica->commits);

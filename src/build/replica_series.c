@@ -155,7 +155,7 @@ bool mkb_series_end(struct mkb_series *series, bool stops, uint32_t time, struct
     return close_file(series, err) &&
            (stops || series->is_relay_log ||
             sink->patch(sink->context, name_of(series, series->folder, series->number).text,
-                        MKB_MAGIC_SIZE + MKB_HEADER_FLAGS_AT, MKB_FLAG_IN_USE, err)) &&
+                        MKB_IN_USE_AT, MKB_FLAG_IN_USE, err)) &&
            mkb_buf_check(&series->index, err) &&
            sink->index(sink->context, index, mkb_buf_slice(&series->index), err);
 }

@@ -8,13 +8,12 @@
 enum {
     /* A log is held back up to this size, so a small scenario that fails writes nothing at all. */
     MOST_HELD = 1 << 20,
-    IN_USE_AT = MKB_MAGIC_SIZE + MKB_HEADER_FLAGS_AT,
 };
 
 struct stream {
     int fd;
     const char *name;
-    bool ends_open;
+    bool keeps_flag; /* the log stays open, or its events are given as they are */
     char file[256];
     bool past_file, flowing;
     struct mkb_buf held;
@@ -70,8 +69,8 @@ static bool write_stream(void *context, uint64_t offset, struct mkb_slice bytes,
     mkb_put_slice(&stream->held, bytes);
     if (stream->held.failed || stream->held.size <= MOST_HELD)
         return mkb_buf_check(&stream->held, err);
-    if (!stream->ends_open)
-        stream->held.data[IN_USE_AT] &= (uint8_t)~MKB_FLAG_IN_USE;
+    if (!stream->keeps_flag)
+        stream->held.data[MKB_IN_USE_AT] &= (uint8_t)~MKB_FLAG_IN_USE;
     return release(stream, err);
 }
 
@@ -84,7 +83,7 @@ static bool patch_stream(void *context, const char *name, uint64_t offset, uint8
         return true;
     if (!stream->flowing)
         stream->held.data[offset] = byte;
-    return !stream->flowing || !stream->ends_open ||
+    return !stream->flowing || !stream->keeps_flag ||
            mkb_fail(err, MKB_INVALID,
                     "%s was streamed as in use, but has since been closed; remove 'end: open'",
                     name);
@@ -95,7 +94,7 @@ bool mkb_build_stream(const struct mkb_build_options *options, int fd,
 {
     struct mkb_scenario *scenario = mkb_build_compile_for_sink(options, err);
     struct stream stream = {fd, fd == STDOUT_FILENO ? "standard output" : "the stream",
-                            scenario && scenario->ends_open};
+                            scenario && (scenario->ends_open || scenario->given)};
     const struct mkb_sink sink = {.context = &stream,
                                   .ordered = true,
                                   .open = open_stream,

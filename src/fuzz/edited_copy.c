@@ -103,15 +103,13 @@ struct copy {
 
 static bool flush(struct copy *copy)
 {
-    enum {
-        IN_USE_AT = MKB_MAGIC_SIZE + MKB_HEADER_FLAGS_AT
-    };
+
     struct mkb_buf *out = &copy->chunk;
 
     if (!mkb_check_cancel(copy->cancel, copy->err) || !mkb_buf_check(out, copy->err))
         return false;
-    if (copy->edit->sets_in_use && !copy->written && out->size > IN_USE_AT)
-        out->data[IN_USE_AT] |= MKB_FLAG_IN_USE;
+    if (copy->edit->sets_in_use && !copy->written && out->size > MKB_IN_USE_AT)
+        out->data[MKB_IN_USE_AT] |= MKB_FLAG_IN_USE;
     copy->written += out->size;
     if (copy->edit->recode) {
         copy->edit->recode(&copy->recoded, mkb_buf_slice(out));

@@ -6,7 +6,7 @@
 #include "log/compressor.h"
 
 enum {
-    IN_USE_FLAG_AT = MKB_MAGIC_SIZE + MKB_HEADER_FLAGS_AT,
+
     LAST_FILE_NUMBER = INT32_MAX,
 };
 
@@ -97,7 +97,7 @@ static bool clear_in_use(struct mkb_log *log, struct mkb_error *err)
     const struct mkb_sink *sink = &log->options.sink;
 
     return !sink->patch || !log->output.wanted ||
-           sink->patch(sink->context, log->file, IN_USE_FLAG_AT, 0, err);
+           sink->patch(sink->context, log->file, MKB_IN_USE_AT, 0, err);
 }
 
 /* A server writes it some time after a rotation. Here that is always as late as can be. */

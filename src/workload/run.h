@@ -5,8 +5,6 @@
 #include "base/random.h"
 #include "workload/plan.h"
 
-#define MKB_ROW_HAS_CHILDREN 1451 /* the server's error */
-
 /* A row of a table: a record, or else a generated one. */
 struct mkb_picked {
     struct mkb_record *record;

@@ -1,4 +1,5 @@
 /* One generated statement, in the frame that the engine gives every statement. */
+#include "base/sql_error.h"
 #include "engine/dml_targets.h"
 #include "engine/locks.h"
 #include "engine/statement_logging.h"
@@ -100,7 +101,7 @@ static bool recover(struct mkb_turn *turn, size_t inserted, size_t records)
 {
     struct mkb_session *session = turn->session;
 
-    if (turn->err->status == MKB_SQL_ERROR && turn->err->sql_code == MKB_ROW_HAS_CHILDREN)
+    if (turn->err->status == MKB_SQL_ERROR && turn->err->sql_code == ER_ROW_IS_REFERENCED_2)
         mkb_turn_note_obstacle(turn);
     else if (session->running.changed_plain || !mkb_turn_met_lock(turn))
         return false;

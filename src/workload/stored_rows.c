@@ -112,7 +112,7 @@ static enum outcome judge(struct stored *stored)
         return FAILED;
     mkb_turn_note_obstacle(turn);
     stored->refusals += code != ER_DUP_ENTRY;
-    return code == MKB_ROW_HAS_CHILDREN ? LEFT_OUT : REFUSED;
+    return code == ER_ROW_IS_REFERENCED_2 ? LEFT_OUT : REFUSED;
 }
 
 /* Keys are tried in turn, so more duplicates than there are rows means that none is free. */
