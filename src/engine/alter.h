@@ -47,6 +47,8 @@ enum mkb_alter_method {
 struct mkb_alter_plan {
     uint32_t changes;
     enum mkb_alter_method method;
+    bool *emptied;        /* marks old partitions whose rows go; may be NULL */
+    bool spares_old_rows; /* the statement may yet have to wait, and start again */
 };
 
 /* Applies all actions but those on partitions to a draft that has the old columns. */
@@ -77,9 +79,9 @@ bool mkb_alter_check_parents(struct mkb_draft *draft);
 
 /*
  * Gives the draft its rows and its AUTO_INCREMENT counter. The rows are the old store, reshaped, or
- * a new one. `emptied` marks old partitions whose rows go, and may be NULL.
+ * a new one.
  */
-bool mkb_alter_rows(struct mkb_draft *draft, enum mkb_alter_method method, const bool *emptied);
+bool mkb_alter_rows(struct mkb_draft *draft, const struct mkb_alter_plan *plan);
 
 /* Calls `visit` with the fields of each row but those of `skipped` partitions, which may be NULL.
  */

@@ -257,8 +257,8 @@ static uint32_t changes_of_constraints(const struct mkb_draft *draft)
 
     for (size_t i = 0; i < draft->foreign_keys.count; i++) {
         if (draft->foreign_keys.items[i].def)
-            changes |= draft->ddl->settings->foreign_key_checks ? MKB_NEEDS_COPY
-                                                                : MKB_CHANGES_FOREIGN_KEYS;
+            changes |= MKB_CHANGES_FOREIGN_KEYS |
+                       (draft->ddl->settings->foreign_key_checks ? MKB_NEEDS_COPY : 0);
     }
     for (size_t i = 0; i < draft->checks.count; i++) {
         const struct mkb_draft_check *item = &draft->checks.items[i];

@@ -8,8 +8,8 @@ struct conversion {
     struct mkb_ddl *ddl;
     const struct mkb_table *old;
     struct mkb_table *table;
-    enum mkb_alter_method method;
-    const bool *emptied;
+    const struct mkb_alter_plan *plan;
+    bool copies;
     struct mkb_row_builder builder;
     uint64_t next_number; /* for the next row that needs an AUTO_INCREMENT value */
     uint64_t reserved_end, reservations, rows_expected;
@@ -42,7 +42,7 @@ static bool is_converted(const struct conversion *c, const struct mkb_draft_colu
     const struct mkb_type *type = &column->column.type;
     const struct mkb_type *old = &c->old->schema->columns[column->origin].type;
 
-    if (c->method != MKB_ALTER_COPIES)
+    if (!c->copies)
         return mkb_type_is_short_string(type) && type->prefix_size != old->prefix_size;
     if (type->member_count)
         return mkb_alter_retypes(c->draft, column);
@@ -110,7 +110,7 @@ static bool convert_field(struct conversion *c, uint32_t index, struct mkb_slice
 static bool replace_null(struct conversion *c, uint32_t index)
 {
     const struct mkb_draft_column *column = &c->draft->columns.items[index];
-    bool copies = c->method == MKB_ALTER_COPIES || c->ddl->has[MKB_ALTERS_AS_MARIADB];
+    bool copies = c->copies || c->ddl->has[MKB_ALTERS_AS_MARIADB];
 
     if (column->column.type.kind == MKB_TYPE_TIMESTAMP && copies)
         return mkb_row_builder_set_now(&c->builder, index);
@@ -143,8 +143,7 @@ static bool read_counter(struct conversion *c, const struct mkb_slice *fields, u
  */
 static void reserve_number(struct conversion *c)
 {
-    if (c->next_number < c->reserved_end || c->method != MKB_ALTER_COPIES ||
-        !c->table->schema->transactional)
+    if (c->next_number < c->reserved_end || !c->copies || !c->table->schema->transactional)
         return;
     if (!c->rows_expected)
         c->rows_expected = c->reservations
@@ -202,7 +201,7 @@ static bool compute_fields(struct conversion *c)
     struct mkb_error *err = c->ddl->err;
     bool ok;
 
-    if (c->method == MKB_ALTER_COPIES)
+    if (c->copies)
         return mkb_row_builder_generate(&c->builder) && mkb_row_builder_check(&c->builder);
     c->builder.values.strict = false;
     ok = mkb_row_builder_generate(&c->builder);
@@ -249,7 +248,7 @@ static bool copy_rows(struct conversion *c)
     c->table->rows = mkb_store_new(c->table->schema, c->ddl->err);
     if (!c->table->rows)
         return false;
-    if (mkb_alter_visit_rows(c->ddl, c->old, c->emptied, copy_row, c) &&
+    if (mkb_alter_visit_rows(c->ddl, c->old, c->plan->emptied, copy_row, c) &&
         mkb_alter_check_parents(c->draft))
         return true;
     mkb_store_free(c->table->rows);
@@ -261,8 +260,7 @@ static bool needs_each_row(const struct conversion *c, const struct mkb_draft_co
     if (!column->kept)
         return column->rules.generated || column->rules.auto_increment ||
                column->rules.default_expression;
-    return is_converted(c, column) ||
-           (column->rules.generated && (column->def || c->method == MKB_ALTER_COPIES)) ||
+    return is_converted(c, column) || (column->rules.generated && (column->def || c->copies)) ||
            (!column->column.nullable && c->old->schema->columns[column->origin].nullable) ||
            (column->rules.auto_increment && !c->old->rules[column->origin].auto_increment);
 }
@@ -271,14 +269,15 @@ static bool can_reshape(const struct conversion *c)
 {
     const struct mkb_draft *draft = c->draft;
 
-    if (c->emptied || c->table->partitioning.partitions != c->old->partitioning.partitions ||
+    if (c->plan->emptied || c->plan->spares_old_rows ||
+        c->table->partitioning.partitions != c->old->partitioning.partitions ||
         c->table->schema->transactional != c->old->schema->transactional)
         return false;
     for (size_t i = 0; i < draft->columns.count; i++) {
         if (needs_each_row(c, &draft->columns.items[i]))
             return false;
     }
-    if (c->method != MKB_ALTER_COPIES)
+    if (!c->copies)
         return true;
     for (size_t i = 0; i < draft->foreign_keys.count; i++) {
         if (draft->foreign_keys.items[i].def)
@@ -378,15 +377,15 @@ static bool convert(struct conversion *c)
            (!counter_falls || mkb_alter_visit_rows(ddl, c->table, NULL, pass_number, c));
 }
 
-bool mkb_alter_rows(struct mkb_draft *draft, enum mkb_alter_method method, const bool *emptied)
+bool mkb_alter_rows(struct mkb_draft *draft, const struct mkb_alter_plan *plan)
 {
     struct conversion c = {
         .draft = draft,
         .ddl = draft->ddl,
         .old = draft->old,
         .table = &draft->table,
-        .method = method,
-        .emptied = emptied,
+        .plan = plan,
+        .copies = plan->method == MKB_ALTER_COPIES,
         .next_number = draft->table.next_auto_increment,
     };
     bool ok = check_assignable(&c) && convert(&c);

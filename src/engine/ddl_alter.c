@@ -1,6 +1,7 @@
 /* ALTER TABLE, CREATE INDEX and DROP INDEX. */
 #include "base/sql_error.h"
 #include "engine/alter.h"
+#include "engine/locks.h"
 
 struct alteration {
     struct mkb_ddl *ddl;
@@ -149,15 +150,47 @@ static bool install(struct mkb_draft *draft, struct mkb_table *table)
     return true;
 }
 
+/* The table, or one that must be locked with it, if another transaction is using that. */
+static const struct mkb_table *find_busy(const struct alteration *a, bool parents_too)
+{
+    const struct mkb_session *session = a->ddl->session;
+
+    return mkb_find_user(session, a->table, true)
+               ? a->table
+               : mkb_find_busy_relative(session, a->table, parents_too || a->renames);
+}
+
+static bool pass_locks(const struct alteration *a, const struct mkb_table *busy)
+{
+    return mkb_pass_users(a->ddl->session, busy ? busy : a->table, true, a->ddl->err);
+}
+
+/* A copy lets others read until it is made, so its errors come before it would wait for them. */
+static bool carry_out(struct alteration *a, struct mkb_draft *draft, struct mkb_alter_plan *plan)
+{
+    struct mkb_ddl *ddl = a->ddl;
+    bool copies = plan->method == MKB_ALTER_COPIES;
+    const struct mkb_table *busy = find_busy(a, plan->changes & MKB_CHANGES_FOREIGN_KEYS);
+
+    plan->spares_old_rows = busy || ddl->session->engine->table_lockers.count;
+    if ((copies && !mkb_alter_check_key_ends(draft)) ||
+        !mkb_pass_users(ddl->session, a->table, !copies, ddl->err) ||
+        !mkb_draft_finish_in_engine(draft) || !mkb_alter_rows(draft, plan))
+        return false;
+    if (pass_locks(a, busy))
+        return true;
+    mkb_store_free(draft->table.rows);
+    return false;
+}
+
 static bool redefine(struct alteration *a)
 {
     struct mkb_ddl *ddl = a->ddl;
     struct mkb_table *table = a->table;
     struct mkb_full_name name = {table->schema->database, table->schema->name};
 
-    struct mkb_alter_plan plan;
+    struct mkb_alter_plan plan = {0};
     struct mkb_draft draft;
-    bool *emptied = NULL;
 
     if (!mkb_draft_start(&draft, ddl, &name) || !mkb_draft_copy_columns(&draft, table))
         return false;
@@ -172,10 +205,8 @@ static bool redefine(struct alteration *a)
         a->redefines = false;
         return true;
     }
-    if (!alter_partitions(a, &draft, &emptied) || !mkb_draft_finish(&draft) ||
-        !mkb_alter_make_plan(&draft, &plan) ||
-        (plan.method == MKB_ALTER_COPIES && !mkb_alter_check_key_ends(&draft)) ||
-        !mkb_draft_finish_in_engine(&draft) || !mkb_alter_rows(&draft, plan.method, emptied))
+    if (!alter_partitions(a, &draft, &plan.emptied) || !mkb_draft_finish(&draft) ||
+        !mkb_alter_make_plan(&draft, &plan) || !carry_out(a, &draft, &plan))
         return false;
     if (!a->on_partitions)
         mkb_alter_note_clock(&draft, &plan);
@@ -202,7 +233,7 @@ bool mkb_ddl_alter_table(struct mkb_ddl *ddl)
         (ddl->settings->binlog_format != MKB_FORMAT_ROW && !ddl->has[MKB_DATA_DICTIONARY]))
         mkb_ddl_touch(ddl, a.table->schema->database);
     event->atomic = a.table->schema->transactional;
-    if ((a.redefines && !redefine(&a)) ||
+    if (!(a.redefines ? redefine(&a) : pass_locks(&a, a.renames ? find_busy(&a, true) : NULL)) ||
         (a.renames && !mkb_ddl_rename_table(ddl, a.table, &a.new_name)))
         return false;
     if (a.renames)

@@ -159,14 +159,15 @@ static bool restore_default(struct mkb_draft *draft, const struct mkb_type *old_
                             struct mkb_draft_column *column)
 {
     struct mkb_value_context *values = &draft->ddl->session->values;
-    struct mkb_value value;
+    struct mkb_value stored, text;
 
     if (!column->rules.default_field.data)
         return true;
     if (column->rules.default_kind != MKB_DEFAULT_FIELD)
         return pack_default(draft, column, NULL);
-    return mkb_value_unpack(values, old_type, column->rules.default_field, &value) &&
-           pack_default(draft, column, &value);
+    return mkb_value_unpack(values, old_type, column->rules.default_field, &stored) &&
+           mkb_value_to_string(values, &stored, NULL, &text) &&
+           pack_default(draft, column, mkb_type_is_real(old_type) ? &text : &stored);
 }
 
 /* Columns */
@@ -331,8 +332,9 @@ static bool finish_column(struct mkb_draft *draft, struct mkb_draft_column *colu
     struct mkb_ddl *ddl = draft->ddl;
     const struct mkb_type *type = &column->column.type;
 
-    /* The server stores each default anew, under the present sql_mode and time zone. */
-    if (!column->def && !column->bad_default && mkb_type_has_date(type) &&
+    /* The server stores each default anew from its text, which for a FLOAT has six digits. */
+    if (!column->def && !column->bad_default &&
+        (mkb_type_has_date(type) || type->kind == MKB_TYPE_FLOAT) &&
         !restore_default(draft, type, column))
         return false;
     if (column->lossy_default && type->kind != MKB_TYPE_VARCHAR &&

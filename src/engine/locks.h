@@ -18,6 +18,17 @@ bool mkb_pass_table_locks(struct mkb_session *session, const struct mkb_table *t
 bool mkb_check_own_table_locks(const struct mkb_session *session, const struct mkb_table *table,
                                struct mkb_slice alias, bool writes, struct mkb_error *err);
 
+/* Another transaction that has changed the table; with `exclusive`, also one that has read it. */
+struct mkb_transaction *mkb_find_user(const struct mkb_session *session,
+                                      const struct mkb_table *table, bool exclusive);
+/* Waits for those, and for other sessions' LOCK TABLES. */
+bool mkb_pass_users(struct mkb_session *session, const struct mkb_table *table, bool exclusive,
+                    struct mkb_error *err);
+
+/* A table in use that a server with a dictionary locks along with this one, or NULL. */
+const struct mkb_table *mkb_find_busy_relative(const struct mkb_session *session,
+                                               const struct mkb_table *table, bool parents_too);
+
 /* Lets DDL or LOCK TABLES begin once no other session uses the tables that it names. */
 bool mkb_pass_metadata_locks(struct mkb_session *session, const struct mkb_statement *statement,
                              struct mkb_error *err);
