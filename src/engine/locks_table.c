@@ -92,7 +92,8 @@ struct mkb_transaction *mkb_find_user(const struct mkb_session *session,
         struct mkb_transaction *other = mkb_transaction_at(session->engine, i);
         const struct mkb_table_hold *hold = mkb_find_hold(&other->tables, table);
 
-        if (other != session->transaction && hold && (exclusive || hold->writes))
+        if (other != session->transaction && hold && (exclusive || hold->writes) &&
+            (hold->opened || session->dialect->has[MKB_DATA_DICTIONARY]))
             return other;
     }
     return NULL;

@@ -17,6 +17,7 @@ struct mkb_table_hold {
     struct mkb_table *table;
     struct mkb_slice alias; /* LOCK TABLES */
     bool writes;
+    bool opened;                  /* by a statement, and not only inside InnoDB for a foreign key */
     bool locks_spans, locks_gaps; /* locks_index.h */
     bool unsure;                  /* a server may have taken other locks than those */
 };

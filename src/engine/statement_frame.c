@@ -50,6 +50,7 @@ bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, boo
     hold = mkb_hold_table(transaction, table, err);
     if (!hold)
         return false;
+    hold->opened = true;
     hold->writes |= writes;
     return true;
 }
