@@ -3,4 +3,4 @@
 $(BUILD)/obj/src/log/%.o: COMPILE += -fno-tree-slp-vectorize
 
 # Without this, x86 compilers turn a prefetch for writing into one for reading.
-$(BUILD)/obj/src/log/output.o: COMPILE += $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),-mprfchw)
+$(BUILD)/obj/src/log/output.o $(BUILD)/obj/src/base/arena.o: COMPILE += $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),-mprfchw)
