@@ -308,17 +308,6 @@ static bool reshape_rows(struct conversion *c)
            (!written.clash || fail_duplicate(ddl, written.clash));
 }
 
-static bool pass_number(void *context, const struct mkb_slice *fields)
-{
-    struct conversion *c = context;
-    uint64_t number;
-
-    if (!read_counter(c, fields, &number))
-        return false;
-    c->next_number = MKB_MAX(c->next_number, number + (number < UINT64_MAX));
-    return true;
-}
-
 /* A new NOT NULL column with no default gives the old rows its implicit value, if that is valid. */
 static bool check_implicit_values(struct conversion *c)
 {
@@ -361,8 +350,6 @@ static bool check_assignable(struct conversion *c)
 static bool convert(struct conversion *c)
 {
     struct mkb_ddl *ddl = c->ddl;
-    bool counter_falls = c->table->has_auto_increment && c->old->has_auto_increment &&
-                         c->next_number < c->old->next_auto_increment;
 
     if (!mkb_store_count(c->old->rows))
         return (c->table->rows = mkb_store_new(c->table->schema, ddl->err));
@@ -371,10 +358,7 @@ static bool convert(struct conversion *c)
         return false;
     c->builder.values.strict = mkb_ddl_is_strict(ddl);
     c->builder.values.alters = true;
-    if (!can_reshape(c))
-        return copy_rows(c);
-    return reshape_rows(c) &&
-           (!counter_falls || mkb_alter_visit_rows(ddl, c->table, NULL, pass_number, c));
+    return can_reshape(c) ? reshape_rows(c) : copy_rows(c);
 }
 
 bool mkb_alter_rows(struct mkb_draft *draft, const struct mkb_alter_plan *plan)

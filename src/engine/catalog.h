@@ -38,6 +38,11 @@ struct mkb_column_rules {
     struct mkb_slice comment;
 };
 
+static inline bool mkb_default_is_computed(const struct mkb_column_rules *rules)
+{
+    return rules->default_kind > MKB_DEFAULT_FIELD || rules->had_now;
+}
+
 static inline bool mkb_column_is_virtual(const struct mkb_column_rules *rules)
 {
     return rules->generated && !rules->stored;
@@ -140,6 +145,7 @@ struct mkb_table {
     uint32_t auto_increment_column;
     uint64_t next_auto_increment;  /* DML advances it */
     uint64_t tried_auto_increment; /* the largest in a row that did not move the counter */
+    uint64_t *kept_counters; /* what InnoDB knows of it if it loads the table again; by partition */
     struct mkb_instances instances[MKB_TABLE_CACHES];
 
     /*
@@ -231,6 +237,12 @@ static inline bool mkb_partition_value_less(const struct mkb_partitioning *parti
                                             int64_t b)
 {
     return partitioning->is_unsigned ? (uint64_t)a < (uint64_t)b : a < b;
+}
+
+/* A table without partitions counts as one. */
+static inline uint32_t mkb_partition_count(const struct mkb_table *table)
+{
+    return MKB_MAX(table->partitioning.count, 1);
 }
 
 /* The position of the partition that takes this value of the expression, or NULL; else 1526. */

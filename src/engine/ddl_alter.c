@@ -177,9 +177,10 @@ static bool carry_out(struct alteration *a, struct mkb_draft *draft, struct mkb_
         !mkb_pass_users(ddl->session, a->table, !copies, ddl->err) ||
         !mkb_draft_finish_in_engine(draft) || !mkb_alter_rows(draft, plan))
         return false;
-    if (pass_locks(a, busy))
+    if (pass_locks(a, busy) && mkb_alter_settle_counter(draft, plan))
         return true;
-    mkb_store_free(draft->table.rows);
+    if (draft->table.rows != a->table->rows)
+        mkb_store_free(draft->table.rows);
     return false;
 }
 

@@ -1,6 +1,7 @@
 /* DROP TABLE, which the server logs in its own words, and TRUNCATE. */
 #include "base/sql_error.h"
 #include "engine/ddl_context.h"
+#include "engine/row_auto_increment.h"
 #include "engine/transaction.h"
 
 enum fate {
@@ -327,8 +328,7 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
     table->rows = empty;
     table->order_is_unknown = false;
     table->holes = 0;
-    table->next_auto_increment = 1;
-    table->tried_auto_increment = 0;
+    mkb_auto_increment_set(table, 1);
     table->row_versions = 0;
     mkb_catalog_close_table(ddl->catalog, table);
     if (table->schema->transactional && mkb_ddl_logs_temporary(ddl) &&

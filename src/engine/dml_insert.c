@@ -56,7 +56,7 @@ static bool supply_missing(struct mkb_insertion *work)
             (schema->columns[i].type.kind == MKB_TYPE_GEOMETRY &&
              writer->dml.session->dialect->has[MKB_GEOMETRY_HAS_NO_IMPLICIT_VALUE]))
             return mkb_fail_no_default(schema, i, writer->dml.err);
-        if (!mkb_row_builder_set_default(&writer->row, i))
+        if (!writer->table->rules[i].had_now && !mkb_row_builder_set_default(&writer->row, i))
             return false;
     }
     return true;
@@ -75,8 +75,11 @@ static bool complete_row(struct mkb_insertion *work)
     const struct mkb_table *table = writer->table;
 
     for (uint32_t i = 0; work->computes_defaults && i < table->schema->column_count; i++) {
-        if (table->rules[i].default_kind > MKB_DEFAULT_FIELD && !mkb_bit(work->given, i) &&
-            !misses_now(work, i) && !give(writer, i, NULL))
+        if (!mkb_default_is_computed(&table->rules[i]) || mkb_bit(work->given, i) ||
+            misses_now(work, i))
+            continue;
+        if (!(table->rules[i].had_now ? mkb_row_builder_set_now(&writer->row, i)
+                                      : give(writer, i, NULL)))
             return false;
     }
     if (!mkb_row_builder_generate(&writer->row) ||

@@ -121,7 +121,7 @@ static bool plan_defaults(struct mkb_insertion *work)
     mkb_triggers_mark_assigned(table, MKB_TRIGGER_INSERT, work->written);
     for (uint32_t i = 0; i < table->schema->column_count; i++) {
         const struct mkb_column_rules *rules = &table->rules[i];
-        bool given = mkb_bit(work->given, i), computed = rules->default_kind > MKB_DEFAULT_FIELD;
+        bool given = mkb_bit(work->given, i), computed = mkb_default_is_computed(rules);
         bool updated = work->on_duplicate.count && mkb_bit(work->on_duplicate.written, i);
         bool missing =
             !given && mkb_insertion_lacks_default(table, i) &&

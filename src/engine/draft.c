@@ -3,6 +3,7 @@
 
 #include "base/sql_error.h"
 #include "base/text.h"
+#include "engine/row_auto_increment.h"
 
 struct mkb_draft_column *mkb_draft_column(const struct mkb_draft *draft, struct mkb_slice name)
 {
@@ -188,6 +189,13 @@ bool mkb_draft_finish(struct mkb_draft *draft)
 
 bool mkb_draft_finish_in_engine(struct mkb_draft *draft)
 {
+    struct mkb_table *table = &draft->table;
+
+    table->kept_counters = mkb_arena_new(&draft->ddl->catalog->arena, uint64_t,
+                                         mkb_partition_count(table), draft->ddl->err);
+    if (!table->kept_counters)
+        return false;
+    mkb_auto_increment_set(table, table->next_auto_increment);
     return check_row_format(draft) &&
            (draft->ddl->has[MKB_DATA_DICTIONARY] || mkb_draft_finish_foreign_keys(draft));
 }

@@ -170,7 +170,7 @@ bool mkb_engine_stop(struct mkb_engine *engine, struct mkb_error *err)
                               "a restart empties the MEMORY table '%.*s', and what a server logs "
                               "for that is not supported; drop the table first",
                               MKB_SHOW(table->schema->name));
-        if (!mkb_auto_increment_restart(engine->dialect, table, err))
+        if (!mkb_auto_increment_reload(engine->dialect, table, err))
             return false;
     }
     return true;

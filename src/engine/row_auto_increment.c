@@ -105,8 +105,8 @@ static uint64_t rows_wanted(const struct mkb_auto_increment *ids)
 
 /* InnoDB counts down the rows of a run, and a second run is only for those that are left. */
 static struct run reserve_in_innodb(struct mkb_auto_increment *ids,
-                                                const struct mkb_session *session,
-                                                struct mkb_table *table, uint64_t counter)
+                                    const struct mkb_session *session, struct mkb_table *table,
+                                    uint64_t counter)
 {
     const struct mkb_settings *settings = &session->settings;
     struct mkb_instances *instances = instances_of(session, table);
@@ -130,8 +130,8 @@ static struct run reserve_in_innodb(struct mkb_auto_increment *ids,
     return (struct run){value_after(settings, from - 1), ids->rows_left};
 }
 
-static struct run reserve(struct mkb_auto_increment *ids,
-                                      const struct mkb_session *session, struct mkb_table *table)
+static struct run reserve(struct mkb_auto_increment *ids, const struct mkb_session *session,
+                          struct mkb_table *table)
 {
     uint64_t counter = MKB_MAX(table->next_auto_increment, 1);
     uint64_t first = value_after(&session->settings, counter - 1);
@@ -220,12 +220,20 @@ bool mkb_auto_increment_assign(struct mkb_auto_increment *ids, struct mkb_row_bu
     return mkb_row_builder_set(row, table->auto_increment_column, &value);
 }
 
+/* InnoDB notes a value as it comes to the table, even if the row then turns out a duplicate. */
+static void keep_value(const struct mkb_row_builder *row, uint64_t value)
+{
+    if (row->kept_counter && value >= *row->kept_counter)
+        *row->kept_counter = value + (value < UINT64_MAX);
+}
+
 void mkb_auto_increment_tried(struct mkb_auto_increment *ids, const struct mkb_row_builder *row,
                               struct mkb_table *table, bool counts)
 {
     uint64_t value = value_of(table, row->fields);
 
     ids->rows_left -= ids->rows_left > 0;
+    keep_value(row, value);
     if (!counts && table->schema->transactional && table->partitioning.method == MKB_PARTITION_NONE)
         table->tried_auto_increment = MKB_MAX(table->tried_auto_increment, value);
     if (counts && value >= ids->reserved_to && !is_negative(table, row->fields))
@@ -282,6 +290,7 @@ void mkb_auto_increment_updated(const struct mkb_row_builder *row, struct mkb_ta
 {
     uint64_t value = type_of(table)->kind == MKB_TYPE_INTEGER ? value_of(table, row->fields) : 0;
 
+    keep_value(row, value);
     if (value && (by_upsert || !table->schema->transactional ||
                   table->partitioning.method != MKB_PARTITION_NONE ||
                   row->session->dialect->has[MKB_AUTO_INCREMENT_PERSISTS]))
@@ -296,29 +305,47 @@ void mkb_auto_increment_end(const struct mkb_auto_increment *ids, struct mkb_tab
         table->next_auto_increment = ids->next;
 }
 
-bool mkb_auto_increment_restart(const struct mkb_dialect *dialect, struct mkb_table *table,
-                                struct mkb_error *err)
+void mkb_auto_increment_set(struct mkb_table *table, uint64_t counter)
 {
-    struct mkb_slice *fields;
+    table->next_auto_increment = counter;
+    table->tried_auto_increment = 0;
+    for (uint32_t i = 0; i < mkb_partition_count(table); i++)
+        table->kept_counters[i] = counter;
+}
+
+bool mkb_auto_increment_recount(struct mkb_table *table, struct mkb_error *err)
+{
+    struct mkb_slice *fields = calloc(table->schema->column_count, sizeof *fields);
     struct mkb_scan *scan;
     struct mkb_found *row;
-    uint64_t largest = 0;
     bool read;
 
-    if (!table->has_auto_increment || !table->schema->transactional ||
-        type_of(table)->kind != MKB_TYPE_INTEGER || dialect->has[MKB_AUTO_INCREMENT_PERSISTS])
-        return true;
-    fields = calloc(table->schema->column_count, sizeof *fields);
     if (!fields)
         return mkb_fail_memory(err);
     scan = mkb_scan_open(table->rows, &(struct mkb_range){0}, err);
     while ((read = scan && mkb_scan_next(scan, &row, err)) && row) {
+        uint64_t *counter = &table->kept_counters[row->partition], value;
+
         mkb_row_split(table->schema, row->image, fields);
-        largest = MKB_MAX(largest, value_of(table, fields));
+        value = value_of(table, fields);
+        *counter = MKB_MAX(*counter, value + (value < largest_value(type_of(table))));
     }
     if (scan)
         mkb_scan_close(scan);
     free(fields);
-    table->next_auto_increment = largest + (largest < largest_value(type_of(table)));
+    table->next_auto_increment = 1;
+    for (uint32_t i = 0; i < mkb_partition_count(table); i++)
+        raise_counter(table, table->kept_counters[i]);
     return read;
+}
+
+bool mkb_auto_increment_reload(const struct mkb_dialect *dialect, struct mkb_table *table,
+                               struct mkb_error *err)
+{
+    if (!table->has_auto_increment || !table->schema->transactional ||
+        type_of(table)->kind != MKB_TYPE_INTEGER || dialect->has[MKB_DATA_DICTIONARY])
+        return true;
+    if (!dialect->has[MKB_AUTO_INCREMENT_PERSISTS])
+        mkb_auto_increment_set(table, 1);
+    return mkb_auto_increment_recount(table, err);
 }

@@ -47,8 +47,14 @@ void mkb_auto_increment_updated(const struct mkb_row_builder *row, struct mkb_ta
 
 void mkb_auto_increment_end(const struct mkb_auto_increment *ids, struct mkb_table *table);
 
-/* Where the counter is not kept on disk, it starts again after the largest value. */
-bool mkb_auto_increment_restart(const struct mkb_dialect *dialect, struct mkb_table *table,
-                                struct mkb_error *err);
+/* Gives the table and each of its partitions this counter. */
+void mkb_auto_increment_set(struct mkb_table *table, uint64_t counter);
+
+/* The counter becomes the highest that a partition has kept, or that its rows need. */
+bool mkb_auto_increment_recount(struct mkb_table *table, struct mkb_error *err);
+
+/* InnoDB loads the table again. A counter that is not on disk starts after the largest value. */
+bool mkb_auto_increment_reload(const struct mkb_dialect *dialect, struct mkb_table *table,
+                               struct mkb_error *err);
 
 #endif

@@ -99,6 +99,7 @@ void mkb_row_builder_next(struct mkb_row_builder *builder)
 {
     mkb_arena_reset(&builder->scratch);
     builder->size = 0;
+    builder->kept_counter = NULL;
 }
 
 /* Makes what was just packed the column's field. */
@@ -277,6 +278,7 @@ bool mkb_row_builder_finish(struct mkb_row_builder *builder, struct mkb_slice *i
     *partition = 0;
     if (builder->formulas.partition && !find_partition(builder, partition))
         return false;
+    builder->kept_counter = &builder->table->kept_counters[*partition];
     builder->size = builder->image.size = 0;
     mkb_row_join(&builder->image, builder->table->schema, builder->fields, NULL);
     *image = mkb_buf_slice(&builder->image);

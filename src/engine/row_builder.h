@@ -24,7 +24,8 @@ struct mkb_row_builder {
     struct mkb_arena *home;   /* where it lives */
     struct mkb_arena scratch; /* what one row needs */
     struct mkb_buf packed, image;
-    size_t size; /* of the fields that were packed for this row */
+    size_t size;            /* of the fields that were packed for this row */
+    uint64_t *kept_counter; /* that of its partition, once the row is finished */
 };
 
 /* A zeroed builder, or one that failed to open, can be closed. It must not move while open. */
