@@ -1,6 +1,5 @@
 #include "engine/dml_finder.h"
 
-#include "engine/dml_access_path.h"
 
 bool mkb_finder_open(struct mkb_finder *finder, const struct mkb_dml *dml, struct mkb_table *table,
                      const struct mkb_row_choice *choice, enum mkb_dml_source source)
@@ -73,21 +72,6 @@ static bool matches(void *context, const struct mkb_found *row, bool *match)
     return mkb_expr_test(&finder->eval, finder->where, match);
 }
 
-/* The row's sort key under `first`, which may be NULL, and then under the clustered key. */
-static bool place_row(struct mkb_finder *finder, const struct mkb_key *first)
-{
-    const struct mkb_schema *schema = finder->table->schema;
-    bool has_null;
-
-    finder->key.size = 0;
-    return (!first || mkb_row_sort_key(&finder->key, schema, first, finder->fields, &has_null,
-                                       finder->dml.err)) &&
-           (!mkb_rows_are_clustered(schema) || first == schema->keys ||
-            mkb_row_sort_key(&finder->key, schema, schema->keys, finder->fields, &has_null,
-                             finder->dml.err)) &&
-           mkb_buf_check(&finder->key, finder->dml.err);
-}
-
 static bool next_unlocked(struct mkb_finder *finder, struct mkb_found **row)
 {
     for (bool chosen = false; !chosen;) {
@@ -137,66 +121,6 @@ static bool own(struct mkb_finder *finder, struct mkb_found *row)
                           finder->dml.err);
 }
 
-static bool keep_candidate(struct mkb_finder *finder, const struct mkb_found *row)
-{
-    const struct mkb_schema *schema = finder->table->schema;
-    struct mkb_error *err = finder->dml.err;
-    struct mkb_candidate *candidate = mkb_list_add(&finder->candidates, err);
-    bool kept = true;
-
-    if (!candidate)
-        return false;
-    candidate->row = *row;
-    candidate->serial = finder->candidates.count;
-    if (!mkb_arena_copy(&finder->kept, row->image, &candidate->row.image, err))
-        return false;
-    if (!finder->in_table_order &&
-        !(place_row(finder, finder->follows) &&
-          mkb_arena_copy(&finder->kept, mkb_buf_slice(&finder->key), &candidate->place, err)))
-        return false;
-    if (!finder->order_count)
-        return true;
-    candidate->values = mkb_arena_new(&finder->kept, struct mkb_value, finder->order_count, err);
-    mkb_row_split(schema, candidate->row.image, finder->fields);
-    finder->values.arena = &finder->kept;
-    for (size_t i = 0; candidate->values && kept && i < finder->order_count; i++) {
-        bool used_zone = finder->values.used_zone;
-
-        kept = mkb_expr_eval(&finder->eval, finder->order[i].value, &candidate->values[i]);
-        /* A server sorts a column by its stored bytes. */
-        if (finder->order[i].value->kind == MKB_BOUND_COLUMN)
-            finder->values.used_zone = used_zone;
-    }
-    finder->values.arena = &finder->scratch;
-    return candidate->values && kept;
-}
-
-/* A SELECT reads a secondary key partition by partition. */
-static bool merges_partitions(const struct mkb_finder *finder)
-{
-    return finder->follows && (!finder->selected || finder->follows == finder->table->schema->keys);
-}
-
-/* A comparison that fails leaves its error, and from then on all rows are equal. */
-static int compare_candidates(const void *left, const void *right, void *context)
-{
-    const struct mkb_candidate *a = left, *b = right;
-    struct mkb_finder *finder = context;
-    int order = 0;
-
-    for (size_t i = 0; !order && !finder->dml.err->status && i < finder->order_count; i++) {
-        mkb_arena_reset(&finder->scratch);
-        if (mkb_value_order(&finder->values, &a->values[i], &b->values[i], &order) &&
-            finder->order[i].descending)
-            order = -order;
-    }
-    if (!order && !merges_partitions(finder))
-        order = MKB_COMPARE(a->row.partition, b->row.partition);
-    if (!order)
-        order = mkb_slice_compare(a->place, b->place);
-    return order ? order : MKB_COMPARE(a->serial, b->serial);
-}
-
 static bool find_ahead(struct mkb_finder *finder)
 {
     bool sorts = finder->order_count || !finder->in_table_order;
@@ -208,44 +132,21 @@ static bool find_ahead(struct mkb_finder *finder)
             return false;
         if (!row)
             break;
-        if (!keep_candidate(finder, row))
+        if (!mkb_finder_keep(finder, row))
             return false;
     }
     close_scan(finder);
-    finder->dml.err->status = MKB_OK; /* the sort has only this to report with */
-    if (sorts && finder->candidates.count > 1)
-        qsort_r(finder->candidates.items, finder->candidates.count, sizeof(struct mkb_candidate),
-                compare_candidates, finder);
-    finder->candidates.count = MKB_MIN(finder->candidates.count, wanted);
-    for (size_t i = 0; !finder->dml.err->status && i < finder->candidates.count; i++) {
-        if (!own(finder, &finder->candidates.items[i].row))
-            return false;
-    }
-    return !finder->dml.err->status;
-}
-
-/* Whether the table's own order is the one asked for. */
-static bool is_sorted_already(const struct mkb_finder *finder)
-{
-    const struct mkb_schema *schema = finder->table->schema;
-
-    if (!mkb_rows_are_clustered(schema) ||
-        finder->table->partitioning.method != MKB_PARTITION_NONE ||
-        finder->order_count > schema->keys[0].part_count)
+    if (sorts && !mkb_finder_sort(finder))
         return false;
-    for (size_t i = 0; i < finder->order_count; i++) {
-        const struct mkb_bound *value = finder->order[i].value;
-        const struct mkb_key_part *part = &schema->keys[0].parts[i];
-
-        if (value->kind != MKB_BOUND_COLUMN || value->source != finder->source ||
-            value->column != part->column || part->prefix ||
-            finder->order[i].descending != part->descending)
+    finder->candidates.count = MKB_MIN(finder->candidates.count, wanted);
+    for (size_t i = 0; i < finder->candidates.count; i++) {
+        if (!own(finder, &finder->candidates.items[i].row))
             return false;
     }
     return true;
 }
 
-static bool writes_key(const struct mkb_finder *finder, const struct mkb_key *key)
+bool mkb_finder_writes_key(const struct mkb_finder *finder, const struct mkb_key *key)
 {
     for (uint32_t i = 0; finder->written && key && i < key->part_count; i++) {
         if (mkb_bit(finder->written, key->parts[i].column))
@@ -254,51 +155,24 @@ static bool writes_key(const struct mkb_finder *finder, const struct mkb_key *ke
     return false;
 }
 
-/* Then a server goes by the clustered key, and not by a scan. */
-static bool moves_rows(const struct mkb_finder *finder)
-{
-    return finder->table->schema->clustered && writes_key(finder, finder->table->schema->keys);
-}
-
 /* A row whose key or partition changes could come up again later in the scan. */
 static bool may_meet_rows_twice(const struct mkb_finder *finder)
 {
-    return moves_rows(finder) || writes_key(finder, finder->plan.ranges->key) ||
+    const struct mkb_schema *schema = finder->table->schema;
+
+    return (mkb_rows_are_clustered(schema) && mkb_finder_writes_key(finder, schema->keys)) ||
+           mkb_finder_writes_key(finder, finder->plan.ranges->key) ||
            (finder->written && finder->table->partitioning.method != MKB_PARTITION_NONE);
 }
 
-/* Settles the order of the rows, and whether the planned scan gives them in it. */
-static bool plan_order(struct mkb_finder *finder)
+/* Whether the store's scans give the rows in the order in which the server comes to them. */
+static bool scans_in_order(const struct mkb_finder *finder)
 {
-    const struct mkb_schema *schema = finder->table->schema;
-    struct mkb_key_plan *plan = &finder->plan;
-    const struct mkb_key *planned = plan->ranges->key;
-    const struct mkb_key *clustered = mkb_rows_are_clustered(schema) ? schema->keys : NULL;
-    bool partitioned = finder->table->partitioning.method != MKB_PARTITION_NONE;
+    const struct mkb_key_plan *plan = &finder->plan;
 
-    if (plan->count == 1 && plan->points) {
-        finder->follows = planned;
-        finder->in_table_order = true;
-        return true;
-    }
-    if (finder->order_count)
-        finder->follows = planned == clustered ? clustered : NULL;
-    else if (!mkb_choose_access_key(finder, &finder->follows))
-        return false;
-    if (moves_rows(finder) && !finder->follows && !finder->order_count)
-        finder->follows = clustered;
-    /* Nothing but a scan tells in which order the rows of such a table lie. */
-    if (!clustered && planned != finder->follows && !finder->order_count) {
-        *plan = (struct mkb_key_plan){.ranges = plan->ranges, .count = 1};
-        *plan->ranges = (struct mkb_range){0};
-        planned = NULL;
-    }
-    if (partitioned)
-        finder->in_table_order = !planned && !finder->follows;
-    else
-        finder->in_table_order =
-            (planned ? planned : clustered) == (finder->follows ? finder->follows : clustered);
-    return true;
+    return !plan->merges &&
+           (finder->table->partitioning.method == MKB_PARTITION_NONE || plan->points ||
+            (plan->by_partition && !mkb_key_is_secondary(finder->table->schema, plan->ranges->key)));
 }
 
 static void plan_plain_read(struct mkb_finder *finder)
@@ -344,7 +218,7 @@ static void plan_locks(struct mkb_finder *finder)
          .semi_consistent = finder->written && !plan->sorts &&
                             session->transaction->isolation < MKB_REPEATABLE_READ,
          .unsure =
-             !(plan->points || (plan->no_key_can && !finder->order_count && !finder->selected)) ||
+             !plan->sure ||
              !finder->table->schema->transactional || finder->table->partitioning.method,
          .partitions = finder->partitions,
          .matches = matches,
@@ -374,21 +248,17 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
             return false;
         finder->left = holds ? finder->left : 0;
     }
-    if (finder->table && finder->where && mkb_settle_null_tests(finder, finder->where))
-        finder->left = 0;
     if (!finder->table || !finder->left)
         return true;
-    if (!mkb_key_plan_make(&finder->plan, finder->table, finder->where, finder->source,
-                           &finder->eval, finder->scope.values->arena, finder->dml.err))
+    if (!mkb_key_plan_make(finder))
         return false;
     if (finder->plan.impossible) {
         finder->left = 0;
         return true;
     }
-    if (!plan_order(finder))
-        return false;
-    if (is_sorted_already(finder))
+    if (!finder->plan.sorts)
         finder->order_count = 0;
+    finder->in_table_order = scans_in_order(finder);
     (finder->lock ? plan_locks : plan_plain_read)(finder);
     finder->ahead |= finder->order_count || !finder->in_table_order || may_meet_rows_twice(finder);
     return !finder->ahead || find_ahead(finder);
@@ -445,7 +315,7 @@ static bool admit_order(const struct mkb_finder *finder)
 {
     bool matters = finder->lock && (finder->found || finder->choice->has_limit);
 
-    return !matters || !finder->table || !finder->table->order_is_unknown || finder->follows ||
+    return !matters || !finder->table || !finder->table->order_is_unknown || !finder->plan.ranges || finder->plan.ranges->key ||
            finder->order_count ||
            mkb_refuse(finder->dml.err,
                       "new rows of varying length have filled the holes of this MyISAM table, so "

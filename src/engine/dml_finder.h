@@ -16,7 +16,7 @@ struct mkb_candidate {
     struct mkb_found row;
     struct mkb_value *values; /* of the orderings */
     struct mkb_slice place;   /* its sort key, if the scan is not in the order wanted */
-    size_t serial;
+    size_t pass, serial;     /* all rows of one pass come before those of the next */
 };
 
 struct mkb_finder {
@@ -41,7 +41,6 @@ struct mkb_finder {
     struct mkb_key_plan plan;
     size_t order_count, next_range;
     bool in_table_order;
-    const struct mkb_key *follows;   /* rows come in its order; NULL for a scan */
     struct mkb_scan *scan;           /* if it takes no locks */
     struct mkb_locking_scan locking; /* if it does */
     struct mkb_found row;
@@ -60,6 +59,13 @@ void mkb_finder_close(struct mkb_finder *finder);
 
 /* Binds the clauses and plans the scan. */
 bool mkb_finder_start(struct mkb_finder *finder, bool strict);
+
+/* Whether it finds rows for an UPDATE that may change the key, which may be NULL. */
+bool mkb_finder_writes_key(const struct mkb_finder *finder, const struct mkb_key *key);
+
+/* Adds the row that was tested last to the candidates; puts those in the server's order. */
+bool mkb_finder_keep(struct mkb_finder *finder, const struct mkb_found *row);
+bool mkb_finder_sort(struct mkb_finder *finder);
 
 /* Makes a finder that works `ahead` give its rows once more. */
 void mkb_finder_rewind(struct mkb_finder *finder);

@@ -174,3 +174,8 @@ void mkb_record_remove(struct mkb_store *store, struct mkb_record *record)
     store->shape++;
     free(record);
 }
+
+uint64_t mkb_store_file_size(const struct mkb_store *store)
+{
+    return mkb_store_count(store) * 24;
+}

@@ -362,3 +362,39 @@ void mkb_scan_step_back(struct mkb_scan *scan)
     scan->given = scan->rendered = false;
     scan->must_seek = true;
 }
+
+/* How many rows of its partition, and of those before, lie below the place where a scan starts. */
+static bool rank_start(struct mkb_scan *scan, uint32_t partition, double *rank,
+                       struct mkb_error *err)
+{
+    const struct mkb_serials *serials = &scan->store->generated.serials;
+    uint64_t serial = scan->serial + scan->range.backwards;
+
+    if ((scan->secondary && !mkb_index_build(scan->store, scan->key, err)) ||
+        !set_place(scan, partition, err))
+        return false;
+    *rank = (double)mkb_tree_rank(tree_of(scan), mkb_buf_slice(&scan->place));
+    if (!partition && mkb_serials_live(serials))
+        *rank += (double)mkb_serials_rank(serials, MKB_MIN(serial, serials->count));
+    return true;
+}
+
+bool mkb_store_estimate(struct mkb_store *store, const struct mkb_range *range, double *rows,
+                        struct mkb_error *err)
+{
+    struct mkb_range reversed = *range;
+    struct mkb_scan *first = mkb_scan_open(store, range, err), *last;
+    double from, to;
+    bool ok;
+
+    reversed.backwards = true;
+    ok = (last = first ? mkb_scan_open(first->store, &reversed, err) : NULL);
+    *rows = 0;
+    for (uint32_t i = 0; ok && i <= (first->secondary ? 0 : first_partition(store, &reversed)); i++) {
+        ok = rank_start(first, i, &from, err) && rank_start(last, i, &to, err);
+        *rows += ok && to > from ? to - from : 0;
+    }
+    mkb_scan_close(last);
+    mkb_scan_close(first);
+    return ok;
+}

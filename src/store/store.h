@@ -146,6 +146,13 @@ struct mkb_scan *mkb_scan_open(struct mkb_store *store, const struct mkb_range *
 bool mkb_scan_next(struct mkb_scan *scan, struct mkb_found **row, struct mkb_error *err);
 void mkb_scan_close(struct mkb_scan *scan);
 
+/* How many rows a scan would give, `deleted` ones too, without visiting them. */
+bool mkb_store_estimate(struct mkb_store *store, const struct mkb_range *range, double *rows,
+                        struct mkb_error *err);
+
+/* Of a MyISAM table's data. */
+uint64_t mkb_store_file_size(const struct mkb_store *store);
+
 /* Where a column of an altered table gets its values: an old column's bytes, or one field. */
 struct mkb_column_origin {
     bool kept;

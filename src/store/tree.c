@@ -289,19 +289,28 @@ struct mkb_tree_key *mkb_tree_next(const struct mkb_tree *tree, struct mkb_tree_
     return mkb_tree_seek(tree, mkb_tree_key_slice(leaf->keys[cursor->slot]), true, cursor);
 }
 
-struct mkb_tree_key *mkb_tree_seek_back(const struct mkb_tree *tree, struct mkb_slice probe)
+uint64_t mkb_tree_rank(const struct mkb_tree *tree, struct mkb_slice probe)
 {
     struct probe prepared = probe_of(tree, probe);
     const struct mkb_tree_leaf *node = tree->root;
+    uint64_t rank = 0;
 
-    for (uint32_t height = tree->height; node; height--) {
-        uint32_t before = count_before(node, &prepared, false);
+    for (uint32_t height = tree->height; node && height; height--) {
+        const struct branch *parent = (const struct branch *)node;
+        uint32_t child = child_for(node, &prepared);
 
-        if (!before || !height)
-            return before ? node->keys[before - 1] : NULL;
-        node = ((const struct branch *)node)->children[before - 1];
+        for (uint32_t slot = 0; slot < child; slot++)
+            rank += parent->sizes[slot];
+        node = parent->children[child];
     }
-    return NULL;
+    return node ? rank + count_before(node, &prepared, false) : 0;
+}
+
+struct mkb_tree_key *mkb_tree_seek_back(const struct mkb_tree *tree, struct mkb_slice probe)
+{
+    uint64_t rank = mkb_tree_rank(tree, probe);
+
+    return rank ? mkb_tree_at(tree, rank - 1) : NULL;
 }
 
 struct mkb_tree_key *mkb_tree_find(const struct mkb_tree *tree, struct mkb_slice probe)

@@ -46,6 +46,8 @@ struct mkb_tree_key *mkb_tree_next(const struct mkb_tree *tree, struct mkb_tree_
 /* The last key that is below `probe`, or NULL. */
 struct mkb_tree_key *mkb_tree_seek_back(const struct mkb_tree *tree, struct mkb_slice probe);
 struct mkb_tree_key *mkb_tree_find(const struct mkb_tree *tree, struct mkb_slice probe);
+/* How many keys are below `probe`. */
+uint64_t mkb_tree_rank(const struct mkb_tree *tree, struct mkb_slice probe);
 struct mkb_tree_key *mkb_tree_at(const struct mkb_tree *tree, uint64_t rank);
 
 /* Empties the tree, and passes each key to `release`. */

@@ -83,3 +83,25 @@ bool mkb_row_sort_key(struct mkb_buf *out, const struct mkb_schema *schema,
     }
     return mkb_buf_check(out, err);
 }
+
+uint32_t mkb_server_field_size(const struct mkb_type *type)
+{
+    if (mkb_type_is_short_string(type))
+        return type->max_bytes + (type->kind == MKB_TYPE_VARCHAR ? type->prefix_size : 0);
+    return type->prefix_size ? type->prefix_size + sizeof(uint64_t) : type->fixed_size;
+}
+
+uint32_t mkb_server_row_size(const struct mkb_schema *schema)
+{
+    uint32_t size = 0, bits = 0;
+    bool fixed = true;
+
+    for (uint32_t i = 0; i < schema->column_count; i++) {
+        const struct mkb_type *type = &schema->columns[i].type;
+
+        size += mkb_server_field_size(type);
+        bits += schema->columns[i].nullable;
+        fixed &= !type->prefix_size || type->kind == MKB_TYPE_CHAR;
+    }
+    return size + (uint32_t)mkb_bitmap_size(bits + fixed);
+}

@@ -32,6 +32,10 @@ uint8_t *mkb_row_start(struct mkb_buf *out, const struct mkb_schema *schema, siz
 void mkb_row_join(struct mkb_buf *out, const struct mkb_schema *schema,
                   const struct mkb_slice *fields, const uint8_t *present);
 
+/* The bytes that a server sets aside for such a field, and for a row, in its own memory. */
+uint32_t mkb_server_field_size(const struct mkb_type *type);
+uint32_t mkb_server_row_size(const struct mkb_schema *schema);
+
 /* Appends the sort key of a row under `key`. NULL sorts first, and sets `*has_null`. */
 bool mkb_row_sort_key(struct mkb_buf *out, const struct mkb_schema *schema,
                       const struct mkb_key *key, const struct mkb_slice *fields, bool *has_null,

@@ -1,0 +1,113 @@
+/* The rows that a finder takes ahead of their turn, and their order. */
+#include "engine/dml_finder.h"
+#include "store/entries.h"
+
+/* Notes where the row stands in the order in which the server comes to it. */
+static bool place_candidate(struct mkb_finder *finder, struct mkb_candidate *candidate)
+{
+    const struct mkb_schema *schema = finder->table->schema;
+    const struct mkb_key_plan *plan = &finder->plan;
+    const struct mkb_range *range = &plan->ranges[finder->next_range - 1];
+    bool secondary = mkb_key_is_secondary(schema, range->key), has_null;
+    struct mkb_error *err = finder->dml.err;
+
+    candidate->pass = plan->merges ? plan->clustered_last && !secondary : finder->next_range;
+    finder->key.size = 0;
+    if (plan->by_partition)
+        mkb_put_be(&finder->key, candidate->row.partition, MKB_PARTITION_SIZE);
+    if ((secondary && !plan->merges &&
+         !mkb_row_sort_key(&finder->key, schema, range->key, finder->fields, &has_null, err)) ||
+        !mkb_store_row_id(finder->table->rows, &candidate->row, &finder->key, err))
+        return false;
+    mkb_put_be(&finder->key, candidate->row.partition, MKB_PARTITION_SIZE);
+    for (size_t i = 0; range->backwards && i < finder->key.size; i++)
+        finder->key.data[i] ^= 0xff;
+    return mkb_buf_check(&finder->key, err) &&
+           mkb_arena_copy(&finder->kept, mkb_buf_slice(&finder->key), &candidate->place, err);
+}
+
+bool mkb_finder_keep(struct mkb_finder *finder, const struct mkb_found *row)
+{
+    const struct mkb_schema *schema = finder->table->schema;
+    struct mkb_error *err = finder->dml.err;
+    struct mkb_candidate *candidate = mkb_list_add(&finder->candidates, err);
+    bool kept = true;
+
+    if (!candidate)
+        return false;
+    candidate->row = *row;
+    candidate->serial = finder->candidates.count;
+    if (!mkb_arena_copy(&finder->kept, row->image, &candidate->row.image, err))
+        return false;
+    if (!finder->in_table_order && !place_candidate(finder, candidate))
+        return false;
+    if (!finder->order_count)
+        return true;
+    candidate->values = mkb_arena_new(&finder->kept, struct mkb_value, finder->order_count, err);
+    mkb_row_split(schema, candidate->row.image, finder->fields);
+    finder->values.arena = &finder->kept;
+    for (size_t i = 0; candidate->values && kept && i < finder->order_count; i++) {
+        bool used_zone = finder->values.used_zone;
+
+        kept = mkb_expr_eval(&finder->eval, finder->order[i].value, &candidate->values[i]);
+        /* A server sorts a column by its stored bytes. */
+        if (finder->order[i].value->kind == MKB_BOUND_COLUMN)
+            finder->values.used_zone = used_zone;
+    }
+    finder->values.arena = &finder->scratch;
+    return candidate->values && kept;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct mkb_candidate *a = left, *b = right;
+    int order = mkb_slice_compare(a->place, b->place);
+
+    return order ? order : MKB_COMPARE(b->pass, a->pass);
+}
+
+/* A row that several keys of a merge have found is kept for its last pass. */
+static void drop_repeats(struct mkb_finder *finder)
+{
+    struct mkb_candidate *items = finder->candidates.items;
+    size_t kept = 1;
+
+    qsort(items, finder->candidates.count, sizeof *items, compare_places);
+    for (size_t i = 1; i < finder->candidates.count; i++) {
+        if (!mkb_slice_equal(items[i].place, items[kept - 1].place))
+            items[kept++] = items[i];
+    }
+    finder->candidates.count = kept;
+}
+
+/* A comparison that fails leaves its error, and from then on all rows are equal. */
+static int compare_candidates(const void *left, const void *right, void *context)
+{
+    const struct mkb_candidate *a = left, *b = right;
+    struct mkb_finder *finder = context;
+    int order = 0;
+
+    for (size_t i = 0; !order && !finder->dml.err->status && i < finder->order_count; i++) {
+        mkb_arena_reset(&finder->scratch);
+        if (mkb_value_order(&finder->values, &a->values[i], &b->values[i], &order) &&
+            finder->order[i].descending)
+            order = -order;
+    }
+    if (!order)
+        order = MKB_COMPARE(a->pass, b->pass);
+    if (!order)
+        order = mkb_slice_compare(a->place, b->place);
+    return order ? order : MKB_COMPARE(a->serial, b->serial);
+}
+
+bool mkb_finder_sort(struct mkb_finder *finder)
+{
+    if (finder->candidates.count < 2)
+        return true;
+    if (finder->plan.merges)
+        drop_repeats(finder);
+    finder->dml.err->status = MKB_OK; /* the sort has only this to report with */
+    qsort_r(finder->candidates.items, finder->candidates.count, sizeof(struct mkb_candidate),
+            compare_candidates, finder);
+    return !finder->dml.err->status;
+}

@@ -1,0 +1,404 @@
+/* The choice among a scan, the ranges of one key, a merge of several keys' ranges, and a lookup. */
+#include <float.h>
+#include <math.h>
+
+#include "engine/planner.h"
+#include "store/generated.h"
+
+struct choice {
+    struct mkb_planner *planner;
+    struct mkb_finder *finder;
+    struct mkb_statistics statistics;
+    struct mkb_path *paths; /* one for each key; with no ranges if it is of no use */
+
+    /* The best so far: no path for a scan, and several for a merge. */
+    struct mkb_path *taken;
+    size_t taken_count;
+    double rows, cost;
+    const struct mkb_planned_key *scanned; /* all of which is read in place of the table */
+    bool backwards, ordered;
+};
+
+static bool holds_column(const struct mkb_key *key, uint32_t column)
+{
+    return mkb_find_key_part(key->parts, key->part_count, &(struct mkb_key_part){column}) <
+           key->part_count;
+}
+
+static bool is_read(const struct mkb_finder *finder, uint32_t column)
+{
+    for (size_t i = 0; i < finder->order_count; i++) {
+        if (mkb_bound_reads(finder->order[i].value, finder->source, column))
+            return true;
+    }
+    return mkb_bit(finder->selected, column) ||
+           (finder->where && mkb_bound_reads(finder->where, finder->source, column));
+}
+
+static bool covers(const struct mkb_finder *finder, const struct mkb_planned_key *key)
+{
+    const struct mkb_schema *schema = finder->table->schema;
+
+    for (uint32_t i = 0; finder->selected && i < schema->column_count; i++) {
+        if (!holds_column(key->key, i) &&
+            !(mkb_rows_are_clustered(schema) && holds_column(schema->keys, i)) && is_read(finder, i))
+            return false;
+    }
+    return finder->selected;
+}
+
+/* A SELECT scans the shortest key that has all its columns, rather than the table. */
+static const struct mkb_planned_key *shortest_cover(const struct choice *choice)
+{
+    const struct mkb_planner *planner = choice->planner;
+    bool weighs_clustered = planner->has[MKB_RANGES_COST_LITTLE];
+    const struct mkb_planned_key *best = NULL;
+
+    for (uint32_t i = 0; i < planner->key_count; i++) {
+        const struct mkb_planned_key *key = &planner->keys[i];
+
+        if (covers(choice->finder, key) &&
+            (!best || (best->clustered && !weighs_clustered) ||
+             mkb_entry_size(&choice->statistics, key) < mkb_entry_size(&choice->statistics, best)))
+            best = key;
+    }
+    return best && !weighs_clustered && planner->keys->clustered &&
+                   best->key->part_count >= planner->schema->column_count &&
+                   covers(choice->finder, planner->keys)
+               ? planner->keys
+               : best;
+}
+
+static void take(struct choice *choice, struct mkb_path *paths, size_t count, double rows,
+                 double cost)
+{
+    choice->taken = paths;
+    choice->taken_count = count;
+    choice->rows = rows;
+    choice->cost = cost;
+}
+
+/* Counting by such a key would store every generated row of a large table. */
+static bool is_dear_to_count(const struct choice *choice, const struct mkb_planned_key *key)
+{
+    const struct mkb_generated *generated = mkb_store_generated(choice->planner->table->rows);
+
+    return !choice->statistics.exact && mkb_serials_live(&generated->serials) &&
+           !generated->ordered[key->key - choice->planner->schema->keys];
+}
+
+static bool weigh_keys(struct choice *choice)
+{
+    for (uint32_t i = 0; i < choice->planner->key_count; i++) {
+        struct mkb_path *path = &choice->paths[i];
+
+        if (choice->taken && path->ranges.count && is_dear_to_count(choice, path->key))
+            path->ranges.count = 0;
+        if (!path->ranges.count)
+            continue;
+        if (!mkb_path_weigh(&choice->statistics, path, covers(choice->finder, path->key)))
+            return false;
+        if (path->cost < choice->cost)
+            take(choice, path, 1, path->rows, path->cost);
+    }
+    return true;
+}
+
+/* Leaves `best` without ranges if no key is cheaper than what has been taken. */
+static bool weigh_member(struct choice *choice, const struct mkb_key_sets *member,
+                         struct mkb_path *best)
+{
+    struct mkb_planner *planner = choice->planner;
+
+    best->cost = choice->cost;
+    for (uint32_t i = 0; i < planner->key_count; i++) {
+        struct mkb_path path;
+
+        if (!mkb_intervals_start_key(member->of_key[i]) ||
+            is_dear_to_count(choice, &planner->keys[i]))
+            continue;
+        if (!mkb_path_make(planner, &planner->keys[i], member->of_key[i], &path) ||
+            !mkb_path_weigh(&choice->statistics, &path, true))
+            return false;
+        if (path.cost < best->cost)
+            *best = path;
+    }
+    return true;
+}
+
+/* Stirling's estimate of the comparisons that put so many row ids in a tree. */
+static double comparisons_to_sort(double rows)
+{
+    return 2 * (log(2 * M_PI * (rows + 1)) / 2 + (rows + 1) * (log(rows + 1) - 1)) / M_LN2;
+}
+
+static bool weigh_union(struct choice *choice, const struct mkb_key_union *either)
+{
+    const struct mkb_statistics *statistics = &choice->statistics;
+    size_t count = either->members.count;
+    struct mkb_path *paths =
+        mkb_arena_new(choice->planner->arena, struct mkb_path, count, choice->planner->err);
+    double cost = 0, rows = 0, fetched = 0;
+    bool in_table_order = true;
+
+    for (size_t i = 0; paths && i < count; i++) {
+        if (!weigh_member(choice, either->members.items[i], &paths[i]))
+            return false;
+        if (!paths[i].ranges.count)
+            return true;
+        cost += paths[i].cost;
+        rows += paths[i].rows;
+        fetched += paths[i].key->clustered ? 0 : paths[i].rows;
+        in_table_order &= paths[i].in_table_order;
+    }
+    if (!paths || rows >= statistics->rows)
+        return paths;
+    if (in_table_order)
+        cost += rows * log2((double)count) * statistics->comparison +
+                mkb_cost_of_sweep(statistics, rows);
+    else
+        cost += ((fetched < rows ? fetched : 0) + comparisons_to_sort(fetched)) *
+                    statistics->comparison +
+                mkb_cost_of_sweep(statistics, fetched);
+    if (cost < choice->cost) {
+        take(choice, paths, count, rows, cost);
+        choice->finder->plan.clustered_last = !in_table_order;
+    }
+    return true;
+}
+
+static bool can_look_up(const struct choice *choice, const struct mkb_path *path)
+{
+    return path->ranges.count &&
+           mkb_condition_fixing(choice->planner->condition, path->key->parts->column);
+}
+
+/* A SELECT also prices the lookup of a value by other rules, and prefers it where that is close. */
+static void weigh_lookups(struct choice *choice)
+{
+    const struct mkb_statistics *statistics = &choice->statistics;
+    double read = choice->taken ? choice->cost : statistics->pages * statistics->page;
+    double least = DBL_MAX, best_read = 0;
+    struct mkb_path *best = NULL;
+
+    for (uint32_t i = 0; i < choice->planner->key_count; i++) {
+        struct mkb_path *path = &choice->paths[i];
+        double cost;
+
+        if (!can_look_up(choice, path))
+            continue;
+        cost = mkb_cost_of_lookup(statistics, path, covers(choice->finder, path->key),
+                                  statistics->rows);
+        if (cost + path->rows * statistics->row < least) {
+            least = cost + path->rows * statistics->row;
+            best_read = cost;
+            best = path;
+        }
+    }
+    if (best && (best == choice->taken || (best->rows < choice->rows && best_read <= read) ||
+                 (choice->scanned && !choice->taken && choice->planner->schema->transactional) ||
+                 least <= read + choice->rows * statistics->row)) {
+        take(choice, best, 1, best->rows, best_read);
+        choice->finder->plan.by_ref = best->ranges.count == 1 && mkb_range_is_point(best->ranges.items);
+    }
+}
+
+static bool is_fixed(const struct choice *choice, uint32_t column)
+{
+    const struct mkb_condition *test = mkb_condition_fixing(choice->planner->condition, column);
+
+    /* Many texts equal one number. */
+    return test && test->value_count &&
+           (test->values[0]->result == MKB_VALUE_STRING
+                ? test->values[0]->coercibility > MKB_COLLATION_OF_COLUMN
+                : !mkb_type_has_collation(&choice->planner->schema->columns[column].type));
+}
+
+/* Whether the key, or with none any order at all, gives that of ORDER BY. */
+static bool gives_order(const struct choice *choice, const struct mkb_planned_key *key,
+                        bool *backwards)
+{
+    const struct mkb_finder *finder = choice->finder;
+    uint32_t part = 0, matched = 0, count = key ? key->part_count : 0;
+
+    for (size_t i = 0; i < finder->order_count; i++) {
+        const struct mkb_bound *value = finder->order[i].value;
+        bool reversed;
+
+        if (value->kind != MKB_BOUND_COLUMN || value->source != finder->source)
+            return false;
+        if (is_fixed(choice, value->column))
+            continue;
+        while (part < count && is_fixed(choice, key->parts[part].column))
+            part++;
+        if (part == count || key->parts[part].column != value->column || key->parts[part].prefix)
+            return false;
+        reversed = finder->order[i].descending != key->parts[part++].descending;
+        if (matched++ && reversed != *backwards)
+            return false;
+        *backwards = reversed;
+    }
+    return true;
+}
+
+/* Whether reading a key until LIMIT has its rows beats reading what was taken, and sorting that. */
+static bool order_pays(const struct choice *choice, const struct mkb_planned_key *key)
+{
+    const struct mkb_finder *finder = choice->finder;
+    const struct mkb_statistics *statistics = &choice->statistics;
+    bool whole_rows = key->clustered || covers(finder, key);
+    double wanted = fmin((double)finder->left + (double)finder->to_skip, statistics->rows);
+    double scan = statistics->pages * statistics->page, read = choice->taken ? choice->cost : scan;
+
+    if (!finder->selected &&
+        (choice->taken || !finder->choice->has_limit || mkb_finder_writes_key(finder, key->key)))
+        return false;
+    if (whole_rows && choice->taken_count != 1)
+        return true;
+    if (!whole_rows && (!finder->choice->has_limit || is_dear_to_count(choice, key)))
+        return false;
+    wanted = fmin(floor(wanted * statistics->rows / fmax(choice->rows, 1)), statistics->rows);
+    return wanted * fmin(1, scan) < read + (choice->planner->has[MKB_RANGES_COST_LITTLE] ? 0.001 : 0);
+}
+
+static void choose_order(struct choice *choice)
+{
+    struct mkb_planner *planner = choice->planner;
+
+    if (gives_order(choice, NULL, &choice->backwards))
+        return;
+    if (choice->taken_count == 1 && gives_order(choice, choice->taken->key, &choice->backwards)) {
+        choice->ordered = true;
+        return;
+    }
+    for (uint32_t i = 0; !choice->ordered && i < planner->key_count; i++) {
+        struct mkb_path *path = &choice->paths[i];
+
+        choice->ordered = gives_order(choice, &planner->keys[i], &choice->backwards) &&
+                          order_pays(choice, &planner->keys[i]);
+        if (choice->ordered) {
+            choice->scanned = &planner->keys[i];
+            choice->finder->plan.by_ref = false;
+            take(choice, path, path->ranges.count && choice->finder->selected, 0, 0);
+        }
+    }
+    choice->finder->plan.sorts = !choice->ordered;
+    choice->backwards &= choice->ordered;
+}
+
+/* MySQL reads a key partition by partition, but for the ranges of a statement that writes. */
+static bool merges_partitions(const struct choice *choice)
+{
+    const struct mkb_finder *finder = choice->finder;
+    const struct mkb_statement *statement = finder->dml.session->running.statement;
+
+    return choice->ordered || choice->taken_count > 1 ||
+           choice->planner->has[MKB_KEYS_ARE_READ_ACROSS_PARTITIONS] ||
+           (choice->taken_count && !finder->plan.by_ref &&
+            (!statement || statement->kind != MKB_STATEMENT_SELECT));
+}
+
+static bool write_plan(const struct choice *choice)
+{
+    struct mkb_planner *planner = choice->planner;
+    struct mkb_key_plan *plan = &choice->finder->plan;
+    const struct mkb_planned_key *key = choice->taken_count ? choice->taken->key : choice->scanned;
+    size_t count = !choice->taken_count;
+
+    for (size_t i = 0; i < choice->taken_count; i++)
+        count += choice->taken[i].ranges.count;
+    if (!(plan->ranges = mkb_arena_new(planner->arena, struct mkb_range, count, planner->err)))
+        return false;
+    if (!choice->taken_count)
+        plan->ranges[plan->count++] =
+            (struct mkb_range){.key = key ? key->key : NULL, .backwards = choice->backwards};
+    plan->points = choice->taken_count == 1;
+    for (size_t i = 0; i < choice->taken_count; i++) {
+        for (size_t j = 0; j < choice->taken[i].ranges.count; j++, plan->count++) {
+            struct mkb_range *range =
+                &plan->ranges[choice->backwards ? count - 1 - plan->count : plan->count];
+
+            *range = choice->taken[i].ranges.items[j];
+            range->backwards = choice->backwards && !range->unique;
+            plan->points &= range->unique;
+        }
+    }
+    plan->merges = choice->taken_count > 1;
+    plan->covers = key && !plan->merges && !key->clustered && covers(choice->finder, key);
+    plan->by_partition = !key || !merges_partitions(choice);
+    return true;
+}
+
+/* An UPDATE that may move rows finds them all first, by the clustered key and not by a scan. */
+static void avoid_moving_rows(struct choice *choice)
+{
+    const struct mkb_planned_key *first = choice->planner->keys;
+
+    if (!choice->taken_count && !choice->scanned && !choice->finder->plan.sorts &&
+        first->clustered && mkb_finder_writes_key(choice->finder, first->key)) {
+        choice->scanned = first;
+        choice->ordered = true;
+    }
+}
+
+static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets)
+{
+    struct mkb_finder *finder = choice->finder;
+    struct mkb_statistics *statistics = &choice->statistics;
+    bool limited = finder->choice->has_limit && !(finder->selected && finder->order_count);
+
+    if (!mkb_statistics_read(statistics, choice->planner))
+        return false;
+    choice->rows = statistics->rows;
+    choice->cost = mkb_cost_of_table_scan(statistics, limited ? finder->left : UINT64_MAX);
+    if ((choice->scanned = shortest_cover(choice)))
+        choice->cost = fmin(choice->cost, fmax(choice->rows, 1) * statistics->row +
+                                              mkb_cost_of_entries(statistics, choice->scanned,
+                                                                  fmax(choice->rows, 1)));
+    if (choice->scanned && is_dear_to_count(choice, choice->scanned) && !finder->lock)
+        choice->scanned = NULL;
+    if (!weigh_keys(choice))
+        return false;
+    for (size_t i = 0; sets && i < sets->unions.count; i++) {
+        if (!weigh_union(choice, &sets->unions.items[i]))
+            return false;
+    }
+    finder->plan.impossible = choice->taken && !choice->rows;
+    finder->plan.sure = (statistics->exact || finder->plan.no_key_can) && choice->taken_count < 2;
+    if (finder->selected)
+        weigh_lookups(choice);
+    choose_order(choice);
+    avoid_moving_rows(choice);
+    return true;
+}
+
+bool mkb_planner_choose(struct mkb_planner *planner, const struct mkb_key_sets *sets)
+{
+    struct mkb_finder *finder = planner->finder;
+    struct choice choice = {planner, finder};
+    struct mkb_path *one_row = NULL;
+    uint32_t usable = 0;
+
+    choice.paths =
+        mkb_arena_new(planner->arena, struct mkb_path, planner->key_count + 1, planner->err);
+    for (uint32_t i = 0; choice.paths && sets && i < planner->key_count; i++) {
+        struct mkb_path *path = &choice.paths[i];
+
+        if (!mkb_intervals_start_key(sets->of_key[i]))
+            continue;
+        if (!mkb_path_make(planner, &planner->keys[i], sets->of_key[i], path))
+            return false;
+        usable++;
+        if (!one_row && path->ranges.count == 1 && path->ranges.items->unique)
+            one_row = path;
+    }
+    finder->plan.no_key_can = !usable && !(sets && sets->unions.count);
+    /* Nothing is cheaper than the only key's one row, and a SELECT does not even look. */
+    if (one_row && (usable == 1 || finder->selected) && mkb_store_count(planner->table->rows)) {
+        take(&choice, one_row, 1, 1, 0);
+        finder->plan.by_ref = finder->selected;
+        finder->plan.sure = true;
+        return write_plan(&choice);
+    }
+    return choice.paths && weigh_all(&choice, sets) && write_plan(&choice);
+}

@@ -1,0 +1,407 @@
+/* What a server makes of a condition before it looks at any key. */
+#include "base/sql_error.h"
+#include "dialect/charset.h"
+#include "engine/expr_operand.h"
+#include "engine/planner.h"
+
+/* The columns that the ANDs around a condition hold to one value. */
+struct fixed_column {
+    const struct mkb_condition *by;
+    struct mkb_slice field;
+    bool anywhere; /* the value takes its place not only in =, < and the like */
+};
+
+typedef MKB_LIST(struct fixed_column) fixed_columns;
+
+static bool reads_row(const struct mkb_planner *planner, const struct mkb_bound *bound)
+{
+    return bound->sources >> planner->finder->source & 1;
+}
+
+static bool is_column(const struct mkb_planner *planner, const struct mkb_bound *bound)
+{
+    return bound->kind == MKB_BOUND_COLUMN && reads_row(planner, bound);
+}
+
+/* Whether the server compares the two in the column's own order. */
+static bool orders_alike(const struct mkb_type *type, const struct mkb_bound *bound,
+                         const struct mkb_value *value)
+{
+    bool text = value->kind == MKB_VALUE_STRING && !value->is_hex_literal && !value->origin;
+
+    if (mkb_type_has_collation(type))
+        return value->kind == MKB_VALUE_STRING && (bound->coercibility > MKB_COLLATION_OF_COLUMN ||
+                                                   value->collation == type->collation);
+    if (mkb_type_has_date(type))
+        return text || mkb_value_has_date(value);
+    if (type->kind == MKB_TYPE_TIME)
+        return text || value->kind == MKB_VALUE_TIME;
+    if (type->kind == MKB_TYPE_BIT)
+        return mkb_value_is_integer(value) || value->is_hex_literal;
+    if (mkb_type_is_exact(type) && value->kind == MKB_VALUE_DOUBLE)
+        return false;
+    if (mkb_type_is_number(type))
+        return mkb_value_is_number(value) || (text && type->kind == MKB_TYPE_INTEGER);
+    return mkb_type_is_address(type) && text;
+}
+
+static bool pack(struct mkb_planner *planner, const struct mkb_type *type,
+                 const struct mkb_value *value, bool strict)
+{
+    planner->packed.size = 0;
+    planner->values.strict = strict;
+    return mkb_value_pack(&planner->values, type, value, &planner->packed) &&
+           mkb_buf_check(&planner->packed, &planner->trial);
+}
+
+static bool check_memory(struct mkb_planner *planner)
+{
+    return planner->trial.status != MKB_NO_MEMORY || mkb_fail_memory(planner->err);
+}
+
+bool mkb_planner_store(struct mkb_planner *planner, uint32_t column,
+                       const struct mkb_bound *operand, struct mkb_stored *stored)
+{
+    const struct mkb_type *type = &planner->schema->columns[column].type;
+    struct mkb_value value, held;
+    bool fits;
+
+    *stored = (struct mkb_stored){MKB_STORED_UNFIT};
+    planner->values.strict = true;
+    if (!mkb_expr_eval(&planner->eval, operand, &value))
+        return check_memory(planner);
+    if (value.kind == MKB_VALUE_NULL)
+        stored->fit = MKB_STORED_NULL;
+    if (!orders_alike(type, operand, &value))
+        return true;
+    fits = pack(planner, type, &value, true);
+    if (!fits && !(planner->trial.status == MKB_SQL_ERROR &&
+                   planner->trial.sql_code == ER_WARN_DATA_OUT_OF_RANGE &&
+                   mkb_type_is_exact(type) && pack(planner, type, &value, false)))
+        return check_memory(planner);
+    if (!mkb_arena_copy(planner->arena, mkb_buf_slice(&planner->packed), &stored->field,
+                        planner->err))
+        return false;
+    if (mkb_value_unpack(&planner->values, type, stored->field, &held) &&
+        mkb_operand_compare(&planner->values, type->collation, &held, &value, &stored->order))
+        stored->fit = fits ? MKB_STORED_FITS : MKB_STORED_OUT_OF_RANGE;
+    return check_memory(planner);
+}
+
+static bool is_comparison(enum mkb_operator op)
+{
+    return op >= MKB_OP_EQUAL && op <= MKB_OP_NULL_SAFE_EQUAL;
+}
+
+static enum mkb_operator orient(enum mkb_operator op, bool mirrored, bool negated)
+{
+    bool less = op == MKB_OP_LESS || op == MKB_OP_LESS_EQUAL;
+    bool inclusive = op == MKB_OP_LESS_EQUAL || op == MKB_OP_GREATER_EQUAL;
+
+    if (less != (mirrored != negated))
+        return inclusive != negated ? MKB_OP_LESS_EQUAL : MKB_OP_LESS;
+    return inclusive != negated ? MKB_OP_GREATER_EQUAL : MKB_OP_GREATER;
+}
+
+static void find_column(const struct mkb_planner *planner, struct mkb_condition *condition)
+{
+    const struct mkb_bound *test = condition->test;
+    enum mkb_operator op = test->expr->op;
+    bool mirrored = is_comparison(op) && is_column(planner, test->args[1]);
+    bool has_no_opposite = op == MKB_OP_NULL_SAFE_EQUAL || op == MKB_OP_LIKE;
+
+    if (!is_column(planner, test->args[mirrored]) || (has_no_opposite && condition->negated) ||
+        !(is_comparison(op) || op == MKB_OP_IS_NULL || (op >= MKB_OP_IN && op <= MKB_OP_LIKE)))
+        return;
+    condition->values = test->args + !mirrored;
+    condition->value_count = test->arg_count - 1;
+    for (size_t i = 0; i < condition->value_count; i++) {
+        if (reads_row(planner, condition->values[i]))
+            return;
+    }
+    condition->column = test->args[mirrored]->column;
+    if (op >= MKB_OP_LESS && op <= MKB_OP_GREATER_EQUAL) {
+        condition->op = orient(op, mirrored, condition->negated);
+        return;
+    }
+    condition->excludes = condition->negated != (op == MKB_OP_NOT_EQUAL);
+    condition->op =
+        op == MKB_OP_NOT_EQUAL || (op == MKB_OP_IN && test->arg_count == 2) ? MKB_OP_EQUAL : op;
+}
+
+static bool translate(struct mkb_planner *planner, const struct mkb_bound *bound, bool negated,
+                      struct mkb_condition *condition);
+
+static bool add_parts(struct mkb_planner *planner, const struct mkb_bound *junction, bool negated,
+                      struct mkb_condition *condition)
+{
+    for (size_t i = 0; i < junction->arg_count; i++) {
+        struct mkb_condition part;
+
+        if (!translate(planner, junction->args[i], negated, &part))
+            return false;
+        for (size_t j = 0; j < (part.kind == condition->kind ? part.parts.count : 1); j++) {
+            if (!mkb_list_push_in(planner->arena, &condition->parts,
+                                  part.kind == condition->kind ? part.parts.items[j] : part,
+                                  planner->err))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool translate(struct mkb_planner *planner, const struct mkb_bound *bound, bool negated,
+                      struct mkb_condition *condition)
+{
+    bool is_and = mkb_bound_is(bound, MKB_OP_AND);
+
+    if (mkb_bound_is(bound, MKB_OP_NOT))
+        return translate(planner, bound->args[0], !negated, condition);
+    *condition = (struct mkb_condition){
+        .kind = MKB_CONDITION_TEST, .test = bound, .negated = negated, .column = MKB_NO_COLUMN};
+    if (is_and || mkb_bound_is(bound, MKB_OP_OR)) {
+        condition->kind = is_and != negated ? MKB_CONDITION_AND : MKB_CONDITION_OR;
+        return add_parts(planner, bound, negated, condition);
+    }
+    if (bound->kind == MKB_BOUND_CALL && bound->expr->kind == MKB_EXPR_OPERATOR)
+        find_column(planner, condition);
+    return true;
+}
+
+static void settle(struct mkb_condition *condition, bool holds)
+{
+    *condition = (struct mkb_condition){.kind = holds ? MKB_CONDITION_TRUE : MKB_CONDITION_FALSE,
+                                        .column = MKB_NO_COLUMN};
+}
+
+static bool is_equality(const struct mkb_condition *condition)
+{
+    return condition->column != MKB_NO_COLUMN && !condition->excludes &&
+           (condition->op == MKB_OP_EQUAL || condition->op == MKB_OP_NULL_SAFE_EQUAL);
+}
+
+/* In a multi-byte collation that is not binary, equal texts can be told apart. */
+static bool stands_for_column(const struct mkb_type *type, const struct mkb_bound *value)
+{
+    if (mkb_type_has_collation(type))
+        return type->collation->is_bin || type->collation->charset->max_bytes == 1;
+    return mkb_type_is_temporal(type) || mkb_bound_number_kind(value) != MKB_VALUE_DECIMAL ||
+           type->kind == MKB_TYPE_DECIMAL;
+}
+
+static const struct fixed_column *find_fixed(const fixed_columns *fixed, uint32_t column)
+{
+    for (size_t i = 0; i < fixed->count; i++) {
+        if (fixed->items[i].by->column == column)
+            return &fixed->items[i];
+    }
+    return NULL;
+}
+
+static bool fix_columns(struct mkb_planner *planner, const struct mkb_condition *conjunction,
+                        fixed_columns *fixed)
+{
+    for (size_t i = 0; i < conjunction->parts.count; i++) {
+        const struct mkb_condition *part = &conjunction->parts.items[i];
+        struct mkb_stored stored;
+
+        if (!is_equality(part) || find_fixed(fixed, part->column))
+            continue;
+        if (!mkb_planner_store(planner, part->column, part->values[0], &stored))
+            return false;
+        if (stored.fit != MKB_STORED_FITS || stored.order)
+            continue;
+
+        const struct mkb_type *type = &planner->schema->columns[part->column].type;
+        struct fixed_column column = {
+            part, stored.field, part->op == MKB_OP_EQUAL && stands_for_column(type, *part->values)};
+
+        if (!mkb_list_push_in(planner->arena, fixed, column, planner->err))
+            return false;
+    }
+    return true;
+}
+
+/* Puts the values of the columns that it reads in the finder's fields, if they are all known. */
+static bool lend_values(struct mkb_planner *planner, const struct mkb_condition *condition,
+                        const struct mkb_bound *bound, const fixed_columns *fixed)
+{
+    const struct fixed_column *column;
+
+    for (size_t i = 0; i < bound->arg_count; i++) {
+        if (!lend_values(planner, condition, bound->args[i], fixed))
+            return false;
+    }
+    if (!is_column(planner, bound))
+        return true;
+    column = find_fixed(fixed, bound->column);
+    if (!column || column->by == condition)
+        return false;
+    planner->finder->fields[bound->column] = column->field;
+    if (condition->column != MKB_NO_COLUMN && is_comparison(condition->op))
+        return true;
+    return column->anywhere &&
+           (mkb_type_is_number(bound->type) ||
+            (condition->column != MKB_NO_COLUMN && condition->op != MKB_OP_IS_NULL));
+}
+
+static bool evaluate(struct mkb_planner *planner, struct mkb_condition *condition)
+{
+    struct mkb_value value;
+    bool truth = false;
+
+    planner->values.strict = true;
+    if (!mkb_expr_eval(&planner->eval, condition->test, &value) ||
+        (value.kind != MKB_VALUE_NULL && !mkb_operand_truth(&planner->values, &value, &truth)))
+        return check_memory(planner);
+    settle(condition, value.kind != MKB_VALUE_NULL && truth != condition->negated);
+    return true;
+}
+
+/* For a date that is NOT NULL, IS NULL finds '0000-00-00'. */
+static void fold_null_test(const struct mkb_planner *planner, struct mkb_condition *condition)
+{
+    enum mkb_type_kind kind = planner->schema->columns[condition->column].type.kind;
+
+    if (!condition->excludes && (kind == MKB_TYPE_DATE || kind == MKB_TYPE_DATETIME))
+        ((struct mkb_bound *)condition->test)->takes_zero_date = true;
+    else if (planner->has[condition->excludes ? MKB_FOLDS_BY_COLUMN_TYPE : MKB_FOLDS_NULL_TESTS])
+        settle(condition, condition->excludes);
+}
+
+/* -1 or 1 if the integer is its type's least or greatest, else 0. */
+static int extremity(const struct mkb_type *type, struct mkb_slice field)
+{
+    uint64_t greatest = UINT64_MAX >> (64 - 8 * field.size);
+    uint64_t rank = mkb_load_le(field.data, field.size) ^ (type->is_unsigned ? 0 : greatest / 2 + 1);
+
+    return (rank == greatest) - (rank == 0);
+}
+
+static void settle_unless_null(const struct mkb_planner *planner, struct mkb_condition *condition,
+                               bool holds)
+{
+    if (!holds || !planner->schema->columns[condition->column].nullable) {
+        settle(condition, holds);
+        return;
+    }
+    condition->op = MKB_OP_IS_NULL;
+    condition->excludes = true;
+    condition->value_count = 0;
+}
+
+/* Comparisons that the column's type alone decides. */
+static bool fold_comparison(struct mkb_planner *planner, struct mkb_condition *condition)
+{
+    const struct mkb_type *type = &planner->schema->columns[condition->column].type;
+    enum mkb_operator op = condition->op;
+    int side = op == MKB_OP_LESS || op == MKB_OP_LESS_EQUAL ? -1 : 1;
+    bool inclusive = op == MKB_OP_LESS_EQUAL || op == MKB_OP_GREATER_EQUAL;
+    struct mkb_stored stored;
+
+    if (!mkb_type_is_exact(type) && type->kind != MKB_TYPE_DATE)
+        return true;
+    if (!mkb_planner_store(planner, condition->column, condition->values[0], &stored))
+        return false;
+    if (stored.fit < MKB_STORED_OUT_OF_RANGE)
+        return true;
+    if (op == MKB_OP_EQUAL || op == MKB_OP_NULL_SAFE_EQUAL) {
+        if (stored.order)
+            settle_unless_null(planner, condition, condition->excludes);
+    } else if (stored.fit == MKB_STORED_OUT_OF_RANGE) {
+        settle_unless_null(planner, condition, stored.order * side > 0);
+    } else if (type->kind == MKB_TYPE_INTEGER && !stored.order) {
+        int outwards = extremity(type, stored.field) * side;
+
+        if (outwards > 0 && inclusive)
+            condition->op = MKB_OP_EQUAL;
+        else if (outwards > 0 || (outwards < 0 && inclusive))
+            settle_unless_null(planner, condition, inclusive);
+    }
+    return true;
+}
+
+static bool simplify_test(struct mkb_planner *planner, struct mkb_condition *condition,
+                          const fixed_columns *fixed)
+{
+    if (condition->op == MKB_OP_IS_NULL && !planner->schema->columns[condition->column].nullable) {
+        fold_null_test(planner, condition);
+        return true;
+    }
+    if (lend_values(planner, condition, condition->test, fixed))
+        return evaluate(planner, condition);
+    return !is_comparison(condition->op) || !planner->has[MKB_FOLDS_BY_COLUMN_TYPE] ||
+           fold_comparison(planner, condition);
+}
+
+static void drop_settled_parts(struct mkb_condition *junction)
+{
+    bool is_and = junction->kind == MKB_CONDITION_AND;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < junction->parts.count; i++) {
+        const struct mkb_condition *part = &junction->parts.items[i];
+
+        if (part->kind == (is_and ? MKB_CONDITION_FALSE : MKB_CONDITION_TRUE)) {
+            settle(junction, !is_and);
+            return;
+        }
+        if (part->kind > MKB_CONDITION_FALSE)
+            junction->parts.items[kept++] = *part;
+    }
+    junction->parts.count = kept;
+    if (kept == 1)
+        *junction = junction->parts.items[0];
+    else if (!kept)
+        settle(junction, is_and);
+}
+
+static bool simplify(struct mkb_planner *planner, struct mkb_condition *condition,
+                     fixed_columns *fixed)
+{
+    size_t inherited = fixed->count;
+
+    if (condition->kind == MKB_CONDITION_TEST)
+        return simplify_test(planner, condition, fixed);
+    if (condition->kind == MKB_CONDITION_AND &&
+        (planner->finder->selected || planner->has[MKB_CHANGES_PROPAGATE_EQUALITIES]) &&
+        !fix_columns(planner, condition, fixed))
+        return false;
+    for (size_t i = 0; i < condition->parts.count; i++) {
+        if (!simplify(planner, &condition->parts.items[i], fixed))
+            return false;
+    }
+    fixed->count = inherited;
+    drop_settled_parts(condition);
+    return true;
+}
+
+bool mkb_planner_simplify(struct mkb_planner *planner)
+{
+    const struct mkb_bound *where = planner->finder->where;
+    struct mkb_condition *condition =
+        mkb_arena_new(planner->arena, struct mkb_condition, 1, planner->err);
+    fixed_columns fixed = {0};
+
+    if (!(planner->condition = condition))
+        return false;
+    settle(condition, true);
+    return !where ||
+           (translate(planner, where, false, condition) && simplify(planner, condition, &fixed));
+}
+
+const struct mkb_condition *mkb_condition_fixing(const struct mkb_condition *condition,
+                                                 uint32_t column)
+{
+    for (size_t i = 0; condition->kind == MKB_CONDITION_AND && i < condition->parts.count; i++) {
+        const struct mkb_condition *test = mkb_condition_fixing(&condition->parts.items[i], column);
+
+        if (test)
+            return test;
+    }
+    return condition->column == column &&
+                   (is_equality(condition) ||
+                    (condition->op == MKB_OP_IS_NULL && !condition->excludes))
+               ? condition
+               : NULL;
+}

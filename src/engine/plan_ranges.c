@@ -1,0 +1,466 @@
+/* Range analysis: the intervals of each key that hold the rows that a condition can be true of. */
+#include "dialect/charset.h"
+#include "engine/expr_operand.h"
+#include "engine/planner.h"
+
+enum {
+    LONGEST_EXCLUDED_LIST = 1000
+};
+
+struct analysis {
+    struct mkb_planner *planner;
+    const struct mkb_planned_key *keys;
+    uint32_t key_count;
+};
+
+/* One test, on one part of one key. */
+struct subject {
+    struct mkb_planner *planner;
+    const struct mkb_condition *test;
+    const struct mkb_column *column;
+    uint32_t position, prefix;
+};
+
+static const struct mkb_key_sets impossible = {.impossible = true};
+static const struct mkb_edge last_edge = {.after = true};
+
+static struct mkb_edge beside(struct mkb_edge edge, bool after)
+{
+    edge.after = after;
+    return edge;
+}
+
+static struct mkb_edge null_edge(bool after)
+{
+    return (struct mkb_edge){.key = mkb_slice_of("", 1), .after = after};
+}
+
+/* Where the values that are not NULL begin. */
+static struct mkb_edge first_edge(const struct subject *subject)
+{
+    return subject->column->nullable ? null_edge(true) : (struct mkb_edge){0};
+}
+
+/* Leaves `edge->key` empty for a text whose order is not known. */
+static bool edge_of(const struct subject *subject, struct mkb_slice field, struct mkb_edge *edge)
+{
+    struct mkb_planner *planner = subject->planner;
+
+    *edge = (struct mkb_edge){.field = field.data};
+    planner->key.size = 0;
+    if (subject->column->nullable)
+        mkb_put_byte(&planner->key, 1);
+    if (!mkb_field_sort_key(&planner->key, &subject->column->type, field, subject->prefix,
+                            &planner->trial))
+        return planner->trial.status != MKB_NO_MEMORY || mkb_fail_memory(planner->err);
+    return mkb_buf_check(&planner->key, planner->err) &&
+           mkb_arena_copy(planner->arena, mkb_buf_slice(&planner->key), &edge->key, planner->err);
+}
+
+static struct mkb_interval point(struct mkb_edge edge)
+{
+    return (struct mkb_interval){beside(edge, false), beside(edge, true)};
+}
+
+/* The values for which `column op operand` holds. Clears `*usable` if they are not known. */
+static bool compare(const struct subject *subject, enum mkb_operator op,
+                    const struct mkb_bound *operand, struct mkb_interval *interval, bool *usable)
+{
+    struct mkb_planner *planner = subject->planner;
+    bool equals = op == MKB_OP_EQUAL || op == MKB_OP_NULL_SAFE_EQUAL;
+    bool less = op == MKB_OP_LESS || op == MKB_OP_LESS_EQUAL;
+    struct mkb_stored stored;
+    struct mkb_edge edge;
+
+    *interval = less || equals ? (struct mkb_interval){0}
+                               : (struct mkb_interval){last_edge, last_edge};
+    if (!mkb_planner_store(planner, subject->test->column, operand, &stored))
+        return false;
+    *usable &= stored.fit != MKB_STORED_UNFIT && (equals || !subject->column->type.member_count);
+    if (stored.fit == MKB_STORED_NULL && op == MKB_OP_NULL_SAFE_EQUAL && subject->column->nullable)
+        *interval = point(null_edge(false));
+    if (!*usable || stored.fit == MKB_STORED_NULL)
+        return true;
+    if (stored.fit == MKB_STORED_OUT_OF_RANGE) {
+        if (!equals && (stored.order < 0) == less)
+            *interval = (struct mkb_interval){first_edge(subject), last_edge};
+        return true;
+    }
+    if (!edge_of(subject, stored.field, &edge))
+        return false;
+    *usable = edge.key.size;
+    if (subject->prefix)
+        edge.after = less;
+    else if (stored.order)
+        edge.after = stored.order < 0;
+    else
+        edge.after = op == MKB_OP_LESS_EQUAL || op == MKB_OP_GREATER;
+    *interval = equals ? point(edge)
+                : less ? (struct mkb_interval){first_edge(subject), edge}
+                       : (struct mkb_interval){edge, last_edge};
+    return true;
+}
+
+static bool add(const struct subject *subject, struct mkb_intervals *set,
+                struct mkb_interval interval)
+{
+    return mkb_intervals_add(&subject->planner->maker, set, interval);
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+    return mkb_edge_compare(&((const struct mkb_interval *)a)->low,
+                            &((const struct mkb_interval *)b)->low);
+}
+
+static bool add_listed(const struct subject *subject, struct mkb_intervals *set, bool *usable)
+{
+    const struct mkb_condition *test = subject->test;
+    struct mkb_interval *points = mkb_arena_new(subject->planner->arena, struct mkb_interval,
+                                                test->value_count, subject->planner->err);
+
+    for (size_t i = 0; points && *usable && i < test->value_count; i++) {
+        if (!compare(subject, MKB_OP_EQUAL, test->values[i], &points[i], usable))
+            return false;
+    }
+    if (!points || !*usable)
+        return points;
+    qsort(points, test->value_count, sizeof *points, compare_starts);
+    for (size_t i = 0; i < test->value_count; i++) {
+        if (!add(subject, set, points[i]))
+            return false;
+    }
+    return true;
+}
+
+/* For <>, NOT IN and NOT BETWEEN: what lies between the gaps that they leave. */
+static bool add_outside(const struct subject *subject, struct mkb_intervals *set, bool *usable)
+{
+    const struct mkb_condition *test = subject->test;
+    size_t width = test->op == MKB_OP_BETWEEN, count = test->value_count - width;
+    struct mkb_interval *gaps =
+        mkb_arena_new(subject->planner->arena, struct mkb_interval, count, subject->planner->err);
+    struct mkb_edge from = first_edge(subject);
+
+    *usable = count <= LONGEST_EXCLUDED_LIST;
+    for (size_t i = 0; gaps && *usable && i < count; i++) {
+        struct mkb_interval below, above;
+
+        if (!compare(subject, MKB_OP_LESS, test->values[i], &below, usable) ||
+            !compare(subject, MKB_OP_GREATER, test->values[i + width], &above, usable))
+            return false;
+        gaps[i] = (struct mkb_interval){below.high, above.low};
+    }
+    if (!gaps || !*usable)
+        return gaps;
+    qsort(gaps, count, sizeof *gaps, compare_starts);
+    for (size_t i = 0; i < count; i++) {
+        if (!add(subject, set, (struct mkb_interval){from, gaps[i].low}))
+            return false;
+        if (mkb_edge_compare(&from, &gaps[i].high) < 0)
+            from = gaps[i].high;
+    }
+    return add(subject, set, (struct mkb_interval){from, last_edge});
+}
+
+static bool text_edge(const struct subject *subject, struct mkb_slice text, struct mkb_edge *edge)
+{
+    struct mkb_bound operand = {
+        .kind = MKB_BOUND_CONSTANT,
+        .coercibility = MKB_COLLATION_OF_LITERAL,
+        .constant = mkb_string_value(text, subject->test->values[0]->constant.collation)};
+    struct mkb_stored stored;
+
+    *edge = (struct mkb_edge){0};
+    return mkb_planner_store(subject->planner, subject->test->column, &operand, &stored) &&
+           (stored.fit != MKB_STORED_FITS || edge_of(subject, stored.field, edge));
+}
+
+/* The sort keys of all texts with one start begin with what those of two of them share. */
+static bool add_like(const struct subject *subject, struct mkb_intervals *set, bool *usable)
+{
+    struct mkb_planner *planner = subject->planner;
+    const struct mkb_bound *pattern = subject->test->values[0];
+    struct mkb_slice text = pattern->constant.bytes;
+    struct mkb_edge low, high;
+    size_t fixed = 0, shared = 0;
+    char *longer;
+
+    *usable = pattern->constant.kind == MKB_VALUE_STRING && subject->test->value_count == 1 &&
+              pattern->coercibility > MKB_COLLATION_OF_COLUMN &&
+              pattern->constant.collation->charset->min_bytes == 1 &&
+              mkb_type_is_string(&subject->column->type);
+    while (*usable && fixed < text.size && !strchr("%_\\", text.data[fixed]))
+        fixed++;
+    if (!(*usable &= fixed || !text.size))
+        return true;
+    if (!text_edge(subject, mkb_slice_of(text.data, fixed), &low))
+        return false;
+    if (fixed == text.size)
+        return !(*usable = low.key.size) || add(subject, set, point(low));
+    if (!(longer = mkb_arena_text(planner->arena, mkb_slice_of(text.data, fixed), planner->err)))
+        return false;
+    longer[fixed] = 'z';
+    if (!text_edge(subject, mkb_slice_of(longer, fixed + 1), &high))
+        return false;
+    while (shared < MKB_MIN(low.key.size, high.key.size) &&
+           low.key.data[shared] == high.key.data[shared])
+        shared++;
+    if (!(*usable = shared) || shared == high.key.size)
+        return add(subject, set, point(low));
+    ((uint8_t *)high.key.data)[shared] = UINT8_MAX; /* so that it is not taken for one value */
+    return add(subject, set,
+               (struct mkb_interval){{.key = {low.key.data, shared}},
+                                     {.key = {high.key.data, shared + 1}, .after = true}});
+}
+
+static bool add_null_test(const struct subject *subject, struct mkb_intervals *set, bool *usable)
+{
+    static const uint8_t zero_date[8], zero_datetime[8] = {0x80};
+    const struct mkb_type *type = &subject->column->type;
+    struct mkb_edge zero;
+
+    if (subject->test->excludes)
+        return !(*usable = subject->column->nullable) ||
+               add(subject, set, (struct mkb_interval){first_edge(subject), last_edge});
+    if (!subject->test->test->takes_zero_date)
+        return !subject->column->nullable || add(subject, set, point(null_edge(false)));
+    return edge_of(subject,
+                   mkb_slice_of(type->kind == MKB_TYPE_DATE ? zero_date : zero_datetime,
+                                type->fixed_size),
+                   &zero) &&
+           add(subject, set, point(zero));
+}
+
+static bool add_allowed(const struct subject *subject, struct mkb_intervals *set, bool *usable)
+{
+    const struct mkb_condition *test = subject->test;
+    struct mkb_interval from, to;
+
+    if (test->excludes && test->op != MKB_OP_IS_NULL)
+        return add_outside(subject, set, usable);
+    switch (test->op) {
+    case MKB_OP_IS_NULL:
+        return add_null_test(subject, set, usable);
+    case MKB_OP_LIKE:
+        return add_like(subject, set, usable);
+    case MKB_OP_IN:
+        return add_listed(subject, set, usable);
+    case MKB_OP_BETWEEN:
+        return compare(subject, MKB_OP_GREATER_EQUAL, test->values[0], &from, usable) &&
+               compare(subject, MKB_OP_LESS_EQUAL, test->values[1], &to, usable) &&
+               add(subject, set, (struct mkb_interval){from.low, to.high});
+    default:
+        return compare(subject, test->op, test->values[0], &from, usable) &&
+               add(subject, set, from);
+    }
+}
+
+static bool set_of_test(const struct subject *subject, const struct mkb_intervals **result)
+{
+    struct mkb_intervals *set = mkb_intervals_new(&subject->planner->maker, subject->position);
+    bool usable = true;
+
+    if (!set || !add_allowed(subject, set, &usable))
+        return false;
+    *result = usable && !mkb_intervals_are_whole(set) ? set : NULL;
+    return true;
+}
+
+static struct mkb_key_sets *new_sets(const struct analysis *analysis)
+{
+    struct mkb_planner *planner = analysis->planner;
+    struct mkb_key_sets *sets = mkb_arena_new(planner->arena, struct mkb_key_sets, 1, planner->err);
+
+    return sets && (sets->of_key = mkb_arena_new(planner->arena, const struct mkb_intervals *,
+                                                 analysis->key_count, planner->err))
+               ? sets
+               : NULL;
+}
+
+/* A few values of a unique key are not worth leaving out. */
+static bool excludes_in_vain(const struct analysis *analysis, const struct mkb_condition *test)
+{
+    if (!test->excludes || (test->op != MKB_OP_EQUAL && test->op != MKB_OP_IN) ||
+        !analysis->planner->has[MKB_EXCLUSIONS_SKIP_UNIQUE_KEYS])
+        return false;
+    for (uint32_t i = 0; i < analysis->key_count; i++) {
+        const struct mkb_key *key = analysis->keys[i].key;
+
+        if (key && key->unique && key->part_count == 1 && key->parts->column == test->column)
+            return true;
+    }
+    return false;
+}
+
+static bool analyze_test(const struct analysis *analysis, const struct mkb_condition *test,
+                         const struct mkb_key_sets **result)
+{
+    struct mkb_key_sets *sets = NULL;
+
+    if (test->column == MKB_NO_COLUMN || excludes_in_vain(analysis, test))
+        return true;
+    for (uint32_t i = 0; i < analysis->key_count; i++) {
+        const struct mkb_planned_key *key = &analysis->keys[i];
+        const struct mkb_intervals *set = NULL;
+
+        for (uint32_t part = 0; !set && part < key->part_count; part++) {
+            struct subject subject = {analysis->planner, test,
+                                      &analysis->planner->schema->columns[test->column], part,
+                                      key->parts[part].prefix};
+
+            if (key->parts[part].column == test->column && !set_of_test(&subject, &set))
+                return false;
+        }
+        if (!set)
+            continue;
+        if (!sets && !(*result = sets = new_sets(analysis)))
+            return false;
+        sets->of_key[i] = set;
+        sets->impossible |= mkb_intervals_are_empty(set);
+    }
+    return true;
+}
+
+static bool intersect(const struct analysis *analysis, const struct mkb_key_sets *a,
+                      const struct mkb_key_sets *b, const struct mkb_key_sets **result)
+{
+    struct mkb_planner *planner = analysis->planner;
+    struct mkb_key_sets *sets;
+
+    *result = !a || (b && b->impossible) ? b : a;
+    if (!a || !b || (*result)->impossible)
+        return true;
+    if (!(*result = sets = new_sets(analysis)))
+        return false;
+    for (uint32_t i = 0; i < analysis->key_count; i++) {
+        if (!mkb_intervals_and(&planner->maker, a->of_key[i], b->of_key[i], &sets->of_key[i]))
+            return false;
+        sets->impossible |= mkb_intervals_are_empty(sets->of_key[i]);
+    }
+    sets->unions = a->unions;
+    sets->unions.capacity = a->unions.count;
+    for (size_t i = 0; i < b->unions.count; i++) {
+        if (!mkb_list_push_in(planner->arena, &sets->unions, b->unions.items[i], planner->err))
+            return false;
+    }
+    return true;
+}
+
+static bool shares_key(const struct analysis *analysis, const struct mkb_key_sets *a,
+                       const struct mkb_key_sets *b)
+{
+    for (uint32_t i = 0; i < analysis->key_count; i++) {
+        if (a->of_key[i] && b->of_key[i] && a->of_key[i]->part == b->of_key[i]->part)
+            return true;
+    }
+    return false;
+}
+
+static bool unite_by_key(const struct analysis *analysis, const struct mkb_key_sets *a,
+                         const struct mkb_key_sets *b, const struct mkb_key_sets **result)
+{
+    struct mkb_key_sets *sets = new_sets(analysis);
+
+    *result = NULL;
+    for (uint32_t i = 0; sets && i < analysis->key_count; i++) {
+        if (!mkb_intervals_or(&analysis->planner->maker, a->of_key[i], b->of_key[i],
+                              &sets->of_key[i]))
+            return false;
+        if (sets->of_key[i])
+            *result = sets;
+    }
+    return sets;
+}
+
+/* Clears `*usable` if the union then says nothing. */
+static bool join_union(const struct analysis *analysis, struct mkb_key_union *to,
+                       const struct mkb_key_sets *sets, bool *usable)
+{
+    bool has_key = false, starts_key = false;
+
+    for (uint32_t i = 0; i < analysis->key_count; i++) {
+        has_key |= sets->of_key[i] != NULL;
+        starts_key |= mkb_intervals_start_key(sets->of_key[i]);
+    }
+    if (!has_key && sets->unions.count) {
+        for (size_t i = 0; *usable && i < sets->unions.items->members.count; i++) {
+            if (!join_union(analysis, to, sets->unions.items->members.items[i], usable))
+                return false;
+        }
+        return true;
+    }
+    if (!(*usable = starts_key))
+        return true;
+    for (size_t i = 0; i < to->members.count; i++) {
+        const struct mkb_key_sets **member = &to->members.items[i];
+
+        if (!shares_key(analysis, *member, sets))
+            continue;
+        if (!unite_by_key(analysis, *member, sets, member))
+            return false;
+        *usable = *member;
+        return true;
+    }
+    return mkb_list_push_in(analysis->planner->arena, &to->members, sets, analysis->planner->err);
+}
+
+static bool unite(const struct analysis *analysis, const struct mkb_key_sets *a,
+                  const struct mkb_key_sets *b, const struct mkb_key_sets **result)
+{
+    struct mkb_key_union either = {0};
+    struct mkb_key_sets *sets;
+    bool usable = true;
+
+    *result = !a || !b ? NULL : a->impossible ? b : a;
+    if (!a || !b || a->impossible || b->impossible)
+        return true;
+    if (shares_key(analysis, a, b))
+        return unite_by_key(analysis, a, b, result);
+    *result = NULL;
+    if (!join_union(analysis, &either, a, &usable) ||
+        (usable && !join_union(analysis, &either, b, &usable)))
+        return false;
+    return !usable ||
+           ((*result = sets = new_sets(analysis)) &&
+            mkb_list_push_in(analysis->planner->arena, &sets->unions, either,
+                             analysis->planner->err));
+}
+
+static bool analyze(const struct analysis *analysis, const struct mkb_condition *condition,
+                    const struct mkb_key_sets **result);
+
+/* By halves, so that a long chain costs little more than its length. */
+static bool analyze_parts(const struct analysis *analysis, bool is_and,
+                          const struct mkb_condition *parts, size_t count,
+                          const struct mkb_key_sets **result)
+{
+    size_t half = (count + 1) / 2;
+    const struct mkb_key_sets *rest;
+
+    if (count == 1)
+        return analyze(analysis, parts, result);
+    if (!analyze_parts(analysis, is_and, parts, half, result))
+        return false;
+    if (is_and ? *result && (*result)->impossible : !*result && half > 1)
+        return true;
+    return analyze_parts(analysis, is_and, parts + half, count - half, &rest) &&
+           (is_and ? intersect : unite)(analysis, *result, rest, result);
+}
+
+static bool analyze(const struct analysis *analysis, const struct mkb_condition *condition,
+                    const struct mkb_key_sets **result)
+{
+    *result = condition->kind == MKB_CONDITION_FALSE ? &impossible : NULL;
+    if (condition->kind == MKB_CONDITION_TEST)
+        return analyze_test(analysis, condition, result);
+    return !condition->parts.count ||
+           analyze_parts(analysis, condition->kind == MKB_CONDITION_AND, condition->parts.items,
+                         condition->parts.count, result);
+}
+
+bool mkb_planner_analyze(struct mkb_planner *planner, const struct mkb_planned_key *keys,
+                         uint32_t key_count, const struct mkb_key_sets **sets)
+{
+    return analyze(&(struct analysis){planner, keys, key_count}, planner->condition, sets);
+}

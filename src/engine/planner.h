@@ -1,0 +1,177 @@
+/*
+ * The insides of planning, which its files share. The steps are a server's: simplify the condition,
+ * find the intervals of each key that it allows, prune partitions, and weigh the ways to the rows.
+ * The whole condition is still tested on each row, so intervals may be too wide, never too narrow.
+ */
+#ifndef MKB_ENGINE_PLANNER_H
+#define MKB_ENGINE_PLANNER_H
+
+#include "engine/dml_finder.h"
+#include "engine/plan_intervals.h"
+
+#define MKB_NO_COLUMN UINT32_MAX
+
+struct mkb_planned_key {
+    const struct mkb_key *key;
+    /* The key's own parts, and then those of the clustered key that InnoDB appends. */
+    const struct mkb_key_part *parts;
+    uint32_t part_count;
+    bool clustered;
+};
+
+struct mkb_planner {
+    struct mkb_finder *finder;
+    const struct mkb_table *table;
+    const struct mkb_schema *schema;
+    const bool *has;
+    struct mkb_arena *arena;
+    struct mkb_error *err;
+    struct mkb_interval_maker maker;
+
+    struct mkb_eval eval;
+    struct mkb_value_context values;
+    struct mkb_error trial; /* a value that does not suit a column is no error */
+    struct mkb_buf packed, key;
+
+    struct mkb_planned_key *keys; /* those that are visible */
+    uint32_t key_count;
+    const struct mkb_condition *condition;
+};
+
+static inline bool mkb_planner_is_partitioned(const struct mkb_planner *planner)
+{
+    return planner->table->partitioning.method != MKB_PARTITION_NONE;
+}
+
+/* The position of the part that is the same but for its direction, or `count`. */
+static inline uint32_t mkb_find_key_part(const struct mkb_key_part *parts, uint32_t count,
+                                         const struct mkb_key_part *wanted)
+{
+    uint32_t i = 0;
+
+    while (i < count && (parts[i].column != wanted->column || parts[i].prefix != wanted->prefix))
+        i++;
+    return i;
+}
+
+/* plan_condition.c */
+
+enum mkb_condition_kind {
+    MKB_CONDITION_TRUE,
+    MKB_CONDITION_FALSE,
+    MKB_CONDITION_AND,
+    MKB_CONDITION_OR,
+    MKB_CONDITION_TEST,
+};
+
+/* A condition with NOT only on its tests, and no AND directly in an AND, nor OR in an OR. */
+struct mkb_condition {
+    enum mkb_condition_kind kind;
+    MKB_LIST(struct mkb_condition) parts;
+
+    const struct mkb_bound *test;
+    bool negated; /* the condition is that `test` is false */
+    /* A test of a column against values from outside its row, as if the column came first. */
+    uint32_t column; /* MKB_NO_COLUMN for any other test */
+    enum mkb_operator op;
+    bool excludes; /* NOT IN, NOT BETWEEN, IS NOT NULL, and <> as NOT = */
+    const struct mkb_bound *const *values;
+    size_t value_count;
+};
+
+/* An operand as a column holds it. */
+struct mkb_stored {
+    enum {
+        MKB_STORED_UNFIT, /* the two do not compare in the column's order */
+        MKB_STORED_NULL,
+        MKB_STORED_OUT_OF_RANGE, /* `field` is the nearest value */
+        MKB_STORED_FITS,
+    } fit;
+    struct mkb_slice field;
+    int order; /* of `field` against the operand; not 0 if that was rounded */
+};
+
+bool mkb_planner_store(struct mkb_planner *planner, uint32_t column,
+                       const struct mkb_bound *operand, struct mkb_stored *stored);
+/* Sets `planner->condition`. */
+bool mkb_planner_simplify(struct mkb_planner *planner);
+/* The test that holds the column to one value in every row that matches, or NULL. */
+const struct mkb_condition *mkb_condition_fixing(const struct mkb_condition *condition,
+                                                 uint32_t column);
+
+/* plan_ranges.c */
+
+/* What a condition says of some keys. NULL says nothing. */
+struct mkb_key_sets {
+    bool impossible;
+    const struct mkb_intervals **of_key;
+    MKB_LIST(struct mkb_key_union) unions; /* each of them holds too */
+};
+
+/* One of these holds, and no single key tells which. */
+struct mkb_key_union {
+    MKB_LIST(const struct mkb_key_sets *) members;
+};
+
+static inline bool mkb_intervals_start_key(const struct mkb_intervals *set)
+{
+    return set && !set->part;
+}
+
+bool mkb_planner_analyze(struct mkb_planner *planner, const struct mkb_planned_key *keys,
+                         uint32_t key_count, const struct mkb_key_sets **sets);
+
+/* plan_partitions.c */
+
+/* Narrows the finder's partitions, perhaps to none. */
+bool mkb_planner_prune(struct mkb_planner *planner, bool *none_left);
+
+/* plan_paths.c */
+
+/* A way to the rows through one key. */
+struct mkb_path {
+    const struct mkb_planned_key *key;
+    MKB_LIST(struct mkb_range) ranges; /* in the key's order */
+    uint32_t parts_used;
+    bool in_table_order; /* so that it can be merged with another as it is read */
+    double rows, cost;
+};
+
+/* Lists the ranges of a set that starts the key. */
+bool mkb_path_make(struct mkb_planner *planner, const struct mkb_planned_key *key,
+                   const struct mkb_intervals *set, struct mkb_path *path);
+
+/* plan_costs.c */
+
+/* What an optimizer knows of the partitions that are left, and its prices. */
+struct mkb_statistics {
+    struct mkb_planner *planner;
+    double page, row, comparison; /* the cost of one */
+    double rows, pages, bytes;
+    uint32_t partitions;
+    double most_rows; /* that InnoDB's pages could hold */
+    double block_size;
+    uint32_t row_id_size;
+    bool exact; /* a server's counts are ours */
+};
+
+bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner);
+uint32_t mkb_entry_size(const struct mkb_statistics *statistics, const struct mkb_planned_key *key);
+double mkb_cost_of_table_scan(const struct mkb_statistics *statistics, uint64_t limit);
+/* Of reading so many entries of a key, and no rows. */
+double mkb_cost_of_entries(const struct mkb_statistics *statistics,
+                           const struct mkb_planned_key *key, double entries);
+/* Of a SELECT's lookup of one value. */
+double mkb_cost_of_lookup(const struct mkb_statistics *statistics, const struct mkb_path *path,
+                          bool covers, double rows_found);
+/* Of fetching rows in the table's order. */
+double mkb_cost_of_sweep(const struct mkb_statistics *statistics, double rows);
+/* Sets its `rows` and `cost`. */
+bool mkb_path_weigh(const struct mkb_statistics *statistics, struct mkb_path *path, bool covers);
+
+/* plan_choice.c */
+
+/* Fills in the finder's plan. */
+bool mkb_planner_choose(struct mkb_planner *planner, const struct mkb_key_sets *sets);
+
+#endif
