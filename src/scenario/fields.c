@@ -29,8 +29,8 @@ static inline bool fits(const struct mkb_type *type, uint64_t magnitude, bool ne
     return negative && magnitude ? is_signed && magnitude - 1 <= most : magnitude <= most;
 }
 
-bool mkb_field_of_integer(struct mkb_value_context *context, const struct mkb_type *type,
-                          uint64_t magnitude, bool negative, struct mkb_buf *out)
+static bool field_of_integer(struct mkb_value_context *context, const struct mkb_type *type,
+                             uint64_t magnitude, bool negative, struct mkb_buf *out)
 {
     uint64_t number = negative ? -magnitude : magnitude;
 
@@ -86,9 +86,9 @@ bool mkb_field_of_text(struct mkb_value_context *context, const struct mkb_type 
         return mkb_field_of_stored(type, text, out, context->err);
     if ((is_number || (is_bare && (mkb_type_has_members(type) || type->kind == MKB_TYPE_YEAR))) &&
         text.size && mkb_parse_uint(mkb_slice_after(text, negative), &magnitude))
-        return mkb_field_of_integer(context, type, magnitude, negative, out);
+        return field_of_integer(context, type, magnitude, negative, out);
     if (is_number && (mkb_slice_is(text, "true") || mkb_slice_is(text, "false")))
-        return mkb_field_of_integer(context, type, mkb_slice_is(text, "true"), false, out);
+        return field_of_integer(context, type, mkb_slice_is(text, "true"), false, out);
     return coerce_text(context, type, text, out);
 }
 
@@ -117,7 +117,7 @@ static bool pack_datum(struct mkb_value_context *context, const struct mkb_type 
     switch (datum->kind) {
     case MKB_DATUM_INT:
     case MKB_DATUM_UINT:
-        return mkb_field_of_integer(context, type, magnitude_of(datum), is_negative(datum), out);
+        return field_of_integer(context, type, magnitude_of(datum), is_negative(datum), out);
     case MKB_DATUM_DOUBLE:
         return isfinite(datum->real)
                    ? mkb_value_pack(context, type,

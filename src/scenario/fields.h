@@ -12,8 +12,7 @@
  */
 bool mkb_field_of_text(struct mkb_value_context *context, const struct mkb_type *type,
                        struct mkb_slice text, bool is_bare, struct mkb_buf *out);
-bool mkb_field_of_integer(struct mkb_value_context *context, const struct mkb_type *type,
-                          uint64_t magnitude, bool negative, struct mkb_buf *out);
+
 bool mkb_field_of_stored(const struct mkb_type *type, struct mkb_slice stored, struct mkb_buf *out,
                          struct mkb_error *err);
 

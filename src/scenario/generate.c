@@ -13,15 +13,15 @@ enum {
     VALUES,
     KEY_COUNT
 };
-const char *const mkb_generate_keys[] = {"transactions", "size", "sessions", "rate", "rollbacks",
-                                         "each",         "mix",  "values",   NULL};
+static const char *const generate_keys[] = {"transactions", "size", "sessions", "rate", "rollbacks",
+                                            "each",         "mix",  "values",   NULL};
 
 enum {
     MIX_WEIGHT,
     MIX_EACH,
     MIX_KEY_COUNT
 };
-const char *const mkb_generate_mix_keys[] = {"weight", "each", NULL};
+static const char *const mix_keys[] = {"weight", "each", NULL};
 
 /* The first three are the operations. */
 enum {
@@ -30,8 +30,8 @@ enum {
     PICK,
     STATEMENT_KEY_COUNT
 };
-const char *const mkb_generate_statement_keys[] = {"insert", "update", "delete", "rows",
-                                                   "set",    "pick",   NULL};
+static const char *const statement_keys[] = {"insert", "update", "delete", "rows",
+                                             "set",    "pick",   NULL};
 
 #define DEFAULT_INTERVAL (UINT64_C(1000) * MKB_TICKS)
 #define MOST_SIZE (UINT64_C(1) << 60)
@@ -80,7 +80,7 @@ static bool read_statement(struct mkb_arena *arena, const struct mkb_yaml *node,
     if (node->kind != MKB_YAML_MAP)
         return mkb_yaml_fail(node, err,
                              "a workload's statement looks like {insert: TABLE, rows: 1}");
-    if (!mkb_yaml_fields(node, "a workload's statement", mkb_generate_statement_keys, field, err))
+    if (!mkb_yaml_fields(node, "a workload's statement", statement_keys, field, err))
         return false;
     if (!!field[MKB_LOG_INSERT] + !!field[MKB_LOG_UPDATE] + !!field[MKB_LOG_DELETE] != 1)
         return mkb_yaml_fail(node, err,
@@ -130,7 +130,7 @@ static bool read_mixed(struct mkb_arena *arena, const struct mkb_yaml *node,
 
     if (node->kind == MKB_YAML_LIST)
         return read_each(arena, node, shape, err);
-    if (!mkb_yaml_fields(node, "an item of 'mix'", mkb_generate_mix_keys, field, err) ||
+    if (!mkb_yaml_fields(node, "an item of 'mix'", mix_keys, field, err) ||
         !mkb_generate_read_weight(field[MIX_WEIGHT], &shape->weight, err))
         return false;
     return field[MIX_EACH] ? read_each(arena, field[MIX_EACH], shape, err)
@@ -187,7 +187,7 @@ static bool read_workload(struct mkb_generate *generate, struct mkb_error *err)
 
     workload->sessions = 1;
     workload->interval = DEFAULT_INTERVAL;
-    if (!mkb_yaml_fields(generate->node, "generate", mkb_generate_keys, field, err) ||
+    if (!mkb_yaml_fields(generate->node, "generate", generate_keys, field, err) ||
         !read_extent(generate, field[TRANSACTIONS], field[SIZE], err) ||
         !mkb_yaml_uint(field[SESSIONS], "sessions", 1, MKB_WORKLOAD_MOST_SESSIONS,
                        &workload->sessions, err) ||

@@ -5,12 +5,6 @@
 #include "scenario/yaml.h"
 #include "workload/workload.h"
 
-/* The keys of the step's value, of an item of `mix`, of a statement, and of a column's values. */
-extern const char *const mkb_generate_keys[];
-extern const char *const mkb_generate_mix_keys[];
-extern const char *const mkb_generate_statement_keys[];
-extern const char *const mkb_generate_value_keys[];
-
 /* A workload that the value of a `generate` key describes, as workload/workload.h runs it. */
 struct mkb_generate;
 

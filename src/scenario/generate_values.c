@@ -16,8 +16,8 @@ enum {
     NULLS,
     KEY_COUNT
 };
-const char *const mkb_generate_value_keys[] = {"sequence", "range",  "choice", "pattern", "text",
-                                               "edge",     "length", "nulls",  NULL};
+static const char *const value_keys[] = {"sequence", "range",  "choice", "pattern", "text",
+                                         "edge",     "length", "nulls",  NULL};
 
 #define MOST_MILLIONTHS (UINT64_C(1000000000) * MKB_SHARE_WHOLE)
 #define MOST_WEIGHT (UINT64_C(1000000) * MKB_GENERATE_UNIT_WEIGHT)
@@ -180,12 +180,12 @@ static bool read_choices(struct mkb_arena *arena, const struct mkb_yaml *node,
 static bool read_kind(struct mkb_arena *arena, const struct mkb_yaml *node, size_t key,
                       struct mkb_workload_request *request, struct mkb_error *err)
 {
-    const char *name = mkb_generate_value_keys[key];
+    const char *name = value_keys[key];
     bool wanted = true;
 
     if (request->kind != MKB_REQUEST_DEFAULT)
         return mkb_yaml_fail(node, err, "a column cannot have both '%s' and '%s'",
-                             mkb_generate_value_keys[request->kind - 1], name);
+                             value_keys[request->kind - 1], name);
     request->kind = (enum mkb_request_kind)(key + 1);
     switch (key) {
     case SEQUENCE:
@@ -224,7 +224,7 @@ static bool read_request(struct mkb_arena *arena, const struct mkb_yaml *node,
         request->kind = kinds[word];
         return true;
     }
-    if (!mkb_yaml_fields(node, "a column's values", mkb_generate_value_keys, field, err))
+    if (!mkb_yaml_fields(node, "a column's values", value_keys, field, err))
         return false;
     for (size_t key = 0; key <= EDGE; key++) {
         if (field[key] && !read_kind(arena, field[key], key, request, err))

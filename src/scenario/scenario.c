@@ -17,7 +17,7 @@ enum top_key {
     SERVE
 };
 
-const char *const mkb_scenario_keys[] = {
+static const char *const scenario_keys[] = {
     [SERVER] = "server",         [START] = "start",
     [FIRST_FILE] = "first_file", [SEED] = "seed",
     [DATABASE] = "database",     [SETUP] = "setup",
@@ -30,7 +30,7 @@ const char *const mkb_scenario_keys[] = {
 
 static bool is_key(const struct mkb_yaml *key, enum top_key name)
 {
-    return mkb_yaml_key_is(key, mkb_slice_text(mkb_scenario_keys[name]));
+    return mkb_yaml_key_is(key, mkb_slice_text(scenario_keys[name]));
 }
 
 static bool holds_steps(const struct mkb_yaml *key)
@@ -136,7 +136,7 @@ static bool read_yaml(struct mkb_scenario *scenario, const struct mkb_scenario_i
 {
     const struct mkb_yaml_stream stream = {scenario, holds_steps, take_step};
     const struct mkb_yaml *root = mkb_yaml_read(&scenario->source, &stream, &scenario->arena, err);
-    const struct mkb_yaml *values[MKB_COUNT(mkb_scenario_keys)];
+    const struct mkb_yaml *values[MKB_COUNT(scenario_keys)];
 
     if (!root)
         return false;
@@ -146,7 +146,7 @@ static bool read_yaml(struct mkb_scenario *scenario, const struct mkb_scenario_i
         return mkb_yaml_fail(root, err,
                              "a scenario is a mapping with 'steps'; the name of an SQL script must "
                              "end in .sql");
-    if (!mkb_yaml_fields(root, "a scenario", mkb_scenario_keys, values, err))
+    if (!mkb_yaml_fields(root, "a scenario", scenario_keys, values, err))
         return false;
     if (!values[STEPS] && !values[SERVE])
         return mkb_yaml_fail(root, err, "the scenario has no 'steps'");

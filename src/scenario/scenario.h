@@ -32,9 +32,6 @@ struct mkb_scenario {
     struct mkb_arena arena;
 };
 
-/* The keys at the top of a scenario, ending with NULL. */
-extern const char *const mkb_scenario_keys[];
-
 /* Checks all that can be checked without running. Files that it includes are read as it runs. */
 struct mkb_scenario *mkb_scenario_compile(const struct mkb_scenario_input *input,
                                           struct mkb_error *err);

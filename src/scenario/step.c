@@ -6,14 +6,15 @@
 #define KEY_OF(name) #name,
 #define KIND_OF(name) &mkb_##name##_step,
 
-const char *const mkb_step_keys[] = {
+/* The options' keys, then the kinds'. */
+static const char *const step_keys[] = {
     "session", "at",    "takes",
     "fails",   "waits", "pin",
     "gtid",    "tear",  MKB_EACH_STEP_KIND(KEY_OF) NULL,
 };
 static const struct mkb_step_kind *const kinds[] = {MKB_EACH_STEP_KIND(KIND_OF)};
 
-const char *const mkb_pin_keys[] = {
+static const char *const pin_keys[] = {
     [MKB_PIN_THREAD_ID] = "thread_id", [MKB_PIN_TABLE_ID] = "table_id", [MKB_PIN_XID] = "xid",
     [MKB_PIN_EXEC_TIME] = "exec_time", [MKB_PIN_COUNT] = "server_id",   NULL,
 };
@@ -56,16 +57,16 @@ static bool compile_pins(const struct mkb_yaml *node, struct mkb_step_extras *ex
         [MKB_PIN_XID] = UINT64_MAX,
         [MKB_PIN_EXEC_TIME] = UINT32_MAX,
     };
-    const struct mkb_yaml *values[MKB_COUNT(mkb_pin_keys)];
+    const struct mkb_yaml *values[MKB_COUNT(pin_keys)];
     uint64_t server_id = 0;
 
-    if (!mkb_yaml_fields(node, "'pin'", mkb_pin_keys, values, err) ||
+    if (!mkb_yaml_fields(node, "'pin'", pin_keys, values, err) ||
         !mkb_yaml_uint(values[MKB_PIN_COUNT], "server_id", 1, UINT32_MAX, &server_id, err))
         return false;
     extras->server_id = (uint32_t)server_id;
     for (size_t pin = 0; pin < MKB_PIN_COUNT; pin++) {
         extras->pins.has[pin] = values[pin];
-        if (!mkb_yaml_uint(values[pin], mkb_pin_keys[pin], pin == MKB_PIN_XID, most[pin],
+        if (!mkb_yaml_uint(values[pin], pin_keys[pin], pin == MKB_PIN_XID, most[pin],
                            &extras->pins.value[pin], err))
             return false;
     }
@@ -107,7 +108,7 @@ static bool compile_options(struct mkb_scenario *scenario, const struct mkb_yaml
     for (size_t option = 0; option < MKB_STEP_OPTION_COUNT; option++) {
         if (values[option] && !(step->kind->options & 1U << option))
             return mkb_yaml_fail(values[option], err, "'%s' does not go with '%s'; remove it",
-                                 mkb_step_keys[option], kind);
+                                 step_keys[option], kind);
         has_extras |= values[option] && option > MKB_STEP_AT;
     }
     if (!mkb_yaml_text(values[MKB_STEP_SESSION], "'session'", &step->session, err))
@@ -122,25 +123,25 @@ static bool compile_options(struct mkb_scenario *scenario, const struct mkb_yaml
 static bool compile_mapping(struct mkb_scenario *scenario, const struct mkb_yaml *node,
                             bool in_setup, struct mkb_step *step, struct mkb_error *err)
 {
-    const struct mkb_yaml *values[MKB_COUNT(mkb_step_keys)];
+    const struct mkb_yaml *values[MKB_COUNT(step_keys)];
     const char *kind = NULL;
 
-    if (!mkb_yaml_fields(node, "a step", mkb_step_keys, values, err))
+    if (!mkb_yaml_fields(node, "a step", step_keys, values, err))
         return false;
-    for (size_t i = MKB_STEP_OPTION_COUNT; mkb_step_keys[i]; i++) {
+    for (size_t i = MKB_STEP_OPTION_COUNT; step_keys[i]; i++) {
         if (!values[i])
             continue;
         if (kind)
             return mkb_yaml_fail(values[i], err, "a step cannot have both '%s' and '%s'; make two",
-                                 kind, mkb_step_keys[i]);
-        kind = mkb_step_keys[i];
+                                 kind, step_keys[i]);
+        kind = step_keys[i];
         step->kind = kinds[i - MKB_STEP_OPTION_COUNT];
         step->value = values[i];
     }
     if (!kind) {
         mkb_yaml_fail(node, err, "this step does nothing; give it 'sql'");
-        for (size_t i = MKB_STEP_OPTION_COUNT + 1; mkb_step_keys[i]; i++)
-            mkb_error_append(err, "%s'%s'", mkb_step_keys[i + 1] ? ", " : " or ", mkb_step_keys[i]);
+        for (size_t i = MKB_STEP_OPTION_COUNT + 1; step_keys[i]; i++)
+            mkb_error_append(err, "%s'%s'", step_keys[i + 1] ? ", " : " or ", step_keys[i]);
         return false;
     }
     if (in_setup && (step->kind->needs_log || values[MKB_STEP_TEAR] || values[MKB_STEP_GTID]))

@@ -29,10 +29,6 @@ enum mkb_step_option {
     MKB_STEP_OPTION_COUNT
 };
 
-/* The options' keys, then the kinds'; and the keys of `pin`. Each list ends with NULL. */
-extern const char *const mkb_step_keys[];
-extern const char *const mkb_pin_keys[];
-
 /* What few steps have. */
 struct mkb_step_extras {
     uint64_t takes; /* microseconds */

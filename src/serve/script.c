@@ -11,7 +11,7 @@ enum {
     ANSWERS,
     SERVE_KEY_COUNT
 };
-const char *const mkb_serve_keys[] = {"release", "interval", "faults", "answers", NULL};
+static const char *const serve_keys[] = {"release", "interval", "faults", "answers", NULL};
 
 enum {
     DO,
@@ -32,7 +32,7 @@ enum {
     LOG_BIN,
     FAULT_KEY_COUNT
 };
-const char *const mkb_serve_fault_keys[] = {
+static const char *const fault_keys[] = {
     "do",   "times",       "gtid",      "transaction", "event", "type",
     "file", "position",    "bytes",     "for",         "code",  "message",
     "to",   "server_uuid", "server_id", "log_bin",     NULL};
@@ -45,7 +45,7 @@ enum {
     ANSWER_MESSAGE,
     ANSWER_KEY_COUNT
 };
-const char *const mkb_serve_answer_keys[] = {"query", "columns", "rows", "error", "message", NULL};
+static const char *const answer_keys[] = {"query", "columns", "rows", "error", "message", NULL};
 
 const char *const mkb_fault_action_names[] = {"drop",    "stall",    "error", "purge",
                                               "restart", "failover", NULL};
@@ -160,7 +160,7 @@ static bool read_fault(struct mkb_serve_script *script, const struct mkb_yaml *n
     const struct mkb_yaml *keys[FAULT_KEY_COUNT];
     size_t action = 0;
 
-    if (!mkb_yaml_fields(node, "a fault", mkb_serve_fault_keys, keys, err))
+    if (!mkb_yaml_fields(node, "a fault", fault_keys, keys, err))
         return false;
     if (!keys[DO])
         return mkb_yaml_fail(node, err,
@@ -170,7 +170,7 @@ static bool read_fault(struct mkb_serve_script *script, const struct mkb_yaml *n
     for (unsigned key = BYTES; key < FAULT_KEY_COUNT; key++) {
         if (keys[key] && !(action_keys[action] >> key & 1))
             return mkb_yaml_fail(keys[key], err, "'do: %s' takes no '%s'",
-                                 mkb_fault_action_names[action], mkb_serve_fault_keys[key]);
+                                 mkb_fault_action_names[action], fault_keys[key]);
     }
     fault.action = (enum mkb_fault_action)action;
     fault.microseconds = action == MKB_FAULT_STALL ? UINT64_MAX : 0;
@@ -208,7 +208,7 @@ static bool read_answer(struct mkb_serve_script *script, const struct mkb_yaml *
 {
     struct mkb_canned_answer answer = {.message = "an answer of the scenario's"};
     const struct mkb_yaml *keys[ANSWER_KEY_COUNT];
-    bool ok = mkb_yaml_fields(node, "an answer", mkb_serve_answer_keys, keys, err) &&
+    bool ok = mkb_yaml_fields(node, "an answer", answer_keys, keys, err) &&
               (keys[QUERY] || mkb_yaml_fail(node, err, "an answer needs 'query'")) &&
               keep_text(script, keys[QUERY], "query", &answer.query, err) &&
               mkb_yaml_uint(keys[ANSWER_ERROR], "error", 1, UINT16_MAX - 1, &answer.error, err) &&
@@ -246,7 +246,7 @@ bool mkb_serve_script_read(struct mkb_serve_script *script, const struct mkb_yam
     const struct mkb_yaml *keys[SERVE_KEY_COUNT];
     size_t rule = 0;
 
-    if (!mkb_yaml_fields(node, "serve", mkb_serve_keys, keys, err) ||
+    if (!mkb_yaml_fields(node, "serve", serve_keys, keys, err) ||
         !mkb_yaml_choice(keys[RELEASE], "release", rules, &rule, err))
         return false;
     script->release = (enum mkb_release_rule)rule;

@@ -60,9 +60,6 @@ struct mkb_serve_script {
     struct mkb_arena arena;
 };
 
-extern const char *const mkb_serve_keys[], *const mkb_serve_fault_keys[],
-                                               *const mkb_serve_answer_keys[];
-
 bool mkb_serve_script_read(struct mkb_serve_script *script, const struct mkb_yaml *node,
                            struct mkb_error *err);
 

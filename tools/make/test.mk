@@ -6,7 +6,7 @@ PYTEST = MKBINLOG_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m pytest -n $(shell np
 
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libmkbinlog.a
 	@mkdir -p $(@D)
-	@$(LINK) $(UNIT_LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+	@$(LINK) $(UNIT_LDFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libmkbinlog.a $(LIBS) -lcmocka
 
 test-programs: $(BUILD)/mkbinlog $(BUILD)/libmkbinlog.so $(UNIT_PROGRAMS)
 
