@@ -54,7 +54,7 @@ def test_an_error_has_its_place_and_a_way_out(tmp_path, sql, culprit, words):
         ("8.4.2", "CREATE USER u IDENTIFIED BY 'secret'", "random salt"),
         ("8.4.2", "CREATE TABLE mysql.t (n INT)", "server's own database"),
         ("8.4.2", "DELETE FROM buyers", "is a view"),
-        ("8.4.2", "ALTER TABLE orders ORDER BY id", "docs/sql.md lists what is"),
+        ("8.4.2", "ALTER TABLE orders ORDER BY id", "docs/sql.md and docs/ddl.md list what is"),
         ("5.7.20", "DROP TABLE customers, orders", "each child before its parent"),
         ("10.11.19-MariaDB", "CREATE TABLE t (s TEXT UNIQUE)", "prefix length"),
     ],

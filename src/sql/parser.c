@@ -64,7 +64,8 @@ static void fail_unknown_statement(struct mkb_parser *p)
     if (p->failed)
         return;
     if (mkb_at(p, unsupported_verbs)) {
-        mkb_refuse(p->lexer.err, "this %.*s statement is not supported; docs/sql.md lists what is",
+        mkb_refuse(p->lexer.err,
+                   "this %.*s statement is not supported; docs/sql.md and docs/ddl.md list what is",
                    MKB_SHOW(suggestion.typed));
         mkb_parser_stop(p, mkb_here(p));
         return;

@@ -41,7 +41,7 @@ static const char *way_out(const struct mkb_statement *statement)
         return "a row-level step can state its effect, as in "
                "'rows: {insert: t, values: [[1, abc]]}' (see docs/scenarios.md)";
     default:
-        return "docs/sql.md lists what is";
+        return "docs/sql.md and docs/ddl.md list what is";
     }
 }
 
