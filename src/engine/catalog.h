@@ -109,8 +109,8 @@ struct mkb_trigger {
     enum mkb_trigger_event event;
     bool before;
     uint64_t sql_mode;
-    const struct mkb_collation *literals;
-    const struct mkb_statement *definition; /* the CREATE TRIGGER, with its body */
+    const struct mkb_collation *literals, *connection; /* the client's and the connection's */
+    const struct mkb_statement *definition;            /* the CREATE TRIGGER, with its body */
 };
 
 enum {

@@ -87,6 +87,7 @@ static bool add_trigger(const struct mkb_object *o, struct mkb_table *table)
         .before = def->before,
         .sql_mode = ddl->settings->sql_mode,
         .literals = ddl->settings->character_set_client,
+        .connection = ddl->settings->collation_connection,
         .definition = ddl->statement,
     };
     mkb_catalog_close_table(ddl->catalog, table);

@@ -268,9 +268,21 @@ static bool seems_changed(struct mkb_set_list *list)
 
 static bool stamp_if_changed(struct mkb_set_list *list)
 {
-    return (!list->writer->dml.session->dialect->has[MKB_JSON_EDITS_IN_PLACE] ||
-            keep_equal_documents(list->writer)) &&
-           (!list->stamps || !seems_changed(list) || stamp(list));
+    struct mkb_writer *writer = list->writer;
+    const bool *has = writer->dml.session->dialect->has;
+
+    if (has[MKB_JSON_EDITS_IN_PLACE] && !keep_equal_documents(writer))
+        return false;
+    if (!list->stamps)
+        return true;
+    if (seems_changed(list))
+        return stamp(list);
+    /* Stamps that are dropped again have still read the clock and the time zone. */
+    if (has[MKB_STAMPS_ARE_TENTATIVE] && !stamp(list))
+        return false;
+    memcpy(writer->row.fields, writer->old,
+           writer->table->schema->column_count * sizeof *writer->old);
+    return true;
 }
 
 /* MariaDB stamps every row for its triggers to see, and then asks if anything else has changed. */

@@ -192,24 +192,6 @@ static bool skip_row(struct mkb_insertion *work)
     return mkb_writer_skips(writer);
 }
 
-/* Where the SQL layer checks foreign keys, an orphan uses up no AUTO_INCREMENT value. */
-static bool check_parents_early(struct mkb_writer *writer)
-{
-    const struct mkb_table *table = writer->table;
-
-    if (!table->has_auto_increment || !writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED])
-        return true;
-    /* A row that comes with its id may be its own parent. */
-    for (size_t i = 0;
-         writer->row.fields[table->auto_increment_column].data && i < table->foreign_keys.count;
-         i++) {
-        if (table->foreign_keys.items[i]->parent == table)
-            return true;
-    }
-    writer->updating = false;
-    return mkb_check_parents(writer, UINT32_MAX);
-}
-
 static bool put_row(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
@@ -241,7 +223,9 @@ static bool write_row(struct mkb_insertion *work)
         return (!writer->single_row ||
                 writer->dml.session->dialect->has[MKB_IGNORE_SKIPS_CHECK_OF_LONE_ROW]) &&
                mkb_writer_skips(writer);
-    if (!check_parents_early(writer))
+    writer->updating = false;
+    writer->replacing = work->insert->replace;
+    if (!mkb_check_parents_first(writer))
         return mkb_writer_skips(writer);
     if (writer->table->has_auto_increment &&
         !mkb_auto_increment_assign(&writer->ids, &writer->row, writer->table))

@@ -43,33 +43,78 @@ static bool start_finder(struct modification *work, bool strict)
     return true;
 }
 
+static bool any_reads(const struct mkb_bound *const *bounds, size_t count, uint32_t column)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (bounds[i] && mkb_bound_reads(bounds[i], MKB_SOURCE_TARGET, column))
+            return true;
+    }
+    return false;
+}
+
+static bool statement_reads(const struct modification *work, uint32_t column)
+{
+    bool reads =
+        work->finder.where && mkb_bound_reads(work->finder.where, MKB_SOURCE_TARGET, column);
+
+    for (size_t i = 0; i < work->set.count; i++)
+        reads |= any_reads(&work->set.items[i].value, 1, column);
+    for (size_t i = 0; i < work->finder.choice->order.count; i++)
+        reads |= any_reads(&work->finder.order[i].value, 1, column);
+    return reads;
+}
+
+static bool table_reads(const struct modification *work, uint32_t column)
+{
+    const struct mkb_writer *writer = &work->writer;
+    const struct mkb_table *table = writer->table;
+    const struct mkb_schema *schema = table->schema;
+    const struct mkb_row_formulas *formulas = &writer->row.formulas;
+    bool reads = table->rules[column].generated ||
+                 mkb_triggers_use(table, MKB_TRIGGER_UPDATE, column) ||
+                 (formulas->checks && any_reads(formulas->checks, table->check_count, column)) ||
+                 (writer->dml.session->dialect->has[MKB_UPDATE_READS_WRITTEN_KEYS] &&
+                  mkb_table_indexes(table, column));
+
+    for (uint32_t i = 0; i < schema->column_count; i++) {
+        reads |= table->rules[i].generated && mkb_bit(work->set.written, i) &&
+                 any_reads(&formulas->columns[i], 1, column);
+        /* A row that may move to another partition is read whole. */
+        reads |= mkb_bit(work->set.written, i) && any_reads(&formulas->partition, 1, i);
+    }
+    for (uint32_t i = 0; schema->clustered && i < schema->keys[0].part_count; i++)
+        reads |= schema->keys[0].parts[i].column == column;
+    return reads;
+}
+
+static bool log_reads(const struct modification *work, uint32_t column)
+{
+    const struct mkb_session *session = work->writer.dml.session;
+    const struct mkb_schema *schema = work->writer.table->schema;
+    enum mkb_row_image image = session->settings.binlog_row_image;
+
+    return !session->running.by_text &&
+           (image == MKB_ROW_IMAGE_FULL || !schema->clustered ||
+            (image == MKB_ROW_IMAGE_NOBLOB && schema->columns[column].type.kind != MKB_TYPE_BLOB));
+}
+
 /*
- * In statement format a server reads only the columns that it needs, and unless those include all
- * that it assigns it cannot tell that a row is unchanged, so it hands it to InnoDB all the same.
+ * A server reads only the columns that it needs, and unless those include all that it assigns it
+ * cannot tell that a row is unchanged, so it hands it to InnoDB all the same.
  */
 static bool writes_blindly(const struct modification *work)
 {
     const struct mkb_table *table = work->writer.table;
-    const struct mkb_schema *schema = table->schema;
+    bool named_stamps_count = work->writer.dml.session->dialect->has[MKB_STAMPS_ARE_TENTATIVE];
     bool blind = false;
 
-    for (uint32_t column = 0; column < schema->column_count; column++) {
-        bool read =
-            !mkb_bit(work->set.named, column) ||
-            (work->finder.where && mkb_bound_reads(work->finder.where, MKB_SOURCE_TARGET, column));
-
-        if (table->rules[column].now_on_update && !mkb_bit(work->set.named, column))
+    for (uint32_t column = 0; column < table->schema->column_count; column++) {
+        if (table->rules[column].now_on_update && (work->set.stamps || named_stamps_count))
             return false;
-        for (size_t i = 0; i < work->set.count; i++)
-            read |= work->set.items[i].value &&
-                    mkb_bound_reads(work->set.items[i].value, MKB_SOURCE_TARGET, column);
-        for (size_t i = 0; i < work->finder.choice->order.count; i++)
-            read |= mkb_bound_reads(work->finder.order[i].value, MKB_SOURCE_TARGET, column);
-        for (uint32_t i = 0; schema->clustered && i < schema->keys[0].part_count; i++)
-            read |= schema->keys[0].parts[i].column == column;
-        blind |= !read;
+        blind |= mkb_bit(work->set.written, column) && !log_reads(work, column) &&
+                 !statement_reads(work, column) && !table_reads(work, column);
     }
-    return blind && schema->transactional;
+    return blind;
 }
 
 /* To the columns that count as written, adds the generated ones that its WHERE brings. */
@@ -108,7 +153,7 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
         if (!mkb_writer_next(writer) || !mkb_set_list_apply(&work->set, row))
             return false;
     }
-    if (session->running.by_text && work->finder.found && writes_blindly(work))
+    if (!session->running.engine_wrote && work->finder.found && writes_blindly(work))
         mkb_statement_note_write(session, writer->table);
     return done;
 }

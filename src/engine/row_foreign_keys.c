@@ -112,18 +112,29 @@ static bool changes_columns(const struct mkb_writer *writer, const uint32_t *col
     return false;
 }
 
+/* The SQL layer lets a row off for a NULL in any part of the index, not only in the foreign key. */
+static bool has_null(const struct mkb_writer *writer, const struct mkb_foreign_key *key)
+{
+    const struct mkb_key *index = &writer->table->schema->keys[key->child_key];
+    uint32_t count = mkb_sql_handles_keys(writer) ? index->part_count : key->column_count;
+
+    for (uint32_t i = 0; i < count; i++) {
+        if (!writer->row.fields[index->parts[i].column].data)
+            return true;
+    }
+    return false;
+}
+
 /* InnoDB looks for the parent whenever it writes the entry of the child's key anew. */
 static bool needs_parent(const struct mkb_writer *writer, const struct mkb_foreign_key *key)
 {
     const struct mkb_schema *schema = writer->table->schema;
 
-    for (uint32_t i = 0; i < key->column_count; i++) {
-        if (!writer->row.fields[key->columns[i]].data)
-            return false;
-    }
+    if (has_null(writer, key))
+        return false;
     if (!writer->updating || key == writer->through)
         return !writer->updating;
-    if (writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED])
+    if (mkb_sql_handles_keys(writer))
         return changes_columns(writer, key->columns, key->column_count);
     return mkb_writer_changes_key(writer, &schema->keys[key->child_key]) ||
            (schema->clustered && mkb_writer_changes_key(writer, schema->keys));
@@ -156,19 +167,28 @@ static bool check_parent(struct mkb_writer *writer, const struct mkb_foreign_key
 bool mkb_check_parents(struct mkb_writer *writer, uint32_t last_key)
 {
     const struct mkb_table *table = writer->table;
+    bool may_be_own = !writer->updating || !mkb_sql_handles_keys(writer);
 
-    if (!writer->dml.session->settings.foreign_key_checks)
+    if (!writer->dml.session->settings.foreign_key_checks || writer->has_parents)
         return true;
     for (size_t i = 0; i < table->foreign_keys.count; i++) {
         const struct mkb_foreign_key *key = table->foreign_keys.items[i];
 
         if (key->child_key <= last_key && needs_parent(writer, key) &&
-            !is_own_parent(writer->row.fields, key) &&
+            !(may_be_own && is_own_parent(writer->row.fields, key)) &&
             !(key->parent ? check_parent(writer, key)
                           : fail_constraint(key, ER_NO_REFERENCED_ROW_2, writer->dml.err)))
             return false;
     }
     return true;
+}
+
+bool mkb_check_parents_first(struct mkb_writer *writer)
+{
+    if (!writer->table->foreign_keys.count || !mkb_sql_handles_keys(writer))
+        return true;
+    writer->has_parents = false;
+    return writer->has_parents = mkb_check_parents(writer, UINT32_MAX);
 }
 
 /* The child's new values: the parent's, or NULL. */
@@ -279,6 +299,12 @@ static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key
     if (done && !writer->updating && !mkb_action_cascades(action) &&
         is_own_parent(writer->old, key))
         done = fail_constraint(key, ER_ROW_IS_REFERENCED_2, writer->dml.err);
+    if (done && row && writer->replacing && mkb_sql_handles_keys(writer) &&
+        action == MKB_REFERENCE_CASCADE && key->child->references.count)
+        done =
+            mkb_refuse(writer->dml.err,
+                       "in this version, a cascade of REPLACE goes astray after the first table; "
+                       "DELETE the row, then INSERT");
     if (done && row)
         done = mkb_action_cascades(action)
                    ? cascade(writer, key, &lookup, row, action)
@@ -296,8 +322,10 @@ bool mkb_act_on_children(struct mkb_writer *writer)
     for (size_t i = 0; i < table->references.count; i++) {
         const struct mkb_foreign_key *key = table->references.items[i];
 
-        if ((!writer->updating ||
-             changes_columns(writer, key->parent_columns, key->column_count)) &&
+        /* The SQL layer takes the row that REPLACE puts in for the same parent if its key is. */
+        bool may_stay = writer->updating || (writer->replacing && mkb_sql_handles_keys(writer));
+
+        if ((!may_stay || changes_columns(writer, key->parent_columns, key->column_count)) &&
             !act_on_child(writer, key))
             return false;
     }

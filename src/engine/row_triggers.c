@@ -10,8 +10,6 @@ struct mkb_scope mkb_dml_scope(const struct mkb_dml *dml)
 
     if (!dml->trigger)
         return scope;
-    if (dml->trigger->literals)
-        scope.client = dml->trigger->literals;
     row.schema = dml->caller->table->schema;
     row.alias = MKB_LITERAL("NEW");
     if (dml->trigger->event != MKB_TRIGGER_DELETE)
@@ -73,6 +71,21 @@ void mkb_triggers_mark_assigned(const struct mkb_table *table, enum mkb_trigger_
     }
 }
 
+bool mkb_triggers_use(const struct mkb_table *table, enum mkb_trigger_event event, uint32_t column)
+{
+    for (size_t i = 0; i < table->triggers.count; i++) {
+        const struct mkb_object_statement *body = &table->triggers.items[i].definition->object;
+
+        for (size_t k = 0;
+             table->triggers.items[i].event == event && k < body->row_references.count; k++) {
+            if (mkb_same_name(body->row_references.items[k].column.text,
+                              table->schema->columns[column].name))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool set_item(const struct mkb_dml *dml, const struct mkb_set_item *item)
 {
     struct mkb_writer *writer = dml->caller;
@@ -126,7 +139,7 @@ static bool fail_in_trigger(struct mkb_writer *writer, const struct mkb_trigger 
     return false;
 }
 
-/* A body runs under the sql_mode and the collation that it was defined with. */
+/* A body runs under the sql_mode and the character sets that it was defined with. */
 static bool run_trigger(struct mkb_writer *writer, const struct mkb_trigger *trigger)
 {
     struct mkb_session *session = writer->dml.session;
@@ -135,14 +148,16 @@ static bool run_trigger(struct mkb_writer *writer, const struct mkb_trigger *tri
     struct mkb_value_context outer = session->values, row = writer->row.values;
     uint64_t first_generated_id = session->running.first_generated_id;
     uint64_t last_insert_id = session->last_insert_id, sql_mode = session->settings.sql_mode;
+    const struct mkb_collation *client = session->settings.character_set_client;
+    const struct mkb_collation *connection = session->settings.collation_connection;
     struct mkb_slice text = session->running.text;
     bool done = true;
 
     session->values.arena = &writer->row.scratch;
     session->values.sql_mode = writer->row.values.sql_mode = trigger->sql_mode;
     session->settings.sql_mode = trigger->sql_mode;
-    if (trigger->literals)
-        session->values.connection = trigger->literals;
+    session->settings.character_set_client = trigger->literals;
+    session->values.connection = session->settings.collation_connection = trigger->connection;
     for (size_t i = 0; done && i < body->steps.count; i++) {
         session->running.first_generated_id = 0;
         session->running.text = body->steps.items[i]->text;
@@ -158,6 +173,8 @@ static bool run_trigger(struct mkb_writer *writer, const struct mkb_trigger *tri
     writer->row.values = row;
     session->running.text = text;
     session->settings.sql_mode = sql_mode;
+    session->settings.character_set_client = client;
+    session->settings.collation_connection = connection;
     session->running.first_generated_id = first_generated_id;
     session->last_insert_id = last_insert_id;
     return done || fail_in_trigger(writer, trigger);

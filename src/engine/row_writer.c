@@ -76,6 +76,7 @@ static bool is_strict(const struct mkb_writer *writer)
 bool mkb_writer_next(struct mkb_writer *writer)
 {
     mkb_row_builder_next(&writer->row);
+    writer->has_parents = false;
     writer->row.values.strict = is_strict(writer);
     return mkb_engine_goes_on(writer->dml.session->engine, writer->dml.err);
 }
@@ -218,7 +219,6 @@ static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operati
 struct row_mark {
     struct mkb_undo *undo;
     size_t count;
-    uint64_t logged_rows;
 };
 
 static struct row_mark mark_row(struct mkb_writer *writer)
@@ -227,18 +227,12 @@ static struct row_mark mark_row(struct mkb_writer *writer)
     struct mkb_undo *undo = mkb_statement_undo(session, writer->table);
 
     mkb_statement_note_write(session, writer->table);
-    return (struct row_mark){undo, undo->count, session->running.logged_rows};
+    return (struct row_mark){undo, undo->count};
 }
 
-static bool take_back(struct mkb_writer *writer, const struct row_mark *mark)
+static bool take_back(const struct row_mark *mark)
 {
-    struct mkb_error *err = writer->dml.err;
-
     mkb_undo_rollback(mark->undo, mark->count, true);
-    if (writer->ignore && err->status == MKB_SQL_ERROR &&
-        writer->dml.session->running.logged_rows != mark->logged_rows)
-        return mkb_refuse(err, "IGNORE of a row whose cascade has been logged in part is not "
-                               "supported; leave IGNORE out");
     return false;
 }
 
@@ -254,7 +248,7 @@ static bool finish_row(struct mkb_writer *writer, struct mkb_slice *image, uint3
 static bool check_written(struct mkb_writer *writer, const struct mkb_written *written)
 {
     const struct mkb_table *table = writer->table;
-    bool by_key = written->clash && !writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED];
+    bool by_key = written->clash && !mkb_sql_handles_keys(writer);
 
     return !table->foreign_keys.count ||
            mkb_check_parents(writer, by_key ? (uint32_t)(written->clash - table->schema->keys)
@@ -320,7 +314,7 @@ bool mkb_writer_insert(struct mkb_writer *writer, struct mkb_written *written)
     if (!finish_row(writer, &image, &partition))
         return false;
     if (!store(writer, &(struct storing){NULL, image, partition, written}))
-        return take_back(writer, &mark);
+        return take_back(&mark);
     writer->detail.partition = (uint16_t)partition;
     return written->clash || log_change(writer, MKB_LOG_INSERT, (struct mkb_slice){0}, image);
 }
@@ -330,21 +324,33 @@ static bool act_on_children(struct mkb_writer *writer)
     return !writer->table->references.count || mkb_act_on_children(writer);
 }
 
+/*
+ * The SQL layer has seen to the relatives of the statement's row before InnoDB hears of it, and
+ * what it has done to them stays if IGNORE then skips the row.
+ */
+static bool has_acted_first(const struct mkb_writer *writer)
+{
+    return mkb_sql_handles_keys(writer) && !writer->cause;
+}
+
 /* A cascaded row is logged before its own children, and the statement's row after them. */
 bool mkb_writer_update(struct mkb_writer *writer, const struct mkb_found *row)
 {
-    struct row_mark mark = mark_row(writer);
+    struct row_mark mark;
     struct mkb_written written;
     struct mkb_slice image;
     uint32_t partition;
 
     writer->updating = true;
+    if (has_acted_first(writer) && !(act_on_children(writer) && mkb_check_parents_first(writer)))
+        return false;
+    mark = mark_row(writer);
     if (!finish_row(writer, &image, &partition))
         return false;
-    if ((!writer->cause && !act_on_children(writer)) ||
+    if ((!writer->cause && !has_acted_first(writer) && !act_on_children(writer)) ||
         !store(writer, &(struct storing){row, image, partition, &written}) ||
         (written.clash && !mkb_writer_fail_duplicate(writer, written.clash)))
-        return take_back(writer, &mark);
+        return take_back(&mark);
     writer->detail.source_partition = (uint16_t)row->partition;
     writer->detail.partition = (uint16_t)partition;
     return log_change(writer, MKB_LOG_UPDATE, row->image, image) &&
@@ -353,12 +359,21 @@ bool mkb_writer_update(struct mkb_writer *writer, const struct mkb_found *row)
 
 bool mkb_writer_delete(struct mkb_writer *writer, const struct mkb_found *row)
 {
-    struct row_mark mark = mark_row(writer);
+    struct row_mark mark;
+    bool is_gone;
 
     writer->updating = false;
-    if (!mkb_store_delete(writer->table->rows, mark.undo, row->record, writer->dml.err) ||
-        (!writer->cause && !act_on_children(writer)) || !mkb_lock_for_delete(writer, row))
-        return take_back(writer, &mark);
+    if (has_acted_first(writer) && !act_on_children(writer))
+        return false;
+    /* A cascade that has come back to the row has deleted it, and it is logged a second time. */
+    is_gone = has_acted_first(writer) && writer->table->references.count &&
+              mkb_record_read(row->record).deleted;
+    mark = mark_row(writer);
+    if (!is_gone &&
+        (!mkb_store_delete(writer->table->rows, mark.undo, row->record, writer->dml.err) ||
+         (!writer->cause && !has_acted_first(writer) && !act_on_children(writer)) ||
+         !mkb_lock_for_delete(writer, row)))
+        return take_back(&mark);
     writer->detail.partition = (uint16_t)row->partition;
     return log_change(writer, MKB_LOG_DELETE, row->image, (struct mkb_slice){0}) &&
            (!writer->cause || act_on_children(writer));

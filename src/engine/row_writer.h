@@ -41,7 +41,9 @@ struct mkb_writer {
     /* For the writer of a cascade: the writer whose row causes it, and through which key. */
     const struct mkb_writer *cause;
     const struct mkb_foreign_key *through;
-    bool updating; /* the present change is an update */
+    bool updating;    /* the present change is an update */
+    bool replacing;   /* its deletes make room for `row` */
+    bool has_parents; /* mkb_check_parents_first has passed the row */
 };
 
 /* A zeroed writer, or one that failed to open, can be closed. It must not move while open. */
@@ -147,6 +149,9 @@ static inline bool mkb_writer_fire(struct mkb_writer *writer, enum mkb_trigger_e
 void mkb_triggers_mark_assigned(const struct mkb_table *table, enum mkb_trigger_event event,
                                 uint8_t *assigned);
 
+/* Whether a trigger for the event names the column of NEW or OLD. */
+bool mkb_triggers_use(const struct mkb_table *table, enum mkb_trigger_event event, uint32_t column);
+
 /* A scope with NEW and OLD where there are such rows, and those rows for an evaluation. */
 struct mkb_scope mkb_dml_scope(const struct mkb_dml *dml);
 void mkb_dml_lend_rows(const struct mkb_dml *dml, struct mkb_eval *eval);
@@ -160,6 +165,15 @@ bool mkb_name_partitions(const struct mkb_dml *dml, const struct mkb_table *tabl
                          const mkb_names *names, uint8_t **named);
 
 /* Foreign keys */
+
+/* Whether the SQL layer handles foreign keys, in place of InnoDB. */
+static inline bool mkb_sql_handles_keys(const struct mkb_writer *writer)
+{
+    return writer->dml.session->dialect->has[MKB_CASCADES_ARE_LOGGED];
+}
+
+/* There, the parents are looked for once, before the row gets its id or goes to InnoDB. */
+bool mkb_check_parents_first(struct mkb_writer *writer);
 
 /* Error 1452 unless the new row has its parents. Keys after `last_key` are not looked at. */
 bool mkb_check_parents(struct mkb_writer *writer, uint32_t last_key);

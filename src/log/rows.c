@@ -95,8 +95,7 @@ static inline size_t room_for(const struct target *target, const struct mkb_logg
                              MKB_MAX_LOGGED_EVENT_SIZE / 2);
 
     if (open->table != target->table || open->operation != rows->operation ||
-        open->flags != target->flags || open->partitions != target->partitions ||
-        open->body_size >= limit)
+        open->partitions != target->partitions || open->body_size >= limit)
         return 0;
     if ((open->is_shaped || rows->before_columns || rows->after_columns) &&
         !has_same_columns(target->pending, rows))
