@@ -3,6 +3,12 @@
 import pytest
 from harness import RECORDINGS, build, contents, json_lines, mkbinlog
 
+CREATE = """
+steps:
+  - CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, price DECIMAL(9,2), doc JSON, note TEXT)
+  - CREATE TABLE u LIKE t
+"""
+FILL = "  - generate: {transactions: 4, each: [{insert: t, rows: 700}]}\n"
 GENERATED = """
 setup:
   - CREATE TABLE t (id BIGINT PRIMARY KEY, price DECIMAL(9,2), at DATETIME(3), doc JSON, note TEXT)
@@ -97,6 +103,20 @@ def test_maxwell_marks_the_last_row_and_lists_what_changed(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("ending", ["", "SAVEPOINT s;", "SAVEPOINT s; INSERT INTO t VALUES ('b'); ROLLBACK TO s;"])
+def test_maxwell_marks_a_last_row_that_is_far_from_the_commit(tmp_path, ending):
+    large = "INSERT INTO t VALUES (REPEAT('a', 700000));"
+    sql = f"CREATE TABLE t (a LONGTEXT); BEGIN; {large} {large} {ending} COMMIT;"
+    changes = json_lines(expect(tmp_path, sql, "--expect-format", "maxwell") / "changes.jsonl")
+    assert [change.get("commit") for change in changes] == [None, True]
+
+
+def test_maxwell_marks_the_last_row_of_each_generated_transaction(tmp_path):
+    scenario = CREATE + "  - generate: {transactions: 3, each: [{insert: t, rows: 1000}]}\n"
+    changes = json_lines(build(tmp_path, scenario, "--expect", "--expect-format", "maxwell").out / "changes.jsonl")
+    assert [number for number, change in enumerate(changes, 1) if "commit" in change] == [1000, 2000, 3000]
+
+
 def test_odd_names_stay_in_the_folder_and_apart(tmp_path):
     long = "木" * 50
     out = expect(
@@ -121,6 +141,50 @@ def test_generated_changes_lead_to_the_final_rows_on_any_number_of_threads(tmp_p
             rows[change["after"]["id"]] = change["after"]
     assert len(rows) == 6000
     assert json_lines(out / "tables/test.t.jsonl") == sorted(rows.values(), key=lambda row: int(row["id"]))
+
+
+@pytest.mark.parametrize("form", ["changes", "maxwell"])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        FILL,
+        FILL + "  - UPDATE t SET price = 1 WHERE id = 1500\n  - DELETE FROM t WHERE id = 2000\n",
+        FILL + "  - generate: {transactions: 50, each: [{update: t}, {delete: t}]}\n",
+        FILL + "  - ALTER TABLE t RENAME COLUMN note TO remark, ADD extra INT DEFAULT 7\n" + FILL,
+        FILL + "  - TRUNCATE t\n  - SET sql_log_bin = 0\n" + FILL,
+        FILL + "  - RENAME TABLE t TO v, u TO t, v TO u\n" + FILL,
+        "  - generate: {transactions: 900, sessions: 5, each: [{insert: t, rows: 1..4}, {insert: u, rows: 2}]}\n",
+    ],
+    ids=["untouched", "sql", "workload", "altered", "truncated", "swapped", "interleaved"],
+)
+def test_final_rows_copied_from_the_changes_are_those_that_would_be_printed(tmp_path, steps, form):
+    """With nothing logged, there is nothing to copy from."""
+    options = ("--expect", "--expect-format", form)
+    logged = build(tmp_path / "logged", CREATE + "  - SET sql_log_bin = 1\n" + steps, *options).out
+    unlogged = build(tmp_path / "unlogged", CREATE + "  - SET sql_log_bin = 0\n" + steps, *options).out
+    assert (logged / "changes.jsonl").stat().st_size > 500_000
+    assert not (unlogged / "changes.jsonl").stat().st_size
+    assert contents(logged / "tables") == contents(unlogged / "tables")
+
+
+def test_stored_rows_stand_in_their_places_among_generated_ones(tmp_path):
+    touched = [1, 400, 401, 1999, 2800]
+    steps = "".join(f"  - UPDATE t SET price = -1 WHERE id = {key}\n" for key in touched)
+    rows = json_lines(build(tmp_path, CREATE + FILL + steps, "--expect").out / "tables/test.t.jsonl")
+    assert [row["id"] for row in rows] == list(range(1, 2801))
+    assert [row["id"] for row in rows if row["price"] == "-1.00"] == touched
+
+
+def test_a_small_row_may_be_followed_by_very_large_ones(tmp_path):
+    scenario = """
+    setup:
+      - CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, note LONGTEXT NOT NULL)
+      - generate: {transactions: 1, values: {t.note: {length: 1}}, each: [{insert: t}]}
+      - generate: {transactions: 1, values: {t.note: {length: 500000}}, each: [{insert: t, rows: 12}]}
+    steps: []
+    """
+    rows = json_lines(build(tmp_path, scenario, "--expect").out / "tables/test.t.jsonl")
+    assert [(row["id"], len(row["note"])) for row in rows] == [(1, 1)] + [(key, 500000) for key in range(2, 14)]
 
 
 @pytest.mark.parametrize(

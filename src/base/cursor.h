@@ -69,19 +69,14 @@ static inline uint64_t mkb_take_packed(struct mkb_cursor *in)
     return mkb_take_le(in, first == 252 ? 2 : first == 253 ? 3 : 8);
 }
 
-/* Bytes up to a terminator, which is taken too but is not part of the result. */
-static inline struct mkb_slice mkb_take_until(struct mkb_cursor *in, uint8_t terminator)
+/* Bytes up to a NUL, which is taken too but is not part of the result. */
+static inline struct mkb_slice mkb_take_terminated(struct mkb_cursor *in)
 {
-    const uint8_t *end = in->left ? memchr(in->at, terminator, in->left) : NULL;
+    const uint8_t *end = in->left ? memchr(in->at, 0, in->left) : NULL;
     struct mkb_slice text = mkb_take(in, end ? (uint64_t)(end - in->at) : UINT64_MAX);
 
     mkb_take(in, 1);
     return text;
-}
-
-static inline struct mkb_slice mkb_take_terminated(struct mkb_cursor *in)
-{
-    return mkb_take_until(in, 0);
 }
 
 /* Trimmed text up to a separator, which is taken too. Taking the last item is an overrun. */

@@ -14,9 +14,8 @@ const char *mkb_temporary_folder(void)
     return folder && *folder ? folder : P_tmpdir;
 }
 
-int mkb_open_temporary(struct mkb_error *err)
+int mkb_open_temporary(const char *folder, struct mkb_error *err)
 {
-    const char *folder = mkb_temporary_folder();
     char path[PATH_MAX];
 
     snprintf(path, sizeof path, "%s/mkbinlog-XXXXXX", folder);

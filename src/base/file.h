@@ -7,8 +7,8 @@
 /* $TMPDIR, or /tmp. */
 const char *mkb_temporary_folder(void);
 
-/* A file with no name in that folder, which goes when it is closed; or -1. */
-int mkb_open_temporary(struct mkb_error *err);
+/* A file with no name in `folder`, which goes when it is closed; or -1. */
+int mkb_open_temporary(const char *folder, struct mkb_error *err);
 
 /* Writes all of `bytes`; false, with errno set, if it cannot. */
 bool mkb_write_at(int fd, uint64_t offset, struct mkb_slice bytes);

@@ -4,13 +4,13 @@
 
 #include "base/file.h"
 
-static const char name[] = "the temporary file of a large transaction";
+static const char name[] = "a temporary file";
 
 bool mkb_spill_write(struct mkb_spill *spill, uint64_t offset, struct mkb_slice bytes,
                      struct mkb_error *err)
 {
     if (!spill->is_open)
-        spill->fd = mkb_open_temporary(err);
+        spill->fd = mkb_open_temporary(spill->folder ? spill->folder : mkb_temporary_folder(), err);
     spill->is_open = spill->fd >= 0;
     return spill->is_open &&
            (mkb_write_at(spill->fd, offset, bytes) || mkb_fail_errno(err, name, "write"));

@@ -1,4 +1,5 @@
-/* Where a large transaction waits: a temporary file that is made by the first write. */
+/* Where bytes wait that would take too much memory: a temporary file that is made by the first
+ * write. */
 #ifndef MKB_BASE_SPILL_H
 #define MKB_BASE_SPILL_H
 
@@ -8,6 +9,7 @@
 struct mkb_spill {
     int fd;
     bool is_open;
+    const char *folder; /* NULL for $TMPDIR */
 };
 
 bool mkb_spill_write(struct mkb_spill *spill, uint64_t offset, struct mkb_slice bytes,

@@ -7,6 +7,7 @@
 
 #include "base/staging.h"
 #include "build/expect_printed.h"
+#include "changes/changes.h"
 #include "engine/catalog.h"
 #include "log/sink.h"
 #include "log/tap.h"
@@ -22,6 +23,7 @@ struct mkb_expect {
     const struct mkb_staging *staging; /* in which the sink's files can be read; may be NULL */
     uint64_t written;                  /* of the open file */
     struct mkb_printed printed;
+    struct mkb_path folder; /* of the output, where that keeps its temporary file */
 };
 
 /* Opens changes.jsonl, and gives the tap that fills it. `expect` must stay where it is. */

@@ -17,7 +17,8 @@ struct block_writer {
     struct mkb_slice *fields; /* for two images */
     size_t field_count;
     struct mkb_buf gtid;
-    struct mkb_printed printed; /* with offsets from the block's first line */
+    bool notes_rows;
+    struct mkb_printed_block printed;
     uint8_t partial[MKB_MAX_COLUMNS / 8];
 };
 
@@ -108,10 +109,12 @@ static bool put_rows(struct block_writer *block, struct mkb_change_writer *write
 {
     const struct mkb_schema *schema = entry->schema;
     struct mkb_cursor befores = mkb_cursor_of(entry->before), afters = mkb_cursor_of(entry->after);
-    struct mkb_printed_run run = {{schema, entry->source_id, entry->key}, entry->count, out->size};
+    struct mkb_printed_row row = {schema, entry->source_id, entry->key};
+    bool notes = block->notes_rows && entry->operation == MKB_LOG_INSERT && entry->source_id &&
+                 !entry->after_columns;
     struct mkb_change_image before, after;
 
-    for (uint32_t left = entry->count; left; left--) {
+    for (uint32_t left = entry->count; left; left--, row.serial++) {
         if (entry->operation != MKB_LOG_INSERT)
             before = take_image(schema, &befores, entry->before_columns, block->fields);
         if (entry->operation != MKB_LOG_DELETE) {
@@ -123,12 +126,12 @@ static bool put_rows(struct block_writer *block, struct mkb_change_writer *write
             after.partial = partial;
         }
         if ((commit && left == 1 && !mkb_changes_set_source(writer, commit, err)) ||
-            !mkb_changes_put(writer, out, &before, &after, err))
+            !mkb_changes_put(writer, out, &before, &after, err) ||
+            (notes && !mkb_printed_note(&block->printed, row, writer->object_start,
+                                        writer->object_end, err)))
             return false;
     }
-    run.size = out->size - run.offset;
-    return entry->operation != MKB_LOG_INSERT || !entry->source_id || entry->after_columns ||
-           mkb_printed_add(&block->printed, &run, err);
+    return true;
 }
 
 static bool put_part(struct block_writer *block, const char *file, const struct mkb_log_part *part,
@@ -161,7 +164,8 @@ static bool put_part(struct block_writer *block, const char *file, const struct 
             if (!writer || !mkb_changes_set_source(writer, &source, err))
                 return false;
         }
-        source.commits = writer->format == MKB_CHANGES_MAXWELL && part->last && entry + 1 == end;
+        source.commits =
+            writer->format == MKB_CHANGES_MAXWELL && part->has_last_row && entry + 1 == end;
         if (!put_rows(block, writer, entry, source.commits ? &source : NULL, out, err))
             return false;
         previous = entry;
@@ -169,12 +173,11 @@ static bool put_part(struct block_writer *block, const char *file, const struct 
     return mkb_buf_check(&block->gtid, err);
 }
 
-/* Leaves the lines, the runs of generated rows among them, and 8 bytes for the size of those. */
 static bool prepare(void *context, const struct mkb_log_block *block, struct mkb_buf *out,
                     struct mkb_error *err)
 {
     const struct mkb_expect *expect = context;
-    struct block_writer writer = {0};
+    struct block_writer writer = {.notes_rows = expect->staging};
     bool ok = true;
 
     for (size_t i = 0; i < WRITER_COUNT; i++)
@@ -182,12 +185,9 @@ static bool prepare(void *context, const struct mkb_log_block *block, struct mkb
     for (size_t i = 0; ok && i < block->part_count; i++)
         ok = !block->parts[i].entry_count ||
              put_part(&writer, block->file, &block->parts[i], out, err);
-
-    size_t runs_size = writer.printed.runs.count * sizeof *writer.printed.runs.items;
-
-    mkb_put_bytes(out, writer.printed.runs.items, runs_size);
-    mkb_put_le(out, runs_size, 8);
-    mkb_list_free(&writer.printed.runs);
+    if (ok)
+        mkb_printed_attach(&writer.printed, out);
+    mkb_printed_block_free(&writer.printed);
     for (size_t i = 0; i < WRITER_COUNT; i++)
         mkb_changes_free(&writer.writers[i]);
     free(writer.fields);
@@ -207,29 +207,22 @@ static bool deliver(void *context, const struct mkb_log_block *block, struct mkb
                     struct mkb_error *err)
 {
     struct mkb_expect *expect = context;
-    size_t runs_size = mkb_load_le(prepared.data + prepared.size - 8, 8);
-    struct mkb_cursor in = mkb_cursor_of(mkb_slice_of(prepared.data, prepared.size - 8));
-    struct mkb_slice lines = mkb_take(&in, in.left - runs_size);
 
     (void)block;
-    while (expect->staging && in.left) {
-        struct mkb_printed_run run;
-
-        memcpy(&run, mkb_take(&in, sizeof run).data, sizeof run);
-        run.offset += expect->written;
-        if (!mkb_printed_add(&expect->printed, &run, err))
-            return false;
-    }
-    return mkb_expect_write(expect, lines, err);
+    return mkb_printed_detach(&expect->printed, &prepared, expect->written, err) &&
+           mkb_expect_write(expect, prepared, err);
 }
 
 bool mkb_expect_start(struct mkb_expect *expect, struct mkb_log_tap *tap, struct mkb_error *err)
 {
+    if (expect->staging)
+        expect->folder = mkb_staging_final_path(expect->staging, "");
+    expect->printed.places.folder = expect->folder.text;
     *tap = (struct mkb_log_tap){expect, prepare, deliver};
     return expect->sink->open(expect->sink->context, MKB_CHANGES_FILE, err);
 }
 
 void mkb_expect_free(struct mkb_expect *expect)
 {
-    mkb_list_free(&expect->printed.runs);
+    mkb_printed_free(&expect->printed);
 }

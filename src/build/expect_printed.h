@@ -1,11 +1,14 @@
 /*
  * Where changes.jsonl has the generated rows as they were inserted. Most rows of a large table are
  * never touched again, and copying their text to the table's file costs far less than making it.
+ * Memory holds only runs of rows; each row's place waits in a temporary file.
  */
 #ifndef MKB_BUILD_EXPECT_PRINTED_H
 #define MKB_BUILD_EXPECT_PRINTED_H
 
-#include "changes/changes.h"
+#include "base/list.h"
+#include "base/spill.h"
+#include "types/schema.h"
 
 #define MKB_CHANGES_FILE "changes.jsonl"
 
@@ -15,41 +18,62 @@ struct mkb_printed_row {
     uint64_t maker_id, serial;
 };
 
-/* Lines that follow each other, and insert rows whose serials do. */
+/* Rows with consecutive serials, which lie near each other in any order. */
 struct mkb_printed_run {
     struct mkb_printed_row first;
     uint64_t count;
-    uint64_t offset, size;
+    uint64_t start, end; /* of the text that has them all */
+    uint64_t places;     /* where theirs start, counted in places */
 };
 
-/* A zeroed struct has no runs. It leaves out short ones, and all beyond a limit. */
+/* A row's text, from the start of its run's. */
+struct mkb_printed_place {
+    uint32_t offset, size;
+};
+
+/* The rows of one block of the log, as a worker prints them. A zeroed struct has none. */
+struct mkb_printed_block {
+    MKB_LIST(struct mkb_printed_run) runs;
+    MKB_LIST(struct mkb_printed_place) places;
+};
+
+/* Notes that the row's text is from `start` to `end` in the block's lines. */
+bool mkb_printed_note(struct mkb_printed_block *block, struct mkb_printed_row row, size_t start,
+                      size_t end, struct mkb_error *err);
+
+/* Appends what is worth keeping of the notes to the block's `lines`. */
+void mkb_printed_attach(struct mkb_printed_block *block, struct mkb_buf *lines);
+void mkb_printed_block_free(struct mkb_printed_block *block);
+
+/* The rows of the whole file, up to a limit. A zeroed struct has none. */
 struct mkb_printed {
     MKB_LIST(struct mkb_printed_run) runs;
+    struct mkb_spill places;
+    uint64_t place_count;
 };
 
-/* Notes lines that come after all the earlier ones. */
-bool mkb_printed_add(struct mkb_printed *printed, const struct mkb_printed_run *run,
-                     struct mkb_error *err);
+/* Takes the notes off the end of a block's `lines`, which will stand at `offset` in the file. */
+bool mkb_printed_detach(struct mkb_printed *printed, struct mkb_slice *lines, uint64_t offset,
+                        struct mkb_error *err);
 
-/* After the last addition, and before the first search. */
+/* After the last block, and before the first search. */
 void mkb_printed_sort(struct mkb_printed *printed);
 
 /* The run that has the row, or NULL. */
 const struct mkb_printed_run *mkb_printed_find(const struct mkb_printed *printed,
                                                struct mkb_printed_row row);
+void mkb_printed_free(struct mkb_printed *printed);
 
-/* Set `fd`, of changes.jsonl, and `format` in a zeroed struct. Free `lines` at the end. */
+/* Set `printed` and `fd`, which is of changes.jsonl, in a zeroed struct. Free `bytes` at the end.
+ */
 struct mkb_printed_reader {
+    const struct mkb_printed *printed;
     int fd;
-    enum mkb_change_format format;
     const struct mkb_printed_run *run;
-    struct mkb_buf lines; /* of that run */
-    struct mkb_cursor in;
-    uint64_t serial;       /* of the next line there */
-    struct mkb_slice head; /* what came before the row in the last line that was copied */
+    struct mkb_buf bytes; /* that run's places, and then its text */
 };
 
-/* Appends a row of `run` as a line of its table's file. Within a run, serials must rise. */
+/* Appends a row of `run` as a line. */
 bool mkb_printed_copy(struct mkb_printed_reader *reader, const struct mkb_printed_run *run,
                       uint64_t serial, struct mkb_buf *out, struct mkb_error *err);
 

@@ -9,8 +9,15 @@
 enum {
     BATCH_BYTES = 128 * 1024,
     MOST_LINE_BYTES = 2 << 20, /* that a batch holds at once */
-    BATCH_COUNT = 2 * MKB_MAX_WORKERS,
+    BATCH_COUNT = MKB_MAX_WORKERS + MKB_SPARE_SLOTS,
     LONGEST_STEM = 200, /* of a file's name, which most systems limit to 255 bytes */
+};
+
+/* What a worker needs for a batch. */
+struct workspace {
+    struct mkb_buf image, lines;
+    struct mkb_change_writer writer;
+    struct mkb_printed_reader printed;
 };
 
 /* Rows as the scan gave them, and then a span of generated ones, which the worker makes. */
@@ -19,18 +26,16 @@ struct batch {
     struct mkb_expect *expect;
     const struct mkb_table *table;
     struct mkb_buf images;
-    uint64_t rank, end_rank; /* among the live serials */
-    struct mkb_buf lines;
-    struct mkb_change_writer writer;
-    struct mkb_printed_reader printed;
+    uint64_t rank, end_rank;      /* among the live serials */
+    struct workspace *workspaces; /* one for each slot of the pool */
 };
 
 struct table_writer {
     struct mkb_expect *expect;
     struct mkb_pool *pool;
     mkb_cancel_flag cancel;
-    int changes_fd; /* or -1 */
     struct batch batches[BATCH_COUNT];
+    struct workspace workspaces[BATCH_COUNT];
     struct mkb_buf name;
 };
 
@@ -43,36 +48,38 @@ static const struct mkb_printed_run *find_printed(const struct batch *batch, uin
 }
 
 /* Turns `images` into lines, and empties it. */
-static bool put_images(struct batch *batch, struct mkb_slice *fields, struct mkb_error *err)
+static bool put_images(struct workspace *space, struct mkb_buf *images, struct mkb_slice *fields,
+                       struct mkb_error *err)
 {
-    struct mkb_slice left = mkb_buf_slice(&batch->images);
+    struct mkb_slice left = mkb_buf_slice(images);
 
-    batch->images.size = 0;
+    images->size = 0;
     while (left.size) {
-        left = mkb_slice_after(left, mkb_row_split(batch->table->schema, left, fields));
-        if (!mkb_changes_put_row(&batch->writer, &batch->lines, fields, err))
+        left = mkb_slice_after(left, mkb_row_split(space->writer.schema, left, fields));
+        if (!mkb_changes_put_row(&space->writer, &space->lines, fields, err))
             return false;
     }
     return true;
 }
 
 /* Stops early if the rows are much larger than the one by which the span was measured. */
-static bool put_generated(struct batch *batch, struct mkb_slice *fields, struct mkb_error *err)
+static bool put_generated(struct batch *batch, struct workspace *space, struct mkb_slice *fields,
+                          struct mkb_error *err)
 {
     const struct mkb_serials *serials = &mkb_store_generated(batch->table->rows)->serials;
     const struct mkb_printed_run *run = NULL;
     bool ok = true;
 
-    while (ok && batch->rank < batch->end_rank && batch->lines.size < MOST_LINE_BYTES) {
+    while (ok && batch->rank < batch->end_rank && space->lines.size < MOST_LINE_BYTES) {
         uint64_t serial = mkb_serials_select(serials, batch->rank++);
 
         if (!run || serial - run->first.serial >= run->count)
             run = find_printed(batch, serial);
         if (run && !mkb_serials_state(serials, serial).size)
-            ok = mkb_printed_copy(&batch->printed, run, serial, &batch->lines, err);
+            ok = mkb_printed_copy(&space->printed, run, serial, &space->lines, err);
         else
-            ok = mkb_generated_image(batch->table->rows, serial, &batch->images, err) &&
-                 put_images(batch, fields, err);
+            ok = mkb_generated_image(batch->table->rows, serial, &space->image, err) &&
+                 put_images(space, &space->image, fields, err);
     }
     return ok;
 }
@@ -80,13 +87,15 @@ static bool put_generated(struct batch *batch, struct mkb_slice *fields, struct 
 static bool format_batch(struct mkb_job *job, unsigned worker, struct mkb_error *err)
 {
     struct batch *batch = (struct batch *)job;
+    struct workspace *space = &batch->workspaces[job->slot];
     const struct mkb_schema *schema = batch->table->schema;
     struct mkb_slice *fields = calloc(schema->column_count, sizeof *fields);
-    bool ok = fields ? mkb_changes_set_table(&batch->writer, schema, err) : mkb_fail_memory(err);
+    bool ok = fields ? mkb_changes_set_table(&space->writer, schema, err) : mkb_fail_memory(err);
 
     (void)worker;
-    batch->lines.size = 0;
-    ok = ok && put_images(batch, fields, err) && put_generated(batch, fields, err);
+    space->lines.size = 0;
+    ok = ok && put_images(space, &batch->images, fields, err) &&
+         put_generated(batch, space, fields, err);
     free(fields);
     return ok;
 }
@@ -95,7 +104,8 @@ static bool write_batch(struct mkb_job *job, struct mkb_error *err)
 {
     struct batch *batch = (struct batch *)job;
 
-    while (mkb_expect_write(batch->expect, mkb_buf_slice(&batch->lines), err)) {
+    while (
+        mkb_expect_write(batch->expect, mkb_buf_slice(&batch->workspaces[job->slot].lines), err)) {
         if (batch->rank == batch->end_rank)
             return true;
         if (!format_batch(job, 0, err))
@@ -151,7 +161,7 @@ static bool fill_batch(struct batch *batch, struct mkb_scan *scan, bool *more,
 static bool write_rows(struct table_writer *writer, const struct mkb_table *table,
                        struct mkb_scan *scan, struct mkb_error *err)
 {
-    size_t in_use = 2 * (size_t)mkb_pool_size(writer->pool);
+    size_t in_use = mkb_pool_slots(writer->pool);
     struct batch *batch = NULL;
     bool more = true;
 
@@ -164,8 +174,7 @@ static bool write_rows(struct table_writer *writer, const struct mkb_table *tabl
         batch->job = (struct mkb_job){.run = format_batch, .finish = write_batch};
         batch->expect = writer->expect;
         batch->table = table;
-        batch->writer.format = batch->printed.format = writer->expect->format;
-        batch->printed.fd = writer->changes_fd;
+        batch->workspaces = writer->workspaces;
         if (!fill_batch(batch, scan, &more, err))
             return false;
         mkb_pool_submit(writer->pool, &batch->job, more);
@@ -230,36 +239,59 @@ static bool write_table(struct table_writer *writer, const struct mkb_table *tab
     return ok && sink->close(sink->context, err);
 }
 
+static bool write_tables(struct table_writer *writer, const struct mkb_catalog *catalog,
+                         int changes_fd, struct mkb_error *err)
+{
+    struct mkb_catalog_position position = {0};
+    const struct mkb_table *table;
+
+    for (struct workspace *space = writer->workspaces; space < writer->workspaces + BATCH_COUNT;
+         space++) {
+        space->writer.format = writer->expect->format;
+        space->printed = (struct mkb_printed_reader){&writer->expect->printed, changes_fd};
+    }
+    while ((table = mkb_catalog_next_table(catalog, &position))) {
+        if (!write_table(writer, table, err))
+            return false;
+    }
+    return true;
+}
+
+static void free_table_writer(struct table_writer *writer)
+{
+    mkb_pool_free(writer->pool);
+    for (size_t i = 0; i < BATCH_COUNT; i++) {
+        struct workspace *space = &writer->workspaces[i];
+
+        mkb_buf_free(&writer->batches[i].images);
+        mkb_buf_free(&space->image);
+        mkb_buf_free(&space->lines);
+        mkb_buf_free(&space->printed.bytes);
+        mkb_changes_free(&space->writer);
+    }
+    mkb_buf_free(&writer->name);
+}
+
 bool mkb_expect_finish(struct mkb_expect *expect, const struct mkb_catalog *catalog,
                        unsigned threads, mkb_cancel_flag cancel, struct mkb_error *err)
 {
-    struct table_writer writer = {.expect = expect, .cancel = cancel, .changes_fd = -1};
-    struct mkb_catalog_position position = {0};
-    const struct mkb_table *table;
+    struct table_writer writer = {.expect = expect, .cancel = cancel};
+    int changes_fd = -1;
 
     if (!expect->sink->close(expect->sink->context, err))
         return false;
     if (expect->printed.runs.count) {
-        writer.changes_fd = mkb_staging_reopen(expect->staging, MKB_CHANGES_FILE, err);
-        if (writer.changes_fd < 0)
+        changes_fd = mkb_staging_reopen(expect->staging, MKB_CHANGES_FILE, err);
+        if (changes_fd < 0)
             return false;
         mkb_printed_sort(&expect->printed);
     }
     writer.pool = mkb_pool_new(threads, err);
 
-    bool ok = writer.pool;
+    bool ok = writer.pool && write_tables(&writer, catalog, changes_fd, err);
 
-    while (ok && (table = mkb_catalog_next_table(catalog, &position)))
-        ok = write_table(&writer, table, err);
-    mkb_pool_free(writer.pool);
-    for (struct batch *batch = writer.batches; batch < writer.batches + BATCH_COUNT; batch++) {
-        mkb_buf_free(&batch->images);
-        mkb_buf_free(&batch->lines);
-        mkb_buf_free(&batch->printed.lines);
-        mkb_changes_free(&batch->writer);
-    }
-    if (writer.changes_fd >= 0)
-        close(writer.changes_fd);
-    mkb_buf_free(&writer.name);
+    free_table_writer(&writer);
+    if (changes_fd >= 0)
+        close(changes_fd);
     return ok;
 }

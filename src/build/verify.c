@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "inspect/verify.h"
+#include "types/row.h"
 
 #define differs(...) mkb_fail(err, MKB_DIFFERENT, __VA_ARGS__)
 
@@ -130,6 +131,26 @@ static bool take_image(struct mkb_cursor *rows, struct mkb_slice meant)
     return mkb_slice_equal(mkb_take(rows, meant.size), meant);
 }
 
+/* Adds the rows that are the same to `*row`. */
+static bool take_rows(struct mkb_cursor *rows, const struct mkb_log_entry *entry, size_t *row)
+{
+    struct mkb_cursor again = *rows;
+
+    if (take_image(rows, entry->before) && take_image(rows, entry->after)) {
+        *row += entry->count;
+        return true;
+    }
+    for (struct mkb_slice left = entry->after.size ? entry->after : entry->before; entry->count > 1;
+         ++*row) {
+        size_t size = mkb_row_size(entry->schema, left.data);
+
+        if (!take_image(&again, mkb_slice_of(left.data, size)))
+            break;
+        left = mkb_slice_after(left, size);
+    }
+    return false;
+}
+
 /* The same column types over the same bytes are the same values. */
 static bool compare_rows(const struct mkb_event *event, struct progress *at, struct mkb_error *err)
 {
@@ -147,10 +168,8 @@ static bool compare_rows(const struct mkb_event *event, struct progress *at, str
         const struct mkb_log_entry *entry = peek_entry(at);
 
         if (!entry || entry->position != first->position || entry->schema != first->schema ||
-            entry->operation != first->operation || !take_image(&rows, entry->before) ||
-            !take_image(&rows, entry->after))
-            return differs("from its row %zu on, it is not what the scenario changed", row);
-        row += entry->count;
+            entry->operation != first->operation || !take_rows(&rows, entry, &row))
+            return differs("its row %zu is not the row that the scenario changed", row);
     }
     return true;
 }

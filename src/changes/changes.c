@@ -139,20 +139,15 @@ static void repeat_member(struct mkb_buf *out, const struct mkb_change_column *c
 }
 
 /*
- * An image as an object. Its differences apply to `before`. With `changed_in`, it has only the
- * columns that are different there.
+ * An image's differences apply to `before`. With `changed_in`, it has only the columns that are
+ * different there.
  */
-static bool put_image(struct mkb_change_writer *writer, struct mkb_buf *out,
-                      const struct mkb_change_image *image, const struct mkb_change_image *before,
-                      const struct mkb_change_image *changed_in, struct mkb_error *err)
+static bool put_some_members(struct mkb_change_writer *writer, struct mkb_buf *out,
+                             const struct mkb_change_image *image,
+                             const struct mkb_change_image *before,
+                             const struct mkb_change_image *changed_in, struct mkb_error *err)
 {
-    uint32_t count = writer->schema->column_count;
-    size_t start = out->size;
-    bool whole = !before && !changed_in && !image->present && !image->partial;
-
-    if (whole && !mkb_changes_put_members(writer, out, image->fields, 0, count, err))
-        return false;
-    for (uint32_t i = 0; !whole && i < count; i++) {
+    for (uint32_t i = 0; i < writer->schema->column_count; i++) {
         if (!holds(image, i) || (changed_in && !is_changed(writer, image, changed_in, i)))
             continue;
         if (image->fields[i].data && is_partial(image, i)) {
@@ -167,7 +162,24 @@ static bool put_image(struct mkb_change_writer *writer, struct mkb_buf *out,
             return false;
         }
     }
+    return true;
+}
+
+static inline bool put_image(struct mkb_change_writer *writer, struct mkb_buf *out,
+                             const struct mkb_change_image *image,
+                             const struct mkb_change_image *before,
+                             const struct mkb_change_image *changed_in, struct mkb_error *err)
+{
+    size_t start = out->size;
+
+    if (before || changed_in || image->present || image->partial
+            ? !put_some_members(writer, out, image, before, changed_in, err)
+            : !mkb_changes_put_members(writer, out, image->fields, 0, writer->schema->column_count,
+                                       err))
+        return false;
     close_object(out, start);
+    writer->object_start = start;
+    writer->object_end = out->size;
     return true;
 }
 
@@ -182,11 +194,6 @@ static inline bool put_member(struct mkb_change_writer *writer, struct mkb_buf *
     return true;
 }
 
-static struct mkb_slice row_key(enum mkb_change_format format)
-{
-    return format == MKB_CHANGES_MAXWELL ? MKB_LITERAL(",\"data\":") : MKB_LITERAL(",\"after\":");
-}
-
 bool mkb_changes_put(struct mkb_change_writer *writer, struct mkb_buf *out,
                      const struct mkb_change_image *before, const struct mkb_change_image *after,
                      struct mkb_error *err)
@@ -196,10 +203,10 @@ bool mkb_changes_put(struct mkb_change_writer *writer, struct mkb_buf *out,
     mkb_put_slice(out, mkb_buf_slice(&writer->head));
     if (!is_maxwell(writer)) {
         if (!put_member(writer, out, MKB_LITERAL(",\"before\":"), before, NULL, err) ||
-            !put_member(writer, out, row_key(MKB_CHANGES_NATIVE), after, before, err))
+            !put_member(writer, out, MKB_LITERAL(",\"after\":"), after, before, err))
             return false;
-    } else if (!put_member(writer, out, row_key(MKB_CHANGES_MAXWELL), after ? after : before,
-                           before, err)) {
+    } else if (!put_member(writer, out, MKB_LITERAL(",\"data\":"), after ? after : before, before,
+                           err)) {
         return false;
     } else if (before && after) {
         mkb_put_text(out, ",\"old\":");
@@ -217,15 +224,6 @@ bool mkb_changes_put_row(struct mkb_change_writer *writer, struct mkb_buf *out,
         return false;
     mkb_put_byte(out, '\n');
     return mkb_buf_check(out, err);
-}
-
-/* No name before the key can look like it, since quotes in names are escaped. */
-struct mkb_slice mkb_changes_insert_head(enum mkb_change_format format, struct mkb_slice line)
-{
-    struct mkb_slice key = row_key(format);
-    const uint8_t *found = line.size ? memmem(line.data, line.size, key.data, key.size) : NULL;
-
-    return mkb_slice_of(line.data, found ? (size_t)(found - line.data) + key.size : 0);
 }
 
 void mkb_changes_free(struct mkb_change_writer *writer)

@@ -54,6 +54,7 @@ struct mkb_change_writer {
     MKB_LIST(struct mkb_change_column) columns;
     struct mkb_buf head; /* the start of each line of the current event */
     struct mkb_buf text, document;
+    size_t object_start, object_end; /* in the output, of the image that was printed last */
 };
 
 /*
@@ -75,9 +76,6 @@ bool mkb_changes_put(struct mkb_change_writer *writer, struct mkb_buf *out,
 /* Appends one whole row of the table as a line. */
 bool mkb_changes_put_row(struct mkb_change_writer *writer, struct mkb_buf *out,
                          const struct mkb_slice *fields, struct mkb_error *err);
-
-/* The start of an insert's line, up to where it has the row as that call gives it; or nothing. */
-struct mkb_slice mkb_changes_insert_head(enum mkb_change_format format, struct mkb_slice line);
 
 void mkb_changes_free(struct mkb_change_writer *writer);
 

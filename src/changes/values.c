@@ -7,6 +7,11 @@
 #include "types/family.h"
 #include "types/json_diff.h"
 
+/* Holds a number with its sign, or a step of a key. */
+enum {
+    SHORT_TEXT = 64
+};
+
 enum style {
     STYLE_INTEGER,
     STYLE_PLAIN,  /* its family's text never has anything to escape */
@@ -169,72 +174,59 @@ static inline uint8_t *store_integer(uint8_t *at, const struct mkb_change_column
     return at + quoted;
 }
 
-/* False, with nothing written, unless the text is plain. */
-static inline __attribute__((always_inline)) bool put_if_plain(struct mkb_buf *out,
-                                                               struct mkb_slice text)
+/* NULL unless the text is plain. */
+static inline __attribute__((always_inline)) uint8_t *store_if_plain(uint8_t *at,
+                                                                     struct mkb_slice text)
 {
-    uint8_t *at = mkb_buf_reserve(out, text.size + 2);
-
-    if (!at || !mkb_copy_plain(at + 1, text))
-        return false;
+    if (!mkb_copy_plain(at + 1, text))
+        return NULL;
     at[0] = at[text.size + 1] = '"';
-    out->size += text.size + 2;
-    return true;
+    return at + text.size + 2;
 }
 
-/* `field` is not NULL, and `out` has room for a number in quotes. */
+/* The values that need no call, and no more room than their field and a short text; else NULL. */
+static inline uint8_t *store_simple(uint8_t *at, const struct mkb_change_column *column,
+                                    struct mkb_slice field)
+{
+    const struct mkb_type *type = column->type;
+    struct mkb_slice text;
+
+    if (!field.data)
+        return mempcpy(at, "null", 4);
+    if (column->style == STYLE_INTEGER)
+        return store_integer(at, column, field.data);
+    if (column->style == STYLE_TEXT) {
+        text = mkb_field_body(type, field);
+        return text.size <= type->max_bytes ? store_if_plain(at, text) : NULL;
+    }
+    if (column->style != STYLE_MEMBER)
+        return NULL;
+
+    uint64_t member = mkb_load_le(field.data, type->fixed_size) - 1;
+
+    return member < type->member_count && type->members[member].size <= SHORT_TEXT
+               ? store_if_plain(at, type->members[member])
+               : NULL;
+}
+
+/* `out` ends with the key, and has room for a quote. */
 static inline bool put_styled(struct mkb_change_writer *writer, struct mkb_buf *out,
                               const struct mkb_change_column *column, struct mkb_slice field,
                               struct mkb_error *err)
 {
     const struct mkb_type *type = column->type;
     enum mkb_text_form form;
-    uint64_t member;
 
-    switch (column->style) {
-    case STYLE_INTEGER:
-        out->size = (size_t)(store_integer(out->data + out->size, column, field.data) - out->data);
-        return true;
-    case STYLE_PLAIN:
-        if (column->quoted)
-            out->data[out->size++] = '"';
-        if (!mkb_families[type->kind]->print(out, type, field, &form, err))
-            return false;
-        if (column->quoted)
-            mkb_put_byte(out, '"');
-        return true;
-    case STYLE_TEXT:
-        if (field.size - type->prefix_size <= type->max_bytes &&
-            put_if_plain(out, mkb_field_body(type, field)))
-            return true;
-        break;
-    case STYLE_MEMBER:
-        member = mkb_load_le(field.data, type->fixed_size) - 1;
-        if (member < type->member_count && put_if_plain(out, type->members[member]))
-            return true;
-        break;
-    case STYLE_DOCUMENT:
+    if (column->style == STYLE_DOCUMENT)
         return put_document(writer, out, mkb_field_body(type, field), err);
-    default:
-        break;
-    }
-    return put_value(writer, out, type, field, err);
-}
-
-/* Leaves room for a number in quotes. */
-static inline bool put_key(const struct mkb_change_writer *writer, struct mkb_buf *out,
-                           const struct mkb_change_column *column, struct mkb_error *err)
-{
-    const uint8_t *key = writer->names.data + column->key_start;
-    size_t size = column->key_size, start = out->size;
-    uint8_t *at = mkb_buf_reserve(out, size + MKB_KEY_STEP + MKB_NUMBER_ROOM);
-
-    if (!at)
-        return mkb_fail_memory(err);
-    memcpy(at, key, MKB_KEY_STEP);
-    if (size > MKB_KEY_STEP)
-        memcpy(at, key, size);
-    out->size = start + size;
+    if (column->style != STYLE_PLAIN)
+        return put_value(writer, out, type, field, err);
+    if (column->quoted)
+        out->data[out->size++] = '"';
+    if (!mkb_families[type->kind]->print(out, type, field, &form, err))
+        return false;
+    if (column->quoted)
+        mkb_put_byte(out, '"');
     return true;
 }
 
@@ -243,16 +235,34 @@ bool mkb_changes_put_members(struct mkb_change_writer *writer, struct mkb_buf *o
                              struct mkb_error *err)
 {
     struct mkb_change_column *column = writer->columns.items + first;
+    const uint8_t *names = writer->names.data;
+    size_t size = out->size; /* kept in a register, since each store's address waits for it */
 
     for (const struct mkb_slice *field = fields + first; field < fields + end; field++, column++) {
-        column->text_start = out->size;
-        if (!put_key(writer, out, column, err))
-            return false;
-        if (!field->data)
-            mkb_put_text(out, "null");
-        else if (!put_styled(writer, out, column, *field, err))
-            return false;
-        column->text_end = out->size;
+        size_t key_size = column->key_size, room = key_size + field->size + SHORT_TEXT + 2;
+
+        if (out->capacity - size < room && !mkb_buf_grow(out, room))
+            return mkb_fail_memory(err);
+
+        uint8_t *data = out->data;
+
+        column->text_start = size;
+        memcpy(data + size, names + column->key_start, MKB_KEY_STEP);
+        if (key_size > MKB_KEY_STEP)
+            memcpy(data + size, names + column->key_start, key_size);
+        size += key_size;
+
+        uint8_t *value_end = store_simple(data + size, column, *field);
+
+        if (value_end) {
+            out->size = size = (size_t)(value_end - data);
+        } else {
+            out->size = size;
+            if (!put_styled(writer, out, column, *field, err))
+                return false;
+            size = out->size;
+        }
+        column->text_end = size;
     }
     return true;
 }
@@ -289,8 +299,7 @@ bool mkb_changes_put_partial(struct mkb_change_writer *writer, struct mkb_buf *o
     const struct mkb_type *type = column->type;
     struct mkb_slice diffs = mkb_field_body(type, field);
 
-    if (!put_key(writer, out, column, err))
-        return false;
+    mkb_put_bytes(out, writer->names.data + column->key_start, column->key_size);
     if (!before.data)
         return put_diffs(writer, out, diffs, err);
     writer->document.size = 0;

@@ -80,7 +80,8 @@ bool mkb_commit_pending(struct mkb_log_session *session, struct mkb_pending *pen
     group->server_id = mkb_log_server_id(session);
     group->may_have_statements = pending->content.has_statements || !pending->content.has_rows;
     group->dependency = &dependency;
-    log->rows += pending->content.rows;
+    group->rows = pending->content.rows;
+    log->rows += group->rows;
     if (compresses(session, pending, group)) {
         if (may_land_late(session))
             group->session = NULL;

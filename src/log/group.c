@@ -102,6 +102,7 @@ static void describe(const struct mkb_log *log, const struct mkb_group *group,
         .server_id = group->server_id,
         .has_xid = group->xid != 0,
         .xid = group->xid,
+        .rows = group->rows,
         .last_committed = event->last_committed,
         .sequence_number = event->sequence_number,
     };

@@ -11,6 +11,7 @@ struct mkb_group {
     void *owner;
     int64_t time, now; /* the start of the statement that ends it, and the commit timestamp */
     uint64_t xid;      /* 0 if it does not end in an Xid event */
+    uint64_t rows;
     const struct mkb_dependency *dependency;
     uint32_t server_id;
     bool may_have_statements, changed_plain, is_payload;

@@ -64,6 +64,25 @@ bool mkb_note_query(struct mkb_chunk *chunk, int64_t time, struct mkb_slice text
                          &(struct mkb_logged_rows){.after.bytes = text, .count = 1}, err);
 }
 
+static size_t following_bytes(const struct noted_image *image)
+{
+    return image->columns_size + (image->source ? 0 : image->size);
+}
+
+uint64_t mkb_noted_rows(const struct mkb_chunk *chunk)
+{
+    uint64_t rows = 0;
+
+    for (struct mkb_cursor in = mkb_cursor_of(mkb_buf_slice(&chunk->notes)); in.left;) {
+        struct note note;
+
+        memcpy(&note, mkb_take(&in, sizeof note).data, sizeof note);
+        mkb_take(&in, following_bytes(&note.before) + following_bytes(&note.after));
+        rows += note.schema ? note.count : 0;
+    }
+    return rows;
+}
+
 /* Whether the next hole has been filled from the same recipe. */
 static bool is_next_hole(const struct mkb_note_reader *reader, const struct noted_image *image,
                          uint32_t count)
@@ -105,20 +124,26 @@ static bool take_image(struct mkb_note_reader *reader, struct mkb_cursor *in,
 static bool add_entry(struct mkb_note_reader *reader, struct mkb_cursor *in,
                       const struct note *note, uint64_t position, struct mkb_error *err)
 {
-    struct mkb_log_entry *entry = mkb_list_add(&reader->entries, err);
+    bool is_new = note->after.source && !note->after.version;
 
-    if (!entry)
+    /* Zeroing it first would take longer than all the rest. */
+    if (reader->entries.count == reader->entries.capacity &&
+        !mkb_list_grow(&reader->entries.items, &reader->entries.capacity,
+                       sizeof *reader->entries.items, NULL, err))
         return false;
+
+    struct mkb_log_entry *entry = &reader->entries.items[reader->entries.count++];
+
     entry->position = position;
     entry->time = note->time;
     entry->schema = note->schema;
     entry->operation = note->operation;
     entry->partial_json = note->partial_json;
     entry->count = note->count;
-    if (note->after.source && !note->after.version) {
-        entry->source_id = note->after.source->id;
-        entry->key = note->after.key;
-    }
+    entry->source_id = is_new ? note->after.source->id : 0;
+    entry->key = note->after.key;
+    entry->before = entry->after = entry->text = (struct mkb_slice){0};
+    entry->before_columns = entry->after_columns = NULL;
     return take_image(reader, in, &note->before, note->count, &entry->before_columns,
                       &entry->before, err) &&
            take_image(reader, in, &note->after, note->count, &entry->after_columns,
@@ -144,8 +169,8 @@ static bool read_part(struct mkb_note_reader *reader, struct mkb_cursor in,
             return false;
     }
 
-    struct mkb_log_part part = {noted->transaction, NULL, reader->entries.count - earlier,
-                                noted->first, noted->last};
+    struct mkb_log_part part = {noted->transaction, NULL,        reader->entries.count - earlier,
+                                noted->first,       noted->last, noted->has_last_row};
 
     return mkb_list_push(&reader->parts, part, err);
 }

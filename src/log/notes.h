@@ -24,12 +24,14 @@ bool mkb_note_rows(struct mkb_chunk *chunk, int64_t time, const struct mkb_schem
 bool mkb_note_query(struct mkb_chunk *chunk, int64_t time, struct mkb_slice text,
                     struct mkb_error *err);
 
+uint64_t mkb_noted_rows(const struct mkb_chunk *chunk);
+
 /* Where the notes of one of a transaction's chunks lie in a block. */
 struct mkb_noted_part {
     struct mkb_log_transaction transaction;
     uint64_t offset;  /* in the file, of the chunk's first event */
     size_t notes_end; /* among the block's notes, which run on from the part before */
-    bool first, last;
+    bool first, last, has_last_row;
     bool in_payload; /* all of them are about that first event */
 };
 

@@ -1,8 +1,6 @@
 #include "log/output.h"
 
 enum {
-    /* Beyond one for each worker, so that none runs dry while the planner lends a hand. */
-    SPARE_BLOCKS = 4,
     CACHE_LINE = 64,
     CLAIM_DISTANCE = 2048,
     GTID_EVENT_SIZE = 80, /* about */
@@ -63,8 +61,7 @@ static bool run_block(struct mkb_job *job, unsigned worker, struct mkb_error *er
     struct mkb_block *block = (struct mkb_block *)job;
     const struct mkb_output *output = block->output;
     const struct mkb_log_options *options = output->options;
-    struct mkb_workspace *space =
-        &output->workspaces[output->in_order ? (size_t)(block - output->blocks) : worker];
+    struct mkb_workspace *space = &output->workspaces[output->in_order ? job->slot : worker];
 
     if (!render_block(block, space, err))
         return false;
@@ -85,7 +82,7 @@ static bool finish_block(struct mkb_job *job, struct mkb_error *err)
     struct mkb_block *block = (struct mkb_block *)job;
     const struct mkb_output *output = block->output;
     const struct mkb_log_options *options = output->options;
-    const struct mkb_workspace *space = &output->workspaces[block - output->blocks];
+    const struct mkb_workspace *space = &output->workspaces[job->slot];
 
     for (size_t i = 0; i < options->tap_count; i++) {
         const struct mkb_log_tap *tap = &options->taps[i];
@@ -99,7 +96,7 @@ static bool finish_block(struct mkb_job *job, struct mkb_error *err)
 
 bool mkb_output_init(struct mkb_output *output, struct mkb_error *err)
 {
-    size_t count = mkb_pool_size(output->pool) + SPARE_BLOCKS;
+    size_t count = mkb_pool_slots(output->pool);
     size_t tap_count = output->options->tap_count;
 
     output->in_order = output->options->sink.ordered || tap_count;
@@ -235,6 +232,7 @@ struct addition {
     struct mkb_output *output;
     const struct mkb_log_transaction *transaction;
     bool is_payload, started;
+    uint64_t rows; /* so far */
 };
 
 static bool add_noted_chunk(void *context, struct mkb_chunk *chunk, bool last,
@@ -244,12 +242,16 @@ static bool add_noted_chunk(void *context, struct mkb_chunk *chunk, bool last,
     struct mkb_output *output = addition->output;
 
     if (addition->transaction) {
+        addition->rows =
+            last ? addition->transaction->rows : addition->rows + mkb_noted_rows(chunk);
+
         struct mkb_noted_part part = {
             .transaction = *addition->transaction,
             .offset = mkb_output_position(output),
             .notes_end = output->chunk->notes.size + chunk->notes.size,
             .first = !addition->started,
             .last = last,
+            .has_last_row = addition->rows == addition->transaction->rows,
             .in_payload = addition->is_payload,
         };
 

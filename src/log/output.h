@@ -23,7 +23,7 @@ struct mkb_output {
     struct mkb_pool *pool;
     struct mkb_block *blocks; /* a ring */
     size_t block_count, current;
-    struct mkb_workspace *workspaces; /* one for each worker, or if `in_order` for each block */
+    struct mkb_workspace *workspaces; /* one for each worker, or if `in_order` for each slot */
     bool in_order;
 
     struct mkb_chunk *chunk; /* the current block's: add events here */

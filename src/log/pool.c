@@ -9,6 +9,11 @@ struct worker {
     pthread_t thread;
 };
 
+struct slot {
+    bool taken, used;
+    unsigned worker; /* that had it last */
+};
+
 struct mkb_pool {
     pthread_mutex_t lock;
     pthread_cond_t queued, finished;
@@ -19,6 +24,7 @@ struct mkb_pool {
     struct mkb_error error;
     unsigned size, started, idle;
     struct worker workers[MKB_MAX_WORKERS]; /* the first stands for the caller */
+    struct slot slots[MKB_MAX_WORKERS + MKB_SPARE_SLOTS];
 };
 
 static unsigned core_count(void)
@@ -55,7 +61,30 @@ unsigned mkb_pool_size(const struct mkb_pool *pool)
     return pool->size;
 }
 
+unsigned mkb_pool_slots(const struct mkb_pool *pool)
+{
+    return pool->size + MKB_SPARE_SLOTS;
+}
+
 /* The functions from here to `work` are called, and return, with the lock held. */
+
+/* The worker's own if one is free, or else an unused one, or else another's. */
+static unsigned take_slot(struct mkb_pool *pool, unsigned worker)
+{
+    unsigned best = 0, best_merit = 0;
+
+    for (unsigned i = 0; i < mkb_pool_slots(pool); i++) {
+        const struct slot *slot = &pool->slots[i];
+        unsigned merit = slot->taken ? 0 : !slot->used ? 2 : slot->worker == worker ? 3 : 1;
+
+        if (merit > best_merit) {
+            best = i;
+            best_merit = merit;
+        }
+    }
+    pool->slots[best] = (struct slot){true, true, worker};
+    return best;
+}
 
 static void record_failure(struct mkb_pool *pool, const struct mkb_error *err)
 {
@@ -88,6 +117,7 @@ static void finish_ready_jobs(struct mkb_pool *pool, struct mkb_error *err)
         pthread_mutex_lock(&pool->lock);
         if (!ok)
             record_failure(pool, err);
+        pool->slots[job->slot].taken = false;
         mark_finished(pool, job);
     }
     pool->finishing = false;
@@ -101,6 +131,8 @@ static void run_next_job(struct mkb_pool *pool, unsigned worker)
     pool->first_to_run = job->next_to_run;
     if (!pool->first_to_run)
         pool->last_to_run = &pool->first_to_run;
+    if (job->finish)
+        job->slot = take_slot(pool, worker);
     pthread_mutex_unlock(&pool->lock);
     bool ok = job->run(job, worker, &err);
     pthread_mutex_lock(&pool->lock);

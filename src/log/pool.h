@@ -9,7 +9,9 @@
 
 /* One planner cannot feed more, and each costs a block of memory. */
 enum {
-    MKB_MAX_WORKERS = 8
+    MKB_MAX_WORKERS = 8,
+    /* Beyond one for each worker, so that none runs dry while the planner lends a hand. */
+    MKB_SPARE_SLOTS = 4,
 };
 
 struct mkb_pool;
@@ -20,6 +22,12 @@ struct mkb_job {
     bool (*run)(struct mkb_job *job, unsigned worker, struct mkb_error *err);
     /* Optional. Follows `run`, for one job at a time and in the order of submission. */
     bool (*finish)(struct mkb_job *job, struct mkb_error *err);
+    /*
+     * For a job that has `finish`: a number that is its own from `run` until then, by which to find
+     * working memory. A thread gets the same one again if it can, since writing to memory that
+     * another core has in its cache is several times slower.
+     */
+    unsigned slot;
 
     /* The pool's own. */
     struct mkb_job *next_to_run, *next_to_finish;
@@ -29,6 +37,8 @@ struct mkb_job {
 /* `threads` counts the caller's; 0 means one for each core. */
 struct mkb_pool *mkb_pool_new(unsigned threads, struct mkb_error *err);
 unsigned mkb_pool_size(const struct mkb_pool *pool);
+/* How many slots there are, and so how many jobs with `finish` may be unfinished. */
+unsigned mkb_pool_slots(const struct mkb_pool *pool);
 
 /* Only a job that `has_company`, because more are on their way, is worth starting a thread for. */
 void mkb_pool_submit(struct mkb_pool *pool, struct mkb_job *job, bool has_company);

@@ -31,6 +31,7 @@ struct mkb_log_transaction {
     uint32_t server_id;
     bool has_xid; /* it ends in an Xid event */
     uint64_t xid;
+    uint64_t rows;
     uint64_t last_committed, sequence_number; /* 0 where the dialect has no logical clock */
 };
 
@@ -45,7 +46,7 @@ struct mkb_log_entry {
     const uint8_t *before_columns, *after_columns;
     bool partial_json; /* `after` starts with value options, and may hold differences */
     uint32_t count;    /* of rows; only inserts and deletes have more than one, back to back */
-    /* If `after` is of recipes with version 0: their source's id and their first key. Else 0. */
+    /* If `after` is of recipes with version 0: their source's id, else 0; and their first key. */
     uint64_t source_id, key;
     struct mkb_slice text;
 };
@@ -56,6 +57,7 @@ struct mkb_log_part {
     const struct mkb_log_entry *entries;
     size_t entry_count;
     bool first, last;
+    bool has_last_row; /* if it has any: no later part does */
 };
 
 /* Whole events of one file (but for a torn tail), and what the engine meant them to say. */

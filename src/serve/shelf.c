@@ -31,7 +31,8 @@ bool mkb_shelf_add_new(struct mkb_shelf *shelf, const char *name, struct mkb_err
 {
     struct mkb_shelf_file file = {.name = mkb_arena_text(&shelf->arena, mkb_slice_text(name), err)};
 
-    if (!file.name || (shelf->temporary < 0 && (shelf->temporary = mkb_open_temporary(err)) < 0))
+    if (!file.name || (shelf->temporary < 0 &&
+                       (shelf->temporary = mkb_open_temporary(mkb_temporary_folder(), err)) < 0))
         return false;
     if (shelf->files.count) {
         if (!mkb_shelf_settle(shelf, err))

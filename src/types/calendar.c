@@ -18,13 +18,6 @@ unsigned mkb_days_in_month(unsigned year, unsigned month)
     return 30 + ((month + month / 8) & 1);
 }
 
-uint32_t mkb_fraction_unit(unsigned scale)
-{
-    static const uint32_t units[] = {1000000, 100000, 10000, 1000, 100, 10, 1};
-
-    return units[scale];
-}
-
 int64_t mkb_time_to_micros(const struct mkb_temporal *time)
 {
     int64_t seconds = time->hour * 3600 + time->minute * 60 + time->second;
@@ -79,35 +72,6 @@ int64_t mkb_temporal_to_ordinal(const struct mkb_temporal *temporal)
     uint64_t ordinal = (date << 17 | time) << 24 | temporal->microsecond;
 
     return (int64_t)(temporal->negative ? -ordinal : ordinal);
-}
-
-struct mkb_temporal mkb_temporal_from_ordinal(int64_t ordinal, enum mkb_value_kind kind)
-{
-    uint64_t size = ordinal < 0 ? -(uint64_t)ordinal : (uint64_t)ordinal;
-    struct mkb_temporal result = {.hour = (uint16_t)MKB_MIN(size >> 36, UINT16_MAX),
-                                  .minute = size >> 30 & 63,
-                                  .second = size >> 24 & 63,
-                                  .microsecond = size & 0xffffff,
-                                  .negative = ordinal < 0};
-
-    if (kind != MKB_VALUE_TIME) {
-        result.year = (uint16_t)((size >> 46) / 13);
-        result.month = (uint8_t)((size >> 46) % 13);
-        result.day = size >> 41 & 31;
-        result.hour = size >> 36 & 31;
-    }
-    return result;
-}
-
-bool mkb_temporal_in_range(const struct mkb_temporal *temporal, enum mkb_value_kind kind)
-{
-    if (temporal->minute > 59 || temporal->second > 59 ||
-        temporal->microsecond >= MKB_MICROS_PER_SECOND)
-        return false;
-    if (kind == MKB_VALUE_TIME)
-        return temporal->hour <= MKB_TIME_MAX_SECONDS / 3600;
-    return temporal->year <= 9999 && temporal->month <= 12 && temporal->day <= 31 &&
-           temporal->hour <= 23 && !temporal->negative;
 }
 
 /* Three numbers under 100, as in "12:34:56". */

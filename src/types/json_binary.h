@@ -113,7 +113,8 @@ struct mkb_json_item mkb_json_uint(uint64_t value);
 
 /* The readers stay inside the bytes that they are given, and are false if those are malformed. */
 
-static inline bool mkb_json_take_counted(struct mkb_cursor *in, struct mkb_slice *bytes)
+static inline __attribute__((always_inline)) bool mkb_json_take_counted(struct mkb_cursor *in,
+                                                                        struct mkb_slice *bytes)
 {
     uint64_t size = 0;
 
@@ -163,7 +164,8 @@ mkb_json_decode(uint8_t type, struct mkb_slice bytes, struct mkb_json_item *item
            mkb_json_take_counted(&in, &item->bytes);
 }
 
-static inline bool mkb_json_root(struct mkb_slice document, struct mkb_json_item *item)
+static inline __attribute__((always_inline)) bool mkb_json_root(struct mkb_slice document,
+                                                                struct mkb_json_item *item)
 {
     if (document.size)
         return mkb_json_decode(document.data[0], mkb_slice_after(document, 1), item);
@@ -194,8 +196,8 @@ mkb_json_element(const struct mkb_json_item *container, size_t index, struct mkb
            mkb_json_decode(entry[0], bytes, item);
 }
 
-static inline bool mkb_json_key(const struct mkb_json_item *object, size_t index,
-                                struct mkb_slice *key)
+static inline __attribute__((always_inline)) bool mkb_json_key(const struct mkb_json_item *object,
+                                                               size_t index, struct mkb_slice *key)
 {
     const uint8_t *entry = object->bytes.data + mkb_json_key_entry(object, index);
     size_t width = mkb_json_width(object->type);

@@ -8,12 +8,25 @@
 #include "types/real.h"
 #include "types/temporal.h"
 
+/*
+ * Text is drafted (base/text_store.h), and the place at which it goes on is handed from call to
+ * call. Past FULL_DRAFT there is room for a member with two short strings, and all closing
+ * brackets.
+ */
+enum {
+    SHORT_STRING = 128,
+    FULL_DRAFT = 512,
+    DRAFT_ROOM = 1024,
+};
+
 struct walk {
     struct mkb_buf *out;     /* NULL to check only */
     struct mkb_buf *quoting; /* if all goes inside a JSON string: room for what needs escaping */
     /* Bytes not yet visited. Values that overlap use them up, which bounds the work. */
     size_t unvisited;
     bool plain_doubles; /* a whole one is printed as an integer */
+    uint8_t *draft;
+    uint8_t spare[DRAFT_ROOM];
 };
 
 /* The server leaves U+007F to U+009F as they are. */
@@ -77,47 +90,20 @@ bool mkb_json_opaque_value(const struct mkb_json_item *item, struct mkb_decimal 
     return mkb_temporal_in_range(&value->temporal, value->kind);
 }
 
-/* Where to print what may need escapes. End with `finish_piece`. */
-static struct mkb_buf *start_piece(const struct walk *walk)
+static void print_opaque(struct mkb_buf *out, uint8_t field_code, const struct mkb_value *value)
 {
-    if (!walk->quoting)
-        return walk->out;
-    walk->quoting->size = 0;
-    return walk->quoting;
-}
-
-static void finish_piece(const struct walk *walk)
-{
-    if (walk->quoting)
-        mkb_put_json_escaped(walk->out, mkb_buf_slice(walk->quoting));
-}
-
-static bool walk_opaque(const struct walk *walk, const struct mkb_json_item *item)
-{
-    struct mkb_decimal room;
-    struct mkb_value value;
-
-    if (!mkb_json_opaque_value(item, &room, &value))
-        return false;
-    if (!walk->out)
-        return true;
-    if (value.kind == MKB_VALUE_DECIMAL) {
-        mkb_decimal_print(walk->out, value.decimal);
-        return true;
+    if (value->kind == MKB_VALUE_DECIMAL) {
+        mkb_decimal_print(out, value->decimal);
+        return;
     }
-
-    struct mkb_buf *out = start_piece(walk);
-
     mkb_put_byte(out, '"');
-    if (value.kind == MKB_VALUE_STRING) {
-        mkb_put_format(out, "base64:type%u:", item->field_code);
-        mkb_put_base64(out, value.bytes, "\\n");
+    if (value->kind == MKB_VALUE_STRING) {
+        mkb_put_format(out, "base64:type%u:", field_code);
+        mkb_put_base64(out, value->bytes, "\\n");
     } else {
-        mkb_temporal_print(out, &value);
+        mkb_temporal_print(out, value);
     }
     mkb_put_byte(out, '"');
-    finish_piece(walk);
-    return true;
 }
 
 /* A whole number gets ".0", so that it reads back as a double. */
@@ -132,38 +118,84 @@ static void print_double(struct mkb_buf *out, double value)
         mkb_put_text(out, ".0");
 }
 
-static inline __attribute__((always_inline)) void print_string(const struct walk *walk,
-                                                               struct mkb_slice utf8)
+static inline uint8_t *start_draft(struct walk *walk)
 {
-    struct mkb_buf *out = walk->out;
-    size_t quote_size = walk->quoting ? 2 : 1, size = utf8.size + 2 * quote_size;
-    uint8_t *at = mkb_draft_start(out, NULL, size);
-
-    if (at && mkb_copy_plain(at + quote_size, utf8)) {
-        at[0] = at[size - quote_size] = '\\';
-        at[quote_size - 1] = at[size - 1] = '"';
-        out->size += size;
-    } else {
-        mkb_json_put_string(start_piece(walk), utf8);
-        finish_piece(walk);
-    }
+    return walk->draft =
+               walk->out ? mkb_draft_start(walk->out, walk->spare, DRAFT_ROOM) : walk->spare;
 }
 
-/* A literal or a number. */
-static void print_fixed(const struct walk *walk, const struct mkb_json_item *item)
+static inline void keep_draft(const struct walk *walk, const uint8_t *end)
 {
-    struct mkb_buf *out = walk->out;
+    if (walk->out)
+        mkb_draft_keep(walk->out, walk->spare, walk->draft, end);
+}
 
-    if (item->type == MKB_JSON_LITERAL && item->natural == MKB_JSON_FALSE)
-        mkb_put_text(out, "false");
-    else if (item->type == MKB_JSON_LITERAL)
-        mkb_put_bytes(out, item->natural == MKB_JSON_TRUE ? "true" : "null", 4);
-    else if (item->type == MKB_JSON_DOUBLE)
-        (walk->plain_doubles ? mkb_put_double : print_double)(out, item->real);
-    else if (item->type == MKB_JSON_UINT64)
-        mkb_put_uint(out, item->natural);
-    else
-        mkb_put_int(out, item->integer);
+/* Ends the draft, and gives the buffer for what may need escapes. `finish_piece` starts the next.
+ */
+static struct mkb_buf *start_piece(const struct walk *walk, const uint8_t *at)
+{
+    keep_draft(walk, at);
+    if (!walk->quoting)
+        return walk->out;
+    walk->quoting->size = 0;
+    return walk->quoting;
+}
+
+static uint8_t *finish_piece(struct walk *walk)
+{
+    if (walk->quoting)
+        mkb_put_json_escaped(walk->out, mkb_buf_slice(walk->quoting));
+    return start_draft(walk);
+}
+
+/* The functions from here on give the place after what they wrote, or NULL if it is malformed. */
+
+static uint8_t *walk_opaque(struct walk *walk, uint8_t *at, uint8_t field_code,
+                            struct mkb_slice bytes)
+{
+    struct mkb_json_item item = {MKB_JSON_OPAQUE, field_code, .bytes = bytes};
+    struct mkb_decimal room;
+    struct mkb_value value;
+
+    if (!mkb_json_opaque_value(&item, &room, &value))
+        return NULL;
+    if (!walk->out)
+        return at;
+    print_opaque(start_piece(walk, at), field_code, &value);
+    return finish_piece(walk);
+}
+
+static inline __attribute__((always_inline)) uint8_t *draft_string(struct walk *walk, uint8_t *at,
+                                                                   struct mkb_slice utf8)
+{
+    size_t quote_size = walk->quoting ? 2 : 1, size = utf8.size + 2 * quote_size;
+
+    if (utf8.size > SHORT_STRING || !mkb_copy_plain(at + quote_size, utf8)) {
+        mkb_json_put_string(start_piece(walk, at), utf8);
+        return finish_piece(walk);
+    }
+    at[0] = at[size - quote_size] = '\\';
+    at[quote_size - 1] = at[size - 1] = '"';
+    return at + size;
+}
+
+/* A literal or a number, of which `bits` is the item's `natural`. */
+static uint8_t *draft_fixed(struct walk *walk, uint8_t *at, uint8_t type, uint64_t bits)
+{
+    static const char literals[][8] = {"null", "true", "false"};
+    bool negative = type != MKB_JSON_UINT64 && (int64_t)bits < 0;
+
+    if (type == MKB_JSON_LITERAL) {
+        memcpy(at, literals[bits], sizeof *literals);
+        return at + (bits == MKB_JSON_FALSE ? strlen("false") : strlen("true"));
+    }
+    if (type == MKB_JSON_DOUBLE) {
+        keep_draft(walk, at);
+        (walk->plain_doubles ? mkb_put_double : print_double)(walk->out, (union mkb_real_bits){.of_full = bits}.full);
+        return start_draft(walk);
+    }
+    *at = '-';
+    return mkb_store_padded(at + negative, negative ? -bits : bits, 1);
 }
 
 static bool visit(struct walk *walk, size_t size)
@@ -171,60 +203,88 @@ static bool visit(struct walk *walk, size_t size)
     return !__builtin_sub_overflow(walk->unvisited, size, &walk->unvisited);
 }
 
-static bool walk_container(struct walk *walk, struct mkb_json_item container, unsigned depth);
+/* It takes the container's parts, which come in registers. */
+static uint8_t *walk_container(struct walk *walk, uint8_t *at, uint8_t type, uint32_t count,
+                               struct mkb_slice bytes, unsigned depth);
 
-static inline __attribute__((always_inline)) bool
-walk_item(struct walk *walk, const struct mkb_json_item *item, unsigned depth)
+static inline __attribute__((always_inline)) uint8_t *
+walk_item(struct walk *walk, uint8_t *at, const struct mkb_json_item *item, unsigned depth)
 {
     if (mkb_json_is_container(item->type))
-        return walk_container(walk, *item, depth + 1);
-    if (item->type >= MKB_JSON_STRING && !visit(walk, item->bytes.size))
-        return false;
+        return walk_container(walk, at, item->type, item->count, item->bytes, depth + 1);
+    if (item->type < MKB_JSON_STRING)
+        return walk->out ? draft_fixed(walk, at, item->type, item->natural) : at;
+    if (!visit(walk, item->bytes.size))
+        return NULL;
     if (item->type == MKB_JSON_OPAQUE)
-        return walk_opaque(walk, item);
-    if (walk->out && item->type == MKB_JSON_STRING)
-        print_string(walk, item->bytes);
-    else if (walk->out)
-        print_fixed(walk, item);
-    return true;
+        return walk_opaque(walk, at, item->field_code, item->bytes);
+    return walk->out ? draft_string(walk, at, item->bytes) : at;
 }
 
-static bool walk_container(struct walk *walk, struct mkb_json_item container, unsigned depth)
+static inline __attribute__((always_inline)) uint8_t *
+walk_members(struct walk *walk, uint8_t *at, const struct mkb_json_item *container, unsigned depth)
 {
-    bool is_object = mkb_json_is_object(container.type);
-    struct mkb_buf *out = walk->out;
+    bool is_object = mkb_json_is_object(container->type);
 
-    if (depth > MKB_JSON_MAX_DEPTH ||
-        !visit(walk, mkb_json_value_entry(&container, container.count)))
-        return false;
-    if (out)
-        mkb_put_byte(out, is_object ? '{' : '[');
-    for (size_t i = 0; i < container.count; i++) {
+    if (!visit(walk, mkb_json_value_entry(container, container->count)))
+        return NULL;
+    *at++ = is_object ? '{' : '[';
+    for (size_t i = 0; i < container->count; i++) {
         struct mkb_json_item element;
         struct mkb_slice key;
 
-        if (is_object && (!mkb_json_key(&container, i, &key) || !visit(walk, key.size)))
-            return false;
-        if (out && i)
-            mkb_put_text(out, ", ");
-        if (out && is_object) {
-            print_string(walk, key);
-            mkb_put_text(out, ": ");
+        if (at - walk->draft > FULL_DRAFT) {
+            keep_draft(walk, at);
+            at = start_draft(walk);
         }
-        if (!mkb_json_element(&container, i, &element) || !walk_item(walk, &element, depth))
-            return false;
+        memcpy(at, ", ", 2);
+        at += i ? 2 : 0;
+        if (is_object && (!mkb_json_key(container, i, &key) || !visit(walk, key.size)))
+            return NULL;
+        if (is_object && walk->out)
+            at = mempcpy(draft_string(walk, at, key), ": ", 2);
+        if (!mkb_json_element(container, i, &element) ||
+            !(at = walk_item(walk, at, &element, depth)))
+            return NULL;
     }
-    if (out)
-        mkb_put_byte(out, is_object ? '}' : ']');
-    return true;
+    *at = is_object ? '}' : ']';
+    return at + 1;
 }
 
-static bool walk_document(struct walk walk, struct mkb_slice document, struct mkb_error *err)
+static uint8_t *walk_container(struct walk *walk, uint8_t *at, uint8_t type, uint32_t count,
+                               struct mkb_slice bytes, unsigned depth)
 {
+    if (depth > MKB_JSON_MAX_DEPTH)
+        return NULL;
+    /* The commonest type gets a copy of the loop in which all widths are constants. */
+    if (type == MKB_JSON_OBJECT)
+        return walk_members(
+            walk, at, &(struct mkb_json_item){MKB_JSON_OBJECT, .count = count, .bytes = bytes},
+            depth);
+    return walk_members(walk, at, &(struct mkb_json_item){type, .count = count, .bytes = bytes},
+                        depth);
+}
+
+static bool walk_document(struct mkb_buf *out, struct mkb_buf *quoting, bool plain_doubles, struct mkb_slice document,
+                          struct mkb_error *err)
+{
+    struct walk walk;
     struct mkb_json_item root;
 
+    walk.out = out;
+    walk.quoting = quoting;
+    walk.plain_doubles = plain_doubles;
     walk.unvisited = document.size;
-    return (mkb_json_root(document, &root) && walk_item(&walk, &root, 0)) ||
+
+    uint8_t *at = start_draft(&walk);
+
+    *at = '"';
+    at = mkb_json_root(document, &root) ? walk_item(&walk, at + !!quoting, &root, 0) : NULL;
+    if (at) {
+        *at = '"';
+        keep_draft(&walk, at + !!quoting);
+    }
+    return at ||
            mkb_fail(err, MKB_CORRUPT,
                     "a JSON value is malformed: a type, length or offset is impossible, or it is "
                     "nested more than %d deep",
@@ -233,29 +293,23 @@ static bool walk_document(struct walk walk, struct mkb_slice document, struct mk
 
 bool mkb_json_print(struct mkb_buf *out, struct mkb_slice document, struct mkb_error *err)
 {
-    return walk_document((struct walk){.out = out}, document, err);
+    return walk_document(out, NULL, false, document, err);
 }
 
 bool mkb_json_to_text(struct mkb_value_context *context, const struct mkb_value *document,
                       struct mkb_buf *out)
 {
-    struct walk walk = {.out = out,
-                        .plain_doubles = !context->dialect->has[MKB_JSON_DOUBLES_SHOW_A_POINT]};
-
-    return walk_document(walk, document->bytes, context->err);
+    return walk_document(out, NULL, !context->dialect->has[MKB_JSON_DOUBLES_SHOW_A_POINT],
+                         document->bytes, context->err);
 }
 
 bool mkb_json_print_quoted(struct mkb_buf *out, struct mkb_slice document, struct mkb_buf *scratch,
                            struct mkb_error *err)
 {
-    mkb_put_byte(out, '"');
-    if (!walk_document((struct walk){.out = out, .quoting = scratch}, document, err))
-        return false;
-    mkb_put_byte(out, '"');
-    return mkb_buf_check(scratch, err);
+    return walk_document(out, scratch, false, document, err) && mkb_buf_check(scratch, err);
 }
 
 bool mkb_json_check(struct mkb_slice document, struct mkb_error *err)
 {
-    return walk_document((struct walk){0}, document, err);
+    return walk_document(NULL, NULL, false, document, err);
 }

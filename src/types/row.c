@@ -2,24 +2,33 @@
 
 #include "types/value.h"
 
+static inline size_t field_size(const struct mkb_type *type, const uint8_t *at)
+{
+    return type->prefix_size ? type->prefix_size + mkb_load_le(at, type->prefix_size)
+                             : type->fixed_size;
+}
+
 size_t mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row,
                      struct mkb_slice *fields)
 {
+    const struct mkb_column *columns = schema->columns;
     const uint8_t *at = row.data + mkb_bitmap_size(schema->column_count);
 
-    for (uint32_t i = 0; i < schema->column_count; i++) {
-        const struct mkb_type *type = &schema->columns[i].type;
-
-        if (mkb_bit(row.data, i)) {
-            fields[i] = (struct mkb_slice){0};
-            continue;
-        }
-        fields[i].data = at;
-        fields[i].size = type->prefix_size ? type->prefix_size + mkb_load_le(at, type->prefix_size)
-                                           : type->fixed_size;
+    for (size_t i = 0, count = schema->column_count; i < count; i++) {
+        fields[i] = mkb_bit(row.data, i) ? (struct mkb_slice){0}
+                                         : mkb_slice_of(at, field_size(&columns[i].type, at));
         at += fields[i].size;
     }
     return (size_t)(at - row.data);
+}
+
+size_t mkb_row_size(const struct mkb_schema *schema, const uint8_t *row)
+{
+    size_t size = mkb_bitmap_size(schema->column_count);
+
+    for (uint32_t i = 0; i < schema->column_count; i++)
+        size += mkb_bit(row, i) ? 0 : field_size(&schema->columns[i].type, row + size);
+    return size;
 }
 
 uint8_t *mkb_row_start(struct mkb_buf *out, const struct mkb_schema *schema, size_t count,

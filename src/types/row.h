@@ -12,6 +12,7 @@
  */
 size_t mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row,
                      struct mkb_slice *fields);
+size_t mkb_row_size(const struct mkb_schema *schema, const uint8_t *row);
 
 /* Stores a bitmap of `count` columns, none NULL, and returns its end. */
 static inline uint8_t *mkb_row_store_nulls(uint8_t *at, const struct mkb_schema *schema,

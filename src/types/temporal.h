@@ -25,13 +25,46 @@ struct mkb_temporal mkb_time_from_micros(int64_t micros);
 
 /* The server's 64-bit form, which sorts as the values do. JSON holds dates and times in it. */
 int64_t mkb_temporal_to_ordinal(const struct mkb_temporal *temporal);
-struct mkb_temporal mkb_temporal_from_ordinal(int64_t ordinal, enum mkb_value_kind kind);
+
+static inline struct mkb_temporal mkb_temporal_from_ordinal(int64_t ordinal,
+                                                            enum mkb_value_kind kind)
+{
+    uint64_t size = ordinal < 0 ? -(uint64_t)ordinal : (uint64_t)ordinal;
+    struct mkb_temporal result = {.hour = (uint16_t)MKB_MIN(size >> 36, UINT16_MAX),
+                                  .minute = size >> 30 & 63,
+                                  .second = size >> 24 & 63,
+                                  .microsecond = size & 0xffffff,
+                                  .negative = ordinal < 0};
+
+    if (kind != MKB_VALUE_TIME) {
+        result.year = (uint16_t)((size >> 46) / 13);
+        result.month = (uint8_t)((size >> 46) % 13);
+        result.day = size >> 41 & 31;
+        result.hour = size >> 36 & 31;
+    }
+    return result;
+}
 
 /* Whether each part is within its limits. The 31st of February is. */
-bool mkb_temporal_in_range(const struct mkb_temporal *temporal, enum mkb_value_kind kind);
+static inline bool mkb_temporal_in_range(const struct mkb_temporal *temporal,
+                                         enum mkb_value_kind kind)
+{
+    if (temporal->minute > 59 || temporal->second > 59 ||
+        temporal->microsecond >= MKB_MICROS_PER_SECOND)
+        return false;
+    if (kind == MKB_VALUE_TIME)
+        return temporal->hour <= MKB_TIME_MAX_SECONDS / 3600;
+    return temporal->year <= 9999 && temporal->month <= 12 && temporal->day <= 31 &&
+           temporal->hour <= 23 && !temporal->negative;
+}
 
 /* The microseconds in one unit of the last of `scale` digits: 1000 for 3. */
-uint32_t mkb_fraction_unit(unsigned scale);
+static inline uint32_t mkb_fraction_unit(unsigned scale)
+{
+    static const uint32_t units[] = {1000000, 100000, 10000, 1000, 100, 10, 1};
+
+    return units[scale];
+}
 
 /* "2024-02-29 01:02:03.400", with the value's `scale` digits. */
 void mkb_temporal_print(struct mkb_buf *out, const struct mkb_value *value);

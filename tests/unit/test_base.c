@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "base/text_store.h"
 #include "unit.h"
 
 TEST(integers_round_trip)
@@ -47,6 +48,40 @@ TEST(numbers_print_as_printf_prints_them)
     assert_slice_equal(mkb_buf_slice(&ours), mkb_buf_slice(&theirs));
     mkb_buf_free(&ours);
     mkb_buf_free(&theirs);
+}
+
+TEST(bytes_print_as_printf_prints_them_in_hex)
+{
+    uint8_t bytes[70];
+    struct mkb_buf ours = {0}, theirs = {0};
+
+    for (size_t size = 0; size <= sizeof bytes; size++) {
+        for (size_t i = 0; i < size; i++) {
+            bytes[i] = (uint8_t)mkb_draw_at(size, i);
+            mkb_put_format(&theirs, "%02x", bytes[i]);
+        }
+        mkb_put_hex(&ours, mkb_slice_of(bytes, size));
+    }
+    assert_slice_equal(mkb_buf_slice(&ours), mkb_buf_slice(&theirs));
+    mkb_buf_free(&ours);
+    mkb_buf_free(&theirs);
+}
+
+TEST(a_byte_that_is_not_plain_is_seen_wherever_it_stands)
+{
+    uint8_t text[70], copy[sizeof text];
+
+    for (size_t size = 1; size <= sizeof text; size++) {
+        for (size_t place = 0; place < size; place++) {
+            for (unsigned c = 0; c < 256; c++) {
+                memset(text, 'a', size);
+                text[place] = (uint8_t)c;
+                assert_int_equal(mkb_copy_plain(copy, mkb_slice_of(text, size)),
+                                 c >= ' ' && c <= '~' && c != '"' && c != '\\');
+                assert_int_equal(copy[place], c);
+            }
+        }
+    }
 }
 
 TEST(a_full_buffer_takes_nothing_more)
@@ -134,6 +169,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_round_trip),
         cmocka_unit_test(numbers_print_as_printf_prints_them),
+        cmocka_unit_test(bytes_print_as_printf_prints_them_in_hex),
+        cmocka_unit_test(a_byte_that_is_not_plain_is_seen_wherever_it_stands),
         cmocka_unit_test(a_full_buffer_takes_nothing_more),
         cmocka_unit_test(a_map_keeps_insertion_order),
         cmocka_unit_test(untrusted_text_is_escaped),

@@ -226,6 +226,21 @@ static void spell_json(struct bench *b, unsigned depth)
     }
 }
 
+static void assert_quoted_as_its_text(const struct bench *b)
+{
+    struct mkb_buf quoted = {0}, expected = {0}, scratch = {0};
+    struct mkb_error err = {0};
+
+    mkb_put_json_string(&expected, mkb_buf_slice(&b->text));
+    assert_ok(mkb_json_print_quoted(&quoted, mkb_slice_after(mkb_buf_slice(&b->field), 4), &scratch,
+                                    &err),
+              &err);
+    assert_slice_equal(mkb_buf_slice(&quoted), mkb_buf_slice(&expected));
+    mkb_buf_free(&quoted);
+    mkb_buf_free(&expected);
+    mkb_buf_free(&scratch);
+}
+
 static void json_keeps_its_text(void **state)
 {
     struct bench *b = *state;
@@ -234,6 +249,7 @@ static void json_keeps_its_text(void **state)
         use_type(b, trial % 2 ? "8.4" : "9.6", (struct mkb_type){.kind = MKB_TYPE_JSON});
         spell_json(b, 4);
         assert_text_survives(b);
+        assert_quoted_as_its_text(b);
         damage(b);
     }
 }

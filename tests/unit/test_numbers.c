@@ -192,6 +192,38 @@ TEST(reals_print_their_shortest_digits_and_read_back)
     }
 }
 
+TEST(a_packed_decimal_prints_as_its_value_does)
+{
+    struct mkb_random random = {.seed = 3};
+    struct mkb_buf direct = {0}, unpacked = {0};
+
+    for (int i = 0; i < 20000; i++) {
+        unsigned precision = 1 + (unsigned)mkb_random_below(&random, i % 2 ? 65 : 12);
+        unsigned scale = (unsigned)mkb_random_below(&random, precision + 1);
+        size_t size = mkb_decimal_packed_size(precision, scale);
+        uint8_t packed[40], invert = i % 3 ? 0 : 0xff;
+        struct mkb_decimal decimal;
+
+        /* Mostly zeros, so that many are valid, and some are a negative zero. */
+        for (size_t at = 0; at < size; at++)
+            packed[at] =
+                (uint8_t)((mkb_random_below(&random, 3) ? 0 : mkb_random_below(&random, 12)) ^
+                          invert);
+        packed[0] ^= 0x80;
+        direct.size = unpacked.size = 0;
+
+        bool valid = mkb_decimal_unpack(&decimal, mkb_slice_of(packed, size), precision, scale);
+
+        assert_int_equal(mkb_decimal_print_packed(&direct, packed, precision, scale), valid);
+        if (valid) {
+            mkb_decimal_print(&unpacked, &decimal);
+            assert_slice_equal(mkb_buf_slice(&direct), mkb_buf_slice(&unpacked));
+        }
+    }
+    mkb_buf_free(&direct);
+    mkb_buf_free(&unpacked);
+}
+
 TEST(a_last_digit_far_out_breaks_a_tie)
 {
     struct mkb_buf text = {0};
@@ -216,6 +248,7 @@ int main(void)
         cmocka_unit_test(rounding_goes_each_way),
         cmocka_unit_test(doubles_take_the_servers_notation),
         cmocka_unit_test(reals_print_their_shortest_digits_and_read_back),
+        cmocka_unit_test(a_packed_decimal_prints_as_its_value_does),
         cmocka_unit_test(a_last_digit_far_out_breaks_a_tie),
     };
 
