@@ -47,6 +47,9 @@ bool mkb_ddl_maintain(struct mkb_ddl *ddl)
             continue;
         if (optimizes && table->schema->transactional)
             rebuild(ddl, table);
+        else if ((optimizes || statement->repairs) && !table->schema->transactional &&
+                 !mkb_store_compact(table->rows, ddl->err))
+            return false;
         if (optimizes || statement->repairs ||
             (statement->has_histogram && ddl->has[MKB_HISTOGRAM_CLOSES_TABLE]) ||
             ddl->has[MKB_ANALYZE_CLOSES_TABLE])

@@ -326,8 +326,6 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
         return false;
     mkb_store_free(table->rows);
     table->rows = empty;
-    table->order_is_unknown = false;
-    table->holes = 0;
     mkb_auto_increment_set(table, 1);
     table->row_versions = 0;
     mkb_catalog_close_table(ddl->catalog, table);

@@ -311,17 +311,6 @@ void mkb_finder_rewind(struct mkb_finder *finder)
     finder->found = finder->next_candidate = 0;
 }
 
-static bool admit_order(const struct mkb_finder *finder)
-{
-    bool matters = finder->lock && (finder->found || finder->choice->has_limit);
-
-    return !matters || !finder->table || !finder->table->order_is_unknown || !finder->plan.ranges || finder->plan.ranges->key ||
-           finder->order_count ||
-           mkb_refuse(finder->dml.err,
-                      "new rows of varying length have filled the holes of this MyISAM table, so "
-                      "the order of a scan is not known; add ORDER BY");
-}
-
 bool mkb_finder_next(struct mkb_finder *finder, struct mkb_found **row)
 {
     *row = NULL;
@@ -334,8 +323,6 @@ bool mkb_finder_next(struct mkb_finder *finder, struct mkb_found **row)
             break;
         finder->to_skip--;
     }
-    if (*row && !admit_order(finder))
-        return false;
     if (*row) {
         finder->left--;
         finder->found++;

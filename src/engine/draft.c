@@ -134,6 +134,20 @@ bool mkb_draft_apply_options(struct mkb_draft *draft, const mkb_ddl_options *opt
     return true;
 }
 
+static bool packs_rows(const struct mkb_draft *draft)
+{
+    const struct mkb_name *format = mkb_ddl_option(&draft->table.options, "ROW_FORMAT");
+    bool fixed = format && mkb_slice_is(format->text, "FIXED");
+    bool packs = format && mkb_slice_is(format->text, "DYNAMIC");
+
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        const struct mkb_type *type = &draft->columns.items[i].column.type;
+
+        packs |= mkb_type_is_stored_apart(type) || (type->kind == MKB_TYPE_VARCHAR && !fixed);
+    }
+    return packs && !draft->schema->other_engine;
+}
+
 /* Keys come before this, since a primary key makes its columns NOT NULL. */
 static bool settle_columns(struct mkb_draft *draft)
 {
@@ -148,7 +162,9 @@ static bool settle_columns(struct mkb_draft *draft)
     for (size_t i = 0; i < count; i++) {
         columns[i] = draft->columns.items[i].column;
         rules[i] = draft->columns.items[i].rules;
+        columns[i].is_virtual = rules[i].generated && !rules[i].stored;
     }
+    draft->schema->packs_rows = packs_rows(draft);
     draft->schema->columns = columns;
     draft->schema->column_count = count;
     draft->table.rules = rules;

@@ -71,6 +71,8 @@ static uint32_t least_innodb_row(const struct mkb_schema *schema)
     for (uint32_t i = 0; i < schema->column_count; i++) {
         const struct mkb_type *type = &schema->columns[i].type;
 
+        if (schema->columns[i].is_virtual)
+            continue;
         if (type->kind == MKB_TYPE_CHAR && type->max_bytes == type->length)
             size += type->max_bytes;
         else if (type->prefix_size)

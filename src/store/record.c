@@ -57,7 +57,7 @@ void mkb_store_free(struct mkb_store *store)
     free(store->generated.ordered);
     free(store->indexes);
     free(store->fields);
-    mkb_buf_free(&store->holes);
+    mkb_heap_free(&store->heap);
     mkb_buf_free(&store->key);
     mkb_buf_free(&store->entry_key);
     mkb_buf_free(&store->probe_key);
@@ -177,5 +177,5 @@ void mkb_record_remove(struct mkb_store *store, struct mkb_record *record)
 
 uint64_t mkb_store_file_size(const struct mkb_store *store)
 {
-    return mkb_store_count(store) * 24;
+    return store->heap.size;
 }

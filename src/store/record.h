@@ -6,9 +6,7 @@
 
 #include "store/entries.h"
 #include "store/generated.h"
-#include "store/tree.h"
-
-#define MKB_PLACE_SIZE 16 /* of a record's key where none is clustered */
+#include "store/heap.h"
 
 /*
  * One allocation: this, then a tree key, then the first image. The key is the partition and then
@@ -88,7 +86,7 @@ struct mkb_store {
     struct mkb_generated generated;
     uint64_t live_records;
     uint64_t insertions;  /* orders the records of a table with no clustered key */
-    struct mkb_buf holes; /* MyISAM: the keys of deleted records, the latest last */
+    struct mkb_heap heap; /* does that instead, if it has no transactions */
     uint64_t shape;       /* grows whenever a tree changes */
     size_t locks;         /* records that undo logs refer to */
     bool dropped;

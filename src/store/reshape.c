@@ -170,7 +170,42 @@ static bool fill(struct reshape *reshape, struct mkb_error *err)
     if (same_records)
         move_records(reshape);
     move_generated(reshape);
+    reshape->fresh->heap = reshape->old->heap;
+    reshape->old->heap = (struct mkb_heap){0};
     return true;
+}
+
+static void swap(struct mkb_store *a, struct mkb_store *b)
+{
+    struct mkb_store former = *a;
+
+    *a = *b;
+    *b = former;
+}
+
+bool mkb_store_compact(struct mkb_store *store, struct mkb_error *err)
+{
+    struct mkb_written written;
+    struct mkb_store *fresh;
+    bool ok;
+
+    if (!mkb_store_count(store))
+        mkb_heap_free(&store->heap);
+    /* Records must keep their places among generated rows. */
+    if (!mkb_store_count(store) || store->generated.maker || store->locks) {
+        mkb_heap_forget_holes(&store->heap);
+        return true;
+    }
+    ok = (fresh = mkb_store_new(store->schema, err));
+    for (uint64_t rank = 0; ok && rank < store->records.count; rank++) {
+        struct mkb_found row = mkb_store_record_at(store, rank);
+
+        ok = mkb_store_insert(fresh, NULL, row.image, row.partition, &written, err);
+    }
+    if (ok)
+        swap(store, fresh);
+    mkb_store_free(fresh);
+    return ok;
 }
 
 bool mkb_store_reshape(struct mkb_store *store, const struct mkb_schema *schema,
@@ -190,12 +225,8 @@ bool mkb_store_reshape(struct mkb_store *store, const struct mkb_schema *schema,
 
     bool ok = reshape.fresh && (reshape.new_fields || mkb_fail_memory(err)) && fill(&reshape, err);
 
-    if (ok && !written->clash) {
-        struct mkb_store former = *store;
-
-        *store = *reshape.fresh;
-        *reshape.fresh = former;
-    }
+    if (ok && !written->clash)
+        swap(store, reshape.fresh);
     mkb_store_free(reshape.fresh);
     free(reshape.new_fields);
     mkb_buf_free(&reshape.image);

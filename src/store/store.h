@@ -50,8 +50,7 @@ struct mkb_store *mkb_store_new(const struct mkb_schema *schema, struct mkb_erro
 void mkb_store_free(struct mkb_store *store);
 
 /*
- * Whether rows lie in the order of `schema->keys[0]`. MyISAM's lie as they were inserted, each in
- * the place of the row deleted last, if there is one.
+ * Whether rows lie in the order of `schema->keys[0]`. For MyISAM's, see heap.h.
  */
 static inline bool mkb_rows_are_clustered(const struct mkb_schema *schema)
 {
@@ -152,6 +151,8 @@ bool mkb_store_estimate(struct mkb_store *store, const struct mkb_range *range, 
 
 /* Of a MyISAM table's data. */
 uint64_t mkb_store_file_size(const struct mkb_store *store);
+/* Writes its rows anew, in their order and with no holes between them. */
+bool mkb_store_compact(struct mkb_store *store, struct mkb_error *err);
 
 /* Where a column of an altered table gets its values: an old column's bytes, or one field. */
 struct mkb_column_origin {

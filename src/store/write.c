@@ -45,23 +45,9 @@ bool mkb_store_lock(struct mkb_store *store, struct mkb_undo *undo, struct mkb_f
     return true;
 }
 
-/* The latest hole, if it is in the partition. It is forgotten once it has been filled. */
-static struct mkb_slice find_hole(const struct write *write, uint32_t partition)
+static struct mkb_heap_access heap_of(struct mkb_store *store, struct mkb_error *err)
 {
-    struct mkb_store *store = write->store;
-
-    for (; store->holes.size; store->holes.size -= MKB_PLACE_SIZE) {
-        struct mkb_slice hole = {store->holes.data + store->holes.size - MKB_PLACE_SIZE,
-                                 MKB_PLACE_SIZE};
-        struct mkb_tree_key *taken = mkb_tree_find(&store->records, hole);
-
-        if (mkb_load_be(hole.data, MKB_PARTITION_SIZE) != partition)
-            break;
-        if (!taken ||
-            (mkb_record_of(taken)->deleted && mkb_record_of(taken)->change->undo == write->undo))
-            return hole;
-    }
-    return (struct mkb_slice){0};
+    return (struct mkb_heap_access){&store->heap, store->schema, store->generated.serials.count, err};
 }
 
 static bool make_record_key(struct write *write, uint32_t partition, struct mkb_error *err)
@@ -79,9 +65,11 @@ static bool make_record_key(struct write *write, uint32_t partition, struct mkb_
     } else if (write->self && mkb_record_read(write->self).partition == partition) {
         key->size = 0;
         mkb_put_slice(key, mkb_tree_key_slice(mkb_record_key(write->self)));
-    } else if (find_hole(write, partition).size) {
+    } else if (!store->schema->transactional) {
+        struct mkb_heap_access heap = heap_of(store, err);
+
         key->size = 0;
-        mkb_put_slice(key, find_hole(write, partition));
+        mkb_heap_next_place(&heap, partition, key);
     } else {
         /* After the rows generated so far, and before the next. */
         mkb_put_be(key, store->generated.serials.count, 8);
@@ -268,6 +256,27 @@ static bool place(struct write *write, struct mkb_error *err)
     return true;
 }
 
+static bool write_to_heap(const struct write *write, struct mkb_slice old, struct mkb_error *err)
+{
+    struct mkb_store *store = write->store;
+    struct mkb_heap_access heap = heap_of(store, err);
+
+    if (write->written->row.record != write->self)
+        return mkb_heap_insert(&heap, write->written->row.partition, store->fields);
+    mkb_row_split(store->schema, old, store->probe_fields);
+    return mkb_heap_update(&heap, mkb_tree_key_slice(mkb_record_key(write->self)),
+                           store->probe_fields, store->fields);
+}
+
+static bool delete_from_heap(struct mkb_store *store, struct mkb_record *record,
+                             struct mkb_error *err)
+{
+    struct mkb_heap_access heap = heap_of(store, err);
+
+    mkb_row_split(store->schema, mkb_record_image(record), store->probe_fields);
+    return mkb_heap_delete(&heap, mkb_tree_key_slice(mkb_record_key(record)), store->probe_fields);
+}
+
 bool mkb_store_insert(struct mkb_store *store, struct mkb_undo *undo, struct mkb_slice image,
                       uint32_t partition, struct mkb_written *written, struct mkb_error *err)
 {
@@ -291,9 +300,11 @@ bool mkb_store_update(struct mkb_store *store, struct mkb_undo *undo, struct mkb
 {
     struct write write = {
         .store = store, .undo = undo, .image = image, .self = record, .written = written};
+    struct mkb_slice old = record ? mkb_record_image(record) : (struct mkb_slice){0};
 
     mkb_row_split(store->schema, image, store->fields);
-    if (!make_record_key(&write, partition, err) || !place(&write, err))
+    if (!make_record_key(&write, partition, err) || !place(&write, err) ||
+        (!store->schema->transactional && !written->clash && !write_to_heap(&write, old, err)))
         return false;
     return !record || written->clash || written->row.record == record ||
            mkb_store_delete(store, undo, record, err);
@@ -304,9 +315,8 @@ bool mkb_store_delete(struct mkb_store *store, struct mkb_undo *undo, struct mkb
 {
     struct mkb_undo_entry *entry = mkb_undo_reserve(undo, err);
 
-    if (!store->schema->transactional)
-        mkb_put_slice(&store->holes, mkb_tree_key_slice(mkb_record_key(record)));
-    if (!entry || !mkb_buf_check(&store->holes, err))
+    if (!entry ||
+        (!store->schema->transactional && !record->deleted && !delete_from_heap(store, record, err)))
         return false;
     mkb_undo_note(entry, store, record, MKB_UNDO_DELETE);
     store->live_records -= !record->deleted;

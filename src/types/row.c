@@ -103,14 +103,11 @@ uint32_t mkb_server_field_size(const struct mkb_type *type)
 uint32_t mkb_server_row_size(const struct mkb_schema *schema)
 {
     uint32_t size = 0, bits = 0;
-    bool fixed = true;
 
     for (uint32_t i = 0; i < schema->column_count; i++) {
-        const struct mkb_type *type = &schema->columns[i].type;
-
-        size += mkb_server_field_size(type);
+        size += schema->columns[i].is_virtual ? 0 : mkb_server_field_size(&schema->columns[i].type);
         bits += schema->columns[i].nullable;
-        fixed &= !type->prefix_size || type->kind == MKB_TYPE_CHAR;
     }
-    return size + (uint32_t)mkb_bitmap_size(bits + fixed);
+    /* A row of fixed length has a bit to mark it as deleted. */
+    return size + (uint32_t)mkb_bitmap_size(bits + !schema->packs_rows);
 }

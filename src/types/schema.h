@@ -11,6 +11,7 @@ struct mkb_column {
     struct mkb_slice name; /* UTF-8 */
     struct mkb_type type;
     bool nullable, invisible;
+    bool is_virtual; /* generated, and not stored by a server */
 };
 
 struct mkb_key_part {
@@ -36,6 +37,7 @@ struct mkb_schema {
     bool clustered;     /* keys[0] is the primary key, or the unique key that stands in for it */
     bool transactional; /* InnoDB, not MyISAM */
     const char *other_engine; /* MEMORY or the like, which logs as MyISAM does; else NULL */
+    bool packs_rows; /* their length varies in a MyISAM file */
     bool pads_with_ones;      /* the spare bits of a row's NULL bitmap */
 };
 
