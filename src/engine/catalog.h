@@ -148,12 +148,6 @@ struct mkb_table {
     uint64_t *kept_counters; /* what InnoDB knows of it if it loads the table again; by partition */
     struct mkb_instances instances[MKB_TABLE_CACHES];
 
-    /*
-     * MyISAM: a row of varying length has gone into one of several holes, and which is not known.
-     */
-    bool order_is_unknown;
-    uint64_t holes;
-
     bool closes_at_unlock; /* its keys were disabled or enabled under LOCK TABLES */
     struct mkb_store *rows;
     struct mkb_log_table *opened; /* NULL until a statement opens it, which gives it a new id */

@@ -159,22 +159,6 @@ bool mkb_writer_skips(struct mkb_writer *writer)
     return false;
 }
 
-static void note_holes(struct mkb_table *table, enum mkb_log_operation operation)
-{
-    bool lengths_vary = false;
-
-    table->holes += operation == MKB_LOG_DELETE;
-    if (operation != MKB_LOG_INSERT || !table->holes)
-        return;
-    for (uint32_t i = 0; i < table->schema->column_count; i++) {
-        const struct mkb_type *type = &table->schema->columns[i].type;
-
-        lengths_vary |= type->prefix_size && type->kind != MKB_TYPE_CHAR;
-    }
-    table->order_is_unknown |= lengths_vary && table->holes > 1 && mkb_store_count(table->rows) > 1;
-    table->holes--;
-}
-
 static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operation,
                        struct mkb_slice before, struct mkb_slice after)
 {
@@ -185,7 +169,6 @@ static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operati
     if (!writer->table->schema->transactional) {
         const struct mkb_statement *statement = session->running.statement;
 
-        note_holes(writer->table, operation);
         mkb_statement_note_plain_change(session, writer->table);
         session->running.past_failing |=
             writer->dml.caller || !statement || statement->kind == MKB_STATEMENT_INSERT;
