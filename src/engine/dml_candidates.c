@@ -7,18 +7,18 @@ static bool place_candidate(struct mkb_finder *finder, struct mkb_candidate *can
 {
     const struct mkb_schema *schema = finder->table->schema;
     const struct mkb_key_plan *plan = &finder->plan;
-    const struct mkb_range *range = &plan->ranges[finder->next_range - 1];
+    const struct mkb_range *range = &plan->ranges[finder->walk.next_range - 1];
     bool secondary = mkb_key_is_secondary(schema, range->key), has_null;
     struct mkb_error *err = finder->dml.err;
 
-    candidate->pass = plan->merges ? plan->clustered_last && !secondary : finder->next_range;
+    candidate->pass = plan->merges ? plan->clustered_last && !secondary : finder->walk.next_range;
     finder->key.size = 0;
     if (plan->by_partition)
         mkb_put_be(&finder->key, candidate->row.partition, MKB_PARTITION_SIZE);
-    if ((secondary && !plan->merges &&
-         !mkb_row_sort_key(&finder->key, schema, range->key, finder->fields, &has_null, err)) ||
-        !mkb_store_row_id(finder->table->rows, &candidate->row, &finder->key, err))
+    if (secondary && !plan->merges &&
+        !mkb_row_sort_key(&finder->key, schema, range->key, finder->fields, &has_null, err))
         return false;
+    mkb_put_slice(&finder->key, candidate->row.id);
     mkb_put_be(&finder->key, candidate->row.partition, MKB_PARTITION_SIZE);
     for (size_t i = 0; range->backwards && i < finder->key.size; i++)
         finder->key.data[i] ^= 0xff;

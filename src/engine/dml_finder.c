@@ -1,6 +1,5 @@
 #include "engine/dml_finder.h"
 
-
 bool mkb_finder_open(struct mkb_finder *finder, const struct mkb_dml *dml, struct mkb_table *table,
                      const struct mkb_row_choice *choice, enum mkb_dml_source source)
 {
@@ -39,77 +38,15 @@ static void report(const struct mkb_finder *finder)
     finder->dml.session->values.used_microseconds |= finder->values.used_microseconds;
 }
 
-static void close_scan(struct mkb_finder *finder)
-{
-    mkb_scan_close(finder->scan);
-    mkb_locking_scan_free(&finder->locking);
-    finder->scan = NULL;
-}
-
 void mkb_finder_close(struct mkb_finder *finder)
 {
     if (finder->dml.session)
         report(finder);
-    close_scan(finder);
+    mkb_walk_end(&finder->walk);
     mkb_list_free(&finder->candidates);
     mkb_arena_free(&finder->scratch);
     mkb_arena_free(&finder->kept);
     mkb_buf_free(&finder->key);
-}
-
-static bool matches(void *context, const struct mkb_found *row, bool *match)
-{
-    struct mkb_finder *finder = context;
-
-    *match = !finder->partitions || mkb_bit(finder->partitions, row->partition);
-    if (!*match)
-        return true;
-    mkb_row_split(finder->table->schema, row->image, finder->fields);
-    finder->split = row->image.data;
-    if (!finder->where)
-        return true;
-    mkb_arena_reset(&finder->scratch);
-    return mkb_expr_test(&finder->eval, finder->where, match);
-}
-
-static bool next_unlocked(struct mkb_finder *finder, struct mkb_found **row)
-{
-    for (bool chosen = false; !chosen;) {
-        if (!mkb_scan_next(finder->scan, row, finder->dml.err) ||
-            !mkb_engine_goes_on(finder->dml.session->engine, finder->dml.err))
-            return false;
-        if (!*row) {
-            close_scan(finder);
-            break;
-        }
-        if (!(*row)->deleted && !matches(finder, *row, &chosen))
-            return false;
-    }
-    return true;
-}
-
-static bool open_range(struct mkb_finder *finder, const struct mkb_range *range)
-{
-    if (finder->lock)
-        return mkb_locking_scan_open(&finder->locking, range);
-    finder->scan = mkb_scan_open(finder->table->rows, range, finder->dml.err);
-    return finder->scan;
-}
-
-static bool next_match(struct mkb_finder *finder, struct mkb_found **row)
-{
-    for (*row = NULL; !*row;) {
-        if (!finder->scan && !finder->locking.scan) {
-            if (finder->next_range == finder->plan.count)
-                return true;
-            if (!open_range(finder, &finder->plan.ranges[finder->next_range++]))
-                return false;
-        }
-        if (!(finder->lock ? mkb_locking_scan_next(&finder->locking, row)
-                           : next_unlocked(finder, row)))
-            return false;
-    }
-    return true;
 }
 
 /* For a row that the scan has locked. */
@@ -128,14 +65,14 @@ static bool find_ahead(struct mkb_finder *finder)
     struct mkb_found *row;
 
     while (sorts || finder->candidates.count < wanted) {
-        if (!next_match(finder, &row))
+        if (!mkb_walk_next(finder, &row))
             return false;
         if (!row)
             break;
         if (!mkb_finder_keep(finder, row))
             return false;
     }
-    close_scan(finder);
+    mkb_walk_end(&finder->walk);
     if (sorts && !mkb_finder_sort(finder))
         return false;
     finder->candidates.count = MKB_MIN(finder->candidates.count, wanted);
@@ -155,75 +92,13 @@ bool mkb_finder_writes_key(const struct mkb_finder *finder, const struct mkb_key
     return false;
 }
 
-/* A row whose key or partition changes could come up again later in the scan. */
+/* A row whose key changes could come up again later in the scan. */
 static bool may_meet_rows_twice(const struct mkb_finder *finder)
 {
     const struct mkb_schema *schema = finder->table->schema;
 
     return (mkb_rows_are_clustered(schema) && mkb_finder_writes_key(finder, schema->keys)) ||
-           mkb_finder_writes_key(finder, finder->plan.ranges->key) ||
-           (finder->written && finder->table->partitioning.method != MKB_PARTITION_NONE);
-}
-
-/* Whether the store's scans give the rows in the order in which the server comes to them. */
-static bool scans_in_order(const struct mkb_finder *finder)
-{
-    const struct mkb_key_plan *plan = &finder->plan;
-
-    return !plan->merges &&
-           (finder->table->partitioning.method == MKB_PARTITION_NONE || plan->points ||
-            (plan->by_partition && !mkb_key_is_secondary(finder->table->schema, plan->ranges->key)));
-}
-
-static void plan_plain_read(struct mkb_finder *finder)
-{
-    struct mkb_session *session = finder->dml.session;
-    bool committed = finder->table->schema->transactional && !finder->table->temporary &&
-                     session->transaction->isolation != MKB_READ_UNCOMMITTED;
-
-    for (size_t i = 0; i < finder->plan.count; i++) {
-        finder->plan.ranges[i].committed = committed;
-        finder->plan.ranges[i].reader = &session->transaction->undo;
-    }
-    /* It must not see what others commit while its statement waits. */
-    finder->ahead |= session->running.may_wait;
-}
-
-/* Whether InnoDB is given the part of a SELECT's condition that the key's entries can settle. */
-static bool pushes_condition(const struct mkb_finder *finder)
-{
-    const struct mkb_range *range = finder->plan.ranges;
-
-    return finder->selected && !finder->plan.covers && !range->backwards &&
-           (range->low.size || range->high.size) &&
-           mkb_key_is_secondary(finder->table->schema, range->key) && !range->key->parts->prefix;
-}
-
-static void plan_locks(struct mkb_finder *finder)
-{
-    struct mkb_session *session = finder->dml.session;
-    const struct mkb_key_plan *plan = &finder->plan;
-    bool exclusive = finder->lock == MKB_SELECT_FOR_UPDATE;
-    bool may_drop_rows =
-        finder->choice->has_limit && (finder->order_count || !finder->in_table_order);
-
-    finder->locking = (struct mkb_locking_scan){
-        session,
-        finder->table,
-        {.exclusive = exclusive,
-         /* To own a generated row is to store it, so that is put off if nobody can come between. */
-         .owns = exclusive && (!may_drop_rows || session->running.may_wait),
-         .fetches = exclusive || !plan->covers,
-         .pushes_condition = pushes_condition(finder),
-         .semi_consistent = finder->written && !plan->sorts &&
-                            session->transaction->isolation < MKB_REPEATABLE_READ,
-         .unsure =
-             !plan->sure ||
-             !finder->table->schema->transactional || finder->table->partitioning.method,
-         .partitions = finder->partitions,
-         .matches = matches,
-         .context = finder},
-        finder->dml.err};
+           mkb_finder_writes_key(finder, finder->plan.ranges->key);
 }
 
 bool mkb_finder_start(struct mkb_finder *finder, bool strict)
@@ -258,8 +133,8 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
     }
     if (!finder->plan.sorts)
         finder->order_count = 0;
-    finder->in_table_order = scans_in_order(finder);
-    (finder->lock ? plan_locks : plan_plain_read)(finder);
+    if (!mkb_walk_start(finder))
+        return false;
     finder->ahead |= finder->order_count || !finder->in_table_order || may_meet_rows_twice(finder);
     return !finder->ahead || find_ahead(finder);
 }
@@ -281,13 +156,10 @@ static struct mkb_found *next_candidate(struct mkb_finder *finder)
 
 static bool next_scanned(struct mkb_finder *finder, struct mkb_found **row)
 {
-    if (!next_match(finder, row))
+    if (!mkb_walk_next(finder, row))
         return false;
     if (!*row)
         return true;
-    /* A generated row has moved if it was locked. */
-    if ((*row)->image.data != finder->split)
-        mkb_row_split(finder->table->schema, (*row)->image, finder->fields);
     finder->row = **row;
     *row = &finder->row;
     return true;
@@ -296,7 +168,7 @@ static bool next_scanned(struct mkb_finder *finder, struct mkb_found **row)
 /* With no table there is one row, of no columns. */
 static bool next_of_nothing(struct mkb_finder *finder, struct mkb_found **row)
 {
-    bool match = !finder->next_range++;
+    bool match = !finder->walk.next_range++;
 
     if (match && finder->where && !mkb_expr_test(&finder->eval, finder->where, &match))
         return false;

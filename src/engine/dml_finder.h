@@ -2,8 +2,7 @@
 #ifndef MKB_ENGINE_DML_FINDER_H
 #define MKB_ENGINE_DML_FINDER_H
 
-#include "engine/dml_key_plan.h"
-#include "engine/locks_scan.h"
+#include "engine/dml_walk.h"
 #include "engine/row_writer.h"
 
 struct mkb_ordering {
@@ -16,7 +15,7 @@ struct mkb_candidate {
     struct mkb_found row;
     struct mkb_value *values; /* of the orderings */
     struct mkb_slice place;   /* its sort key, if the scan is not in the order wanted */
-    size_t pass, serial;     /* all rows of one pass come before those of the next */
+    size_t pass, serial;      /* all rows of one pass come before those of the next */
 };
 
 struct mkb_finder {
@@ -39,12 +38,10 @@ struct mkb_finder {
     const struct mkb_bound *where;
     uint8_t *partitions; /* a bit for each that is named; NULL for all */
     struct mkb_key_plan plan;
-    size_t order_count, next_range;
+    size_t order_count;
     bool in_table_order;
-    struct mkb_scan *scan;           /* if it takes no locks */
-    struct mkb_locking_scan locking; /* if it does */
+    struct mkb_walk walk;
     struct mkb_found row;
-    const uint8_t *split; /* the image that was tested last */
     uint64_t to_skip, left, found;
     MKB_LIST(struct mkb_candidate) candidates;
     size_t next_candidate;

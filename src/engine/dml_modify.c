@@ -132,6 +132,17 @@ static bool mark_generated(struct modification *work)
     return true;
 }
 
+static bool may_change_partition(const struct modification *work)
+{
+    const struct mkb_bound *partition = work->writer.row.formulas.partition;
+
+    for (uint32_t i = 0; partition && i < work->writer.table->schema->column_count; i++) {
+        if (mkb_bit(work->set.written, i) && mkb_bound_reads(partition, MKB_SOURCE_TARGET, i))
+            return true;
+    }
+    return false;
+}
+
 static bool update_rows(struct modification *work, const struct mkb_modify *update)
 {
     struct mkb_writer *writer = &work->writer;
@@ -145,6 +156,8 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
     writer->detail.assigned = work->set.written;
     session->running.shows_update = true;
     work->finder.written = work->set.written;
+    /* A server finds all rows first even if a key gives them in the order that is asked for. */
+    work->finder.ahead = update->rows.order.count || may_change_partition(work);
     if (!start_finder(work, mkb_session_is_strict(session, update->ignore)))
         return false;
     /* With partitions a server reads every column, in case the row must move. */

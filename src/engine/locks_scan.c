@@ -49,6 +49,7 @@ void mkb_locking_scan_free(struct mkb_locking_scan *scan)
     mkb_buf_free(&scan->start);
     mkb_buf_free(&scan->place);
     mkb_buf_free(&scan->row_place);
+    mkb_buf_free(&scan->image);
 }
 
 static void enter_partition(struct mkb_locking_scan *scan, uint32_t partition)
@@ -274,7 +275,7 @@ static bool reads_past_end(const struct mkb_locking_scan *scan)
     if (scan->rules.purpose == MKB_SCAN_FOR_DUPLICATE)
         return scan->rules.exclusive || !has(scan, MKB_DUPLICATE_SEARCH_SPARES_NEXT);
     if (mkb_range_is_point(range))
-        return range->backwards && scan->met_entry;
+        return (range->backwards || scan->rules.overruns_points) && scan->met_entry;
     return (range->backwards ? range->low : range->high).size && !stops_at_end(scan);
 }
 
@@ -342,6 +343,7 @@ static bool leave_partitions(struct mkb_locking_scan *scan, const struct mkb_fou
         enter_partition(scan, partition);
         if (!(reads_past_end(scan) ? read_past_end(scan) : take_last_gap(scan, false)))
             return false;
+        scan->met_entry &= scan->secondary;
     }
     return true;
 }
@@ -401,7 +403,16 @@ static bool advance_again(struct mkb_locking_scan *scan, struct visit *visit)
     return passed;
 }
 
-bool mkb_locking_scan_next(struct mkb_locking_scan *scan, struct mkb_found **row)
+/* Not every lock is sure to keep others from the row while the statement waits elsewhere. */
+static bool copy_image(struct mkb_locking_scan *scan, struct mkb_found *row)
+{
+    scan->image.size = 0;
+    mkb_put_slice(&scan->image, row->image);
+    row->image = mkb_buf_slice(&scan->image);
+    return mkb_buf_check(&scan->image, scan->err);
+}
+
+bool mkb_locking_scan_step(struct mkb_locking_scan *scan, struct mkb_found **row)
 {
     struct visit visit;
 
@@ -411,11 +422,22 @@ bool mkb_locking_scan_next(struct mkb_locking_scan *scan, struct mkb_found **row
             !mkb_scan_next(scan->scan, &visit.row, scan->err) ||
             (!advance(scan, &visit) && !advance_again(scan, &visit)))
             return false;
-    } while (visit.row && !visit.chosen);
+    } while (visit.row && visit.row->deleted);
     *row = visit.row;
+    scan->matched = visit.chosen;
     if (!visit.row) {
         mkb_scan_close(scan->scan);
         scan->scan = NULL;
     }
+    return !visit.chosen || scan->rules.owns || !scan->session->running.may_wait ||
+           copy_image(scan, visit.row);
+}
+
+bool mkb_locking_scan_next(struct mkb_locking_scan *scan, struct mkb_found **row)
+{
+    do {
+        if (!mkb_locking_scan_step(scan, row))
+            return false;
+    } while (*row && !scan->matched);
     return true;
 }

@@ -17,6 +17,7 @@ struct mkb_scan_rules {
     bool fetches;          /* an entry of a secondary key leads to its row, which is locked too */
     bool pushes_condition; /* but not one that the entry alone rules out */
     bool semi_consistent;  /* a locked row is passed by unless it matched when it was committed */
+    bool overruns_points;  /* a range of one value ends like any other, once it has had a row */
     bool unsure;           /* a server may take another path to the same rows */
     const uint8_t *partitions; /* a bit for each that is read; NULL for all */
 
@@ -42,6 +43,9 @@ struct mkb_locking_scan {
     bool has_start;
     struct mkb_buf start, place, row_place; /* `start` is where the lock on the range begins */
     struct mkb_lock awaited;
+
+    bool matched;         /* the row that was given last */
+    struct mkb_buf image; /* a copy of it, if the statement may wait and does not own it */
 };
 
 /* Begins a range, after any other. Its bounds must last until it ends. */
@@ -49,6 +53,9 @@ bool mkb_locking_scan_open(struct mkb_locking_scan *scan, const struct mkb_range
 
 /* The next row that matches, or NULL at the end of the range. */
 bool mkb_locking_scan_next(struct mkb_locking_scan *scan, struct mkb_found **row);
+
+/* The same, but it also stops at a row that does not match, of which only `id.size` may be used. */
+bool mkb_locking_scan_step(struct mkb_locking_scan *scan, struct mkb_found **row);
 
 void mkb_locking_scan_free(struct mkb_locking_scan *scan);
 

@@ -272,9 +272,9 @@ static bool try_store(struct mkb_writer *writer, const struct storing *row, bool
         *err = (struct mkb_error){0};
         return try_store(writer, row, mkb_has_index_locks(writer));
     }
-    /* A row of another open transaction is not a duplicate until that commits. */
+    /* Without index locks, a row of another transaction is not a duplicate until that commits. */
     return has_parents &&
-           (!mkb_row_is_anothers(session, &written->row) ||
+           (locks || !mkb_row_is_anothers(session, &written->row) ||
             mkb_wait_for(session, MKB_WAIT_ROW, writer->table, written->row.owner->holder, err));
 }
 

@@ -37,15 +37,3 @@ bool mkb_undo_each_insert(const struct mkb_undo *undo, size_t mark,
     }
     return true;
 }
-
-bool mkb_store_row_id(struct mkb_store *store, const struct mkb_found *row, struct mkb_buf *out,
-                      struct mkb_error *err)
-{
-    store->key.size = 0;
-    if (!row->record && !mkb_generated_record_key(store, row->serial, row->image, &store->key, err))
-        return false;
-    mkb_put_slice(out, mkb_slice_after(row->record ? mkb_tree_key_slice(mkb_record_key(row->record))
-                                                   : mkb_buf_slice(&store->key),
-                                       MKB_PARTITION_SIZE));
-    return mkb_buf_check(out, err);
-}

@@ -28,10 +28,6 @@ bool mkb_record_changed_key(const struct mkb_record *record, const struct mkb_ke
  */
 bool mkb_store_has_ghosts(const struct mkb_store *store, const struct mkb_key *key);
 
-/* Appends the row's id. */
-bool mkb_store_row_id(struct mkb_store *store, const struct mkb_found *row, struct mkb_buf *out,
-                      struct mkb_error *err);
-
 /* The entry of the row that the scan gave last. */
 struct mkb_slice mkb_scan_entry(const struct mkb_scan *scan);
 
