@@ -127,30 +127,42 @@ static bool copy_plain(struct mkb_buf *out, struct mkb_slice *text)
     return true;
 }
 
-/*
- * Takes ASCII without control characters, byte by byte: the quotes of a document are too close for
- * runs.
- */
+/* Takes ASCII without control characters, a word at a time: the quotes of a document are too close
+ * for runs. */
 static void put_with_backslashes(struct mkb_buf *out, struct mkb_slice *text)
 {
     enum {
         STEP = 256
     };
-    size_t most = MKB_MIN(text->size, STEP), taken = 0;
-    uint8_t escaped[2 * STEP], *at = escaped;
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    const uint8_t *from = text->data, *end = from + MKB_MIN(text->size, STEP);
+    uint8_t spare[2 * STEP], *start = mkb_draft_start(out, spare, sizeof spare), *at = start;
 
-    for (; taken < most && text->data[taken] >= 0x20 && text->data[taken] <= 0x7e; taken++) {
-        uint8_t c = text->data[taken];
+    for (size_t taken = 8; taken == 8 && from < end; from += taken) {
+        /* Zeros follow the text, and end it as any control character does. */
+        uint64_t word =
+            end - from >= 8 ? mkb_load_le(from, 8) : mkb_load_le(from, (size_t)(end - from));
+        mkb_byte_block block = (mkb_byte_block)(mkb_word_pair){word};
+        uint64_t escaped = ((mkb_word_pair)((block == '"') | (block == '\\')))[0];
+        uint64_t others = mkb_flag_unplain(block)[0] ^ escaped;
+        /* Each byte moves on by the backslashes up to its own. */
+        uint64_t places = (escaped & ones) * ones + UINT64_C(0x0706050403020100);
 
-        *at = '\\';
-        at += (c == '"') | (c == '\\');
-        *at++ = c;
+        taken = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
+        if (!taken)
+            break;
+        memset(at, '\\', 16);
+#pragma GCC unroll 8
+        for (unsigned shift = 0; shift < 64; shift += 8)
+            at[(uint8_t)(places >> shift)] = (uint8_t)(word >> shift);
+        at += (uint8_t)(places >> 8 * (taken - 1)) + 1;
     }
-    mkb_put_bytes(out, escaped, (size_t)(at - escaped));
-    *text = mkb_slice_after(*text, taken);
+    mkb_draft_keep(out, spare, start, at);
+    *text = mkb_slice_after(*text, (size_t)(from - text->data));
 }
 
-static void put_json_character(struct mkb_buf *out, struct mkb_slice *utf8)
+/* False if the bytes were not a character. */
+static bool put_json_character(struct mkb_buf *out, struct mkb_slice *utf8)
 {
     static const char escaped[] = "\b\f\n\r\t", letters[] = "bfnrt";
     uint32_t c;
@@ -164,16 +176,20 @@ static void put_json_character(struct mkb_buf *out, struct mkb_slice *utf8)
     else
         mkb_put_bytes(out, utf8->data, size);
     *utf8 = mkb_slice_after(*utf8, MKB_MAX(size, 1));
+    return size;
 }
 
-void mkb_put_json_escaped(struct mkb_buf *out, struct mkb_slice utf8)
+bool mkb_put_json_escaped(struct mkb_buf *out, struct mkb_slice utf8)
 {
+    bool well_formed = true;
+
     while (copy_plain(out, &utf8)) {
         if (utf8.data[0] == '"' || utf8.data[0] == '\\')
             put_with_backslashes(out, &utf8);
         else
-            put_json_character(out, &utf8);
+            well_formed &= put_json_character(out, &utf8);
     }
+    return well_formed;
 }
 
 void mkb_put_json_string(struct mkb_buf *out, struct mkb_slice utf8)

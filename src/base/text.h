@@ -18,8 +18,8 @@ void mkb_put_upper(struct mkb_buf *out, struct mkb_slice text);
 
 /* A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD. */
 void mkb_put_json_string(struct mkb_buf *out, struct mkb_slice utf8);
-/* The same without the quotes. */
-void mkb_put_json_escaped(struct mkb_buf *out, struct mkb_slice utf8);
+/* The same without the quotes. Tells whether it was all UTF-8. */
+bool mkb_put_json_escaped(struct mkb_buf *out, struct mkb_slice utf8);
 
 /* For a terminal: bytes that are not UTF-8, and control characters not in `keep`, become \xNN. */
 void mkb_put_printable(struct mkb_buf *out, struct mkb_slice text, const char *keep);

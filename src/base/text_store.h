@@ -27,18 +27,27 @@ static inline void mkb_draft_keep(struct mkb_buf *out, const uint8_t *spare, con
         out->size += (size_t)(end - start);
 }
 
-/* A number under 10^8, with zeros in front up to `digits`. It writes over eight bytes. */
-static inline uint8_t *mkb_store_digits(uint8_t *at, uint64_t value, size_t digits)
+#define MKB_EIGHT_ZEROS UINT64_C(0x3030303030303030)
+
+/* The values of the eight digits of a number under 10^8, with the first in the lowest byte. */
+static inline uint64_t mkb_eight_digits(uint64_t value)
 {
-    /* Halved three times over, which leaves the first digit in the lowest byte. */
+    /* Halved three times over. */
     uint64_t fours = value / 10000 | value % 10000 << 32;
     uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
     uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
     uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
-    uint64_t text = tens | (twos - 10 * tens) << 8;
+
+    return tens | (twos - 10 * tens) << 8;
+}
+
+/* A number under 10^8, with zeros in front up to `digits`. It writes over eight bytes. */
+static inline uint8_t *mkb_store_digits(uint8_t *at, uint64_t value, size_t digits)
+{
+    uint64_t text = mkb_eight_digits(value);
     size_t zeros = (size_t)__builtin_ctzll(text | UINT64_C(1) << (64 - 8 * digits)) / 8;
 
-    return mkb_store_le(at, (text | UINT64_C(0x3030303030303030)) >> 8 * zeros, 8) - zeros;
+    return mkb_store_le(at, (text | MKB_EIGHT_ZEROS) >> 8 * zeros, 8) - zeros;
 }
 
 /* Any number, with zeros in front up to `digits`, which is at least 1. */

@@ -18,6 +18,7 @@ struct workspace {
     struct mkb_buf image, lines;
     struct mkb_change_writer writer;
     struct mkb_printed_reader printed;
+    struct mkb_cache_gap gap;
 };
 
 /* Rows as the scan gave them, and then a span of generated ones, which the worker makes. */
@@ -28,6 +29,7 @@ struct batch {
     struct mkb_buf images;
     uint64_t rank, end_rank;      /* among the live serials */
     struct workspace *workspaces; /* one for each slot of the pool */
+    struct mkb_cache_gap gap;
 };
 
 struct table_writer {

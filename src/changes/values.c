@@ -126,9 +126,11 @@ static bool put_utf8(struct mkb_buf *out, const struct mkb_type *type, struct mk
     if (!mkb_type_is_string(type) || !type->collation ||
         type->collation->charset->encoding != MKB_ENCODING_UTF8)
         return false;
-    mkb_put_json_string(out, text);
-    if (mkb_is_utf8(text))
+    mkb_put_byte(out, '"');
+    if (mkb_put_json_escaped(out, text)) {
+        mkb_put_byte(out, '"');
         return true;
+    }
     out->size = start;
     return false;
 }

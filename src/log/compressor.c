@@ -23,6 +23,7 @@ struct queued_group {
 struct worker {
     struct mkb_packer packer;
     struct mkb_buf plain;
+    struct mkb_cache_gap gap;
 };
 
 struct batch {
@@ -101,21 +102,37 @@ static struct mkb_slice part_of(const struct mkb_buf *buf, size_t start, size_t 
     return mkb_slice_of(start < end ? buf->data + start : NULL, end - start);
 }
 
+static void copy_packed(const struct mkb_row_source *source, const struct mkb_row_run *runs,
+                        size_t count)
+{
+    (void)source;
+    for (size_t i = 0; i < count; i++)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): it was made from a pointer
+        memcpy(runs[i].at, (const void *)(uintptr_t)runs[i].version, runs[i].size);
+}
+
+/* A large payload stays in its batch, and goes to its block as a hole, not by way of copies. */
+static bool is_lent(struct mkb_slice packed)
+{
+    return packed.size >= MKB_BLOCK_SIZE;
+}
+
 static bool add_payload(struct mkb_chunk *chunk, struct mkb_header header,
                         const struct mkb_payload *payload, struct mkb_buf *head,
                         struct mkb_error *err)
 {
+    static const struct mkb_row_source lender = {.render = copy_packed};
+    struct mkb_log_image data = {payload->data, is_lent(payload->data) ? &lender : NULL,
+                                 .version = (uintptr_t)payload->data.data};
+
     mkb_payload_head_encode(head, payload);
 
     size_t size = head->size + payload->data.size;
-    uint8_t *body = mkb_buf_check(head, err) && mkb_log_check_event_size(size, err)
-                        ? mkb_chunk_add_event(chunk, header, size, err)
-                        : NULL;
 
-    if (body)
-        mkb_store_slice(mkb_store_slice(body, mkb_buf_slice(head)), payload->data);
-    head->size = 0;
-    return body;
+    if (!mkb_log_check_event_size(size, err) || !mkb_chunk_add_encoded(chunk, header, head, err))
+        return false;
+    mkb_store_le(chunk->bytes.data + MKB_HEADER_SIZE_AT, MKB_HEADER_SIZE + size, 4);
+    return mkb_chunk_add_rows(chunk, &data, 1, err);
 }
 
 static bool land_group(struct mkb_log *log, const struct batch *batch, struct queued_group *queued,
@@ -138,7 +155,8 @@ static bool land_group(struct mkb_log *log, const struct batch *batch, struct qu
     mkb_put_slice(&cache->open.notes, part_of(&batch->notes, before->notes_end, queued->notes_end));
     return mkb_buf_check(&cache->open.notes, err) &&
            add_payload(&cache->open, header, &payload, &log->body, err) &&
-           mkb_group_land(log, group, cache, err);
+           mkb_group_land(log, group, cache, err) &&
+           (!is_lent(payload.data) || mkb_output_drain(&log->output, err));
 }
 
 /* Sends off the current batch, and lands the oldest to make it the current one. */
@@ -189,7 +207,7 @@ static bool start_compressor(struct mkb_log *log, struct mkb_error *err)
     compressor->cancel = log->options.cancel;
     compressor->batch_count = mkb_pool_size(log->output.pool) + SPARE_BATCHES;
     for (size_t i = 0; i < compressor->batch_count; i++) {
-        compressor->batches[i].job.run = pack_batch;
+        compressor->batches[i].job = (struct mkb_job){.run = pack_batch, .is_long = true};
         compressor->batches[i].compressor = compressor;
     }
     log->compressor = compressor;

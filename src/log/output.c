@@ -12,6 +12,7 @@ struct mkb_workspace {
     struct mkb_note_reader notes;
     struct mkb_log_block view;
     struct mkb_buf *prepared; /* by each tap */
+    struct mkb_cache_gap gap;
 };
 
 struct mkb_block {
@@ -67,11 +68,15 @@ static bool run_block(struct mkb_job *job, unsigned worker, struct mkb_error *er
         return false;
     for (size_t i = 0; i < options->tap_count; i++) {
         const struct mkb_log_tap *tap = &options->taps[i];
-        struct mkb_buf *prepared = &space->prepared[i];
+        /* A copy, since the buffers of all workspaces may share cache lines. */
+        struct mkb_buf prepared = space->prepared[i];
 
-        prepared->size = 0;
-        if (tap->prepare && !(tap->prepare(tap->context, &space->view, prepared, err) &&
-                              mkb_buf_check(prepared, err)))
+        prepared.size = 0;
+
+        bool ok = !tap->prepare || tap->prepare(tap->context, &space->view, &prepared, err);
+
+        space->prepared[i] = prepared;
+        if (!ok || !mkb_buf_check(&prepared, err))
             return false;
     }
     return options->sink.ordered || write_block(&options->sink, &space->view, err);

@@ -17,7 +17,7 @@ struct slot {
 struct mkb_pool {
     pthread_mutex_t lock;
     pthread_cond_t queued, finished;
-    struct mkb_job *first_to_run, **last_to_run;
+    struct mkb_job *first_to_run;
     struct mkb_job *first_to_finish, **last_to_finish;
     bool finishing; /* some thread is working through `first_to_finish` */
     bool stopped, failed;
@@ -48,7 +48,6 @@ struct mkb_pool *mkb_pool_new(unsigned threads, struct mkb_error *err)
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .queued = PTHREAD_COND_INITIALIZER,
         .finished = PTHREAD_COND_INITIALIZER,
-        .last_to_run = &pool->first_to_run,
         .last_to_finish = &pool->first_to_finish,
         .size = MKB_MIN(threads, MKB_MAX_WORKERS),
         .started = 1,
@@ -129,8 +128,6 @@ static void run_next_job(struct mkb_pool *pool, unsigned worker)
     struct mkb_error err = {0};
 
     pool->first_to_run = job->next_to_run;
-    if (!pool->first_to_run)
-        pool->last_to_run = &pool->first_to_run;
     if (job->finish)
         job->slot = take_slot(pool, worker);
     pthread_mutex_unlock(&pool->lock);
@@ -176,12 +173,16 @@ static void start_worker(struct mkb_pool *pool)
 
 void mkb_pool_submit(struct mkb_pool *pool, struct mkb_job *job, bool has_company)
 {
+    struct mkb_job **place = &pool->first_to_run;
+
     pthread_mutex_lock(&pool->lock);
     job->unfinished = true;
     job->ran = false;
-    job->next_to_run = job->next_to_finish = NULL;
-    *pool->last_to_run = job;
-    pool->last_to_run = &job->next_to_run;
+    while (*place && (job->is_long || !(*place)->is_long))
+        place = &(*place)->next_to_run;
+    job->next_to_run = *place;
+    *place = job;
+    job->next_to_finish = NULL;
     if (job->finish) {
         *pool->last_to_finish = job;
         pool->last_to_finish = &job->next_to_finish;

@@ -14,6 +14,11 @@ enum {
     MKB_SPARE_SLOTS = 4,
 };
 
+/* Ends a struct that lies in an array, one for each thread, so that no two share a cache line. */
+struct mkb_cache_gap {
+    char unused[128];
+};
+
 struct mkb_pool;
 
 /* Embed it first in the job's own struct. A zeroed one counts as done. */
@@ -22,6 +27,7 @@ struct mkb_job {
     bool (*run)(struct mkb_job *job, unsigned worker, struct mkb_error *err);
     /* Optional. Follows `run`, for one job at a time and in the order of submission. */
     bool (*finish)(struct mkb_job *job, struct mkb_error *err);
+    bool is_long; /* others are run before it, though they come later */
     /*
      * For a job that has `finish`: a number that is its own from `run` until then, by which to find
      * working memory. A thread gets the same one again if it can, since writing to memory that

@@ -242,6 +242,17 @@ static bool put_within(struct mkb_buf *out, double value, struct digits digits, 
     return fits;
 }
 
+/* A point and sixteen digits, which are not all zeros, without the zeros at their end. */
+static inline uint8_t *store_fraction(uint8_t *at, uint64_t digits)
+{
+    uint64_t first = mkb_eight_digits(digits / 100000000),
+             last = mkb_eight_digits(digits % 100000000);
+
+    *at = '.';
+    mkb_store_le(mkb_store_le(at + 1, first | MKB_EIGHT_ZEROS, 8), last | MKB_EIGHT_ZEROS, 8);
+    return at + (last ? 17 : 9) - __builtin_clzll(last ? last : first) / 8;
+}
+
 /*
  * Most values were once typed with few digits. No two numbers of up to FLT_DIG or DBL_DIG digits
  * read back as the same, so one that does is the shortest. False, with nothing written, if none.
@@ -268,12 +279,8 @@ static inline bool put_few_digits(struct mkb_buf *out, double value, bool single
 
     if ((single ? (float)units / (float)unit : (double)units / (double)unit) != magnitude)
         return false;
-    if (fraction) {
-        *at++ = '.';
-        at = mkb_store_padded(at, (uint64_t)fraction, scale);
-        while (at[-1] == '0')
-            at--;
-    }
+    if (fraction)
+        at = store_fraction(at, (uint64_t)fraction * mkb_powers_of_ten[16 - scale]);
     mkb_draft_keep(out, spare, start, at);
     return true;
 }
