@@ -17,12 +17,11 @@ void mkb_buf_free(struct mkb_buf *buf)
     *buf = (struct mkb_buf){0};
 }
 
-/* Touching small pages for the first time costs several times as much as filling them. */
-static void ask_for_huge_pages(uint8_t *data, size_t size)
+void mkb_ask_for_huge_pages(void *data, size_t size)
 {
     size_t into_page = (uintptr_t)data % (size_t)getpagesize();
 
-    (void)madvise(data - into_page, size + into_page, MADV_HUGEPAGE);
+    (void)madvise((uint8_t *)data - into_page, size + into_page, MADV_HUGEPAGE);
 }
 
 uint8_t *mkb_buf_grow(struct mkb_buf *buf, size_t extra)
@@ -35,7 +34,7 @@ uint8_t *mkb_buf_grow(struct mkb_buf *buf, size_t extra)
 
         if (data) {
             if (capacity >= HUGE_CAPACITY)
-                ask_for_huge_pages(data, capacity);
+                mkb_ask_for_huge_pages(data, capacity);
             buf->data = data;
             buf->capacity = capacity;
             return data + buf->size;

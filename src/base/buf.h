@@ -22,6 +22,9 @@ static inline struct mkb_buf mkb_buf_fixed(void *memory, size_t capacity)
 
 void mkb_buf_free(struct mkb_buf *buf);
 
+/* Touching small pages for the first time costs several times as much as filling them. */
+void mkb_ask_for_huge_pages(void *data, size_t size);
+
 /* The slow half of mkb_buf_reserve. */
 uint8_t *mkb_buf_grow(struct mkb_buf *buf, size_t extra);
 

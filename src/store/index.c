@@ -1,6 +1,4 @@
 /* Secondary indexes. */
-#include <stdlib.h>
-
 #include "store/record.h"
 
 /* A tree key follows it. */
@@ -21,14 +19,14 @@ struct mkb_record *mkb_index_record(struct mkb_tree_key *entry)
     return entry_of(entry)->record;
 }
 
-static void release_entry(struct mkb_tree_key *key)
+static void release_entry(void *cells, struct mkb_tree_key *key)
 {
-    free(entry_of(key));
+    mkb_cell_free(cells, entry_of(key), mkb_cell_class(sizeof(struct entry) + key->size));
 }
 
-void mkb_index_free(struct mkb_secondary *index)
+void mkb_index_free(struct mkb_store *store, struct mkb_secondary *index)
 {
-    mkb_tree_free(&index->entries, release_entry);
+    mkb_tree_free(&index->entries, release_entry, &store->cells);
     index->built = false;
 }
 
@@ -61,10 +59,10 @@ static bool add_entry(struct mkb_store *store, uint32_t key, struct mkb_record *
         return true;
     }
 
-    struct entry *entry = malloc(sizeof *entry + bytes.size);
+    struct entry *entry = mkb_cell_new(&store->cells, sizeof *entry + bytes.size, err);
 
     if (!entry)
-        return mkb_fail_memory(err);
+        return false;
     *entry = (struct entry){record, 1};
 
     struct mkb_tree_key *added = (struct mkb_tree_key *)((uint8_t *)entry + KEY_OFFSET);
@@ -72,7 +70,7 @@ static bool add_entry(struct mkb_store *store, uint32_t key, struct mkb_record *
     added->size = (uint16_t)bytes.size;
     memcpy(added->bytes, bytes.data, bytes.size);
     if (!mkb_tree_insert(tree, added, err)) {
-        free(entry);
+        release_entry(&store->cells, added);
         return false;
     }
     store->shape++;
@@ -91,7 +89,7 @@ static void remove_entries(struct mkb_store *store, uint32_t end, struct mkb_rec
             continue;
         /* Commit and rollback cannot fail, and an index can be built again when it is needed. */
         if (!make_entry_key(store, key, record, image, &ignored)) {
-            mkb_index_free(index);
+            mkb_index_free(store, index);
             store->shape++;
             continue;
         }
@@ -101,7 +99,7 @@ static void remove_entries(struct mkb_store *store, uint32_t end, struct mkb_rec
 
         if (!--entry_of(found)->images) {
             mkb_tree_remove(&index->entries, found);
-            release_entry(found);
+            release_entry(&store->cells, found);
             store->shape++;
         }
     }
@@ -148,7 +146,7 @@ bool mkb_index_build(struct mkb_store *store, uint32_t key, struct mkb_error *er
              mkb_tree_seek(&store->records, (struct mkb_slice){0}, false, &cursor);
          at; at = mkb_tree_next(&store->records, &cursor)) {
         if (!add_all_images(store, key, mkb_record_of(at), err)) {
-            mkb_index_free(index);
+            mkb_index_free(store, index);
             return false;
         }
     }

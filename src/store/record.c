@@ -32,15 +32,6 @@ static uint8_t *first_image(struct mkb_record *record)
     return key->bytes + key->size;
 }
 
-static void release_record(struct mkb_tree_key *key)
-{
-    struct mkb_record *record = mkb_record_of(key);
-
-    if (record->image != first_image(record))
-        free(record->image);
-    free(record);
-}
-
 void mkb_store_free(struct mkb_store *store)
 {
     if (!store)
@@ -49,8 +40,9 @@ void mkb_store_free(struct mkb_store *store)
     if (store->locks)
         return;
     for (uint32_t key = 0; store->indexes && key < store->schema->key_count; key++)
-        mkb_index_free(&store->indexes[key]);
-    mkb_tree_free(&store->records, release_record);
+        mkb_tree_free(&store->indexes[key].entries, NULL, NULL);
+    mkb_tree_free(&store->records, NULL, NULL);
+    mkb_cells_free(&store->cells);
     if (store->generated.maker)
         store->generated.maker->free(store->generated.maker);
     mkb_serials_free(&store->generated.serials);
@@ -133,25 +125,24 @@ struct mkb_record *mkb_record_add(struct mkb_store *store, struct mkb_slice key,
     if (!mkb_key_fits(key, err))
         return NULL;
 
-    struct mkb_record *record =
-        malloc(MKB_RECORD_KEY_OFFSET + sizeof(struct mkb_tree_key) + key.size + image.size);
+    size_t size = MKB_RECORD_KEY_OFFSET + sizeof(struct mkb_tree_key) + key.size + image.size;
+    struct mkb_record *record = mkb_cell_new(&store->cells, size, err);
 
-    if (!record) {
-        mkb_fail_memory(err);
+    if (!record)
         return NULL;
-    }
-    *record = (struct mkb_record){.image_size = (uint32_t)image.size};
+    *record =
+        (struct mkb_record){.image_size = (uint32_t)image.size, .size_class = mkb_cell_class(size)};
     mkb_record_key(record)->size = (uint16_t)key.size;
     memcpy(mkb_record_key(record)->bytes, key.data, key.size);
     record->image = memcpy(first_image(record), image.data, image.size);
     if (!mkb_tree_insert(&store->records, mkb_record_key(record), err)) {
-        free(record);
+        mkb_cell_free(&store->cells, record, record->size_class);
         return NULL;
     }
     store->shape++;
     if (!mkb_indexes_add(store, record, image, 0, err)) {
         mkb_tree_remove(&store->records, mkb_record_key(record));
-        free(record);
+        mkb_cell_free(&store->cells, record, record->size_class);
         return NULL;
     }
     store->live_records++;
@@ -163,7 +154,7 @@ void mkb_record_drop_image(struct mkb_store *store, struct mkb_record *record, u
 {
     mkb_indexes_remove(store, record, mkb_slice_of(image, size), shared);
     if (image != first_image(record))
-        free(image);
+        mkb_cell_free(&store->cells, image, mkb_cell_class(size));
 }
 
 void mkb_record_remove(struct mkb_store *store, struct mkb_record *record)
@@ -172,7 +163,7 @@ void mkb_record_remove(struct mkb_store *store, struct mkb_record *record)
     mkb_tree_remove(&store->records, mkb_record_key(record));
     store->live_records -= !record->deleted;
     store->shape++;
-    free(record);
+    mkb_cell_free(&store->cells, record, record->size_class);
 }
 
 uint64_t mkb_store_file_size(const struct mkb_store *store)

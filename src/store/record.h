@@ -4,12 +4,13 @@
 
 #include <stddef.h>
 
+#include "store/cells.h"
 #include "store/entries.h"
 #include "store/generated.h"
 #include "store/heap.h"
 
 /*
- * One allocation: this, then a tree key, then the first image. The key is the partition and then
+ * One cell: this, then a tree key, then the first image. The key is the partition and then
  * the clustered key, or a number that stands in for one.
  */
 struct mkb_record {
@@ -17,9 +18,10 @@ struct mkb_record {
     uint8_t *image;
     uint32_t image_size;
     bool deleted;
+    uint8_t size_class;
 };
 
-#define MKB_RECORD_KEY_OFFSET (offsetof(struct mkb_record, deleted) + 2)
+#define MKB_RECORD_KEY_OFFSET (offsetof(struct mkb_record, size_class) + 1)
 
 static inline struct mkb_tree_key *mkb_record_key(struct mkb_record *record)
 {
@@ -81,6 +83,7 @@ struct mkb_secondary {
 
 struct mkb_store {
     const struct mkb_schema *schema;
+    struct mkb_cells cells; /* of records, images and index entries */
     struct mkb_tree records;
     struct mkb_secondary *indexes; /* one for each key; that of a clustered key is never built */
     struct mkb_generated generated;
@@ -123,7 +126,7 @@ bool mkb_indexes_add(struct mkb_store *store, struct mkb_record *record, struct 
 void mkb_indexes_remove(struct mkb_store *store, struct mkb_record *record, struct mkb_slice image,
                         mkb_key_set shared);
 bool mkb_index_build(struct mkb_store *store, uint32_t key, struct mkb_error *err);
-void mkb_index_free(struct mkb_secondary *index);
+void mkb_index_free(struct mkb_store *store, struct mkb_secondary *index);
 struct mkb_record *mkb_index_record(struct mkb_tree_key *entry);
 /* Whether an entry is that of `image`, and not of another that its record has had. */
 bool mkb_index_entry_is_of(struct mkb_store *store, uint32_t key, const struct mkb_tree_key *entry,

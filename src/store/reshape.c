@@ -138,6 +138,10 @@ static void move_records(struct reshape *reshape)
         fresh->indexes[key] = *index;
         *index = (struct mkb_secondary){0};
     }
+    for (uint32_t key = 0; key < old->schema->key_count; key++)
+        mkb_index_free(old, &old->indexes[key]);
+    fresh->cells = old->cells;
+    old->cells = (struct mkb_cells){0};
 }
 
 static void move_generated(struct reshape *reshape)

@@ -85,14 +85,15 @@ bool mkb_spans_overlap(const struct mkb_spans *spans, struct mkb_slice low, stru
     return latest_overlaps(spans, low, high) || first_overlap(&spans->tree, low, high);
 }
 
-static void release_span(struct mkb_tree_key *span)
+static void release_span(void *context, struct mkb_tree_key *span)
 {
+    (void)context;
     free(span);
 }
 
 void mkb_spans_free(struct mkb_spans *spans)
 {
-    mkb_tree_free(&spans->tree, release_span);
+    mkb_tree_free(&spans->tree, release_span, NULL);
     mkb_buf_free(&spans->low);
     mkb_buf_free(&spans->high);
 }

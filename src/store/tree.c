@@ -336,21 +336,21 @@ struct mkb_tree_key *mkb_tree_at(const struct mkb_tree *tree, uint64_t rank)
     return node->keys[rank];
 }
 
-static void free_below(struct mkb_tree_leaf *node, uint32_t height,
-                       void (*release)(struct mkb_tree_key *key))
+static void free_below(struct mkb_tree_leaf *node, uint32_t height, mkb_key_releaser *release,
+                       void *context)
 {
     for (uint32_t i = 0; i < node->count; i++) {
         if (height)
-            free_below(((struct branch *)node)->children[i], height - 1, release);
-        else
-            release(node->keys[i]);
+            free_below(((struct branch *)node)->children[i], height - 1, release, context);
+        else if (release)
+            release(context, node->keys[i]);
     }
     free(node);
 }
 
-void mkb_tree_free(struct mkb_tree *tree, void (*release)(struct mkb_tree_key *key))
+void mkb_tree_free(struct mkb_tree *tree, mkb_key_releaser *release, void *context)
 {
     if (tree->root)
-        free_below(tree->root, tree->height, release);
+        free_below(tree->root, tree->height, release, context);
     *tree = (struct mkb_tree){0};
 }

@@ -50,7 +50,8 @@ struct mkb_tree_key *mkb_tree_find(const struct mkb_tree *tree, struct mkb_slice
 uint64_t mkb_tree_rank(const struct mkb_tree *tree, struct mkb_slice probe);
 struct mkb_tree_key *mkb_tree_at(const struct mkb_tree *tree, uint64_t rank);
 
-/* Empties the tree, and passes each key to `release`. */
-void mkb_tree_free(struct mkb_tree *tree, void (*release)(struct mkb_tree_key *key));
+/* Empties the tree, and passes each key to `release`, which may be NULL. */
+typedef void mkb_key_releaser(void *context, struct mkb_tree_key *key);
+void mkb_tree_free(struct mkb_tree *tree, mkb_key_releaser *release, void *context);
 
 #endif

@@ -210,14 +210,14 @@ static bool check_keys(struct write *write, struct mkb_error *err)
 static bool replace_image(struct write *write, struct mkb_undo_entry *entry, struct mkb_error *err)
 {
     struct mkb_record *record = write->previous;
-    uint8_t *copy = malloc(write->image.size);
+    uint8_t *copy = mkb_cell_new(&write->store->cells, write->image.size, err);
 
     if (!copy)
-        return mkb_fail_memory(err);
+        return false;
     memcpy(copy, write->image.data, write->image.size);
     entry->shared = keys_kept(write->store, record);
     if (!mkb_indexes_add(write->store, record, write->image, entry->shared, err)) {
-        free(copy);
+        mkb_cell_free(&write->store->cells, copy, mkb_cell_class(write->image.size));
         return false;
     }
     mkb_undo_note(entry, write->store, record, MKB_UNDO_REPLACE);

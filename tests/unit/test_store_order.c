@@ -25,11 +25,6 @@ static struct mkb_tree_key *key_for(uint64_t number)
     return key;
 }
 
-static void keep_key(struct mkb_tree_key *key)
-{
-    (void)key;
-}
-
 static void check_tree(const struct mkb_tree *tree, struct mkb_tree_key **keys, const bool *in)
 {
     struct mkb_tree_cursor cursor, other;
@@ -75,7 +70,7 @@ TEST(a_tree_keeps_order_and_ranks)
         }
         check_tree(&tree, keys, in);
     }
-    mkb_tree_free(&tree, keep_key);
+    mkb_tree_free(&tree, NULL, NULL);
     for (size_t i = 0; i < SPAN; i++)
         free(keys[i]);
 }
