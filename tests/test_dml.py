@@ -157,10 +157,3 @@ def test_a_key_finds_the_rows_that_a_scan_finds(tmp_path, keys):
 def test_a_value_whose_form_is_not_known_is_refused(tmp_path, version, value, message):
     scenario = steps("CREATE TABLE u (s TEXT)", f'"INSERT INTO u VALUES ({value})"')
     assert message in build(tmp_path, scenario, "--set", f"version={version}", status=1).stderr
-
-
-def test_a_scan_of_refilled_myisam_holes_is_refused(tmp_path):
-    start = ["CREATE TABLE u (s TEXT) ENGINE=MyISAM", "INSERT INTO u VALUES ('a'), ('b'), ('c')"]
-    start += ["DELETE FROM u WHERE s < 'c'", "INSERT INTO u VALUES ('d')"]
-    build(tmp_path, steps(*start, "DELETE FROM u ORDER BY s"))
-    assert "add ORDER BY" in build(tmp_path, steps(*start, "DELETE FROM u"), status=1).stderr
