@@ -19,7 +19,6 @@ SETUP = [
         ("DELETE FROM t WHERE s < _utf8mb4 x'f0938080'", "U+13000"),
         ("DELETE FROM t WHERE y = 24", "four digits"),
         ("DELETE FROM t WHERE (id, y) = (1, 2, 3)", "rows as long"),
-        ("UPDATE t SET id = day", "column + 0"),
         ("UPDATE t SET id = '1e'", "write it plainly"),
         ("UPDATE t SET id = 1 << 1.5e0", "use ROUND"),
         ("UPDATE t SET s = CONCAT(IF(id, f, 0))", "add + 0"),

@@ -10,6 +10,18 @@ static bool is_settled_letter(uint32_t c)
            c == 0x1af || c == 0x1b0;
 }
 
+static uint32_t change_cp1251(uint32_t code, bool upper)
+{
+    /* The letters outside the two main rows, upper case before lower. */
+    static const char pairs[] = "\x80\x90\x81\x83\x8a\x9a\x8c\x9c\x8d\x9d\x8e\x9e\x8f\x9f\xa1\xa2"
+                                "\xa3\xbc\xa5\xb4\xa8\xb8\xaa\xba\xaf\xbf\xb2\xb3\xbd\xbe";
+    const char *found = strchr(pairs, (int)code);
+
+    if (code >= 0xc0)
+        return upper ? code & ~0x20U : code | 0x20;
+    return found ? (uint8_t)pairs[(found - pairs) / 2 * 2 + !upper] : code;
+}
+
 static bool change_code(const struct mkb_collation *collation, bool upper, uint32_t *code)
 {
     const struct mkb_charset *charset = collation->charset;
@@ -19,10 +31,10 @@ static bool change_code(const struct mkb_collation *collation, bool upper, uint3
         if ((*code == 'i' || *code == 'I') && strstr(collation->name, "turkish"))
             return false;
     } else if (charset->encoding == MKB_ENCODING_LATIN1) {
-        if (*code < 0xa0)
-            return *code == 0x80;
         if (changed > 0xff)
             changed = *code;
+    } else if (strcmp(collation->name, "cp1251_general_ci") == 0) {
+        changed = change_cp1251(*code, upper);
     } else if (!mkb_charset_is_unicode(charset) ||
                (changed != *code && !is_settled_letter(*code))) {
         return false;

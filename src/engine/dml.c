@@ -6,6 +6,7 @@
 #include "engine/locks.h"
 #include "engine/row_writer.h"
 #include "engine/statement_format.h"
+#include "engine/table_instances.h"
 
 static bool find_table(struct mkb_session *session, const struct mkb_table_ref *ref, bool writes,
                        struct mkb_table **table, struct mkb_error *err)
@@ -40,6 +41,8 @@ static bool open_tables(struct mkb_session *session, const struct mkb_statement 
         return mkb_targets_open(session, target, operations, source, err) &&
                (session->running.creates_table || mkb_choose_format(session, err)) &&
                (!session->locked_tables.count || mkb_targets_of_locks(session, err));
+    if (source)
+        mkb_instances_open(session, source, 1);
     return !source ||
            (mkb_list_push(&session->targets, ((struct mkb_target){source, locks << MKB_LOG_UPDATE}),
                           err) &&

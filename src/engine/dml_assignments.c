@@ -190,16 +190,13 @@ static bool settle_null(struct mkb_set_list *list, uint32_t column)
         return true;
     if (list->by_upsert && writer->table->rules[column].auto_increment)
         return mkb_row_builder_set_implicit(&writer->row, column);
-    return writer->defers_nulls ||
-           mkb_writer_settle_null(writer, column, list->by_upsert && writer->single_row);
+    return mkb_writer_admit_null(writer, column, list->by_upsert && writer->single_row);
 }
 
 static bool assign(struct mkb_set_list *list, const struct mkb_bound_assignment *item)
 {
     struct mkb_writer *writer = list->writer;
 
-    if (!item->value)
-        mkb_writer_note_default(writer, item->column);
     if ((item->value ? evaluate(writer, item) : mkb_writer_assign(writer, item->column, NULL)) &&
         settle_null(list, item->column))
         return true;
@@ -314,6 +311,7 @@ static bool run_triggers_and_stamp(struct mkb_set_list *list)
     bool fires = writer->triggers & mkb_trigger_bit(MKB_TRIGGER_UPDATE, true);
     bool stamps_first = fires && list->stamps && has[MKB_STAMPS_PRECEDE_TRIGGERS];
 
+    list->changed_early = fires && has[MKB_CHANGES_OUTLAST_TRIGGERS] && mkb_writer_differs(writer);
     if (stamps_first && has[MKB_STAMPS_ARE_TENTATIVE]) {
         if (!run_triggers_on_stamps(list))
             return false;
@@ -398,8 +396,9 @@ bool mkb_set_list_apply(struct mkb_set_list *list, const struct mkb_found *row)
 
     if (!build_row(list))
         return false;
-    changed = mkb_writer_differs(writer);
-    if (!changed && seems_changed(list))
+    /* InnoDB compares the rows once more. */
+    changed = mkb_writer_differs(writer) || (list->changed_early && !table->schema->transactional);
+    if (!changed && (list->changed_early || seems_changed(list)))
         mkb_statement_note_write(writer->dml.session, table);
     if (list->by_upsert && table->has_auto_increment &&
         !mkb_auto_increment_upsert(&writer->ids, &writer->row,

@@ -17,6 +17,7 @@ struct mkb_set_list {
     size_t count;
     bool by_upsert;
     bool stamps;                   /* some column gets the time when a row changes */
+    bool changed_early;            /* the present row counts as changed, whatever its triggers do */
     uint8_t *named;                /* the columns that the statement or its triggers assign */
     uint8_t *written;              /* and those that follow by themselves */
     struct mkb_json_update *json;  /* by column; NULL unless one is edited */

@@ -32,6 +32,9 @@ struct mkb_finder {
     const uint8_t *written; /* a bit for each column that an UPDATE may change */
     uint8_t *selected; /* a bit for each column that a SELECT's values read; NULL for whole rows */
     struct mkb_ordering *order; /* one for each of the choice's; those left NULL are bound */
+    /* If set, it is called with `owner` for each row that is read, once that is in `fields`. */
+    bool (*on_read)(void *owner, bool matches);
+    void *owner;
 
     struct mkb_value_context values;
     struct mkb_eval eval;

@@ -7,15 +7,14 @@ static bool begin_row(struct mkb_insertion *work)
 {
     memcpy(work->writer.row.fields, work->defaults,
            work->writer.table->schema->column_count * sizeof *work->defaults);
-    mkb_insertion_note_defaults(work);
     mkb_writer_plan_nulls(&work->writer, MKB_TRIGGER_INSERT);
-    return mkb_writer_next(&work->writer);
+    return mkb_writer_next(&work->writer) && mkb_insertion_check_defaults(work);
 }
 
 static bool admit_null(struct mkb_writer *writer, uint32_t column)
 {
     return writer->row.fields[column].data || writer->table->rules[column].auto_increment ||
-           writer->defers_nulls || mkb_writer_settle_null(writer, column, writer->single_row);
+           mkb_writer_admit_null(writer, column, writer->single_row);
 }
 
 /* `value` is NULL for DEFAULT. */
@@ -69,7 +68,7 @@ static bool misses_now(const struct mkb_insertion *work, uint32_t column)
            work->writer.dml.session->dialect->has[MKB_INVISIBLE_COLUMNS_MISS_NOW];
 }
 
-static bool complete_row(struct mkb_insertion *work)
+static bool compute_defaults(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
     const struct mkb_table *table = writer->table;
@@ -78,17 +77,27 @@ static bool complete_row(struct mkb_insertion *work)
         if (!mkb_default_is_computed(&table->rules[i]) || mkb_bit(work->given, i) ||
             misses_now(work, i))
             continue;
-        if (!(table->rules[i].had_now ? mkb_row_builder_set_now(&writer->row, i)
-                                      : give(writer, i, NULL)))
+        if (!(table->rules[i].had_now
+                  ? mkb_row_builder_set_now(&writer->row, i)
+                  : mkb_row_builder_set_default(&writer->row, i) && admit_null(writer, i)))
             return false;
     }
-    if (!mkb_row_builder_generate(&writer->row) ||
-        (mkb_fires_before_insert(writer) && !run_before_triggers(writer)) ||
+    return true;
+}
+
+static bool complete_row(struct mkb_insertion *work)
+{
+    struct mkb_writer *writer = &work->writer;
+    bool fires = mkb_fires_before_insert(writer);
+    bool defaults_last = fires && !writer->dml.session->dialect->has[MKB_STAMPS_PRECEDE_TRIGGERS];
+
+    if ((!defaults_last && !compute_defaults(work)) || !mkb_row_builder_generate(&writer->row) ||
+        (fires && !run_before_triggers(writer)) || (defaults_last && !compute_defaults(work)) ||
         (writer->defers_nulls && !mkb_writer_settle_deferred(writer, MKB_TRIGGER_INSERT,
                                                              writer->single_row, work->missing)))
         return false;
-    return supply_missing(work) && (!work->misses_values || !mkb_fires_before_insert(writer) ||
-                                    mkb_row_builder_generate(&writer->row));
+    return supply_missing(work) &&
+           (!work->misses_values || !fires || mkb_row_builder_generate(&writer->row));
 }
 
 /* Locks the row that is in the way, and makes it the writer's old row. */
@@ -253,7 +262,6 @@ static bool give_written(struct mkb_insertion *work, uint32_t column, const stru
     struct mkb_value value;
 
     if (expr->kind == MKB_EXPR_DEFAULT) {
-        mkb_writer_note_default(writer, column);
         if (!give(writer, column, NULL))
             return false;
         if (stays_null(work, column))
@@ -316,36 +324,73 @@ static bool give_selected(struct mkb_insertion *work, size_t index)
     return admit_null(writer, column);
 }
 
-/* Whether a column of the source goes to the column as it is. `own`: by way of a buffer. */
-static bool passes_unconverted(const struct mkb_writer *writer, uint32_t column,
-                               const struct mkb_bound *value, bool own)
+/* What a table gives to itself goes to a buffer first, unless a unique key picks the one row. */
+static bool is_buffered(const struct mkb_insertion *work)
 {
-    return mkb_writer_copies(writer, column, value) &&
-           !(own && writer->dml.session->dialect->has[MKB_OWN_TIMESTAMP_COPY_USES_ZONE]);
+    const struct mkb_finder *finder = &work->selection.finder;
+
+    return finder->table == work->writer.table && !(finder->plan.points && finder->plan.count == 1);
 }
 
-/* What a table gives to itself all goes to a buffer first, where its dates may be found wrong. */
+/* Whether a column of the source goes to the column as it is. */
+static bool passes_unconverted(const struct mkb_insertion *work, uint32_t column,
+                               const struct mkb_bound *value)
+{
+    return mkb_writer_copies(&work->writer, column, value) &&
+           !(is_buffered(work) && mkb_type_has_date(value->type) &&
+             work->writer.dml.session->dialect->has[MKB_OWN_TIMESTAMP_COPY_USES_ZONE]);
+}
+
+static bool buffer_date(struct mkb_insertion *work, const struct mkb_bound *value)
+{
+    struct mkb_row_builder *row = &work->writer.row;
+    struct mkb_value date;
+
+    return !value || value->kind != MKB_BOUND_COLUMN || value->source != MKB_SOURCE_SELECTED ||
+           !mkb_type_has_date(value->type) || passes_unconverted(work, value->column, value) ||
+           (mkb_expr_eval(&work->selection.finder.eval, value, &date) &&
+            mkb_row_builder_set(row, value->column, &date));
+}
+
+/* The buffer takes what is selected and what is sorted by, and may find a date wrong. */
+static bool buffer_row(struct mkb_insertion *work)
+{
+    const struct mkb_finder *finder = &work->selection.finder;
+
+    if (!is_buffered(work))
+        return true;
+    if (!mkb_writer_next(&work->writer))
+        return false;
+    for (size_t i = 0; i < work->count; i++) {
+        if (!buffer_date(work, work->selection.list.outputs.items[i].value))
+            return false;
+    }
+    for (size_t i = 0; i < finder->choice->order.count; i++) {
+        if (!buffer_date(work, finder->order[i].value))
+            return false;
+    }
+    return true;
+}
+
+/* Rows that have to be sorted all go to the buffer, whatever the LIMIT. */
+static bool on_read(void *owner, bool matches)
+{
+    struct mkb_insertion *work = owner;
+
+    return !matches || !work->selection.finder.order_count || buffer_row(work);
+}
+
+/* All that a table gives to itself is computed before the first row goes in. */
 static bool compute_first(struct mkb_insertion *work)
 {
-    struct mkb_selection *selection = &work->selection;
-    struct mkb_writer *writer = &work->writer;
-    bool found, done;
+    bool found = true;
 
-    while ((done = mkb_selection_next(selection, &found)) && found) {
-        if (!mkb_writer_next(writer))
+    while (found) {
+        if (!mkb_selection_next(&work->selection, &found) || (found && !buffer_row(work)))
             return false;
-        for (size_t i = 0; i < work->count; i++) {
-            const struct mkb_bound *value = selection->list.outputs.items[i].value;
-
-            if (value->kind == MKB_BOUND_COLUMN && value->source == MKB_SOURCE_SELECTED &&
-                mkb_type_has_date(value->type) &&
-                !passes_unconverted(writer, value->column, value, true) &&
-                !mkb_row_builder_set(&writer->row, value->column, &selection->list.values[i]))
-                return false;
-        }
     }
-    mkb_finder_rewind(&selection->finder);
-    return done;
+    mkb_finder_rewind(&work->selection.finder);
+    return true;
 }
 
 static bool insert_selected(struct mkb_insertion *work)
@@ -353,21 +398,21 @@ static bool insert_selected(struct mkb_insertion *work)
     struct mkb_writer *writer = &work->writer;
     struct mkb_finder *finder = &work->selection.finder;
     struct mkb_session *session = writer->dml.session;
+    struct mkb_output *outputs = work->selection.list.outputs.items;
     bool own = finder->table == writer->table, found, done;
 
     if (work->insert->select->distinct)
         return mkb_refuse(writer->dml.err, "DISTINCT is not supported where the result is used");
-    for (size_t i = 0; i < work->count && !work->selection.list.aggregates; i++)
-        work->selection.list.outputs.items[i].copied = passes_unconverted(
-            writer, work->columns[i], work->selection.list.outputs.items[i].value, own);
-    if (own && writer->table->has_auto_increment)
-        mkb_auto_increment_open(session, writer->table, 2);
     writer->source = finder->table;
     finder->ahead = own;
+    finder->on_read = own && !work->selection.list.aggregates ? on_read : NULL;
+    finder->owner = work;
     if (!finder->lock && session->transaction->isolation >= MKB_REPEATABLE_READ)
         finder->lock = MKB_SELECT_FOR_SHARE;
     if (!mkb_finder_start(finder, mkb_session_is_strict(session, writer->ignore)))
         return false;
+    for (size_t i = 0; i < work->count && !work->selection.list.aggregates; i++)
+        outputs[i].copied = passes_unconverted(work, work->columns[i], outputs[i].value);
     if (own && !work->selection.list.aggregates && !compute_first(work))
         return false;
     while ((done = mkb_selection_next(&work->selection, &found)) && found) {

@@ -97,18 +97,20 @@ bool mkb_insertion_lacks_default(const struct mkb_table *table, uint32_t column)
            table->schema->columns[column].type.kind != MKB_TYPE_ENUM;
 }
 
-void mkb_insertion_note_defaults(struct mkb_insertion *work)
+bool mkb_insertion_check_defaults(struct mkb_insertion *work)
 {
     const struct mkb_table *table = work->writer.table;
     const struct mkb_session *session = work->writer.dml.session;
+    bool logs_all = !session->running.by_text &&
+                    session->settings.binlog_row_image != MKB_ROW_IMAGE_MINIMAL &&
+                    session->dialect->has[MKB_LOGGED_COLUMNS_ARE_WRITTEN];
 
-    if (!work->logged ||
-        (!session->running.by_text && session->settings.binlog_row_image != MKB_ROW_IMAGE_MINIMAL))
-        return;
-    for (uint32_t i = 0; i < table->schema->column_count; i++) {
-        if (table->rules[i].default_kind == MKB_DEFAULT_FIELD && !mkb_bit(work->written, i))
-            mkb_writer_note_default(&work->writer, i);
+    for (uint32_t i = 0; work->logged && !logs_all && i < table->schema->column_count; i++) {
+        if (table->rules[i].default_kind == MKB_DEFAULT_FIELD && !mkb_bit(work->written, i) &&
+            !mkb_writer_check_default(&work->writer, i))
+            return false;
     }
+    return true;
 }
 
 static bool plan_defaults(struct mkb_insertion *work)
@@ -122,7 +124,8 @@ static bool plan_defaults(struct mkb_insertion *work)
     for (uint32_t i = 0; i < table->schema->column_count; i++) {
         const struct mkb_column_rules *rules = &table->rules[i];
         bool given = mkb_bit(work->given, i), computed = mkb_default_is_computed(rules);
-        bool updated = work->on_duplicate.count && mkb_bit(work->on_duplicate.written, i);
+        bool updated = work->on_duplicate.count &&
+                       (mkb_bit(work->on_duplicate.named, i) || rules->now_on_update);
         bool missing =
             !given && mkb_insertion_lacks_default(table, i) &&
             !(fails_first && updated && !work->insert->select && !mkb_fires_before_insert(writer));
@@ -143,6 +146,7 @@ static bool plan_defaults(struct mkb_insertion *work)
             rules->auto_increment)
             mkb_set_bit(work->written, i);
     }
+    mkb_triggers_mark_written(table, MKB_TRIGGER_INSERT, work->written);
     mkb_writer_spare_generated(writer, work->written);
     work->logged = work->insert->columns.count || !work->count ? work->written : NULL;
     writer->detail.only_assigned = session->running.late_to_rows && work->insert->select &&

@@ -30,8 +30,8 @@ bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml);
 /* Whether the column has no value of its own to fall back on. */
 bool mkb_insertion_lacks_default(const struct mkb_table *table, uint32_t column);
 
-/* For each row, a server reads the literal defaults of columns that it neither writes nor logs. */
-void mkb_insertion_note_defaults(struct mkb_insertion *work);
+/* For each row, a server checks the literal defaults of the columns that it does not write. */
+bool mkb_insertion_check_defaults(struct mkb_insertion *work);
 
 static inline bool mkb_fires_before_insert(const struct mkb_writer *writer)
 {

@@ -1,4 +1,5 @@
 /* UPDATE and DELETE. */
+#include "base/sql_error.h"
 #include "engine/dml_assignments.h"
 #include "engine/dml_finder.h"
 #include "engine/transaction.h"
@@ -29,6 +30,69 @@ static bool close_modification(struct modification *work, bool done)
     mkb_finder_close(&work->finder);
     mkb_writer_close(&work->writer);
     return done;
+}
+
+static bool mark_read(struct modification *work, const struct mkb_expr *expr, uint8_t *written)
+{
+    const struct mkb_bound *bound = mkb_expr_bind(&work->finder.scope, expr);
+
+    if (bound)
+        mkb_writer_mark_read(&work->writer, bound, written);
+    return bound;
+}
+
+/*
+ * Computes the virtual columns that are read of the row in `old`. A value that does not fit is an
+ * error only `in_update`, and one that does not convert at any time.
+ */
+static bool read_virtual_columns(struct modification *work, bool in_update)
+{
+    struct mkb_writer *writer = &work->writer;
+    const struct mkb_table *table = writer->table;
+    struct mkb_row_builder *row = &writer->row;
+    struct mkb_error *err = writer->dml.err;
+
+    if (!mkb_writer_next(writer))
+        return false;
+    memcpy(row->fields, writer->old, table->schema->column_count * sizeof *row->fields);
+    for (uint32_t i = 0; row->values.strict && i < table->schema->column_count; i++) {
+        if (!table->rules[i].generated || table->rules[i].stored ||
+            (row->needed && !mkb_bit(row->needed, i)) || mkb_row_builder_compute(row, i))
+            continue;
+        if (in_update || err->sql_code == ER_TRUNCATED_WRONG_VALUE_FOR_FIELD ||
+            err->status != MKB_SQL_ERROR)
+            return false;
+        *err = (struct mkb_error){0};
+    }
+    return true;
+}
+
+static bool on_read(void *owner, bool matches)
+{
+    struct modification *work = owner;
+
+    (void)matches;
+    return read_virtual_columns(work, work->finder.written && !work->finder.ahead);
+}
+
+/* To the columns that count as written, adds the generated ones that choosing the rows brings. */
+static bool plan_generated(struct modification *work, uint8_t *written)
+{
+    const struct mkb_row_choice *rows = work->finder.choice;
+    const struct mkb_session *session = work->writer.dml.session;
+
+    if (rows->where && !mark_read(work, rows->where, written))
+        return false;
+    for (size_t i = 0; !session->overlooks_orderings && i < rows->order.count; i++) {
+        if (!mark_read(work, rows->order.items[i].expr, written))
+            return false;
+    }
+    mkb_writer_mark_generated(&work->writer, written);
+    mkb_writer_spare_generated(&work->writer, written);
+    work->finder.on_read =
+        session->dialect->has[MKB_READS_OF_VIRTUAL_COLUMNS_ARE_STRICT] ? on_read : NULL;
+    work->finder.owner = work;
+    return true;
 }
 
 static bool start_finder(struct modification *work, bool strict)
@@ -117,21 +181,6 @@ static bool writes_blindly(const struct modification *work)
     return blind;
 }
 
-/* To the columns that count as written, adds the generated ones that its WHERE brings. */
-static bool mark_generated(struct modification *work)
-{
-    const struct mkb_expr *where = work->finder.choice->where;
-    const struct mkb_bound *bound = where ? mkb_expr_bind(&work->finder.scope, where) : NULL;
-
-    if (where && !bound)
-        return false;
-    if (where)
-        mkb_writer_mark_read(&work->writer, bound, work->set.written);
-    mkb_writer_mark_written(&work->writer, work->set.written);
-    mkb_writer_spare_generated(&work->writer, work->set.written);
-    return true;
-}
-
 static bool may_change_partition(const struct modification *work)
 {
     const struct mkb_bound *partition = work->writer.row.formulas.partition;
@@ -151,7 +200,7 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
     bool done;
 
     if (!mkb_set_list_open(&work->set, writer, &update->assignments, &work->finder.scope, false) ||
-        (writer->row.formulas.has_generated && !mark_generated(work)))
+        (writer->row.formulas.has_generated && !plan_generated(work, work->set.written)))
         return false;
     writer->detail.assigned = work->set.written;
     session->running.shows_update = true;
@@ -163,7 +212,8 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
     /* With partitions a server reads every column, in case the row must move. */
     writer->detail.reads_all_columns = writer->detail.partitioned;
     while ((done = mkb_finder_next(&work->finder, &row)) && row) {
-        if (!mkb_writer_next(writer) || !mkb_set_list_apply(&work->set, row))
+        if ((work->finder.on_read && work->finder.ahead && !read_virtual_columns(work, true)) ||
+            !mkb_writer_next(writer) || !mkb_set_list_apply(&work->set, row))
             return false;
     }
     if (!session->running.engine_wrote && work->finder.found && writes_blindly(work))
@@ -187,6 +237,14 @@ static bool delete_rows(struct modification *work)
     struct mkb_found *row;
     bool done;
 
+    if (writer->row.formulas.has_generated) {
+        uint8_t *read =
+            mkb_arena_new(session->values.arena, uint8_t,
+                          mkb_bitmap_size(writer->table->schema->column_count), writer->dml.err);
+
+        if (!read || !plan_generated(work, read))
+            return false;
+    }
     if (!start_finder(work, session->dialect->has[MKB_DELETE_IS_STRICT] &&
                                 mkb_session_is_strict(session, writer->ignore)))
         return false;

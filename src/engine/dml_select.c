@@ -36,6 +36,7 @@ bool mkb_selection_open(struct mkb_selection *selection, const struct mkb_dml *d
     struct mkb_table *table = NULL;
 
     *selection = (struct mkb_selection){0};
+    dml->session->overlooks_orderings = false;
     if (select->rows.from.table.name.text.data &&
         !(table = mkb_dml_table(dml, &select->rows.from, false)))
         return false;

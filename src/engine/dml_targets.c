@@ -1,6 +1,7 @@
 #include "engine/dml_targets.h"
 
 #include "engine/statement_format.h"
+#include "engine/table_instances.h"
 #include "engine/transaction.h"
 #include "log/hash_order.h"
 
@@ -368,6 +369,7 @@ bool mkb_targets_open(struct mkb_session *session, struct mkb_table *table, unsi
     for (size_t i = 0; opened && i < session->targets.count; i++) {
         const struct mkb_target *target = &session->targets.items[i];
 
+        mkb_instances_open(session, target->table, 1 + (i == 1 && source == table));
         opened = check_engine(target, err) &&
                  mkb_statement_use(session, target->table, target->operations, err);
     }

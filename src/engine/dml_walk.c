@@ -19,10 +19,12 @@ static bool matches(void *context, const struct mkb_found *row, bool *match)
     if (!*match)
         return true;
     split(finder, row);
-    if (!finder->where)
-        return true;
-    mkb_arena_reset(&finder->scratch);
-    return mkb_expr_test(&finder->eval, finder->where, match);
+    if (finder->where) {
+        mkb_arena_reset(&finder->scratch);
+        if (!mkb_expr_test(&finder->eval, finder->where, match))
+            return false;
+    }
+    return !finder->on_read || finder->on_read(finder->owner, *match);
 }
 
 /* Whether the store's scans give the rows in the order in which the server comes to them. */

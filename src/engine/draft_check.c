@@ -50,6 +50,17 @@ bool mkb_expr_reads_any_column(const struct mkb_expr *expr)
     return mkb_expr_find_column(expr, is_any, NULL);
 }
 
+/* This is how MariaDB tells a JSON column from other text. */
+static void note_json(struct mkb_draft *draft, const struct mkb_check_def *def)
+{
+    struct mkb_draft_column *owner =
+        def->column.text.data ? mkb_draft_column(draft, def->column.text) : NULL;
+
+    if (owner && def->expr->kind == MKB_EXPR_CALL && mkb_slice_is(def->expr->text, "JSON_VALID") &&
+        !draft->ddl->has[MKB_JSON_IS_BINARY])
+        owner->column.type.holds_json = true;
+}
+
 bool mkb_draft_add_check(struct mkb_draft *draft, const struct mkb_check_def *def)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -69,6 +80,7 @@ bool mkb_draft_add_check(struct mkb_draft *draft, const struct mkb_check_def *de
                               MKB_MOST_CLAUSES);
     if (def->constraint.text.data && !mkb_ddl_check_name(ddl, &def->constraint, ER_TOO_LONG_IDENT))
         return false;
+    note_json(draft, def);
     return mkb_list_push_in(ddl->scratch, &draft->checks, added, ddl->err);
 }
 

@@ -54,7 +54,8 @@ enum mkb_bound_kind {
 /* Which of two strings' collations a comparison or a concatenation takes: the lower. */
 enum mkb_coercibility {
     MKB_COLLATION_EXPLICIT,
-    MKB_COLLATION_OF_COLUMN = 2,
+    MKB_COLLATION_UNDECIDED, /* between two of one character set: no use for comparing */
+    MKB_COLLATION_OF_COLUMN,
     MKB_COLLATION_OF_LITERAL = 4,
     MKB_COLLATION_OF_NUMBER,
     MKB_COLLATION_OF_NULL,

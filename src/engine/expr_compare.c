@@ -9,30 +9,53 @@
 #include "types/temporal.h"
 
 /* A character set gives way to one that ranks higher. */
-static int charset_rank(const struct mkb_charset *charset)
+enum rank {
+    ASCII_RANK,
+    NATIONAL_RANK,
+    UNICODE_RANK,
+    UTF8MB4_RANK,
+    BINARY_RANK,
+};
+
+static enum rank charset_rank(const struct mkb_charset *charset)
 {
     switch (charset->encoding) {
     case MKB_ENCODING_BINARY:
-        return 4;
+        return BINARY_RANK;
     case MKB_ENCODING_UTF8:
-        return charset->max_bytes == 4 ? 3 : 2;
+        return charset->max_bytes == 4 ? UTF8MB4_RANK : UNICODE_RANK;
     case MKB_ENCODING_UCS2:
     case MKB_ENCODING_UTF16:
     case MKB_ENCODING_UTF16LE:
     case MKB_ENCODING_UTF32:
-        return 2;
+        return UNICODE_RANK;
     case MKB_ENCODING_ASCII:
-        return 0;
+        return ASCII_RANK;
     default:
-        return 1;
+        return NATIONAL_RANK;
     }
 }
 
 /* Above zero if `a` wins a tie of coercibility, zero if neither does. */
-static int collation_precedence(const struct mkb_collation *a, const struct mkb_collation *b)
+static int collation_precedence(const struct mkb_dialect *dialect, const struct mkb_collation *a,
+                                const struct mkb_collation *b)
 {
-    return a->charset == b->charset ? a->is_bin - b->is_bin
-                                    : charset_rank(a->charset) - charset_rank(b->charset);
+    int a_rank = (int)charset_rank(a->charset), b_rank = (int)charset_rank(b->charset);
+
+    if (a->charset == b->charset)
+        return a->is_bin - b->is_bin;
+    if (MKB_MIN(a_rank, b_rank) == UNICODE_RANK && MKB_MAX(a_rank, b_rank) == UTF8MB4_RANK &&
+        a->charset->min_bytes != b->charset->min_bytes &&
+        !dialect->has[MKB_UTF8MB4_OUTRANKS_WIDE_SETS])
+        return 0;
+    return a_rank - b_rank;
+}
+
+static int clash_code(size_t operands)
+{
+    return operands == 2   ? ER_CANT_AGGREGATE_2COLLATIONS
+           : operands == 3 ? ER_CANT_AGGREGATE_3COLLATIONS
+                           : ER_CANT_AGGREGATE_NCOLLATIONS;
 }
 
 void mkb_collation_merge_start(const struct mkb_scope *scope, struct mkb_bound *bound)
@@ -42,18 +65,23 @@ void mkb_collation_merge_start(const struct mkb_scope *scope, struct mkb_bound *
 }
 
 bool mkb_collation_merge(const struct mkb_scope *scope, struct mkb_bound *bound,
-                         const struct mkb_bound *operand)
+                         const struct mkb_bound *operand, size_t operands)
 {
     const struct mkb_collation *offered =
         operand->collation ? operand->collation : scope->values->connection;
     int precedence = (int)bound->coercibility - (int)operand->coercibility;
 
     if (!precedence && offered != bound->collation) {
-        precedence = collation_precedence(offered, bound->collation);
-        if (!precedence || bound->coercibility == MKB_COLLATION_EXPLICIT)
-            return mkb_refuse(scope->values->err,
-                              "the collations %s and %s do not mix; add COLLATE",
-                              bound->collation->name, offered->name);
+        precedence = collation_precedence(scope->values->dialect, offered, bound->collation);
+        if (bound->coercibility == MKB_COLLATION_EXPLICIT ||
+            (!precedence && (offered->charset != bound->collation->charset || offered->is_bin)))
+            return mkb_fail_sql(scope->values->err, clash_code(operands),
+                                "the collations %s and %s do not mix; add COLLATE",
+                                bound->collation->name, offered->name);
+        if (!precedence) {
+            bound->collation = mkb_charset_bin(offered->charset);
+            bound->coercibility = MKB_COLLATION_UNDECIDED;
+        }
     }
     if (precedence > 0) {
         bound->collation = offered;
@@ -81,9 +109,7 @@ static bool check_literal(const struct mkb_scope *scope, const struct mkb_charse
                           const struct mkb_value *literal, size_t operands)
 {
     struct mkb_error *err = scope->values->err;
-    int code = operands == 2   ? ER_CANT_AGGREGATE_2COLLATIONS
-               : operands == 3 ? ER_CANT_AGGREGATE_3COLLATIONS
-                               : ER_CANT_AGGREGATE_NCOLLATIONS;
+    int code = clash_code(operands);
     bool loses = false;
 
     if (literal->kind == MKB_VALUE_STRING && !mkb_text_would_lose(literal, charset, &loses, err))
@@ -101,7 +127,7 @@ bool mkb_merge_collations(const struct mkb_scope *scope, struct mkb_bound *bound
 {
     mkb_collation_merge_start(scope, bound);
     for (size_t i = first; i < end; i++) {
-        if (!mkb_collation_merge(scope, bound, bound->args[i]))
+        if (!mkb_collation_merge(scope, bound, bound->args[i], end - first))
             return false;
     }
     for (size_t i = first; i < end; i++) {
@@ -182,7 +208,10 @@ bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bou
     if (!mkb_merge_collations(scope, &merged, 0, count) || !round_times(scope, bound, count))
         return false;
     bound->compare_collation = merged.collation;
-    return true;
+    return merged.coercibility != MKB_COLLATION_UNDECIDED ||
+           mkb_fail_sql(scope->values->err, clash_code(count),
+                        "these strings have two collations of %s; choose one with COLLATE",
+                        merged.collation->charset->name);
 }
 
 /* Both as values of a column of `type`. */

@@ -103,10 +103,10 @@ bool mkb_operand_string(struct mkb_value_context *values, const struct mkb_value
 bool mkb_operand_truth(struct mkb_value_context *values, const struct mkb_value *value,
                        bool *truth);
 
-/* Starts `bound`'s collation afresh, and merges each operand's into it; error 1267 on a clash. */
+/* Starts `bound`'s collation afresh, and merges into it that of one of so many `operands`. */
 void mkb_collation_merge_start(const struct mkb_scope *scope, struct mkb_bound *bound);
 bool mkb_collation_merge(const struct mkb_scope *scope, struct mkb_bound *bound,
-                         const struct mkb_bound *operand);
+                         const struct mkb_bound *operand, size_t operands);
 
 /* Both steps, for the arguments from `first` up to `end`. */
 bool mkb_merge_collations(const struct mkb_scope *scope, struct mkb_bound *bound, size_t first,

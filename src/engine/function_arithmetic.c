@@ -91,6 +91,13 @@ static void settle_scale(const struct mkb_dialect *dialect, enum mkb_operator op
         result->scale = 0;
 }
 
+static bool multiply(const struct mkb_dialect *dialect, struct mkb_decimal *product,
+                     struct mkb_decimal x, struct mkb_decimal y)
+{
+    mkb_decimal_trim_factors(&x, &y, dialect->has[MKB_FACTORS_LOSE_LEADING_ZEROS]);
+    return mkb_decimal_multiply(product, &x, &y);
+}
+
 static bool whole_quotient(const struct mkb_call *call, const struct mkb_decimal *quotient,
                            bool is_unsigned)
 {
@@ -115,13 +122,9 @@ static bool on_decimals(const struct mkb_call *call, enum mkb_operator op,
     if (!mkb_value_to_decimal(call->values, a, &x) || !mkb_value_to_decimal(call->values, b, &y))
         return false;
 
-    if (op == MKB_OP_MULTIPLY && !mkb_decimal_product_is_exact(x, y))
-        return mkb_refuse(call->values->err,
-                          "this product has more digits than a server keeps; ROUND the operands");
-
     bool fits = op == MKB_OP_ADD        ? mkb_decimal_add(&result, x, y)
                 : op == MKB_OP_SUBTRACT ? mkb_decimal_subtract(&result, x, y)
-                : op == MKB_OP_MULTIPLY ? mkb_decimal_multiply(&result, x, y)
+                : op == MKB_OP_MULTIPLY ? multiply(call->values->dialect, &result, *x, *y)
                 : op == MKB_OP_MOD
                     ? mkb_decimal_modulo(&result, x, y)
                     : !mkb_decimal_is_zero(y) &&

@@ -19,7 +19,8 @@ static enum mkb_value_kind common_kind(enum mkb_value_kind a, enum mkb_value_kin
     return is_date(a) && is_date(b) ? MKB_VALUE_DATETIME : MKB_VALUE_STRING;
 }
 
-static bool add_outcome(const struct mkb_scope *scope, struct mkb_bound *bound, size_t index)
+static bool add_outcome(const struct mkb_scope *scope, struct mkb_bound *bound, size_t index,
+                        size_t outcomes)
 {
     const struct mkb_bound *outcome = bound->args[index];
 
@@ -28,7 +29,7 @@ static bool add_outcome(const struct mkb_scope *scope, struct mkb_bound *bound, 
     bound->result = common_kind(bound->result, is_bits ? MKB_VALUE_UINT : outcome->result);
     bound->has_scale &= outcome->result != MKB_VALUE_DOUBLE || outcome->has_scale;
     bound->scale = MKB_MAX(bound->scale, outcome->scale);
-    return mkb_collation_merge(scope, bound, outcome);
+    return mkb_collation_merge(scope, bound, outcome, outcomes);
 }
 
 /* IF and CASE, unlike COALESCE and its like, print the argument that they chose. */
@@ -114,7 +115,7 @@ static bool resolve_outcomes(const struct mkb_scope *scope, struct mkb_bound *bo
     mkb_collation_merge_start(scope, bound);
     bound->has_scale = true;
     for (size_t i = first; i < end; i++) {
-        if (!add_outcome(scope, bound, i))
+        if (!add_outcome(scope, bound, i, end - first))
             return false;
     }
     return bound->result != MKB_VALUE_STRING || mkb_merge_collations(scope, bound, first, end);
@@ -138,6 +139,7 @@ static bool resolve_null_if(const struct mkb_scope *scope, struct mkb_bound *bou
 static bool resolve_case(const struct mkb_scope *scope, struct mkb_bound *bound)
 {
     size_t first = bound->expr->op == MKB_OP_CASE_OF, last = bound->arg_count - 1;
+    size_t branches = (last - first) / 2 + 1;
     struct mkb_bound compared = {0};
     bool ok = resolve_outcomes(scope, bound, last, last + 1);
 
@@ -145,10 +147,10 @@ static bool resolve_case(const struct mkb_scope *scope, struct mkb_bound *bound)
         return mkb_refuse(scope->values->err,
                           "CASE of a TIME is not supported; write CASE WHEN x = y");
     mkb_collation_merge_start(scope, &compared);
-    ok = ok && (!first || mkb_collation_merge(scope, &compared, bound->args[0]));
+    ok = ok && (!first || mkb_collation_merge(scope, &compared, bound->args[0], branches));
     for (size_t i = first; ok && i < last; i += 2)
-        ok = add_outcome(scope, bound, i + 1) &&
-             (!first || mkb_collation_merge(scope, &compared, bound->args[i]));
+        ok = add_outcome(scope, bound, i + 1, branches) &&
+             (!first || mkb_collation_merge(scope, &compared, bound->args[i], branches));
     bound->compare_collation = compared.collation;
     return ok;
 }

@@ -308,7 +308,7 @@ static bool reverse(const struct mkb_call *call)
 
 static bool resolve_pad(const struct mkb_scope *scope, struct mkb_bound *bound)
 {
-    return resolve_like_first(scope, bound) && mkb_collation_merge(scope, bound, bound->args[2]);
+    return resolve_like_first(scope, bound) && mkb_collation_merge(scope, bound, bound->args[2], 2);
 }
 
 const struct mkb_function mkb_string_functions[] = {

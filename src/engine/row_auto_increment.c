@@ -1,6 +1,7 @@
 #include "engine/row_auto_increment.h"
 
 #include "base/sql_error.h"
+#include "engine/table_instances.h"
 
 enum {
     LONGEST_RUN = 65535,
@@ -44,32 +45,11 @@ static uint64_t value_after(const struct mkb_settings *settings, uint64_t value)
     return next <= value ? UINT64_MAX : next;
 }
 
-static struct mkb_instances *instances_of(const struct mkb_session *session,
-                                          struct mkb_table *table)
-{
-    bool own = session->dialect->has[MKB_SESSIONS_OPEN_OWN_INSTANCES];
-
-    return &table->instances[own ? session->thread_id % MKB_TABLE_CACHES : 0];
-}
-
-void mkb_auto_increment_open(const struct mkb_session *session, struct mkb_table *table,
-                             uint16_t uses)
-{
-    struct mkb_instances *instances = instances_of(session, table);
-
-    if (instances->count >= uses)
-        return;
-    instances->count = uses;
-    if (table->next_auto_increment == table->tried_auto_increment &&
-        session->dialect->has[MKB_OPENING_PASSES_TRIED_ID])
-        table->next_auto_increment++;
-}
-
 /* Where InnoDB puts its counter when it hands out `count` values from `value` on. */
 static uint64_t counter_after(const struct mkb_session *session, struct mkb_table *table,
                               uint64_t value, uint64_t count)
 {
-    const struct mkb_instances *instances = instances_of(session, table);
+    const struct mkb_instances *instances = mkb_instances_of(session, table);
     uint64_t step = MKB_MAX(instances->step, 1), offset = instances->offset;
     uint64_t block = count * step, largest = largest_value(type_of(table));
 
@@ -109,7 +89,7 @@ static struct run reserve_in_innodb(struct mkb_auto_increment *ids,
                                     uint64_t counter)
 {
     const struct mkb_settings *settings = &session->settings;
-    struct mkb_instances *instances = instances_of(session, table);
+    struct mkb_instances *instances = mkb_instances_of(session, table);
     uint64_t last_step = instances->step, from = ids->next;
 
     if (!ids->rows_left || !ids->reserved_to)

@@ -19,10 +19,6 @@ struct mkb_auto_increment {
     uint64_t clashed;    /* `generated`, as the handling of duplicates remembers it */
 };
 
-/* A statement uses the table, or with `uses` of 2 uses it twice over. */
-void mkb_auto_increment_open(const struct mkb_session *session, struct mkb_table *table,
-                             uint16_t uses);
-
 /* Gives the row a value unless it has one. */
 bool mkb_auto_increment_assign(struct mkb_auto_increment *ids, struct mkb_row_builder *row,
                                struct mkb_table *table);

@@ -124,6 +124,19 @@ static bool check_srid(const struct mkb_row_builder *builder, uint32_t column)
                         MKB_SHOW(definition->name));
 }
 
+/* For a value that the server could not store: an address is NULL, and a vector stays as it is. */
+static bool set_nothing(struct mkb_row_builder *builder, uint32_t column)
+{
+    const struct mkb_column *definition = &builder->table->schema->columns[column];
+
+    if (mkb_type_is_address(&definition->type)) {
+        builder->fields[column] = (struct mkb_slice){0};
+        if (definition->nullable)
+            return true;
+    }
+    return builder->fields[column].data || mkb_row_builder_set_implicit(builder, column);
+}
+
 bool mkb_row_builder_set(struct mkb_row_builder *builder, uint32_t column,
                          const struct mkb_value *value)
 {
@@ -144,7 +157,7 @@ bool mkb_row_builder_set(struct mkb_row_builder *builder, uint32_t column,
         return false;
     }
     if (!builder->packed.size)
-        return builder->fields[column].data || mkb_row_builder_set_implicit(builder, column);
+        return set_nothing(builder, column);
     return keep_packed(builder, column) &&
            (!builder->table->rules[column].has_srid || check_srid(builder, column));
 }

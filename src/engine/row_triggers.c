@@ -35,8 +35,6 @@ struct mkb_table *mkb_dml_table(const struct mkb_dml *dml, const struct mkb_tabl
         dml->caller ? mkb_name_in_trigger(dml->caller->table, &ref->table) : ref->table;
     struct mkb_table *table = mkb_session_table(dml->session, &name, dml->err);
 
-    if (table && table->has_auto_increment)
-        mkb_auto_increment_open(dml->session, table, 1);
     for (const struct mkb_writer *caller = dml->caller; table && changes && caller;
          caller = caller->dml.caller) {
         if (caller->table == table || caller->source == table) {
@@ -67,6 +65,25 @@ void mkb_triggers_mark_assigned(const struct mkb_table *table, enum mkb_trigger_
                     mkb_schema_find_column(table->schema, item->column.name.text, &column))
                     mkb_set_bit(assigned, column);
             }
+        }
+    }
+}
+
+void mkb_triggers_mark_written(const struct mkb_table *table, enum mkb_trigger_event event,
+                               uint8_t *written)
+{
+    for (size_t i = 0; i < table->triggers.count; i++) {
+        const struct mkb_trigger *trigger = &table->triggers.items[i];
+        const struct mkb_object_statement *body = &trigger->definition->object;
+        uint32_t column;
+
+        for (size_t k = 0;
+             trigger->event == event && trigger->before && k < body->row_references.count; k++) {
+            const struct mkb_row_reference *reference = &body->row_references.items[k];
+
+            if (reference->is_new &&
+                mkb_schema_find_column(table->schema, reference->column.text, &column))
+                mkb_set_bit(written, column);
         }
     }
 }

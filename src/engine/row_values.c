@@ -4,24 +4,29 @@
 #include "engine/row_writer.h"
 #include "types/temporal.h"
 
-static bool admit_decimal_text(struct mkb_writer *writer, uint32_t column,
-                               const struct mkb_value *value)
+/* A strict mode that can no longer fail the statement still stores no part of a bad number. */
+static bool assign_decimal_text(struct mkb_writer *writer, uint32_t column,
+                                const struct mkb_value *value)
 {
-    const struct mkb_session *session = writer->dml.session;
-    struct mkb_value_context strict;
+    struct mkb_value_context strict = writer->row.values;
     const struct mkb_decimal *number;
 
-    if (!session->running.past_failing || writer->ignore || value->kind != MKB_VALUE_STRING ||
-        writer->table->schema->columns[column].type.kind != MKB_TYPE_DECIMAL ||
-        !(session->values.sql_mode & MKB_MODE_STRICT_TRANS_TABLES) || writer->row.values.strict ||
-        !session->dialect->has[MKB_STRICT_MODE_STORES_NO_BAD_DECIMAL])
-        return true;
-    strict = writer->row.values;
     strict.strict = true;
-    return mkb_value_to_decimal(&strict, value, &number) ||
-           (strict.err->status == MKB_SQL_ERROR &&
-            mkb_refuse(strict.err, "for this bad number a server keeps what a MyISAM row held "
-                                   "before; write a number"));
+    if (mkb_value_to_decimal(&strict, value, &number))
+        return mkb_row_builder_set(&writer->row, column, value);
+    if (strict.err->status != MKB_SQL_ERROR)
+        return false;
+    if (strict.dialect->has[MKB_ROWS_START_AS_THE_LAST])
+        return mkb_refuse(strict.err, "for this bad number a server keeps what a MyISAM row held "
+                                      "before; write a number");
+    *strict.err = (struct mkb_error){0};
+    return mkb_row_builder_set_implicit(&writer->row, column);
+}
+
+static bool is_strict_in_vain(const struct mkb_writer *writer)
+{
+    return !writer->row.values.strict && !writer->ignore &&
+           (writer->row.values.sql_mode & MKB_MODE_STRICT_TRANS_TABLES);
 }
 
 static bool set_no_member(struct mkb_writer *writer, uint32_t column)
@@ -43,9 +48,12 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
     if (value && value->origin && value->origin->kind == MKB_TYPE_ENUM &&
         value->kind == MKB_VALUE_STRING && !value->ordinal && kind == MKB_TYPE_ENUM)
         return set_no_member(writer, column);
+    if (value && kind == MKB_TYPE_DECIMAL && value->kind == MKB_VALUE_STRING &&
+        is_strict_in_vain(writer) &&
+        writer->dml.session->dialect->has[MKB_STRICT_MODE_STORES_NO_BAD_DECIMAL])
+        return assign_decimal_text(writer, column, value);
     if (value)
-        return admit_decimal_text(writer, column, value) &&
-               mkb_row_builder_set(&writer->row, column, value);
+        return mkb_row_builder_set(&writer->row, column, value);
     if (rules->generated)
         return true;
     if (rules->default_kind == MKB_DEFAULT_NONE && kind == MKB_TYPE_GEOMETRY &&
@@ -56,7 +64,8 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
     if (rules->default_kind == MKB_DEFAULT_NONE && !rules->auto_increment &&
         writer->row.values.strict && kind != MKB_TYPE_ENUM)
         return mkb_fail_no_default(writer->table->schema, column, writer->dml.err);
-    return mkb_row_builder_set_default(&writer->row, column);
+    return mkb_writer_check_default(writer, column) &&
+           mkb_row_builder_set_default(&writer->row, column);
 }
 
 /* Whether MariaDB has a type that holds both: geometry and addresses go only with strings. */
@@ -83,15 +92,30 @@ bool mkb_writer_admit_type(const struct mkb_writer *writer, uint32_t column,
                         MKB_SHOW(definition->name));
 }
 
-void mkb_writer_note_default(struct mkb_writer *writer, uint32_t column)
+bool mkb_writer_check_default(struct mkb_writer *writer, uint32_t column)
 {
+    const struct mkb_session *session = writer->dml.session;
     const struct mkb_column_rules *rules = &writer->table->rules[column];
+    const struct mkb_type *type = &writer->table->schema->columns[column].type;
+    bool is_mysql = session->dialect->has[MKB_TIMESTAMP_DEFAULT_USES_ZONE], valid;
+    struct mkb_value_context values;
+    struct mkb_value date;
 
+    if (!mkb_type_has_date(type) || (type->kind == MKB_TYPE_TIMESTAMP && is_mysql &&
+                                     !session->settings.explicit_defaults_for_timestamp))
+        return true;
     writer->row.values.used_zone |=
-        writer->table->schema->columns[column].type.kind == MKB_TYPE_TIMESTAMP &&
+        is_mysql && type->kind == MKB_TYPE_TIMESTAMP &&
         (rules->default_kind == MKB_DEFAULT_NOW ||
-         (rules->default_kind == MKB_DEFAULT_FIELD && rules->default_field.data)) &&
-        writer->dml.session->dialect->has[MKB_TIMESTAMP_DEFAULT_USES_ZONE];
+         (rules->default_kind == MKB_DEFAULT_FIELD && rules->default_field.data));
+    if (rules->default_kind != MKB_DEFAULT_FIELD || !rules->default_field.data ||
+        !writer->row.values.strict)
+        return true;
+    values = writer->row.values;
+    valid = mkb_value_unpack(&values, type, rules->default_field, &date) &&
+            mkb_value_pack(&values, type, &date, &writer->row.packed);
+    writer->row.packed.size = 0;
+    return valid;
 }
 
 bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
@@ -102,9 +126,13 @@ bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
     uint64_t date_checks =
         MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE | MKB_MODE_ALLOW_INVALID_DATES;
 
-    if (!value || value->kind != MKB_BOUND_COLUMN || !mkb_type_has_date(type) ||
-        value->type->code != type->code || value->type->scale != type->scale)
+    if (!value || value->kind != MKB_BOUND_COLUMN || value->type->code != type->code ||
+        value->type->scale != type->scale)
         return false;
+    if (!mkb_type_has_date(type))
+        return type->kind == MKB_TYPE_JSON ||
+               (type->kind == MKB_TYPE_GEOMETRY &&
+                session->dialect->has[MKB_GEOMETRY_COPIES_ARE_UNCHECKED]);
     if (type->kind == MKB_TYPE_TIMESTAMP &&
         !(session->settings.explicit_defaults_for_timestamp &&
           session->dialect->has[MKB_COPIED_DATES_OBEY_SQL_MODE]))
@@ -176,6 +204,17 @@ bool mkb_writer_settle_nulls(struct mkb_writer *writer, bool inserting, bool ins
             return false;
     }
     return true;
+}
+
+bool mkb_writer_admit_null(struct mkb_writer *writer, uint32_t column, bool insists)
+{
+    const struct mkb_session *session = writer->dml.session;
+    bool becomes_now = writer->table->schema->columns[column].type.kind == MKB_TYPE_TIMESTAMP &&
+                       !session->settings.explicit_defaults_for_timestamp &&
+                       !session->dialect->has[MKB_BEFORE_TRIGGERS_DEFER_NULLS];
+
+    return (writer->defers_nulls && !becomes_now) ||
+           mkb_writer_settle_null(writer, column, insists);
 }
 
 void mkb_writer_plan_nulls(struct mkb_writer *writer, enum mkb_trigger_event event)
@@ -284,20 +323,26 @@ void mkb_writer_spare_generated(struct mkb_writer *writer, const uint8_t *writte
         writer->row.needed = written;
 }
 
+void mkb_writer_mark_generated(const struct mkb_writer *writer, uint8_t *written)
+{
+    for (uint32_t i = 0; i < writer->table->schema->column_count; i++) {
+        if (!mkb_writer_generates(writer, i, written))
+            continue;
+        mkb_set_bit(written, i);
+        mkb_writer_mark_read(writer, writer->row.formulas.columns[i], written);
+    }
+}
+
 void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written)
 {
     const struct mkb_table *table = writer->table;
-    uint32_t count = table->schema->column_count;
 
-    mkb_triggers_mark_assigned(table, MKB_TRIGGER_UPDATE, written);
-    for (uint32_t i = 0; i < count; i++) {
+    mkb_triggers_mark_written(table, MKB_TRIGGER_UPDATE, written);
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
         if (table->rules[i].now_on_update)
             mkb_set_bit(written, i);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        if (mkb_writer_generates(writer, i, written))
-            mkb_set_bit(written, i);
-    }
+    mkb_writer_mark_generated(writer, written);
 }
 
 bool mkb_writer_differs(const struct mkb_writer *writer)

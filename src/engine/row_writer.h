@@ -64,8 +64,8 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
 bool mkb_writer_admit_type(const struct mkb_writer *writer, uint32_t column,
                            const struct mkb_bound *value);
 
-/* For a column that the statement gives the word DEFAULT. */
-void mkb_writer_note_default(struct mkb_writer *writer, uint32_t column);
+/* A server reads the date that a column has by default, and may find it wrong in this mode. */
+bool mkb_writer_check_default(struct mkb_writer *writer, uint32_t column);
 
 /* Whether the server would give the column the very bytes of the column `value`, unconverted. */
 bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
@@ -79,6 +79,9 @@ bool mkb_writer_assign_now(struct mkb_writer *writer, uint32_t column, const str
 /* `insists`: it is an error even outside strict mode, as in an INSERT of one row. */
 bool mkb_writer_settle_null(struct mkb_writer *writer, uint32_t column, bool insists);
 bool mkb_writer_settle_nulls(struct mkb_writer *writer, bool inserting, bool insists);
+
+/* The same for a column that has just been assigned, unless the test is put off. */
+bool mkb_writer_admit_null(struct mkb_writer *writer, uint32_t column, bool insists);
 
 /* Sets `defers_nulls` for a row that is about to be inserted or updated. */
 void mkb_writer_plan_nulls(struct mkb_writer *writer, enum mkb_trigger_event event);
@@ -109,8 +112,10 @@ bool mkb_writer_generates(const struct mkb_writer *writer, uint32_t column, cons
 
 /*
  * To the columns that an update names, adds those that follow: by triggers, ON UPDATE, generation.
+ * The second adds only the last of these.
  */
 void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written);
+void mkb_writer_mark_generated(const struct mkb_writer *writer, uint8_t *written);
 
 /* Adds the virtual columns that count as written because an update's expression reads them. */
 void mkb_writer_mark_read(const struct mkb_writer *writer, const struct mkb_bound *bound,
@@ -148,6 +153,10 @@ static inline bool mkb_writer_fire(struct mkb_writer *writer, enum mkb_trigger_e
 /* Sets the bits of the columns that the table's BEFORE triggers assign. */
 void mkb_triggers_mark_assigned(const struct mkb_table *table, enum mkb_trigger_event event,
                                 uint8_t *assigned);
+
+/* And of those that count as written: all that they name in NEW, if only to read them. */
+void mkb_triggers_mark_written(const struct mkb_table *table, enum mkb_trigger_event event,
+                               uint8_t *written);
 
 /* Whether a trigger for the event names the column of NEW or OLD. */
 bool mkb_triggers_use(const struct mkb_table *table, enum mkb_trigger_event event, uint32_t column);

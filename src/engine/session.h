@@ -129,7 +129,8 @@ struct mkb_session {
     struct mkb_slice database; /* lives in the catalog; empty for none */
     struct mkb_user_variables variables;
     struct mkb_temporary_tables temporary;
-    uint32_t thread_id; /* pseudo_thread_id */
+    uint32_t thread_id;       /* pseudo_thread_id */
+    bool overlooks_orderings; /* see the trait OPENING_HIDES_ORDERINGS */
     bool has_timestamp;
     int64_t timestamp;  /* in microseconds */
     uint64_t insert_id; /* forced on the next generated value; 0 for none */

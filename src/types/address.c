@@ -90,22 +90,6 @@ static bool read_string(const struct mkb_type *type, const struct mkb_value *str
     return type->kind != MKB_TYPE_UUID || bytes[6] < 0x80 || !bytes[8] || bytes[8] > 0x80;
 }
 
-static bool read_value(struct mkb_value_context *context, const struct mkb_type *type,
-                       const struct mkb_value *value, uint8_t *bytes)
-{
-    const char *name = describe(type)->name;
-
-    if (value->kind != MKB_VALUE_STRING)
-        return mkb_fail_sql(context->err, ER_MARIA_ILLEGAL_PARAMETER_DATA_TYPES,
-                            "a %s must be given as a string", name);
-    return read_string(type, value, bytes) ||
-           (mkb_adjust(context, ER_TRUNCATED_WRONG_VALUE, "incorrect %s value '%.*s'", name,
-                       MKB_SHOW(value->bytes)) &&
-            mkb_refuse(context->err,
-                       "'%.*s' is not a %s; the server would take it as NULL, so write that",
-                       MKB_SHOW(value->bytes), name));
-}
-
 /*
  * An index has the parts of a UUID of versions 1 to 5 last first, so that time-based ones cluster.
  */
@@ -176,11 +160,18 @@ static void address_print_type(struct mkb_buf *out, const struct mkb_type *type,
 static bool address_pack(struct mkb_value_context *context, const struct mkb_type *type,
                          const struct mkb_value *value, struct mkb_buf *out)
 {
-    uint8_t bytes[MOST_BYTES];
+    const char *name = describe(type)->name;
     size_t size = describe(type)->size;
+    uint8_t bytes[MOST_BYTES];
 
-    if (!read_value(context, type, value, bytes))
-        return false;
+    if (value->kind != MKB_VALUE_STRING) {
+        mkb_type_pack_implicit(type, out);
+        return mkb_adjust(context, ER_MARIA_ILLEGAL_PARAMETER_DATA_TYPES,
+                          "a %s must be given as a string", name);
+    }
+    if (!read_string(type, value, bytes))
+        return mkb_adjust(context, ER_TRUNCATED_WRONG_VALUE, "incorrect %s value '%.*s'", name,
+                          MKB_SHOW(value->bytes));
     while (size && !bytes[size - 1])
         size--;
     mkb_put_field(out, type, mkb_slice_of(bytes, size));

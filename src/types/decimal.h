@@ -76,8 +76,11 @@ bool mkb_decimal_divide(struct mkb_decimal *result, const struct mkb_decimal *a,
 bool mkb_decimal_modulo(struct mkb_decimal *result, const struct mkb_decimal *a,
                         const struct mkb_decimal *b);
 
-/* False if the server would drop digits of the operands to make room for the product. */
-bool mkb_decimal_product_is_exact(const struct mkb_decimal *a, const struct mkb_decimal *b);
+/*
+ * Drops the last digits of the factors, as the server does to make room for their product. It
+ * counts their whole digits `exactly`, or else with the leading zeros of the first limb.
+ */
+void mkb_decimal_trim_factors(struct mkb_decimal *a, struct mkb_decimal *b, bool exactly);
 
 /* Sets the scale as the server caps it: further digits go, but for those in the last limb. */
 void mkb_decimal_limit_scale(struct mkb_decimal *decimal, unsigned scale);

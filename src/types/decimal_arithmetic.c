@@ -91,27 +91,32 @@ static bool overflows(const uint32_t wide[WIDE_LIMBS])
     return compare_limbs(wide + WIDE_LIMBS - MKB_DECIMAL_POINT, zeros, MKB_DECIMAL_POINT) != 0;
 }
 
-static bool ends_in_zeros(const struct mkb_decimal *decimal, unsigned limbs)
+static void drop_last_limbs(struct mkb_decimal *decimal, unsigned limbs)
 {
     size_t last = MKB_DECIMAL_POINT - limbs_for(decimal->scale);
 
-    for (size_t i = last; i < MKB_MIN(last + limbs, MKB_DECIMAL_POINT); i++) {
-        if (decimal->limbs[i])
-            return false;
-    }
-    return true;
+    for (size_t i = last; i < MKB_MIN(last + limbs, MKB_DECIMAL_POINT); i++)
+        decimal->limbs[i] = 0;
 }
 
-bool mkb_decimal_product_is_exact(const struct mkb_decimal *a, const struct mkb_decimal *b)
+static unsigned room_for_whole(const struct mkb_decimal *factor, bool exactly)
 {
-    unsigned needed = limbs_for(MKB_MAX(mkb_decimal_whole_digits(a), 1)) +
-                      limbs_for(MKB_MAX(mkb_decimal_whole_digits(b), 1)) + limbs_for(a->scale) +
-                      limbs_for(b->scale);
+    unsigned digits = mkb_decimal_whole_digits(factor);
+
+    return exactly
+               ? digits
+               : MKB_MIN(limbs_for(digits) * LIMB_DIGITS, MKB_MAX(factor->integer_digits, digits));
+}
+
+void mkb_decimal_trim_factors(struct mkb_decimal *a, struct mkb_decimal *b, bool exactly)
+{
+    unsigned needed = limbs_for(room_for_whole(a, exactly) + room_for_whole(b, exactly)) +
+                      limbs_for(a->scale) + limbs_for(b->scale);
     unsigned excess = needed - MKB_MIN(needed, MKB_DECIMAL_POINT);
     bool a_shorter = limbs_for(a->scale) <= limbs_for(b->scale);
 
-    return ends_in_zeros(a_shorter ? a : b, excess / 2) &&
-           ends_in_zeros(a_shorter ? b : a, excess - excess / 2);
+    drop_last_limbs(a_shorter ? a : b, excess / 2);
+    drop_last_limbs(a_shorter ? b : a, excess - excess / 2);
 }
 
 bool mkb_decimal_multiply(struct mkb_decimal *result, const struct mkb_decimal *a,

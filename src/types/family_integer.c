@@ -68,19 +68,20 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
         mkb_put_le(out, value->natural, type->width);
         return true;
     }
-    if (mkb_is_short_cut(context, value, MKB_TYPE_DATE))
-        return mkb_refuse_copy(context);
     if (!mkb_number_to_store(context, type, value, &number))
         return false;
     mkb_drop_time_fraction(context, value, &number);
+    if (mkb_is_short_cut(context, value, MKB_TYPE_DATE))
+        number.integer *= 1000000; /* it goes by way of a DATETIME */
 
     struct mkb_whole whole = mkb_number_round(&number);
     uint64_t magnitude = MKB_MIN(whole.magnitude, largest_magnitude(type, whole.negative));
 
-    if (magnitude != whole.magnitude && mkb_is_short_cut(context, value, MKB_TYPE_INTEGER) &&
-        value->origin->width == type->width &&
-        context->dialect->has[MKB_INTEGER_COPIES_IGNORE_SIGN])
-        return mkb_refuse_copy(context);
+    if (mkb_is_short_cut(context, value, MKB_TYPE_INTEGER) && value->origin->width == type->width &&
+        !type->is_unsigned && context->dialect->has[MKB_INTEGER_COPIES_IGNORE_SIGN]) {
+        mkb_put_le(out, value->natural, type->width);
+        return true;
+    }
     mkb_put_le(out, whole.negative ? -magnitude : magnitude, type->width);
     if (whole.overflow || magnitude != whole.magnitude || (whole.negative && type->is_unsigned))
         return mkb_adjust_range(context, type);

@@ -111,12 +111,10 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
                                           : mkb_value_to_double(context, &number, &real)))
         return false;
 
-    double given = real;
-    bool fits = fit(type, &real);
-
-    if ((type->kind == MKB_TYPE_FLOAT ? (float)real : real) != given &&
-        mkb_is_short_cut(context, value, type->kind))
-        return mkb_refuse_copy(context);
+    /* A column of the same type gives its bytes, whatever digits this one is declared with. */
+    bool copied = mkb_is_short_cut(context, value, type->kind) &&
+                  type->is_unsigned == value->origin->is_unsigned;
+    bool fits = copied || fit(type, &real);
 
     if (real == 0 && !context->dialect->has[MKB_HAS_MINUS_ZERO])
         real = 0;

@@ -200,18 +200,31 @@ static void mend(struct mkb_buf *out, const struct mkb_charset *charset, struct 
     }
 }
 
+/* Bytes for a set of wide characters get leading zeros, to make the first one whole. */
+static bool align(struct mkb_value_context *context, const struct mkb_charset *charset,
+                  struct mkb_slice *bytes)
+{
+    struct mkb_buf aligned = {0};
+
+    mkb_put_repeat(&aligned, 0, charset->min_bytes - bytes->size % charset->min_bytes);
+    mkb_put_slice(&aligned, *bytes);
+    return mkb_keep_scratch(context, &aligned, bytes);
+}
+
 static bool pack_string(struct mkb_value_context *context, const struct mkb_type *type,
                         const struct mkb_charset *from, struct mkb_slice text, struct mkb_buf *out)
 {
     const struct mkb_charset *to = collation_of(type)->charset;
+
+    if (from->encoding == MKB_ENCODING_BINARY && text.size % to->min_bytes &&
+        !align(context, to, &text))
+        return false;
+
     bool copies = mkb_charset_same_bytes(to, from, text) &&
                   (to->min_bytes == 1 || text.size % to->min_bytes == 0);
     bool lossy = copies && context->dialect->has[MKB_MENDS_ILL_FORMED_TEXT] &&
                  !mkb_charset_valid(to, mkb_charset_left(to, text, most_characters(type)));
 
-    if (to->min_bytes > 1 && from->encoding == MKB_ENCODING_BINARY && !context->strict &&
-        !(copies && mkb_charset_valid(to, text)))
-        return mkb_refuse(context->err, "these bytes are not valid %s", to->name);
     if (copies && !lossy)
         return put_text(context, type, text, out);
 

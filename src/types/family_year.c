@@ -45,8 +45,10 @@ static bool read_year(struct mkb_value_context *context, const struct mkb_type *
     if (value->kind == MKB_VALUE_TIME)
         return mkb_refuse(context->err, "a TIME cannot be stored as a YEAR; give the year");
     if (mkb_value_has_date(value)) {
-        if (value->origin)
-            return mkb_refuse(context->err, "a date column cannot be stored as a YEAR; use YEAR()");
+        if (value->origin && context->alters)
+            return mkb_refuse(context->err, "a date column cannot become a YEAR; use YEAR()");
+        if (value->origin && mkb_is_short_cut(context, value, value->origin->kind))
+            return mkb_value_to_number(context, value, number);
         *number = (struct mkb_value){MKB_VALUE_UINT, .natural = value->temporal.year};
         return !context->dialect->has[MKB_YEAR_OF_DATE_WARNS] ||
                mkb_adjust(context, ER_TRUNCATED_WRONG_VALUE,

@@ -166,6 +166,8 @@ static bool edit_once(struct editor *editor, enum mkb_json_edit_kind kind,
     if (!mkb_json_utf8(context, &args[0], &path) ||
         !mkb_json_place_find(context, &editor->root, path, &place))
         return false;
+    if (mkb_json_is_verbatim(context) && kind == MKB_JSON_REMOVE && place.wraps)
+        return true;
     if (mkb_json_is_verbatim(context) && !mariadb_agrees(kind, &place))
         return mkb_refuse(context->err,
                           "what MariaDB makes of this change at the JSON path '%.*s' is not known",

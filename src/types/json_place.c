@@ -19,7 +19,8 @@ bool mkb_json_place_find(struct mkb_value_context *context, struct mkb_json_node
         struct mkb_json_leg leg = place->path.legs.items[i];
         size_t index = 0;
 
-        if (place->node && mkb_json_leg_stays(&leg, place->node)) {
+        place->wraps = place->node && mkb_json_leg_stays(&leg, place->node);
+        if (place->wraps) {
             place->is_plain = false;
             continue;
         }

@@ -10,6 +10,7 @@ struct mkb_json_place {
     struct mkb_json_node *parent; /* NULL for the root, or if the path breaks off earlier */
     struct mkb_json_node *node;   /* NULL if nothing is there */
     bool is_plain;                /* no leg stays on a value or counts from the end */
+    bool wraps;                   /* the last leg takes what is no array as an array of one */
 };
 
 /* `text` is a path; error 3149 if it has a wildcard. */

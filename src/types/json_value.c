@@ -7,7 +7,8 @@
 #include "types/temporal.h"
 
 /* The origin of text that a function made as JSON. */
-static const struct mkb_type json_text_type = {.kind = MKB_TYPE_BLOB, .width = 4};
+static const struct mkb_type json_text_type = {
+    .kind = MKB_TYPE_BLOB, .width = 4, .holds_json = true};
 
 /* MySQL 8.0 changed how binary strings, years and stored decimals go into JSON. */
 static bool has_modern_opaque_values(const struct mkb_value_context *context)
@@ -22,8 +23,7 @@ static bool comes_from(const struct mkb_value *value, enum mkb_type_kind kind)
 
 bool mkb_json_is_text(const struct mkb_value *value)
 {
-    return value->kind == MKB_VALUE_STRING && comes_from(value, MKB_TYPE_BLOB) &&
-           value->origin->width == 4 && value->collation->id == MKB_UTF8MB4_BIN;
+    return value->kind == MKB_VALUE_STRING && value->origin && value->origin->holds_json;
 }
 
 static bool is_binary(const struct mkb_value *value)

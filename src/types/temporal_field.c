@@ -349,6 +349,8 @@ static bool temporal_unpack(struct mkb_value_context *context, const struct mkb_
     if (type->kind == MKB_TYPE_TIMESTAMP && value->temporal.month)
         value->temporal =
             mkb_temporal_at(context, mkb_timestamp_load(field.data, type), type->scale).temporal;
+    else if (type->kind == MKB_TYPE_TIMESTAMP)
+        context->used_zone |= context->dialect->has[MKB_DATETIME_STORE_USES_ZONE];
     return true;
 }
 

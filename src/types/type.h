@@ -83,6 +83,7 @@ struct mkb_type {
     bool has_scale;
     uint8_t width; /* INTEGER: 1, 2, 3, 4 or 8 bytes. BLOB: 1 to 4 bytes of length, 0 for TEXT(n) */
     bool is_unsigned, zerofill;
+    bool holds_json;                       /* a TEXT of MariaDB's whose own CHECK is JSON_VALID */
     bool old_temporal;                     /* the format before MySQL 5.6.4 */
     uint8_t geometry;                      /* 0 for any, else the WKB type: 1 POINT ... 7 */
     const struct mkb_collation *collation; /* strings, ENUM, SET; NULL if a log does not say */

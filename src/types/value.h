@@ -99,7 +99,7 @@ struct mkb_value_context {
 /*
  * Coerces `value`, which is not NULL, as the server does when it stores into a column, and appends
  * the packed field. Where the server warns, this fails with its error number if `strict`.
- * It appends nothing where the server warns and leaves the column as it was.
+ * It appends nothing where the server warns and makes no value: a vector, an address.
  */
 bool mkb_value_pack(struct mkb_value_context *context, const struct mkb_type *type,
                     const struct mkb_value *value, struct mkb_buf *out);
