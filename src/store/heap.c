@@ -67,7 +67,8 @@ static void place_at_end(const struct mkb_heap_access *access, uint32_t partitio
     mkb_store_be(place, partition, MKB_PARTITION_SIZE);
     mkb_store_be(place + MKB_PARTITION_SIZE, access->generated, sizeof access->generated);
     mkb_store_be(place + MKB_PLACE_SIZE - OFFSET_SIZE,
-                 FIRST_OFFSET + (partition < heap->files.count ? heap->files.items[partition].size : 0),
+                 FIRST_OFFSET +
+                     (partition < heap->files.count ? heap->files.items[partition].size : 0),
                  OFFSET_SIZE);
 }
 
@@ -292,14 +293,15 @@ void mkb_heap_forget_holes(struct mkb_heap *heap)
     }
 }
 
-static void free_block(struct mkb_tree_key *key)
+static void free_block(void *context, struct mkb_tree_key *key)
 {
+    (void)context;
     free(block_of(key));
 }
 
 void mkb_heap_free(struct mkb_heap *heap)
 {
-    mkb_tree_free(&heap->blocks, free_block);
+    mkb_tree_free(&heap->blocks, free_block, NULL);
     mkb_list_free(&heap->files);
     heap->size = 0;
 }
