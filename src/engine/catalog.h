@@ -148,6 +148,7 @@ struct mkb_table {
     uint64_t *kept_counters; /* what InnoDB knows of it if it loads the table again; by partition */
     struct mkb_instances instances[MKB_TABLE_CACHES];
 
+    bool opened_directly;  /* by a statement that names it, since it was last closed */
     bool closes_at_unlock; /* its keys were disabled or enabled under LOCK TABLES */
     struct mkb_store *rows;
     struct mkb_log_table *opened; /* NULL until a statement opens it, which gives it a new id */

@@ -38,6 +38,7 @@ static mkb_foreign_keys referrers_of(const struct mkb_catalog *catalog, struct m
 void mkb_catalog_close_table(struct mkb_catalog *catalog, struct mkb_table *table)
 {
     table->opened = NULL;
+    table->opened_directly = false;
     memset(table->instances, 0, sizeof table->instances);
     catalog->version++;
 }

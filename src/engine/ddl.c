@@ -4,6 +4,7 @@
 #include "dialect/charset.h"
 #include "engine/ddl_context.h"
 #include "engine/statement_logging.h"
+#include "engine/transaction.h"
 #include "sql/parser.h"
 
 bool mkb_ddl_forgive(struct mkb_ddl *ddl, int code)
@@ -201,8 +202,12 @@ bool mkb_ddl_query(struct mkb_ddl *ddl, struct mkb_log_query *query)
 bool mkb_ddl_log(struct mkb_ddl *ddl)
 {
     struct mkb_log_query query;
-    struct mkb_log_ddl group = {&query, ddl->session->running.now, ddl->event.not_ddl,
-                                ddl->event.never_deflated, ddl->event.blocks_workers};
+    struct mkb_log_ddl group = {&query,
+                                ddl->session->running.now,
+                                ddl->event.not_ddl,
+                                ddl->event.never_deflated,
+                                mkb_statement_blocks_workers(ddl->statement),
+                                ddl->session->transaction->waited};
     bool ok = !mkb_session_logs(ddl->session) ||
               (mkb_ddl_query(ddl, &query) && mkb_log_ddl(ddl->session->log, &group, ddl->err));
 

@@ -55,7 +55,6 @@ bool mkb_ddl_maintain(struct mkb_ddl *ddl)
             ddl->has[MKB_ANALYZE_CLOSES_TABLE])
             mkb_catalog_close_table(ddl->catalog, table);
     }
-    ddl->event.blocks_workers = true;
     return statement->local || mkb_ddl_log(ddl);
 }
 

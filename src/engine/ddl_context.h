@@ -16,8 +16,8 @@ struct mkb_ddl_event {
     bool atomic;      /* MySQL 8 commits it with a change of its dictionary, and logs that xid */
     bool recoverable; /* MariaDB would finish it after a crash, and logs an xid for that */
     bool has_invoker, declares_timestamp, defines_table, inherits_encryption;
-    bool reads_parent;                            /* it opens the parent of a foreign key */
-    bool not_ddl, never_deflated, blocks_workers; /* as in struct mkb_log_ddl */
+    bool reads_parent;            /* it opens the parent of a foreign key */
+    bool not_ddl, never_deflated; /* as in struct mkb_log_ddl */
 };
 
 struct mkb_ddl {

@@ -176,21 +176,6 @@ static bool make_room(struct mkb_ddl *ddl, const struct mkb_full_name *name, boo
                         MKB_SHOW(name->name));
 }
 
-/* Whether the text alone stands for a CREATE TABLE ... SELECT: no Intvar, and no turn to rows. */
-static bool can_be_logged_as_text(const struct mkb_ddl *ddl, const struct mkb_draft *draft)
-{
-    const struct mkb_create_table *create = &ddl->statement->create_table;
-
-    for (size_t i = 0; i < draft->columns.count; i++) {
-        if (draft->columns.items[i].rules.auto_increment)
-            return false;
-    }
-    return !create->temporary && draft->schema->transactional &&
-           ddl->settings->transaction_isolation >= MKB_REPEATABLE_READ &&
-           (ddl->settings->binlog_format == MKB_FORMAT_STATEMENT ||
-            !(create->select_ignore || create->select_replace || create->select->rows.has_limit));
-}
-
 static bool check_loggable(struct mkb_ddl *ddl, const struct mkb_draft *draft)
 {
     const struct mkb_create_table *create = &ddl->statement->create_table;
@@ -205,10 +190,6 @@ static bool check_loggable(struct mkb_ddl *ddl, const struct mkb_draft *draft)
         return mkb_fail_sql(ddl->err, ER_GTID_UNSAFE_CREATE_SELECT,
                             "CREATE TABLE ... SELECT violates GTID consistency on this server; "
                             "create the table, then INSERT ... SELECT");
-    if (create->select && ddl->settings->binlog_format != MKB_FORMAT_ROW &&
-        !can_be_logged_as_text(ddl, draft))
-        return mkb_refuse(ddl->err,
-                          "this CREATE TABLE ... SELECT is supported only with binlog_format ROW");
     if (!create->temporary && !draft->schema->transactional &&
         ddl->has[MKB_CREATE_SELECT_IS_ONE_GROUP])
         return mkb_refuse(ddl->err, "CREATE TABLE ... SELECT of a MyISAM table is not supported "

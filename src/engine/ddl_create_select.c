@@ -3,6 +3,7 @@
 #include "engine/dml.h"
 #include "engine/draft.h"
 #include "engine/show_create.h"
+#include "engine/transaction.h"
 
 /* A copy keeps a column's type and default, and loses how its values were made. */
 static bool copy_column(struct mkb_draft *draft, const struct mkb_table *source, uint32_t index,
@@ -136,7 +137,9 @@ static bool log_in_transaction(struct mkb_ddl *ddl)
 static bool commit_without_rows(struct mkb_ddl *ddl)
 {
     struct mkb_log_query query;
-    struct mkb_log_commit commit = {.query = &query, .now = ddl->session->running.now};
+    struct mkb_log_commit commit = {.query = &query,
+                                    .now = ddl->session->running.now,
+                                    .waited = ddl->session->transaction->waited};
 
     ddl->event.recoverable = true;
     return mkb_ddl_query(ddl, &query) &&
@@ -144,34 +147,37 @@ static bool commit_without_rows(struct mkb_ddl *ddl)
            mkb_log_commit(ddl->session->log, &commit, ddl->err);
 }
 
-static bool fill_and_log_text(struct mkb_ddl *ddl, struct mkb_table *table,
+static bool fill_and_log_text(struct mkb_ddl *ddl, const struct mkb_table *table,
                               const struct mkb_insert *insert)
 {
-    struct mkb_settings *settings = &ddl->session->settings;
-    bool filled;
+    struct mkb_session *session = ddl->session;
+    const struct mkb_statement_text_log *text_log = &session->text_log;
+    bool filled = mkb_insert_run(session, insert, ddl->err);
 
-    settings->sql_log_bin = false;
-    filled = mkb_insert_run(ddl->session, insert, ddl->err);
-    settings->sql_log_bin = true;
-    if (!filled) {
-        mkb_ddl_discard(ddl, table);
+    session->running.by_text = false;
+    if (!filled)
         return false;
-    }
-    mkb_ddl_touch(ddl, table->schema->database);
+    if (text_log->has_insert_id || text_log->has_last_insert_id)
+        return mkb_refuse(ddl->err,
+                          "a CREATE TABLE ... SELECT that generates ids is supported only "
+                          "with binlog_format ROW or MIXED");
+    for (size_t i = 0; i < text_log->databases.count; i++)
+        mkb_ddl_touch(ddl, text_log->databases.items[i]);
+    if (table->temporary)
+        return mkb_ddl_log_temporary(ddl, table->schema->transactional);
     ddl->event.atomic = table->schema->transactional;
     return mkb_ddl_log(ddl);
 }
 
-bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,
-                           const struct mkb_insert *insert)
+static bool fill_and_log_rows(struct mkb_ddl *ddl, struct mkb_table *table,
+                              const struct mkb_insert *insert)
 {
     bool atomic = ddl->has[MKB_CREATE_SELECT_IS_ATOMIC] && table->schema->transactional;
     bool logs = mkb_session_logs(ddl->session) && !table->temporary;
     bool apart = !atomic && !ddl->has[MKB_CREATE_SELECT_IS_ONE_GROUP];
     struct mkb_show_create show = mkb_ddl_show_create(ddl);
 
-    if (logs && ddl->settings->binlog_format != MKB_FORMAT_ROW)
-        return fill_and_log_text(ddl, table, insert);
+    table->creation_was_logged = false;
     show.starts_transaction = atomic;
     if (logs && !(mkb_show_create_table(&ddl->text, table, &show, ddl->err) &&
                   (apart ? mkb_ddl_log(ddl) : log_in_transaction(ddl))))
@@ -185,6 +191,17 @@ bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,
         mkb_error_append(ddl->err, "; a CREATE TABLE ... SELECT that fails is not supported for "
                                    "this server");
     }
+    return false;
+}
+
+bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,
+                           const struct mkb_insert *insert)
+{
+    if (mkb_insert_open(ddl->session, insert, ddl->err) &&
+        (ddl->session->running.by_text ? fill_and_log_text(ddl, table, insert)
+                                       : fill_and_log_rows(ddl, table, insert)))
+        return true;
+    ddl->session->running.by_text = false;
     mkb_ddl_discard(ddl, table);
     return false;
 }

@@ -37,7 +37,7 @@ static bool log_on(struct mkb_ddl *ddl, struct mkb_slice database, bool lists_it
         mkb_ddl_touch(ddl, database);
     ddl->event.database = database;
     ddl->event.flags |= MKB_FLAG_SUPPRESS_USE;
-    ddl->event.blocks_workers = ddl->event.never_deflated = true;
+    ddl->event.never_deflated = true;
     return mkb_ddl_log(ddl);
 }
 

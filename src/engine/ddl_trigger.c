@@ -86,7 +86,7 @@ static bool add_trigger(const struct mkb_object *o, struct mkb_table *table)
         .event = def->event,
         .before = def->before,
         .sql_mode = ddl->settings->sql_mode,
-        .literals = ddl->settings->character_set_client,
+        .literals = mkb_charset_default(ddl->dialect, ddl->settings->character_set_client->charset),
         .connection = ddl->settings->collation_connection,
         .definition = ddl->statement,
     };

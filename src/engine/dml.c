@@ -2,6 +2,7 @@
 #include "engine/dml.h"
 
 #include "base/sql_error.h"
+#include "engine/dml_finder.h"
 #include "engine/dml_targets.h"
 #include "engine/locks.h"
 #include "engine/row_writer.h"
@@ -12,6 +13,8 @@ static bool find_table(struct mkb_session *session, const struct mkb_table_ref *
                        struct mkb_table **table, struct mkb_error *err)
 {
     *table = ref ? mkb_session_table(session, &ref->table, err) : NULL;
+    if (*table)
+        (*table)->opened_directly = true;
     return !ref ||
            (*table && (mkb_check_own_table_locks(session, *table, ref->alias.text, writes, err) ||
                        mkb_error_at_offset(err, ref->table.name.offset)));
@@ -39,8 +42,8 @@ static bool open_tables(struct mkb_session *session, const struct mkb_statement 
         return mkb_xa_fail_state(session->transaction, err);
     if (target)
         return mkb_targets_open(session, target, operations, source, err) &&
-               (session->running.creates_table || mkb_choose_format(session, err)) &&
-               (!session->locked_tables.count || mkb_targets_of_locks(session, err));
+               mkb_choose_format(session, err) &&
+               (!session->locked_tables.count || mkb_targets_under_locks(session, err));
     if (source)
         mkb_instances_open(session, source, 1);
     return !source ||
@@ -87,12 +90,34 @@ bool mkb_dml_run(struct mkb_session *session, const struct mkb_statement *statem
     return (done || err->status == MKB_SQL_ERROR) && wait_as_expected(session, err) && done;
 }
 
-bool mkb_insert_run(struct mkb_session *session, const struct mkb_insert *insert,
-                    struct mkb_error *err)
+/* Looking at a condition can ask for the time zone, which then shows in the CREATE TABLE. */
+static bool bind_condition(const struct mkb_dml *dml, const struct mkb_row_choice *rows)
 {
-    struct mkb_dml dml = {session, err};
+    struct mkb_finder finder = {0};
+    struct mkb_table *table;
+    bool bound;
+
+    if (!rows->where || !rows->from.table.name.text.data)
+        return true;
+    table = mkb_dml_table(dml, &rows->from, false);
+    bound = table && mkb_finder_open(&finder, dml, table, rows, MKB_SOURCE_SELECTED) &&
+            mkb_expr_bind(&finder.scope, rows->where);
+    mkb_finder_close(&finder);
+    return bound;
+}
+
+bool mkb_insert_open(struct mkb_session *session, const struct mkb_insert *insert,
+                     struct mkb_error *err)
+{
     struct mkb_statement statement = {.kind = MKB_STATEMENT_INSERT, .insert = *insert};
 
     session->running.creates_table = true;
-    return open_tables(session, &statement, err) && run(&dml, &statement);
+    return open_tables(session, &statement, err) &&
+           bind_condition(&(struct mkb_dml){session, err}, &insert->select->rows);
+}
+
+bool mkb_insert_run(struct mkb_session *session, const struct mkb_insert *insert,
+                    struct mkb_error *err)
+{
+    return mkb_dml_insert(&(struct mkb_dml){session, err}, insert);
 }

@@ -11,9 +11,12 @@ bool mkb_dml_run(struct mkb_session *session, const struct mkb_statement *statem
                  struct mkb_error *err);
 
 /*
- * The rows of CREATE TABLE ... SELECT, once the table is in the catalog and what comes before the
- * rows is in the log. End with mkb_statement_close, then mkb_implicit_commit.
+ * The rows of CREATE TABLE ... SELECT, once the table is in the catalog. Opening chooses the
+ * format; then log what comes before the rows, and run. End with mkb_statement_close and
+ * mkb_implicit_commit.
  */
+bool mkb_insert_open(struct mkb_session *session, const struct mkb_insert *insert,
+                     struct mkb_error *err);
 bool mkb_insert_run(struct mkb_session *session, const struct mkb_insert *insert,
                     struct mkb_error *err);
 

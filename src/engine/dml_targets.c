@@ -272,8 +272,7 @@ static bool add_child_ends(struct collector *collector, const struct mkb_foreign
                   ((operations & DELETES) && !mkb_action_cascades(key->on_delete));
 
     if (key->child == key->parent)
-        return !(operations & DELETES) || !(cascaded & UPDATES) ||
-               add_triggers(collector, (struct mkb_target){key->child, UPDATES});
+        return true;
     return (!checks || add_end(collector, (struct mkb_target){key->child, 0, key})) &&
            (!(cascaded & UPDATES) ||
             add_end(collector, (struct mkb_target){key->child, UPDATES, key})) &&
@@ -341,6 +340,37 @@ bool mkb_targets_of_locks(struct mkb_session *session, struct mkb_error *err)
     collected = collected && collect(&collector);
     mkb_map_free(&collector.triggers);
     return collected;
+}
+
+static size_t count_targets(const struct mkb_session *session, const struct mkb_table *table)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < session->targets.count; i++)
+        count += session->targets.items[i].table == table;
+    return count;
+}
+
+bool mkb_targets_under_locks(struct mkb_session *session, struct mkb_error *err)
+{
+    size_t count = session->targets.count;
+    struct mkb_target *own = mkb_arena_new(&session->arena, struct mkb_target, count, err);
+
+    if (!own)
+        return false;
+    memcpy(own, session->targets.items, count * sizeof *own);
+    if (!mkb_targets_of_locks(session, err))
+        return false;
+    for (size_t i = 0; session->dialect->has[MKB_LOCKED_TWICE_MAY_SEEM_IN_USE] && i < count; i++) {
+        if (own[i].by_trigger && own[i].operations && own[i].table->opened_directly &&
+            count_targets(session, own[i].table) > 1)
+            return mkb_refuse(
+                err,
+                "LOCK TABLES has opened '%.*s' for two triggers, and MariaDB may then "
+                "fail them, by the state of its table cache; FLUSH TABLES before the lock",
+                MKB_SHOW(own[i].table->schema->name));
+    }
+    return true;
 }
 
 /* The order in which these engines give their rows back is not modelled. */

@@ -16,6 +16,9 @@ bool mkb_targets_open(struct mkb_session *session, struct mkb_table *table, unsi
  */
 bool mkb_targets_of_locks(struct mkb_session *session, struct mkb_error *err);
 
+/* The same, in place of the open targets of a statement. */
+bool mkb_targets_under_locks(struct mkb_session *session, struct mkb_error *err);
+
 /* The table that INSERT, UPDATE or DELETE changes, and how; and the one that it reads, or NULL. */
 const struct mkb_table_ref *mkb_statement_target(const struct mkb_statement *statement,
                                                  unsigned *operations);

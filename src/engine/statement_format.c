@@ -3,6 +3,10 @@
 #include "base/sql_error.h"
 #include "engine/transaction.h"
 
+enum {
+    INTERLEAVED_IDS = 2 /* as innodb_autoinc_lock_mode */
+};
+
 /* A plain table has no transactions. */
 enum table_kind {
     TRANSACTIONAL = 1,
@@ -95,6 +99,10 @@ static bool has_unsafe_ids(const struct mkb_session *session)
             continue;
         reads |= !target->operations;
         if (target->operations && target->table->has_auto_increment) {
+            if (target->table->schema->transactional &&
+                session->dialect->has[MKB_INTERLEAVED_IDS_ARE_UNSAFE] &&
+                session->engine->settings.innodb_autoinc_lock_mode == INTERLEAVED_IDS)
+                return true;
             generates = true;
             reads |= target->by_trigger || target->through;
         }

@@ -128,14 +128,47 @@ bool mkb_session_query(struct mkb_session *session, const struct mkb_query_extra
     return true;
 }
 
+bool mkb_statement_blocks_workers(const struct mkb_statement *statement)
+{
+    switch (statement->kind) {
+    case MKB_STATEMENT_CREATE_DATABASE:
+    case MKB_STATEMENT_ALTER_DATABASE:
+    case MKB_STATEMENT_DROP_DATABASE:
+    case MKB_STATEMENT_ANALYZE:
+    case MKB_STATEMENT_OPTIMIZE:
+        return true;
+    case MKB_STATEMENT_ALTER_TABLE:
+        return statement->alter_table.actions.count &&
+               statement->alter_table.actions.items[0].kind == MKB_ALTER_TRUNCATE_PARTITION;
+    default:
+        return false;
+    }
+}
+
+static bool has_timestamp_column(const struct mkb_statement *statement)
+{
+    const struct mkb_table_def *created = &statement->create_table.def;
+    const struct mkb_alter_table *alter = &statement->alter_table;
+    bool has = false;
+
+    for (size_t i = 0; statement->kind == MKB_STATEMENT_CREATE_TABLE && i < created->columns.count;
+         i++)
+        has |= created->columns.items[i].type.type.kind == MKB_TYPE_TIMESTAMP;
+    for (size_t i = 0; statement->kind == MKB_STATEMENT_ALTER_TABLE && i < alter->actions.count;
+         i++)
+        has |= alter->actions.items[i].column.type.type.kind == MKB_TYPE_TIMESTAMP;
+    return has;
+}
+
 /* The running statement as its BEGIN, its COMMIT and in statement format its own event show it. */
 static bool dml_query(struct mkb_session *session, struct mkb_log_query *query,
                       struct mkb_error *err)
 {
     const struct mkb_running *running = &session->running;
     bool lists_databases = running->by_text || running->defines_temporary;
-    bool usual =
-        !(session->values.used_microseconds || lists_databases || running->borrows_settings);
+    bool declares_timestamp = running->statement && has_timestamp_column(running->statement);
+    bool usual = !(session->values.used_microseconds || lists_databases || declares_timestamp ||
+                   running->borrows_settings);
     unsigned variant = (running->shows_update ? MKB_STATUS_OF_UPDATE : 0) |
                        (session->values.used_zone ? MKB_STATUS_WITH_ZONE : 0) |
                        (running->uses_parent ? MKB_STATUS_OF_PARENT : 0);
@@ -144,6 +177,7 @@ static bool dml_query(struct mkb_session *session, struct mkb_log_query *query,
     if (!usual || !status->size) {
         struct mkb_query_extras extras = {
             .is_update = running->shows_update,
+            .has_explicit_defaults = declares_timestamp,
             .too_many_databases = running->uses_parent,
             .databases = session->text_log.databases.items,
             .database_count = lists_databases ? session->text_log.databases.count : 0};
@@ -202,6 +236,7 @@ bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query
 {
     const struct mkb_transaction *transaction = session->transaction;
     const struct mkb_running *running = &session->running;
+    const struct mkb_statement *statement = running->statement;
 
     *commit = (struct mkb_log_commit){
         .query = query,
@@ -213,6 +248,9 @@ bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query
         .has_ddl = transaction->defined_temporary,
         .changed_plain = transaction->changed_plain,
         .irreversible = is_irreversible(session),
+        .creates_with_rows = statement && statement->kind == MKB_STATEMENT_CREATE_TABLE &&
+                             statement->create_table.select,
+        .blocks_workers = statement && mkb_statement_blocks_workers(statement),
         .engine_idle = !running->engine_wrote,
         .autocommits = !mkb_session_holds_changes(session)};
     return dml_query(session, query, err);

@@ -27,6 +27,9 @@ struct mkb_query_extras {
 bool mkb_session_query(struct mkb_session *session, const struct mkb_query_extras *extras,
                        struct mkb_log_query *query, struct mkb_error *err);
 
+/* Whether a replica's workers must wait for it, and for what it commits, before they go on. */
+bool mkb_statement_blocks_workers(const struct mkb_statement *statement);
+
 /* The running statement as the one that ends a group. `commit` points to `query`. */
 bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query *query,
                                struct mkb_log_commit *commit, struct mkb_error *err);

@@ -73,7 +73,10 @@ static bool end_with_log(struct mkb_session *session, bool commits, bool keeps_g
     struct mkb_log_query query;
     struct mkb_log_commit commit;
 
-    if (mkb_session_logs(session)) {
+    /* A GTID that the session holds is logged, as an empty transaction, even with sql_log_bin off.
+     */
+    if (mkb_session_logs(session) ||
+        (session->engine->logging && mkb_log_gtid_state(session->log) != MKB_LOG_GTID_AUTOMATIC)) {
         if (!mkb_session_commit_record(session, &query, &commit, err))
             return false;
         commit.keeps_gtid = keeps_gtid;
@@ -110,8 +113,17 @@ bool mkb_implicit_commit(struct mkb_session *session, struct mkb_error *err)
     return mkb_transaction_commit_changes(session, err);
 }
 
+static void pass_isolation_on(struct mkb_session *session)
+{
+    session->has_next_isolation = true;
+    session->next_isolation = session->transaction->isolation;
+}
+
 bool mkb_transaction_begin(struct mkb_session *session, struct mkb_error *err)
 {
+    /* One that begins by ending another does not look at the session's isolation level again. */
+    if (session->transaction->active)
+        pass_isolation_on(session);
     if (!mkb_implicit_commit(session, err))
         return false;
     if (session->locked_tables.count)
@@ -142,6 +154,8 @@ bool mkb_transaction_run(struct mkb_session *session, const struct mkb_statement
     if (control->release)
         return mkb_refuse(err,
                           "RELEASE is not supported; leave it out, and go on in a new session");
+    if (control->chain && transaction->active)
+        pass_isolation_on(session);
     if (!end_with_log(session, statement->kind == MKB_STATEMENT_COMMIT, false, err) ||
         (control->chain && !mkb_transaction_begin(session, err)))
         return false;

@@ -142,8 +142,12 @@ static bool land_with_query(struct mkb_log_session *session, struct mkb_pending 
     struct mkb_group group = mkb_commit_group(session, commit);
     struct mkb_slice text = commits ? MKB_LITERAL("COMMIT") : MKB_LITERAL("ROLLBACK");
 
-    if (pending == &session->statement)
+    if (pending == &session->statement) {
         group.flags &= ~MKB_MARIA_TRANSACTIONAL;
+        group.has_sequel = commit->autocommits && mkb_log_has_cached(session);
+    }
+    if (pending == &session->statement || !commits)
+        session->dependency.parent = 0;
     group.lacks_engine = commits && pending == &session->transaction;
     return mkb_pending_add_query(session, pending, MKB_QUERY_CLOSING, commit->query, text, err) &&
            mkb_commit_pending(session, pending, &group, err);
@@ -153,12 +157,19 @@ static bool end_statement_cache(struct mkb_log_session *session,
                                 const struct mkb_log_commit *commit, bool succeeded,
                                 struct mkb_error *err)
 {
+    struct mkb_log *log = session->log;
+    uint64_t file = log->file_number;
+
     if (succeeded && commit->autocommits && !commit->engine_idle &&
-        session->log->has[MKB_AUTOCOMMIT_JOINS_CACHES])
+        log->has[MKB_AUTOCOMMIT_JOINS_CACHES])
         return mkb_pending_join(session, err);
-    if (succeeded)
-        session->dependency.parent = 0;
-    return land_with_query(session, &session->statement, commit, true, err);
+    if (!land_with_query(session, &session->statement, commit, true, err))
+        return false;
+    /* A rotation saves the GTIDs in a transaction of its own, and the session's forgets the log. */
+    if (log->file_number != file && log->settings.gtid_mode == MKB_GTID_MODE_ON &&
+        !mkb_log_has_cached(session))
+        session->joined = false;
+    return true;
 }
 
 bool mkb_log_end_statement(struct mkb_log_session *session, const struct mkb_log_commit *commit,
@@ -169,16 +180,17 @@ bool mkb_log_end_statement(struct mkb_log_session *session, const struct mkb_log
     session->has_written |= succeeded;
     if (succeeded && !commit->engine_idle)
         session->dependency.parent = session->log->commits;
+    if (session->in_statement &&
+        !(succeeded || commit->irreversible
+              ? mkb_pending_prepare(session->log, transaction, err)
+              : mkb_pending_truncate(session, &session->statement_start, err)))
+        return false;
     if (mkb_pending_counts(session->log, &session->statement) &&
         !end_statement_cache(session, commit, succeeded, err))
         return false;
     if (!session->in_statement)
         return true;
     session->in_statement = false;
-    if (!(succeeded || commit->irreversible
-              ? mkb_pending_prepare(session->log, transaction, err)
-              : mkb_pending_truncate(session, &session->statement_start, err)))
-        return false;
     if (!mkb_pending_counts(session->log, transaction))
         mkb_pending_clear(transaction);
     report_cache(session);
@@ -216,6 +228,10 @@ bool mkb_log_commit(struct mkb_log_session *session, const struct mkb_log_commit
     struct mkb_pending *pending = &session->transaction;
     bool ok = true;
 
+    session->dependency.is_barrier |=
+        commit->creates_with_rows && session->log->has[MKB_CREATE_SELECT_IS_BARRIER];
+    session->dependency.blocks_workers =
+        commit->blocks_workers && session->log->has[MKB_SOME_DDL_BLOCKS_WORKERS];
     if (!mkb_cache_is_empty(&pending->cache)) {
         ok = commit->xid ? land_with_xid(session, commit, err)
                          : land_with_query(session, pending, commit, true, err);
@@ -302,7 +318,8 @@ bool mkb_log_ddl(struct mkb_log_session *session, const struct mkb_log_ddl *ddl,
     struct mkb_group group = {
         .time = ddl->query->time,
         .now = ddl->now,
-        .flags = MKB_MARIA_STANDALONE | (ddl->not_ddl ? 0 : MKB_MARIA_DDL),
+        .flags = MKB_MARIA_STANDALONE | (ddl->not_ddl ? 0 : MKB_MARIA_DDL) |
+                 (ddl->waited ? MKB_MARIA_WAITED : 0),
     };
 
     session->dependency.blocks_workers =

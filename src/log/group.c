@@ -166,5 +166,6 @@ bool mkb_group_land(struct mkb_log *log, const struct mkb_group *group, struct m
         return false;
     if (observer->committed)
         observer->committed(observer->context, group->owner, log->file, &transaction);
-    return end < log->settings.max_binlog_size || mkb_files_rotate(log, group->time, err);
+    return end < log->settings.max_binlog_size || group->has_sequel ||
+           mkb_files_rotate(log, group->time, err);
 }

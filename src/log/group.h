@@ -15,6 +15,7 @@ struct mkb_group {
     const struct mkb_dependency *dependency;
     uint32_t server_id;
     bool may_have_statements, changed_plain, is_payload;
+    bool has_sequel; /* the same commit lands another, and the file is not rotated between them */
 
     /* For MariaDB's GTID event. */
     uint8_t flags;

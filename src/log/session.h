@@ -154,7 +154,9 @@ struct mkb_log_commit {
     bool has_ddl;                      /* MariaDB: it created or dropped a temporary table */
     bool changed_plain;                /* a table without transactions, so nothing is compressed */
     bool irreversible;                 /* a failure or a rollback leaves its events in the cache */
-    bool autocommits;                  /* for mkb_log_end_statement: the commit comes next */
+    /* What the statement is, even where it only commits what came before it. */
+    bool creates_with_rows, blocks_workers;
+    bool autocommits; /* for mkb_log_end_statement: the commit comes next */
     bool keeps_gtid;  /* if nothing is logged; as autocommit does, unlike COMMIT and ROLLBACK */
     bool engine_idle; /* InnoDB wrote nothing for the statement */
 };
@@ -194,7 +196,8 @@ struct mkb_log_ddl {
     int64_t now;
     bool not_ddl;        /* MariaDB's GTID lacks the DDL flag: FLUSH PRIVILEGES, DROP FUNCTION */
     bool never_deflated; /* CREATE, ALTER and DROP DATABASE */
-    bool blocks_workers; /* ANALYZE, OPTIMIZE, REPAIR, and CREATE, ALTER or DROP DATABASE */
+    bool blocks_workers; /* no later group may start before it ends */
+    bool waited;
 };
 bool mkb_log_ddl(struct mkb_log_session *session, const struct mkb_log_ddl *ddl,
                  struct mkb_error *err);

@@ -31,6 +31,5 @@ bool mkb_log_create_select(struct mkb_log_session *session, const struct mkb_log
     struct mkb_log_statement statement = {.begin = begin, .query = create, .transactional = true};
 
     session->transaction.has_ddl = true;
-    session->dependency.is_barrier |= session->log->has[MKB_CREATE_SELECT_IS_BARRIER];
     return mkb_log_statement(session, &statement, err);
 }
