@@ -62,6 +62,8 @@ def answers(runner: Runner) -> Iterator[Row]:
     for scenario, target in (
         (STOCK / "bench-mixed.yaml", Target(1 / 3, 1 / 2)),
         (OWN / "mixed-inserts.yaml", Target(1 / 3, 1 / 2)),
+        (OWN / "wide-inserts.yaml", Target(1 / 3, 1 / 2)),
+        (OWN / "two-tables.yaml", Target(1 / 3, 1 / 2)),
         (STOCK / "bench-bulk.yaml", Target()),
     ):
         for option in ("--expect", "--verify"):
