@@ -2,6 +2,7 @@
 #include "base/sql_error.h"
 #include "engine/alter.h"
 #include "engine/row_builder.h"
+#include "store/entries.h"
 
 struct conversion {
     struct mkb_draft *draft;
@@ -374,6 +375,8 @@ bool mkb_alter_rows(struct mkb_draft *draft, const struct mkb_alter_plan *plan)
     };
     bool ok = check_assignable(&c) && convert(&c);
 
+    if (ok && plan->method < MKB_ALTER_REBUILDS)
+        mkb_store_inherit_ghosts(draft->table.rows, draft->old->rows);
     mkb_row_builder_close(&c.builder);
     draft->table.next_auto_increment = MKB_MAX(c.next_number, c.reserved_end);
     return ok;

@@ -93,6 +93,12 @@ bool mkb_session_finish(struct mkb_session *session, int64_t now, struct mkb_err
 
 bool mkb_session_is_blocked(const struct mkb_session *session);
 
+/*
+ * For a blocked session that is known to have gone on. If it may have been waiting for a deleted
+ * row, InnoDB has purged that: the lock counts as released, and the result is true.
+ */
+bool mkb_session_outwait_ghost(struct mkb_session *session);
+
 /* For a blocked session: "the row lock that session 'a' holds in test.t1". */
 void mkb_session_describe_wait(const struct mkb_session *session, struct mkb_buf *out);
 

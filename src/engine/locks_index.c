@@ -219,8 +219,11 @@ bool mkb_pass_unknown_locks(struct mkb_session *session, struct mkb_error *err)
             const struct mkb_table_hold *hold = mkb_find_hold(&other->tables, table);
 
             if (hold && table->schema->transactional && (hold->writes || hold->locks_spans) &&
-                (hold->unsure || own->items[k].unsure || has_any_ghosts(table)))
-                return mkb_wait_for(session, MKB_WAIT_ROW, table, other, err);
+                (hold->unsure || own->items[k].unsure || has_any_ghosts(table))) {
+                (void)mkb_wait_for(session, MKB_WAIT_ROW, table, other, err);
+                session->wait.on_ghost = has_any_ghosts(table);
+                return false;
+            }
         }
     }
     return true;

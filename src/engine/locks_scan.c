@@ -265,7 +265,8 @@ static bool stops_at_end(const struct mkb_locking_scan *scan)
 {
     return !scan->secondary && !scan->range.backwards && scan->locks_gaps &&
            has(scan, MKB_CLUSTERED_RANGE_STOPS_AT_END) &&
-           scan->table->partitioning.method == MKB_PARTITION_NONE;
+           (scan->table->partitioning.method == MKB_PARTITION_NONE ||
+            has(scan, MKB_PARTITION_RANGE_STOPS_AT_END));
 }
 
 static bool reads_past_end(const struct mkb_locking_scan *scan)
@@ -276,7 +277,8 @@ static bool reads_past_end(const struct mkb_locking_scan *scan)
         return scan->rules.exclusive || !has(scan, MKB_DUPLICATE_SEARCH_SPARES_NEXT);
     if (mkb_range_is_point(range))
         return (range->backwards || scan->rules.overruns_points) && scan->met_entry;
-    return (range->backwards ? range->low : range->high).size && !stops_at_end(scan);
+    return (range->backwards ? range->low : range->high).size &&
+           (!stops_at_end(scan) || scan->met_high);
 }
 
 /* Locks the gap in which the range ends, or with `of_index` the one in which the index does. */
@@ -306,7 +308,8 @@ static bool read_past_end(struct mkb_locking_scan *scan)
 
     while ((read = beyond && mkb_scan_next(beyond, &visit.row, scan->err)) && visit.row) {
         visit.entry = mkb_scan_entry(beyond);
-        if (!(read = come_to(scan, &visit)) || !visit.row->deleted ||
+        /* After the range's very last value only the end of the index is locked. */
+        if (stops_at_end(scan) || !(read = come_to(scan, &visit)) || !visit.row->deleted ||
             scan->rules.purpose == MKB_SCAN_FOR_DUPLICATE)
             break;
     }
@@ -321,9 +324,7 @@ static bool needs_end(const struct mkb_locking_scan *scan)
         return false;
     if (scan->rules.purpose == MKB_SCAN_FOR_DUPLICATE)
         return scan->secondary && scan->met_entry;
-    if (scan->range.unique)
-        return !(scan->secondary ? scan->met_row : scan->met_entry);
-    return !(scan->met_high && stops_at_end(scan));
+    return !scan->range.unique || !(scan->secondary ? scan->met_row : scan->met_entry);
 }
 
 /* Ends the range in the partitions that the scan has left, on its way to `row` or to its end. */
@@ -344,6 +345,7 @@ static bool leave_partitions(struct mkb_locking_scan *scan, const struct mkb_fou
         if (!(reads_past_end(scan) ? read_past_end(scan) : take_last_gap(scan, false)))
             return false;
         scan->met_entry &= scan->secondary;
+        scan->met_high = false;
     }
     return true;
 }

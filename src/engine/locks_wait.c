@@ -39,6 +39,17 @@ void mkb_session_describe_wait(const struct mkb_session *session, struct mkb_buf
     describe(out, &session->wait);
 }
 
+bool mkb_session_outwait_ghost(struct mkb_session *session)
+{
+    struct mkb_wait *wait = &session->wait;
+
+    if (!wait->on_ghost || !wait->holder)
+        return false;
+    wait->holder->waiters--;
+    wait->holder = NULL;
+    return true;
+}
+
 static bool closes_circle(const struct mkb_session *session, const struct mkb_transaction *holder)
 {
     while (holder && holder->session && holder->session != session)
@@ -74,7 +85,7 @@ bool mkb_wait_for(struct mkb_session *session, enum mkb_wait_kind kind,
     struct mkb_buf text = mkb_buf_fixed(memory, sizeof memory);
 
     session->running.met_lock = true;
-    if (closes_circle(session, holder))
+    if (closes_circle(session, holder) && !mkb_session_outwait_ghost(holder->session))
         return fail_deadlock(session, &wait, err);
     describe(&text, &wait);
     /* A generated statement does not wait, but turns to other rows. */

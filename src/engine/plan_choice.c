@@ -5,6 +5,10 @@
 #include "engine/planner.h"
 #include "store/generated.h"
 
+enum {
+    WIDE_MARGIN = 8 /* times the rows that a key finds, in the whole table */
+};
+
 struct choice {
     struct mkb_planner *planner;
     struct mkb_finder *finder;
@@ -41,7 +45,8 @@ static bool covers(const struct mkb_finder *finder, const struct mkb_planned_key
 
     for (uint32_t i = 0; finder->selected && i < schema->column_count; i++) {
         if (!holds_column(key->key, i) &&
-            !(mkb_rows_are_clustered(schema) && holds_column(schema->keys, i)) && is_read(finder, i))
+            !(mkb_rows_are_clustered(schema) && holds_column(schema->keys, i)) &&
+            is_read(finder, i))
             return false;
     }
     return finder->selected;
@@ -199,7 +204,8 @@ static void weigh_lookups(struct choice *choice)
                  (choice->scanned && !choice->taken && choice->planner->schema->transactional) ||
                  least <= read + choice->rows * statistics->row)) {
         take(choice, best, 1, best->rows, best_read);
-        choice->finder->plan.by_ref = best->ranges.count == 1 && mkb_range_is_point(best->ranges.items);
+        choice->finder->plan.by_ref =
+            best->ranges.count == 1 && mkb_range_is_point(best->ranges.items);
     }
 }
 
@@ -258,7 +264,8 @@ static bool order_pays(const struct choice *choice, const struct mkb_planned_key
     if (!whole_rows && (!finder->choice->has_limit || is_dear_to_count(choice, key)))
         return false;
     wanted = fmin(floor(wanted * statistics->rows / fmax(choice->rows, 1)), statistics->rows);
-    return wanted * fmin(1, scan) < read + (choice->planner->has[MKB_RANGES_COST_LITTLE] ? 0.001 : 0);
+    return wanted * fmin(1, scan) <
+           read + (choice->planner->has[MKB_RANGES_COST_LITTLE] ? 0.001 : 0);
 }
 
 static void choose_order(struct choice *choice)
@@ -341,6 +348,26 @@ static void avoid_moving_rows(struct choice *choice)
     }
 }
 
+/* A server's statistics are updated in the background, so only a wide margin settles a choice. */
+static bool is_clear_choice(const struct choice *choice)
+{
+    const struct mkb_planner *planner = choice->planner;
+    const struct mkb_finder *finder = choice->finder;
+    bool may_order = finder->choice->order.count && (finder->choice->has_limit || finder->selected);
+    uint32_t rivals = 0;
+
+    for (uint32_t i = 0; i < planner->key_count; i++) {
+        const struct mkb_planned_key *key = &planner->keys[i];
+
+        if (!choice->taken_count || key != choice->taken->key)
+            rivals +=
+                choice->paths[i].key || (!key->clustered && (may_order || covers(finder, key)));
+    }
+    if (rivals || !choice->taken_count)
+        return !rivals && finder->plan.no_key_can;
+    return choice->taken->key->clustered || choice->rows * WIDE_MARGIN < choice->statistics.rows;
+}
+
 static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets)
 {
     struct mkb_finder *finder = choice->finder;
@@ -364,11 +391,11 @@ static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets)
             return false;
     }
     finder->plan.impossible = choice->taken && !choice->rows;
-    finder->plan.sure = (statistics->exact || finder->plan.no_key_can) && choice->taken_count < 2;
     if (finder->selected)
         weigh_lookups(choice);
     choose_order(choice);
     avoid_moving_rows(choice);
+    finder->plan.sure = is_clear_choice(choice);
     return true;
 }
 

@@ -107,6 +107,7 @@ struct mkb_wait {
     struct mkb_transaction *holder; /* NULL once it has let go */
     uint64_t entry;                 /* a hash of the place of the index entry */
     bool exclusive;
+    bool on_ghost; /* it may be for a deleted entry, and so end when that is purged */
 };
 
 enum mkb_status_variant {

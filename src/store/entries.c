@@ -24,6 +24,12 @@ bool mkb_store_has_ghosts(const struct mkb_store *store, const struct mkb_key *k
            !mkb_key_is_in((mkb_key_set)~store->lost_entries, (uint32_t)(key - store->schema->keys));
 }
 
+void mkb_store_inherit_ghosts(struct mkb_store *store, const struct mkb_store *old)
+{
+    store->lost_rows = old->lost_rows;
+    store->lost_entries = old->lost_entries ? UINT16_MAX : 0;
+}
+
 bool mkb_undo_each_insert(const struct mkb_undo *undo, size_t mark,
                           bool (*visit)(void *context, const struct mkb_store *store,
                                         struct mkb_record *record),

@@ -28,6 +28,9 @@ bool mkb_record_changed_key(const struct mkb_record *record, const struct mkb_ke
  */
 bool mkb_store_has_ghosts(const struct mkb_store *store, const struct mkb_key *key);
 
+/* For an ALTER that InnoDB makes without a new table. */
+void mkb_store_inherit_ghosts(struct mkb_store *store, const struct mkb_store *old);
+
 /* The entry of the row that the scan gave last. */
 struct mkb_slice mkb_scan_entry(const struct mkb_scan *scan);
 

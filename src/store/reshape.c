@@ -229,8 +229,10 @@ bool mkb_store_reshape(struct mkb_store *store, const struct mkb_schema *schema,
 
     bool ok = reshape.fresh && (reshape.new_fields || mkb_fail_memory(err)) && fill(&reshape, err);
 
-    if (ok && !written->clash)
+    if (ok && !written->clash) {
+        mkb_store_inherit_ghosts(reshape.fresh, store);
         swap(store, reshape.fresh);
+    }
     mkb_store_free(reshape.fresh);
     free(reshape.new_fields);
     mkb_buf_free(&reshape.image);
