@@ -152,8 +152,13 @@ bool mkb_alter_make_plan(struct mkb_draft *draft, struct mkb_alter_plan *plan)
 {
     plan->changes = mkb_alter_changes(draft);
     plan->method = choose_method(draft, plan->changes);
-    if (plan->method < MKB_ALTER_REBUILDS)
-        draft->table.row_versions = draft->old->row_versions + !!(plan->changes & ON_STORED);
+    if (plan->method < MKB_ALTER_REBUILDS) {
+        bool is_new_version = plan->changes & ON_STORED;
+
+        draft->table.row_versions = draft->old->row_versions + is_new_version;
+        if (!is_new_version || draft->ddl->has[MKB_ALTERS_AS_MARIADB])
+            draft->table.built_at = draft->old->built_at;
+    }
     if (plan->method != MKB_ALTER_COPIES)
         draft->table.had_fulltext |= draft->old->had_fulltext;
     return check_demands(draft, plan->method);

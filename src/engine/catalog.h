@@ -139,6 +139,7 @@ struct mkb_table {
     mkb_ddl_options options;               /* those that only show in SHOW CREATE TABLE */
     bool temporary, creation_was_logged;   /* the second is kept only for a temporary table */
     bool had_fulltext;     /* InnoDB keeps the hidden column until the table is copied */
+    uint64_t built_at;     /* the catalog's version: a snapshot up to then cannot read it */
     uint32_t row_versions; /* instant ALTERs since the table was last rebuilt */
 
     bool has_auto_increment;

@@ -31,6 +31,16 @@ static void rebuild(struct mkb_ddl *ddl, struct mkb_table *table)
     if (table->references.count)
         mkb_ddl_touch(ddl, MKB_LITERAL(""));
     table->row_versions = 0;
+    table->built_at = ++ddl->catalog->version;
+    for (size_t i = 0; i < table->references.count; i++)
+        mkb_ddl_close_ends(ddl, table->references.items[i]);
+}
+
+static bool compact(struct mkb_ddl *ddl, struct mkb_table *table)
+{
+    if (ddl->settings->binlog_format != MKB_FORMAT_ROW)
+        mkb_ddl_touch(ddl, table->schema->database);
+    return mkb_store_compact(table->rows, ddl->err);
 }
 
 bool mkb_ddl_maintain(struct mkb_ddl *ddl)
@@ -48,7 +58,7 @@ bool mkb_ddl_maintain(struct mkb_ddl *ddl)
         if (optimizes && table->schema->transactional)
             rebuild(ddl, table);
         else if ((optimizes || statement->repairs) && !table->schema->transactional &&
-                 !mkb_store_compact(table->rows, ddl->err))
+                 !compact(ddl, table))
             return false;
         if (optimizes || statement->repairs ||
             (statement->has_histogram && ddl->has[MKB_HISTOGRAM_CLOSES_TABLE]) ||

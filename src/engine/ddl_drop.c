@@ -328,6 +328,8 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
     table->rows = empty;
     mkb_auto_increment_set(table, 1);
     table->row_versions = 0;
+    if (ddl->has[MKB_TRUNCATE_REBUILDS])
+        table->built_at = ++ddl->catalog->version;
     mkb_catalog_close_table(ddl->catalog, table);
     if (table->schema->transactional && mkb_ddl_logs_temporary(ddl) &&
         ddl->settings->transaction_isolation >= MKB_REPEATABLE_READ &&

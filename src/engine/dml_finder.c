@@ -131,6 +131,8 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
         finder->left = 0;
         return true;
     }
+    if (!mkb_check_snapshot(finder->dml.session, finder->table, finder->dml.err))
+        return false;
     if (!finder->plan.sorts)
         finder->order_count = 0;
     if (!mkb_walk_start(finder))

@@ -103,7 +103,8 @@ static bool complete_row(struct mkb_insertion *work)
 /* Locks the row that is in the way, and makes it the writer's old row. */
 static bool take_clash(struct mkb_writer *writer, struct mkb_found *row)
 {
-    if (!mkb_lock_row(writer->dml.session, writer->table, row, writer->dml.err))
+    if (!mkb_check_snapshot(writer->dml.session, writer->table, writer->dml.err) ||
+        !mkb_lock_row(writer->dml.session, writer->table, row, writer->dml.err))
         return false;
     *row = mkb_record_read(row->record);
     mkb_row_split(writer->table->schema, row->image, writer->old);

@@ -48,6 +48,8 @@ static void start_unlocked(struct mkb_finder *finder)
         finder->plan.ranges[i].committed = committed;
         finder->plan.ranges[i].reader = &session->transaction->undo;
     }
+    if (committed)
+        mkb_take_snapshot(session);
     /* It must not see what others commit while its statement waits. */
     finder->ahead |= session->running.may_wait;
 }

@@ -40,6 +40,7 @@ bool mkb_draft_start(struct mkb_draft *draft, struct mkb_ddl *ddl, const struct 
     draft->table.schema = draft->schema;
     draft->table.collation = draft->home->collation;
     draft->table.next_auto_increment = 1;
+    draft->table.built_at = ++ddl->catalog->version;
     return true;
 }
 

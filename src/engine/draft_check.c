@@ -232,6 +232,22 @@ static bool check_padding(struct mkb_draft *draft, const struct mkb_draft_column
                         MKB_SHOW(column->column.name));
 }
 
+static bool is_wide(const void *draft, const struct mkb_column_name *name)
+{
+    const struct mkb_type *type = &mkb_draft_column(draft, name->name.text)->column.type;
+
+    return mkb_type_is_text(type) && !type->collation->charset->keeps_ascii;
+}
+
+static bool has_string(const struct mkb_expr *expr)
+{
+    bool found = expr && expr->kind == MKB_EXPR_STRING;
+
+    for (size_t i = 0; expr && !found && i < expr->args.count; i++)
+        found = has_string(expr->args.items[i]);
+    return found;
+}
+
 static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column *column)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -249,6 +265,12 @@ static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column 
         return false;
     if (!generated)
         return true;
+    if (!is_new && ddl->has[MKB_ALTER_GARBLES_WIDE_LITERALS] && has_string(generated) &&
+        mkb_expr_find_column(generated, is_wide, draft))
+        return mkb_refuse(ddl->err,
+                          "this server would garble the strings in the expression of '%.*s', "
+                          "which reads a UTF-16 or UTF-32 column; declare that column anew",
+                          MKB_SHOW(column->column.name));
     if (mkb_expr_find_column(generated, is_computed_later, &(struct place){draft, column}))
         return mkb_ddl_fail(ddl, column->offset,
                             mkb_ddl_code(ddl, ER_GENERATED_COLUMN_NON_PRIOR,

@@ -99,6 +99,23 @@ static bool is_literal(const struct mkb_expr *expr)
     return expr->kind <= MKB_EXPR_TEMPORAL;
 }
 
+/* MariaDB keeps the default of a TEXT column as an expression, in the table's character set. */
+static bool check_blob_default(struct mkb_draft *draft, const struct mkb_draft_column *column,
+                               const struct mkb_value *value)
+{
+    const struct mkb_charset *charset = draft->table.collation->charset;
+    bool loses = false;
+
+    if (column->column.type.kind != MKB_TYPE_BLOB || !mkb_type_is_text(&column->column.type) ||
+        column->bad_default || value->kind != MKB_VALUE_STRING)
+        return true;
+    return mkb_text_would_lose(value, charset, &loses, draft->ddl->err) &&
+           (!loses ||
+            mkb_ddl_fail(draft->ddl, column->offset, ER_MARIA_BAD_DATA,
+                         "the table's character set, %s, cannot hold the default of '%.*s'",
+                         charset->name, MKB_SHOW(column->column.name)));
+}
+
 static bool set_literal_default(struct mkb_draft *draft, const struct mkb_expr *literal,
                                 struct mkb_draft_column *column)
 {
@@ -125,7 +142,8 @@ static bool set_literal_default(struct mkb_draft *draft, const struct mkb_expr *
         value.kind != MKB_VALUE_STRING)
         return fail_default(draft, column);
     column->rules.default_kind = MKB_DEFAULT_FIELD;
-    return value.kind == MKB_VALUE_NULL || pack_default(draft, column, &value);
+    return value.kind == MKB_VALUE_NULL ||
+           (pack_default(draft, column, &value) && check_blob_default(draft, column, &value));
 }
 
 bool mkb_draft_set_default(struct mkb_draft *draft, const struct mkb_column_def *def,

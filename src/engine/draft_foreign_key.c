@@ -1,5 +1,6 @@
 /* Foreign keys of a draft, and those of other tables that refer to the table that it alters. */
 #include "base/sql_error.h"
+#include "engine/dml_targets.h"
 #include "engine/draft.h"
 
 /* InnoDB makes most of these checks itself where there is no dictionary, and has one error. */
@@ -283,6 +284,75 @@ static bool check_referrer(struct mkb_draft *draft, const struct mkb_foreign_key
                MKB_SHOW(key->child->schema->name));
 }
 
+struct marks {
+    const struct mkb_draft *draft;
+    bool *follows; /* by column */
+};
+
+static bool is_marked(const void *context, const struct mkb_column_name *name)
+{
+    const struct marks *marks = context;
+    const struct mkb_draft_column *column = mkb_draft_column(marks->draft, name->name.text);
+
+    return column && marks->follows[column - marks->draft->columns.items];
+}
+
+/* Sets `*stored` to a stored generated column whose value follows from the key's, if there is one.
+ */
+static bool find_stored_follower(struct mkb_draft *draft, const struct mkb_foreign_key *key,
+                                 const struct mkb_draft_column **stored)
+{
+    struct marks marks = {
+        draft, mkb_arena_new(draft->ddl->scratch, bool, draft->columns.count, draft->ddl->err)};
+
+    for (uint32_t i = 0; marks.follows && i < key->column_count; i++)
+        marks.follows[key->columns[i]] = true;
+    for (size_t i = 0; marks.follows && i < draft->columns.count; i++) {
+        const struct mkb_draft_column *column = &draft->columns.items[i];
+
+        if (!mkb_expr_find_column(column->rules.generated, is_marked, &marks))
+            continue;
+        marks.follows[i] = true;
+        *stored = column->rules.stored ? column : *stored;
+    }
+    return marks.follows;
+}
+
+/* InnoDB carries out a key's actions without the server, which alone can compute a column. */
+static bool check_generated(struct mkb_draft *draft, const struct mkb_foreign_key *key)
+{
+    struct mkb_ddl *ddl = draft->ddl;
+    bool as_mariadb = ddl->has[MKB_ERRORS_ARE_MARIADBS];
+    bool updates = mkb_action_cascades(key->on_update) || key->on_delete == MKB_REFERENCE_SET_NULL;
+    const struct mkb_draft_column *stored = NULL;
+
+    for (uint32_t i = 0; i < key->column_count; i++) {
+        const struct mkb_draft_column *column = &draft->columns.items[key->columns[i]];
+
+        if (column->rules.generated && updates)
+            return mkb_ddl_fail(ddl, column->offset,
+                                as_mariadb ? ER_MARIA_WRONG_FK_OPTION_FOR_GENERATED_COLUMN
+                                           : ER_WRONG_FK_OPTION_FOR_GENERATED_COLUMN,
+                                "a foreign key's action cannot change the generated column '%.*s'",
+                                MKB_SHOW(column->column.name));
+        if (mkb_column_is_virtual(&column->rules) && !as_mariadb)
+            return mkb_ddl_fail(
+                ddl, column->offset, malformed(ddl, ER_FK_CANNOT_USE_VIRTUAL_COLUMN),
+                "the virtual column '%.*s' can have no foreign key", MKB_SHOW(column->column.name));
+    }
+    if (!updates && (as_mariadb || key->on_delete != MKB_REFERENCE_CASCADE))
+        return true;
+    return find_stored_follower(draft, key, &stored) &&
+           (!stored ||
+            mkb_ddl_fail(ddl, stored->offset,
+                         mkb_ddl_code(ddl, draft->old ? ER_ERROR_ON_RENAME : ER_CANNOT_ADD_FOREIGN,
+                                      ER_CANNOT_ADD_FOREIGN,
+                                      ER_MARIA_GENERATED_COLUMN_FUNCTION_IS_NOT_ALLOWED),
+                         "the stored column '%.*s' cannot depend on a foreign key that cascades or "
+                         "sets NULL",
+                         MKB_SHOW(stored->column.name)));
+}
+
 static bool finish_foreign_key(struct mkb_draft *draft, const struct mkb_draft_foreign_key *item,
                                uint64_t *last)
 {
@@ -305,6 +375,7 @@ static bool finish_foreign_key(struct mkb_draft *draft, const struct mkb_draft_f
                             "a table with partitions can have no foreign key");
     return find_columns(draft, item, key) &&
            (item->def ? check_new(draft, key, last) : check_kept(draft, &item->key)) &&
+           check_generated(draft, key) &&
            mkb_list_push_in(&ddl->catalog->arena, &draft->table.foreign_keys, key, ddl->err);
 }
 

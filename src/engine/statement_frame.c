@@ -26,6 +26,33 @@ void mkb_statement_open(struct mkb_session *session, int64_t start, struct mkb_e
                                    .err = err};
 }
 
+void mkb_take_snapshot(struct mkb_session *session)
+{
+    struct mkb_transaction *transaction = session->transaction;
+
+    if (!transaction->snapshot && transaction->isolation >= MKB_REPEATABLE_READ)
+        transaction->snapshot = session->engine->catalog.version + 1;
+}
+
+bool mkb_check_snapshot(const struct mkb_session *session, const struct mkb_table *table,
+                        struct mkb_error *err)
+{
+    uint64_t snapshot = session->transaction->snapshot;
+    const struct mkb_statement *statement = session->running.statement;
+
+    if (!snapshot || snapshot > table->built_at || !table->schema->transactional ||
+        table->temporary)
+        return true;
+    return mkb_fail_sql(err,
+                        session->dialect->has[MKB_ERRORS_ARE_MARIADBS] && statement &&
+                                statement->kind == MKB_STATEMENT_INSERT
+                            ? ER_MARIA_HANDLER_TABLE_DEF_CHANGED
+                            : ER_TABLE_DEF_CHANGED,
+                        "'%.*s' was made or rebuilt after the transaction's first read, and so "
+                        "cannot be read in it",
+                        MKB_SHOW(table->schema->name));
+}
+
 bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, bool writes,
                        struct mkb_error *err)
 {

@@ -61,7 +61,7 @@ void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *tran
     transaction->engine_joined = transaction->engine_wrote = transaction->irreversible = false;
     transaction->changed_plain = transaction->changed_temporary_plain = false;
     transaction->defined_temporary = transaction->log_joined_first = false;
-    transaction->xid = 0;
+    transaction->xid = transaction->snapshot = 0;
     transaction->xa_state = MKB_XA_NONE;
     if (transaction->session)
         transaction->session->running.undo_mark = 0;
@@ -145,8 +145,10 @@ bool mkb_transaction_run(struct mkb_session *session, const struct mkb_statement
             return false;
         transaction->read_only |= control->read_only;
         transaction->engine_joined = control->consistent_snapshot;
-        if (control->consistent_snapshot)
+        if (control->consistent_snapshot) {
             transaction->xid = session->running.query_id;
+            mkb_take_snapshot(session);
+        }
         return true;
     }
     if (transaction->xa_state != MKB_XA_NONE)

@@ -33,6 +33,7 @@ struct mkb_transaction {
     bool irreversible; /* its cache has the text of a statement that cannot roll back */
     enum mkb_isolation isolation;
     uint64_t xid;
+    uint64_t snapshot; /* 1 + the catalog's version at its first read without locks; else 0 */
 
     mkb_table_holds tables;
     struct mkb_spans shared, exclusive; /* locks_index.h */
@@ -149,5 +150,10 @@ static inline struct mkb_undo *mkb_statement_undo(struct mkb_session *session,
 {
     return table->schema->transactional ? &session->transaction->undo : &session->plain_undo;
 }
+
+/* Rows have no versions here, so all that a snapshot does is to keep newer tables out of reach. */
+void mkb_take_snapshot(struct mkb_session *session);
+bool mkb_check_snapshot(const struct mkb_session *session, const struct mkb_table *table,
+                        struct mkb_error *err);
 
 #endif

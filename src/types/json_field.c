@@ -34,7 +34,9 @@ static bool json_pack(struct mkb_value_context *context, const struct mkb_type *
     struct mkb_slice text;
 
     if (value->kind == MKB_VALUE_JSON) {
-        mkb_put_field(out, type, value->bytes.size ? value->bytes : MKB_LITERAL("\4\0"));
+        /* A column's empty value reads as null, but a plain copy of it stays empty. */
+        mkb_put_field(out, type,
+                      value->bytes.size || value->origin ? value->bytes : MKB_LITERAL("\4\0"));
         return true;
     }
     if (value->kind != MKB_VALUE_STRING)
