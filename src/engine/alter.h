@@ -28,8 +28,9 @@ enum mkb_alter_change {
     MKB_CHANGES_OPTIONS = 1 << 19,
     MKB_RECREATES = 1 << 20,
     MKB_NEEDS_NO_ROWS = 1 << 21,    /* a new column's implicit value may be a bad one */
-    MKB_NEEDS_COPY = 1 << 22,       /* values must be converted, computed or checked */
-    MKB_IS_COPY_AT_SIGHT = 1 << 23, /* the server does not even ask the engine */
+    MKB_NEEDS_COPY = 1 << 22,       /* values must be computed or checked */
+    MKB_RETYPES = 1 << 23,          /* or converted */
+    MKB_IS_COPY_AT_SIGHT = 1 << 24, /* the server does not even ask the engine */
 };
 
 /*

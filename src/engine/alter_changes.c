@@ -115,21 +115,44 @@ static bool same_expression(const struct mkb_expr *a, const struct mkb_expr *b)
     return true;
 }
 
-static bool changes_values(const struct mkb_draft *draft, const struct mkb_draft_column *column)
+static bool is_converted_for(const void *context, const struct mkb_column_name *name)
+{
+    const struct mkb_draft *draft = context;
+    const struct mkb_type *type = &mkb_draft_column(draft, name->name.text)->column.type;
+
+    return mkb_type_is_text(type) &&
+           type->collation->charset != draft->ddl->settings->collation_connection->charset;
+}
+
+/* The server compares a bound expression with an unbound one, which often finds them unequal. */
+static bool seems_recomputed(const struct mkb_draft *draft, const struct mkb_draft_column *column)
+{
+    const struct mkb_expr *expr = column->rules.generated;
+    const bool *has = draft->ddl->has;
+
+    if (has[MKB_ALTERS_AS_MARIADB])
+        return column->rules.stored || mkb_table_key_with(draft->old, column->origin);
+    return (column->rules.stored && !has[MKB_DATA_DICTIONARY]) ||
+           !same_expression(expr, draft->old->rules[column->origin].generated) ||
+           (has[MKB_CONVERTED_LITERALS_SEEM_NEW] && mkb_expr_has_string(expr) &&
+            mkb_expr_find_column(expr, is_converted_for, draft));
+}
+
+static uint32_t changes_of_values(const struct mkb_draft *draft,
+                                  const struct mkb_draft_column *column)
 {
     const struct mkb_column_rules *rules = &column->rules,
                                   *old = &draft->old->rules[column->origin];
-    bool as_mariadb = draft->ddl->has[MKB_ALTERS_AS_MARIADB];
 
-    if (rules->auto_increment != old->auto_increment && (rules->auto_increment || !as_mariadb))
-        return true;
     if (rules->has_srid && (!old->has_srid || old->srid != rules->srid))
-        return true;
-    if (column->def && !same_expression(rules->generated, old->generated) &&
-        !(as_mariadb && mkb_column_is_virtual(rules) &&
-          !mkb_table_key_with(draft->old, column->origin)))
-        return true;
-    return mkb_alter_retypes(draft, column);
+        return MKB_IS_COPY_AT_SIGHT;
+    if (mkb_alter_retypes(draft, column))
+        return mkb_column_is_virtual(rules) ? MKB_NEEDS_COPY : MKB_RETYPES;
+    if (!rules->generated != !old->generated ||
+        (rules->auto_increment != old->auto_increment &&
+         (rules->auto_increment || !draft->ddl->has[MKB_ALTERS_AS_MARIADB])))
+        return MKB_RETYPES;
+    return column->def && rules->generated && seems_recomputed(draft, column) ? MKB_NEEDS_COPY : 0;
 }
 
 static uint32_t changes_of_kept(const struct mkb_draft *draft,
@@ -139,7 +162,7 @@ static uint32_t changes_of_kept(const struct mkb_draft *draft,
     const struct mkb_type *type = &column->column.type;
     const struct mkb_index *key = mkb_table_key_with(draft->old, column->origin);
     const bool *has = draft->ddl->has;
-    uint32_t changes = changes_values(draft, column) ? MKB_NEEDS_COPY : 0;
+    uint32_t changes = changes_of_values(draft, column);
 
     if (!mkb_slice_equal(old->name, column->column.name))
         changes |= MKB_RENAMES_COLUMN;
@@ -148,14 +171,14 @@ static uint32_t changes_of_kept(const struct mkb_draft *draft,
     /* Only a copy makes the present time of a NULL. */
     if (changes & MKB_FORBIDS_NULL && type->kind == MKB_TYPE_TIMESTAMP &&
         has[MKB_ALTERS_AS_MARIADB])
-        changes |= MKB_NEEDS_COPY;
+        changes |= MKB_RETYPES;
     if (type->member_count || !type->collation ||
         (type->max_bytes == old->type.max_bytes && type->collation == old->type.collation))
         return changes;
     if (key && !has[MKB_KEYS_GROW_IN_PLACE])
         changes |= MKB_DROPS_KEY | (key->key.primary ? MKB_RECREATES : MKB_ADDS_KEY);
     else if (key && type->collation != old->type.collation)
-        changes |= key->key.primary ? MKB_NEEDS_COPY : MKB_DROPS_KEY | MKB_ADDS_KEY;
+        changes |= key->key.primary ? MKB_RETYPES : MKB_DROPS_KEY | MKB_ADDS_KEY;
     return changes | MKB_RELABELS;
 }
 
@@ -174,15 +197,6 @@ static uint32_t changes_of_new(const struct mkb_draft *draft, const struct mkb_d
            (mkb_alter_lacks_value(draft, column) ? MKB_NEEDS_NO_ROWS : 0);
 }
 
-static uint32_t stored_before(const struct mkb_table *table, uint32_t column)
-{
-    uint32_t count = 0;
-
-    while (column--)
-        count += !mkb_column_is_virtual(&table->rules[column]);
-    return count;
-}
-
 static uint32_t changes_of_columns(const struct mkb_draft *draft)
 {
     const struct mkb_table *old = draft->old;
@@ -198,7 +212,7 @@ static uint32_t changes_of_columns(const struct mkb_draft *draft)
             if (changes & MKB_ADDS_VIRTUAL || column->origin < last_virtual)
                 changes |= MKB_SHUFFLES_VIRTUAL;
             last_virtual = column->origin;
-        } else if (column->kept && stored_before(old, column->origin) != stored) {
+        } else if (column->kept && mkb_stored_columns_before(old, column->origin) != stored) {
             changes |= MKB_MOVES_STORED;
         }
         stored += !is_virtual;
@@ -206,6 +220,10 @@ static uint32_t changes_of_columns(const struct mkb_draft *draft)
     for (uint32_t i = 0; i < old->schema->column_count; i++) {
         if (!mkb_draft_heir(draft, i))
             changes |= mkb_column_is_virtual(&old->rules[i]) ? MKB_DROPS_VIRTUAL : MKB_DROPS_STORED;
+        /* MariaDB replaces NULLs, which may have gone into a value that it keeps. */
+        else if (changes & MKB_FORBIDS_NULL && draft->ddl->has[MKB_ALTERS_AS_MARIADB] &&
+                 old->rules[i].generated && (old->rules[i].stored || mkb_table_key_with(old, i)))
+            changes |= MKB_NEEDS_COPY;
     }
     return changes;
 }

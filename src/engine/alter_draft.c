@@ -145,7 +145,8 @@ static bool set_default(struct mkb_draft *draft, const struct mkb_column_def *de
         return mkb_ddl_fail(ddl, column->offset, ER_WRONG_USAGE,
                             "a generated column can have no DEFAULT");
     column->rules.had_now = false;
-    return mkb_draft_set_default(draft, def, column);
+    /* Here an AUTO_INCREMENT column may get a default, which is never used. */
+    return column->rules.auto_increment || mkb_draft_set_default(draft, def, column);
 }
 
 /* The server first makes text of the old default, which for a TIMESTAMP needs the time zone. */
@@ -240,7 +241,9 @@ static bool drop_constraint(struct mkb_draft *draft, const struct mkb_alter_acti
         at = key - draft->indexes.items;
         mkb_list_remove(&draft->indexes, at);
     } else if (action->kind == MKB_ALTER_DROP_FOREIGN_KEY) {
-        return skip_or_fail(draft, action, ER_CANT_DROP_FIELD_OR_KEY, "foreign key");
+        /* MySQL leaves this to the engine, and MyISAM ignores it as it ignored the key. */
+        return (!draft->schema->transactional && !draft->ddl->has[MKB_ALTERS_AS_MARIADB]) ||
+               skip_or_fail(draft, action, ER_CANT_DROP_FIELD_OR_KEY, "foreign key");
     } else {
         return skip_or_fail(
             draft, action,

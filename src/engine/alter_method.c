@@ -100,13 +100,6 @@ static enum mkb_alter_method mariadb_method(const struct mkb_draft *draft, uint3
         virtual_columns_need_copy(draft, changes,
                                   rebuilds ? 0 : MKB_DROPS_STORED | MKB_MOVES_STORED))
         return MKB_ALTER_COPIES;
-    /* A NULL that is replaced may have gone into a stored value. */
-    for (size_t i = 0; changes & MKB_FORBIDS_NULL && i < draft->columns.count; i++) {
-        const struct mkb_column_rules *rules = &draft->columns.items[i].rules;
-
-        if (rules->generated && (rules->stored || has_virtual_key(draft->old)))
-            return MKB_ALTER_COPIES;
-    }
     if (rebuilds)
         return MKB_ALTER_REBUILDS;
     if (changes & NEW_KEYS)
@@ -116,7 +109,7 @@ static enum mkb_alter_method mariadb_method(const struct mkb_draft *draft, uint3
 
 static enum mkb_alter_method choose_method(const struct mkb_draft *draft, uint32_t changes)
 {
-    if (changes & (MKB_NEEDS_COPY | MKB_IS_COPY_AT_SIGHT) ||
+    if (changes & (MKB_NEEDS_COPY | MKB_RETYPES | MKB_IS_COPY_AT_SIGHT) ||
         (changes & MKB_DROPS_PRIMARY && !(changes & MKB_ADDS_PRIMARY)) ||
         (draft->old->schema->clustered && !draft->schema->clustered))
         return MKB_ALTER_COPIES;
@@ -126,17 +119,34 @@ static enum mkb_alter_method choose_method(const struct mkb_draft *draft, uint32
                                                   : mysql_method(draft, changes);
 }
 
-static bool check_demands(struct mkb_draft *draft, enum mkb_alter_method method)
+/* The error has another number where InnoDB gives a reason. */
+static bool copy_has_reason(const struct mkb_draft *draft, uint32_t changes)
 {
+    if (changes & MKB_IS_COPY_AT_SIGHT || !draft->schema->transactional)
+        return false;
+    return changes & (MKB_RETYPES | MKB_CHANGES_FOREIGN_KEYS) || !(changes & MKB_NEEDS_COPY);
+}
+
+static bool check_demands(struct mkb_draft *draft, const struct mkb_alter_plan *plan)
+{
+    enum mkb_alter_method method = plan->method;
     struct mkb_ddl *ddl = draft->ddl;
     bool instant = mkb_alter_says(draft, "ALGORITHM", "INSTANT");
     bool no_copy = mkb_alter_says(draft, "ALGORITHM", "NOCOPY");
 
+    /* MariaDB only holds these against what the engine answers. */
+    if (plan->changes & MKB_IS_COPY_AT_SIGHT && ddl->has[MKB_ALTERS_AS_MARIADB])
+        instant = no_copy = false;
     if (method == MKB_ALTER_COPIES &&
         (instant || no_copy || mkb_alter_says(draft, "ALGORITHM", "INPLACE") ||
          mkb_alter_says(draft, "LOCK", "NONE")))
-        return mkb_fail_sql(ddl->err, ER_ALTER_OPERATION_NOT_SUPPORTED_REASON,
-                            "this change needs ALGORITHM=COPY, and so at least LOCK=SHARED");
+        return mkb_fail_sql(
+            ddl->err,
+            copy_has_reason(draft, plan->changes) ||
+                    (plan->changes & MKB_IS_COPY_AT_SIGHT && mkb_alter_says(draft, "LOCK", "NONE"))
+                ? ER_ALTER_OPERATION_NOT_SUPPORTED_REASON
+                : ER_ALTER_OPERATION_NOT_SUPPORTED,
+            "this change needs ALGORITHM=COPY, and so at least LOCK=SHARED");
     if (method == MKB_ALTER_REBUILDS && (instant || no_copy))
         return mkb_fail_sql(ddl->err, ER_ALTER_OPERATION_NOT_SUPPORTED,
                             "this change rebuilds the table, and so needs ALGORITHM=INPLACE");
@@ -161,7 +171,7 @@ bool mkb_alter_make_plan(struct mkb_draft *draft, struct mkb_alter_plan *plan)
     }
     if (plan->method != MKB_ALTER_COPIES)
         draft->table.had_fulltext |= draft->old->had_fulltext;
-    return check_demands(draft, plan->method);
+    return check_demands(draft, plan);
 }
 
 void mkb_alter_note_default(struct mkb_ddl *ddl, const struct mkb_type *type,

@@ -49,7 +49,9 @@ static bool is_converted(const struct conversion *c, const struct mkb_draft_colu
         return mkb_alter_retypes(c->draft, column);
     /* A copy stores dates anew, so that sql_mode's rules on zeros apply to them. */
     return !mkb_type_keeps_bytes(type, old) ||
-           (mkb_type_has_date(type) && c->ddl->has[MKB_COPY_STORES_DATES_ANEW]);
+           (mkb_type_has_date(type) &&
+            (!c->ddl->has[MKB_ALTERS_AS_MARIADB] ||
+             c->ddl->settings->sql_mode & (MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE)));
 }
 
 /* Between two such strings the server cuts without a second look, and has another error. */
@@ -112,12 +114,16 @@ static bool replace_null(struct conversion *c, uint32_t index)
 {
     const struct mkb_draft_column *column = &c->draft->columns.items[index];
     bool copies = c->copies || c->ddl->has[MKB_ALTERS_AS_MARIADB];
+    bool has_no_zero =
+        column->column.type.kind == MKB_TYPE_GEOMETRY && !c->ddl->has[MKB_ALTERS_AS_MARIADB];
 
     if (column->column.type.kind == MKB_TYPE_TIMESTAMP && copies)
         return mkb_row_builder_set_now(&c->builder, index);
-    if (mkb_ddl_is_strict(c->ddl))
+
+    if (mkb_ddl_is_strict(c->ddl) || has_no_zero)
         return mkb_ddl_fail(c->ddl, column->offset,
-                            copies ? ER_WARN_DATA_TRUNCATED : ER_INVALID_USE_OF_NULL,
+                            copies && !has_no_zero ? ER_WARN_DATA_TRUNCATED
+                                                   : ER_INVALID_USE_OF_NULL,
                             "'%.*s' cannot become NOT NULL, since a row has NULL there",
                             MKB_SHOW(column->column.name));
     if (column->column.type.kind != MKB_TYPE_ENUM)

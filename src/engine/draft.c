@@ -23,6 +23,15 @@ struct mkb_draft_column *mkb_draft_heir(const struct mkb_draft *draft, uint32_t 
     return NULL;
 }
 
+uint32_t mkb_stored_columns_before(const struct mkb_table *table, uint32_t column)
+{
+    uint32_t count = 0;
+
+    while (column--)
+        count += !mkb_column_is_virtual(&table->rules[column]);
+    return count;
+}
+
 bool mkb_draft_start(struct mkb_draft *draft, struct mkb_ddl *ddl, const struct mkb_full_name *name)
 {
     *draft = (struct mkb_draft){.ddl = ddl, .home = mkb_ddl_home(ddl, name)};

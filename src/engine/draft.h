@@ -85,6 +85,9 @@ struct mkb_draft_index *mkb_draft_index(const struct mkb_draft *draft, struct mk
 
 /* Columns */
 
+/* How many of the columns before this one are not virtual. */
+uint32_t mkb_stored_columns_before(const struct mkb_table *table, uint32_t column);
+
 /*
  * The finished type that `def` declares, where strings take `inherited` unless it says otherwise.
  */
@@ -143,6 +146,7 @@ mkb_expr_find_column(const struct mkb_expr *expr,
                      bool (*matches)(const void *context, const struct mkb_column_name *column),
                      const void *context);
 bool mkb_expr_reads_any_column(const struct mkb_expr *expr);
+bool mkb_expr_has_string(const struct mkb_expr *expr);
 
 /* Partitions */
 

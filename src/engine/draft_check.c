@@ -61,6 +61,15 @@ static void note_json(struct mkb_draft *draft, const struct mkb_check_def *def)
         owner->column.type.holds_json = true;
 }
 
+bool mkb_expr_has_string(const struct mkb_expr *expr)
+{
+    bool found = expr && expr->kind == MKB_EXPR_STRING;
+
+    for (size_t i = 0; expr && !found && i < expr->args.count; i++)
+        found = mkb_expr_has_string(expr->args.items[i]);
+    return found;
+}
+
 bool mkb_draft_add_check(struct mkb_draft *draft, const struct mkb_check_def *def)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -239,15 +248,6 @@ static bool is_wide(const void *draft, const struct mkb_column_name *name)
     return mkb_type_is_text(type) && !type->collation->charset->keeps_ascii;
 }
 
-static bool has_string(const struct mkb_expr *expr)
-{
-    bool found = expr && expr->kind == MKB_EXPR_STRING;
-
-    for (size_t i = 0; expr && !found && i < expr->args.count; i++)
-        found = has_string(expr->args.items[i]);
-    return found;
-}
-
 static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column *column)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -265,7 +265,7 @@ static bool check_column(struct mkb_draft *draft, const struct mkb_draft_column 
         return false;
     if (!generated)
         return true;
-    if (!is_new && ddl->has[MKB_ALTER_GARBLES_WIDE_LITERALS] && has_string(generated) &&
+    if (!is_new && ddl->has[MKB_ALTER_GARBLES_WIDE_LITERALS] && mkb_expr_has_string(generated) &&
         mkb_expr_find_column(generated, is_wide, draft))
         return mkb_refuse(ddl->err,
                           "this server would garble the strings in the expression of '%.*s', "
@@ -393,7 +393,7 @@ static bool check_condition(struct mkb_draft *draft, const struct mkb_draft_chec
                         "a CHECK can depend on its row alone");
 }
 
-/* A CHECK goes when the only column that it reads is dropped. */
+/* A CHECK goes with the only column that it reads. MariaDB counts those behind a generated one. */
 static bool lost_its_column(const struct mkb_draft *draft, const struct mkb_draft_check *item)
 {
     const struct mkb_expr *condition = item->check.condition;
@@ -403,7 +403,8 @@ static bool lost_its_column(const struct mkb_draft *draft, const struct mkb_draf
     return !item->is_new && draft->old && gone &&
            !mkb_expr_find_column(condition, is_known, draft) &&
            mkb_schema_find_column(draft->old->schema, gone->name.text, &origin) &&
-           !mkb_draft_heir(draft, origin);
+           !mkb_draft_heir(draft, origin) &&
+           !(draft->old->rules[origin].generated && draft->ddl->has[MKB_ALTERS_AS_MARIADB]);
 }
 
 static bool check_key_expressions(struct mkb_draft *draft, const struct mkb_draft_index *key)

@@ -281,7 +281,12 @@ static bool imply_timestamp_defaults(struct mkb_draft *draft)
             !rules->generated && !rules->had_now) {
             bool promoted = first && !rules->now_on_update;
 
-            rules->default_kind = promoted ? MKB_DEFAULT_NOW : MKB_DEFAULT_FIELD;
+            /* One whose default was dropped goes on counting as having none. */
+            if (!column->kept || column->def ||
+                (promoted && ddl->has[MKB_DROP_DEFAULT_RESETS_COLUMN]))
+                rules->default_kind = promoted ? MKB_DEFAULT_NOW : MKB_DEFAULT_FIELD;
+            else
+                rules->had_now = promoted;
             rules->now_on_update |= promoted;
             if (!promoted && mkb_ddl_is_strict(ddl) &&
                 ddl->settings->sql_mode & MKB_MODE_NO_ZERO_DATE)

@@ -161,6 +161,29 @@ static bool check_name(struct mkb_draft *draft, struct mkb_foreign_key *key, uin
                         "the database has a foreign key '%.*s' already", MKB_SHOW(key->name));
 }
 
+/* InnoDB looks up a key's column by its place in the table, but among the stored columns only. */
+static bool check_mistaken_key(struct mkb_draft *draft, const struct mkb_foreign_key *key)
+{
+    const struct mkb_schema *schema = draft->schema;
+    uint32_t place = mkb_stored_columns_before(&draft->table, key->columns[0]);
+
+    for (uint32_t i = 0; key->column_count == 1 && i < key->child_key; i++) {
+        if (schema->keys[i].parts[0].column != place || schema->keys[i].parts[0].prefix ||
+            !mkb_column_is_virtual(&draft->table.rules[place]))
+            continue;
+        if (can_refer(&schema->columns[place].type, &schema->columns[key->columns[0]].type))
+            return mkb_refuse(draft->ddl->err,
+                              "this server would take the key on '%.*s' for that of the "
+                              "foreign key; declare virtual columns last",
+                              MKB_SHOW(schema->columns[place].name));
+        return mkb_fail_sql(draft->ddl->err, ER_CANNOT_ADD_FOREIGN,
+                            "this server takes the key on '%.*s' for that of the "
+                            "foreign key; declare virtual columns last",
+                            MKB_SHOW(schema->columns[place].name));
+    }
+    return true;
+}
+
 static bool check_new(struct mkb_draft *draft, struct mkb_foreign_key *key, uint64_t *last)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -172,7 +195,8 @@ static bool check_new(struct mkb_draft *draft, struct mkb_foreign_key *key, uint
          key->on_update == MKB_REFERENCE_SET_DEFAULT) &&
         mkb_ddl_code(ddl, ER_CANNOT_ADD_FOREIGN, 0, 0))
         return mkb_fail_sql(ddl->err, ER_CANNOT_ADD_FOREIGN, "InnoDB has no SET DEFAULT");
-    return check_name(draft, key, last) && check_parent(draft, key);
+    return check_name(draft, key, last) && check_parent(draft, key) &&
+           (!ddl->has[MKB_FOREIGN_KEY_MISTAKES_VIRTUAL_KEYS] || check_mistaken_key(draft, key));
 }
 
 static bool find_columns(struct mkb_draft *draft, const struct mkb_draft_foreign_key *item,
@@ -215,13 +239,14 @@ static bool check_retyped(struct mkb_draft *draft, const struct mkb_foreign_key 
     const struct mkb_type *type = &heir->column.type;
 
     if (can_refer(type, other) || can_refer(type, &draft->old->schema->columns[origin].type) ||
-        (!ddl->settings->foreign_key_checks &&
-         (!ddl->has[MKB_DATA_DICTIONARY] ||
-          (mkb_type_is_short_string(other) && mkb_type_is_short_string(type)))))
+        (!ddl->settings->foreign_key_checks && mkb_type_is_short_string(other) &&
+         mkb_type_is_short_string(type)))
         return true;
-    return mkb_ddl_fail(ddl, heir->offset, ER_FK_INCOMPATIBLE_COLUMNS,
-                        "'%.*s' no longer fits the foreign key '%.*s'", MKB_SHOW(heir->column.name),
-                        MKB_SHOW(key->name));
+    return mkb_ddl_fail(
+        ddl, heir->offset,
+        mkb_ddl_code(ddl, ER_ERROR_ON_RENAME, ER_FK_INCOMPATIBLE_COLUMNS, ER_ERROR_ON_RENAME),
+        "'%.*s' no longer fits the foreign key '%.*s'", MKB_SHOW(heir->column.name),
+        MKB_SHOW(key->name));
 }
 
 static bool check_kept(struct mkb_draft *draft, const struct mkb_foreign_key *old)
@@ -259,6 +284,9 @@ static bool check_referrer(struct mkb_draft *draft, const struct mkb_foreign_key
                             mkb_ddl_code(ddl, ER_ROW_IS_REFERENCED, ER_FK_CANNOT_CHANGE_ENGINE,
                                          ER_ROW_IS_REFERENCED_2),
                             "the foreign key '%.*s' needs InnoDB", MKB_SHOW(key->name));
+    if (draft->table.partitioning.method)
+        return mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, ER_ROW_IS_REFERENCED, ER_FOREIGN_KEY_ON_PARTITIONED, ER_ROW_IS_REFERENCED),
+                            "the foreign key '%.*s' cannot refer to a table with partitions", MKB_SHOW(key->name));
     for (uint32_t i = 0; i < key->column_count; i++) {
         const struct mkb_draft_column *heir = mkb_draft_heir(draft, key->parent_columns[i]);
         const struct mkb_type *other = &key->child->schema->columns[key->columns[i]].type;
@@ -274,7 +302,7 @@ static bool check_referrer(struct mkb_draft *draft, const struct mkb_foreign_key
             return false;
         columns[i] = heir - draft->columns.items;
     }
-    return mkb_schema_find_key(draft->schema, columns, key->column_count, false, &found) ||
+    return mkb_schema_find_key(draft->schema, columns, key->column_count, ddl->has[MKB_FOREIGN_KEY_NEEDS_UNIQUE_PARENT], &found) ||
            mkb_fail_sql(
                ddl->err,
                draft->schema->clustered

@@ -76,6 +76,34 @@ static void put_now(const struct printer *p, const char *lead, uint8_t digits)
         mkb_put_text(p->out, "()");
 }
 
+static const struct mkb_charset *system_charset(void)
+{
+    return mkb_collation_by_id(MKB_UTF8MB3_GENERAL_CI)->charset;
+}
+
+/* One that the server's own character set cannot hold. `text` is in utf8mb4, or is binary. */
+static bool put_odd_literal(const struct printer *p, const struct mkb_value *value,
+                            struct mkb_slice text)
+{
+    struct mkb_buf narrow = {0};
+    bool ok = true;
+
+    if (p->dialect->has[MKB_ODD_DEFAULTS_SHOW_IN_HEX]) {
+        mkb_put_text(p->out, "0x");
+        for (size_t i = 0; i < value->bytes.size; i++)
+            mkb_put_format(p->out, "%02X", value->bytes.data[i]);
+    } else if (!p->mariadb && mkb_collation_is_binary(value->collation)) {
+        mkb_put_sql_string(p->out, text, "''");
+    } else {
+        ok = mkb_charset_convert(&narrow, system_charset(), mkb_charset_utf8(), text, NULL,
+                                 p->show->values->err) &&
+             mkb_buf_check(&narrow, p->show->values->err);
+        mkb_put_sql_string(p->out, mkb_buf_slice(&narrow), "''");
+        mkb_buf_free(&narrow);
+    }
+    return ok;
+}
+
 static bool put_literal(const struct printer *p, const struct mkb_type *type,
                         struct mkb_slice field)
 {
@@ -90,10 +118,8 @@ static bool put_literal(const struct printer *p, const struct mkb_type *type,
     }
     if (!mkb_value_to_string(values, &value, mkb_collation_by_id(MKB_UTF8MB4_BIN), &text))
         return false;
-    if (mkb_charset_span(mkb_collation_by_id(MKB_UTF8MB3_GENERAL_CI)->charset, text.bytes,
-                         SIZE_MAX) < text.bytes.size)
-        return mkb_refuse(p->err, "how the server words a default that is not utf8mb3 text is not "
-                                  "known; create the table in a statement of its own");
+    if (mkb_charset_span(system_charset(), text.bytes, SIZE_MAX) < text.bytes.size)
+        return put_odd_literal(p, &value, text.bytes);
     if (p->mariadb && mkb_type_is_number(type))
         mkb_put_slice(p->out, text.bytes);
     else

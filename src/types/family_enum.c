@@ -88,9 +88,13 @@ static bool find_member(const struct mkb_type *type, struct mkb_slice name, uint
 
     unpadded.pads = false;
     for (*number = 1; *number <= type->member_count; ++*number) {
+        struct mkb_slice member = type->members[*number - 1];
         int order;
 
-        if (!mkb_collation_compare(&unpadded, type->members[*number - 1], name, &order, err))
+        /* CONVERT TO CHARACTER SET can leave a member that is no longer text. */
+        if (mkb_charset_span(unpadded.charset, member, SIZE_MAX) < member.size)
+            continue;
+        if (!mkb_collation_compare(&unpadded, member, name, &order, err))
             return false;
         if (!order)
             return true;
