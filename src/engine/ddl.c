@@ -199,17 +199,23 @@ bool mkb_ddl_query(struct mkb_ddl *ddl, struct mkb_log_query *query)
     return true;
 }
 
+bool mkb_ddl_land(struct mkb_ddl *ddl, const struct mkb_log_query *query)
+{
+    struct mkb_log_ddl group = {.query = query,
+                                .now = ddl->session->running.now,
+                                .not_ddl = ddl->event.not_ddl,
+                                .never_deflated = ddl->event.never_deflated,
+                                .blocks_workers = mkb_statement_blocks_workers(ddl->statement),
+                                .waited = ddl->session->transaction->waited};
+
+    return mkb_log_ddl(ddl->session->log, &group, ddl->err);
+}
+
 bool mkb_ddl_log(struct mkb_ddl *ddl)
 {
     struct mkb_log_query query;
-    struct mkb_log_ddl group = {&query,
-                                ddl->session->running.now,
-                                ddl->event.not_ddl,
-                                ddl->event.never_deflated,
-                                mkb_statement_blocks_workers(ddl->statement),
-                                ddl->session->transaction->waited};
     bool ok = !mkb_session_logs(ddl->session) ||
-              (mkb_ddl_query(ddl, &query) && mkb_log_ddl(ddl->session->log, &group, ddl->err));
+              (mkb_ddl_query(ddl, &query) && mkb_ddl_land(ddl, &query));
 
     ddl->text.size = 0;
     return ok;

@@ -100,7 +100,9 @@ void mkb_ddl_put_full_name(struct mkb_ddl *ddl, const struct mkb_full_name *name
 
 /* The event, with `text` for its text unless that is empty. */
 bool mkb_ddl_query(struct mkb_ddl *ddl, struct mkb_log_query *query);
-/* Logs that, and empties `text`. */
+/* Logs such an event as a group of its own. */
+bool mkb_ddl_land(struct mkb_ddl *ddl, const struct mkb_log_query *query);
+/* Does both if the session logs, and empties `text`. */
 bool mkb_ddl_log(struct mkb_ddl *ddl);
 
 /* The account that a name stands for: CURRENT_USER is root@localhost, and no host is any. */

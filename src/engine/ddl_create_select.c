@@ -169,29 +169,35 @@ static bool fill_and_log_text(struct mkb_ddl *ddl, const struct mkb_table *table
     return mkb_ddl_log(ddl);
 }
 
+/* The CREATE is worded before the rows are read, and lands just before them if they all go in. */
+static bool fill_and_log_apart(struct mkb_ddl *ddl, const struct mkb_insert *insert)
+{
+    struct mkb_log_query create;
+
+    return mkb_ddl_query(ddl, &create) &&
+           mkb_arena_copy(ddl->scratch, create.status, &create.status, ddl->err) &&
+           mkb_insert_run(ddl->session, insert, ddl->err) && mkb_ddl_land(ddl, &create);
+}
+
 static bool fill_and_log_rows(struct mkb_ddl *ddl, struct mkb_table *table,
                               const struct mkb_insert *insert)
 {
+    struct mkb_session *session = ddl->session;
     bool atomic = ddl->has[MKB_CREATE_SELECT_IS_ATOMIC] && table->schema->transactional;
-    bool logs = mkb_session_logs(ddl->session) && !table->temporary;
-    bool apart = !atomic && !ddl->has[MKB_CREATE_SELECT_IS_ONE_GROUP];
     struct mkb_show_create show = mkb_ddl_show_create(ddl);
 
     table->creation_was_logged = false;
+    if (!mkb_session_logs(session) || table->temporary)
+        return mkb_insert_run(session, insert, ddl->err);
     show.starts_transaction = atomic;
-    if (logs && !(mkb_show_create_table(&ddl->text, table, &show, ddl->err) &&
-                  (apart ? mkb_ddl_log(ddl) : log_in_transaction(ddl))))
+    if (!mkb_show_create_table(&ddl->text, table, &show, ddl->err))
         return false;
-    ddl->session->running.engine_wrote = atomic && logs;
-    ddl->session->running.logged = logs && !apart;
-    if (mkb_insert_run(ddl->session, insert, ddl->err))
-        return !logs || apart || atomic || mkb_store_count(table->rows) || commit_without_rows(ddl);
-    if (logs && apart && ddl->err->status == MKB_SQL_ERROR) {
-        ddl->err->status = MKB_UNSUPPORTED;
-        mkb_error_append(ddl->err, "; a CREATE TABLE ... SELECT that fails is not supported for "
-                                   "this server");
-    }
-    return false;
+    if (!atomic && !ddl->has[MKB_CREATE_SELECT_IS_ONE_GROUP])
+        return fill_and_log_apart(ddl, insert);
+    session->running.engine_wrote = atomic;
+    session->running.logged = true;
+    return log_in_transaction(ddl) && mkb_insert_run(session, insert, ddl->err) &&
+           (atomic || mkb_store_count(table->rows) || commit_without_rows(ddl));
 }
 
 bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,

@@ -82,11 +82,19 @@ bool mkb_dml_run(struct mkb_session *session, const struct mkb_statement *statem
                  struct mkb_error *err)
 {
     struct mkb_dml dml = {session, err};
-    bool done;
+    struct mkb_transaction *transaction = session->transaction;
+    uint64_t xid = transaction->xid;
+    bool engine_joined = transaction->engine_joined, done;
 
     if (!open_tables(session, statement, err))
         return false;
     done = run(&dml, statement);
+    /* InnoDB hears of a statement only when its tables are locked. */
+    if (statement->kind != MKB_STATEMENT_SELECT && !session->running.locked &&
+        session->dialect->has[MKB_TABLES_ARE_LOCKED_AFTER_PREPARE]) {
+        transaction->xid = xid;
+        transaction->engine_joined = engine_joined;
+    }
     return (done || err->status == MKB_SQL_ERROR) && wait_as_expected(session, err) && done;
 }
 

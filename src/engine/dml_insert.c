@@ -434,7 +434,7 @@ static bool insert_selected(struct mkb_insertion *work)
 bool mkb_dml_insert(const struct mkb_dml *dml, const struct mkb_insert *insert)
 {
     struct mkb_insertion work = {.insert = insert};
-    bool done = mkb_insertion_open(&work, dml);
+    bool done = mkb_insertion_open(&work, dml) && mkb_writer_lock(&work.writer);
 
     done = done && (insert->select ? insert_selected(&work) : resolve_later_rows(&work));
     for (size_t i = 0; done && i < insert->rows.count; i++)

@@ -13,8 +13,8 @@ static bool is_visible(const struct mkb_table *table, const struct mkb_key *key)
 static bool extend(struct mkb_planner *planner, struct mkb_planned_key *planned)
 {
     const struct mkb_key *key = planned->key, *clustered = planner->schema->keys;
-    struct mkb_key_part *parts = mkb_arena_new(planner->arena, struct mkb_key_part,
-                                               key->part_count + clustered->part_count, planner->err);
+    struct mkb_key_part *parts = mkb_arena_new(
+        planner->arena, struct mkb_key_part, key->part_count + clustered->part_count, planner->err);
 
     if (!parts)
         return false;
@@ -56,13 +56,14 @@ static bool plan(struct mkb_planner *planner)
 
     if (!mkb_planner_simplify(planner))
         return false;
-    if ((*impossible = planner->condition->kind == MKB_CONDITION_FALSE))
-        return true;
+    *impossible = planner->condition->kind == MKB_CONDITION_FALSE;
     planner->values.used_zone = false;
-    if (!mkb_planner_prune(planner, impossible))
+    if (!*impossible && !mkb_planner_prune(planner, impossible))
         return false;
-    if (*impossible)
+    if (*impossible) {
+        finder->plan.no_partition = finder->table->partitioning.method != MKB_PARTITION_NONE;
         return true;
+    }
     if (!list_keys(planner) ||
         !mkb_planner_analyze(planner, planner->keys, planner->key_count, &sets))
         return false;

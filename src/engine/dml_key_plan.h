@@ -9,16 +9,17 @@ struct mkb_finder;
 struct mkb_key_plan {
     struct mkb_range *ranges; /* as they are read; a zeroed one is a scan of the table */
     size_t count;
-    bool points;       /* each is one value of a unique key */
-    bool merges;       /* they are of several keys; rows are then taken in the table's order */
+    bool points;         /* each is one value of a unique key */
+    bool merges;         /* they are of several keys; rows are then taken in the table's order */
     bool clustered_last; /* such a merge takes the rows in the clustered key's ranges afterwards */
-    bool by_partition; /* each is read one partition after another, not in its key's order */
-    bool sorts;        /* all of them are read before the first row is used */
-    bool covers;       /* a SELECT reads a secondary key alone */
-    bool by_ref;     /* a SELECT looks one value up, and reads on for as long as it stays the same */
-    bool sure;       /* no estimate of a server's could lead it to another plan */
-    bool impossible; /* no row can match, so a server does not even start */
-    bool no_key_can; /* it is a scan because no key is of any use */
+    bool by_partition;   /* each is read one partition after another, not in its key's order */
+    bool sorts;          /* all of them are read before the first row is used */
+    bool covers;         /* a SELECT reads a secondary key alone */
+    bool by_ref; /* a SELECT looks one value up, and reads on for as long as it stays the same */
+    bool sure;   /* no estimate of a server's could lead it to another plan */
+    bool impossible;   /* no row can match, so a server does not even start */
+    bool no_partition; /* it knows that of a partitioned table before it locks it */
+    bool no_key_can;   /* it is a scan because no key is of any use */
 };
 
 static inline bool mkb_bound_is(const struct mkb_bound *bound, enum mkb_operator op)

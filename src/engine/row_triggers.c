@@ -28,24 +28,36 @@ void mkb_dml_lend_rows(const struct mkb_dml *dml, struct mkb_eval *eval)
     }
 }
 
+static bool check_unused(const struct mkb_dml *dml, const struct mkb_table *table)
+{
+    for (const struct mkb_writer *caller = dml->caller; caller; caller = caller->dml.caller) {
+        if (caller->table == table || caller->source == table)
+            return mkb_fail_sql(dml->err, ER_CANT_UPDATE_USED_TABLE_IN_SF_OR_TRG,
+                                "Can't update table '%.*s' in a trigger because it is already used "
+                                "by the statement which invoked this trigger",
+                                MKB_SHOW(table->schema->name));
+    }
+    return true;
+}
+
 struct mkb_table *mkb_dml_table(const struct mkb_dml *dml, const struct mkb_table_ref *ref,
                                 bool changes)
 {
+    const struct mkb_session *session = dml->session;
     struct mkb_object_name name =
         dml->caller ? mkb_name_in_trigger(dml->caller->table, &ref->table) : ref->table;
     struct mkb_table *table = mkb_session_table(dml->session, &name, dml->err);
+    bool locks_now = changes && !session->dialect->has[MKB_TABLES_ARE_LOCKED_AFTER_PREPARE];
 
-    for (const struct mkb_writer *caller = dml->caller; table && changes && caller;
-         caller = caller->dml.caller) {
-        if (caller->table == table || caller->source == table) {
-            mkb_fail_sql(dml->err, ER_CANT_UPDATE_USED_TABLE_IN_SF_OR_TRG,
-                         "Can't update table '%.*s' in a trigger because it is already used "
-                         "by the statement which invoked this trigger",
-                         MKB_SHOW(table->schema->name));
-            return NULL;
-        }
-    }
-    return table;
+    if (!table && session->locked_tables.count && dml->err->sql_code == ER_NO_SUCH_TABLE)
+        dml->err->sql_code = ER_TABLE_NOT_LOCKED;
+    return table && (!locks_now || check_unused(dml, table)) ? table : NULL;
+}
+
+bool mkb_writer_lock(const struct mkb_writer *writer)
+{
+    writer->dml.session->running.locked = true;
+    return check_unused(&writer->dml, writer->table);
 }
 
 void mkb_triggers_mark_assigned(const struct mkb_table *table, enum mkb_trigger_event event,

@@ -125,8 +125,10 @@ bool mkb_writer_fail_duplicate(struct mkb_writer *writer, const struct mkb_key *
         enum mkb_text_form form;
 
         /* The server words its message even under IGNORE, and in the session's zone. */
-        writer->row.values.used_zone |= type->kind == MKB_TYPE_TIMESTAMP &&
-                                        mkb_timestamp_load(writer->row.fields[column].data, type);
+        writer->row.values.used_zone |=
+            type->kind == MKB_TYPE_TIMESTAMP &&
+            (mkb_timestamp_load(writer->row.fields[column].data, type) ||
+             writer->dml.session->dialect->has[MKB_DATETIME_STORE_USES_ZONE]);
         mkb_put_text(&entry, i ? "-" : "");
         printed = mkb_field_print(&entry, type, writer->row.fields[column], &form, err);
     }

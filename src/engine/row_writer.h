@@ -169,6 +169,9 @@ void mkb_dml_lend_rows(const struct mkb_dml *dml, struct mkb_eval *eval);
 struct mkb_table *mkb_dml_table(const struct mkb_dml *dml, const struct mkb_table_ref *ref,
                                 bool changes);
 
+/* Once a statement's names are resolved: where MySQL locks its tables, and finds them in use. */
+bool mkb_writer_lock(const struct mkb_writer *writer);
+
 /* Makes a bitmap of the partitions in a PARTITION clause, or with none leaves `*named` alone. */
 bool mkb_name_partitions(const struct mkb_dml *dml, const struct mkb_table *table,
                          const mkb_names *names, uint8_t **named);

@@ -58,7 +58,7 @@ bool mkb_log_wants_keys(const struct mkb_log_session *session)
 
     return (log->settings.binlog_transaction_dependency_tracking != MKB_COMMIT_ORDER ||
             log->options.follower.wants_keys) &&
-           session->settings->binlog_format == MKB_FORMAT_ROW && !session->dependency.is_barrier;
+           mkb_keys_apply(session) && !session->dependency.is_barrier;
 }
 
 static bool collects(const struct mkb_log_session *session, const struct mkb_log_table *table,

@@ -1,5 +1,6 @@
 /* Putting rows into rows events, and splitting those as a server does. */
 #include "log/images.h"
+#include "log/keys.h"
 #include "log/pending.h"
 
 enum {
@@ -43,7 +44,7 @@ static inline struct target target_of(struct mkb_log_session *session,
             MKB_ROWS_EXTRA_PARTITION | (uint64_t)detail->partition << 8 | source << 24;
     }
     if (!definition->schema->clustered)
-        session->dependency.lacks_keys |= settings->binlog_format == MKB_FORMAT_ROW;
+        session->dependency.lacks_keys |= mkb_keys_apply(session);
     else if (definition->is_parent)
         session->dependency.is_barrier = true;
     return target;
