@@ -61,7 +61,7 @@ class Tester:
             play(self.server, trial, setup, steps, self.scratch / "case")
         except pymysql.MySQLError:
             self.server.stop(crash=True)
-            self.server.start()
+            self.server.start_empty()  # recovery may trip over the same data
             return "unsteady", "the server crashed"
         except Stuck as stuck:
             return "unsteady", f"no COMMIT released {stuck}"

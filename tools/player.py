@@ -1,6 +1,7 @@
 """Run statements on the sessions of a real server, one after another, and tell when one blocks."""
 
 import re
+import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
@@ -50,7 +51,21 @@ class Player:
         self.blocked[session] = self._pool.submit(execute, self.sessions[session], step, clock)
         self._settle()
         step.waits = session in self.blocked
+        if self.server.mariadb and re.search(r"\bFLUSH\b.*\bLOGS\b", sql, re.IGNORECASE):
+            self._await_checkpoint()
         return step
+
+    def _await_checkpoint(self) -> None:
+        """Until MariaDB has checkpointed a new file, which takes up to a second, a further one would name the old."""
+        deadline = time.monotonic() + 2
+        with self._watcher.cursor() as cursor:
+            cursor.execute("SHOW MASTER STATUS")
+            name = cursor.fetchall()[0][0]
+            while time.monotonic() < deadline:
+                cursor.execute("SHOW BINLOG EVENTS IN %s", name.decode())
+                if any(row[2] == b"Binlog_checkpoint" and row[5] == name for row in cursor):
+                    return
+                time.sleep(0.02)
 
     def _settle(self) -> None:
         """Two looks in a row must agree, because a waiter takes a moment to wake."""

@@ -24,7 +24,7 @@ def faulty(tmp_path):
 @pytest.mark.parametrize("version", ["8.4.2", "10.11.19-MariaDB"])
 def test_random_scenarios_match(version, tmp_path):
     report = tool("differential.py", "--version", version, "--count", "10", "--keep", tmp_path).stdout
-    assert int(report.splitlines()[-1].split()[1]) >= 7
+    assert int(report.splitlines()[-1].split()[1]) >= 9
 
 
 def test_a_difference_is_shrunk(faulty, tmp_path):
