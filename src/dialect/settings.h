@@ -95,6 +95,7 @@ struct mkb_settings {
     bool foreign_key_checks;
     bool unique_checks;
     bool check_constraint_checks;
+    bool innodb_strict_mode;
     bool sql_auto_is_null;
     bool sql_notes;
     bool sql_quote_show_create;

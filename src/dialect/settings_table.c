@@ -69,6 +69,7 @@ const struct mkb_setting mkb_setting_table[] = {
     {OWN(foreign_key_checks), ANYWHERE, ALL, SWITCH},
     {OWN(unique_checks), ANYWHERE, ALL, SWITCH},
     {OWN(check_constraint_checks), ANYWHERE, MARIADB, SWITCH},
+    {OWN(innodb_strict_mode), ANYWHERE, ALL, SWITCH},
     {OWN(sql_auto_is_null), ANYWHERE, ALL, SWITCH},
     {OWN(sql_notes), ANYWHERE, ALL, SWITCH},
     {OWN(note_verbosity), ANYWHERE, MARIADB_SINCE(10, 6, 16), MKB_AS_TEXT},
@@ -130,6 +131,7 @@ static const struct mkb_settings common_defaults = {
     .foreign_key_checks = true,
     .unique_checks = true,
     .check_constraint_checks = true,
+    .innodb_strict_mode = true,
     .sql_notes = true,
     .sql_quote_show_create = true,
     .sql_mode = MKB_MODE_ONLY_FULL_GROUP_BY | MKB_MODE_STRICT_TRANS_TABLES |

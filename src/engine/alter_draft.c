@@ -145,8 +145,7 @@ static bool set_default(struct mkb_draft *draft, const struct mkb_column_def *de
         return mkb_ddl_fail(ddl, column->offset, ER_WRONG_USAGE,
                             "a generated column can have no DEFAULT");
     column->rules.had_now = false;
-    /* Here an AUTO_INCREMENT column may get a default, which is never used. */
-    return column->rules.auto_increment || mkb_draft_set_default(draft, def, column);
+    return mkb_draft_set_default(draft, def, column);
 }
 
 /* The server first makes text of the old default, which for a TIMESTAMP needs the time zone. */
@@ -180,6 +179,12 @@ static bool adjust_column(struct mkb_draft *draft, const struct mkb_alter_action
         column->column.invisible = !action->on;
         return true;
     }
+    if (column->rules.auto_increment &&
+        (action->kind == MKB_ALTER_SET_DEFAULT || !draft->ddl->has[MKB_DROP_DEFAULT_RESETS_COLUMN]))
+        return mkb_ddl_refuse(draft->ddl, column->offset,
+                              "after this a server no longer numbers rows that leave out '%.*s', "
+                              "which is not supported; use MODIFY",
+                              MKB_SHOW(column->column.name));
     return give_up_default(draft->ddl, column) &&
            (action->kind == MKB_ALTER_SET_DEFAULT ? set_default(draft, &action->column, column)
                                                   : drop_default(draft, column));
@@ -383,18 +388,19 @@ static bool follow_all_names(struct mkb_draft *draft)
     return ok && follow_names(draft, &draft->table.partitioning.expression);
 }
 
+/* This comes first, since it is also the character set of the columns that the statement declares.
+ */
+static bool choose_collation(struct mkb_draft *draft, const struct mkb_alter_action *action)
+{
+    if (action->kind == MKB_ALTER_CONVERT)
+        draft->table.collation =
+            mkb_ddl_collation(draft->ddl, &action->name, &action->new_name, draft->home->collation);
+    return draft->table.collation;
+}
+
 static bool convert_columns(struct mkb_draft *draft, const struct mkb_alter_action *action)
 {
-    const struct mkb_collation *collation;
-
-    if (action->kind != MKB_ALTER_CONVERT)
-        return true;
-    collation =
-        mkb_ddl_collation(draft->ddl, &action->name, &action->new_name, draft->home->collation);
-    if (!collation)
-        return false;
-    draft->table.collation = collation;
-    for (size_t i = 0; i < draft->columns.count; i++) {
+    for (size_t i = 0; action->kind == MKB_ALTER_CONVERT && i < draft->columns.count; i++) {
         if (!mkb_draft_convert_column(draft, &draft->columns.items[i]))
             return false;
     }
@@ -428,10 +434,11 @@ bool mkb_alter_apply(struct mkb_draft *draft)
 {
     const struct mkb_table *old = draft->old;
 
-    return for_each_action(draft, drop_column) && for_each_action(draft, change_column) &&
-           for_each_action(draft, place_column) && for_each_action(draft, adjust_column) &&
-           for_each_action(draft, convert_columns) && mkb_draft_copy_keys(draft, old) &&
-           mkb_draft_copy_foreign_keys(draft, old) && mkb_draft_copy_checks(draft, old) &&
+    return for_each_action(draft, choose_collation) && for_each_action(draft, drop_column) &&
+           for_each_action(draft, change_column) && for_each_action(draft, place_column) &&
+           for_each_action(draft, adjust_column) && for_each_action(draft, convert_columns) &&
+           mkb_draft_copy_keys(draft, old) && mkb_draft_copy_foreign_keys(draft, old) &&
+           mkb_draft_copy_checks(draft, old) &&
            (!draft->ddl->has[MKB_EXPRESSIONS_FOLLOW_RENAMES] || follow_all_names(draft)) &&
            for_each_action(draft, change_constraint) && for_each_action(draft, add_constraint) &&
            guard_json_columns(draft);

@@ -45,8 +45,7 @@ static bool is_converted(const struct conversion *c, const struct mkb_draft_colu
 
     if (!c->copies)
         return mkb_type_is_short_string(type) && type->prefix_size != old->prefix_size;
-    if (type->member_count)
-        return mkb_alter_retypes(c->draft, column);
+
     /* A copy stores dates anew, so that sql_mode's rules on zeros apply to them. */
     return !mkb_type_keeps_bytes(type, old) ||
            (mkb_type_has_date(type) &&
@@ -126,6 +125,8 @@ static bool replace_null(struct conversion *c, uint32_t index)
                                                    : ER_INVALID_USE_OF_NULL,
                             "'%.*s' cannot become NOT NULL, since a row has NULL there",
                             MKB_SHOW(column->column.name));
+    if (!c->copies)
+        return mkb_row_builder_set_default(&c->builder, index);
     if (column->column.type.kind != MKB_TYPE_ENUM)
         return mkb_row_builder_set_implicit(&c->builder, index);
     c->builder.fields[index] = mkb_slice_of("\0", column->column.type.fixed_size);

@@ -213,6 +213,26 @@ struct mkb_table *mkb_catalog_next_table(const struct mkb_catalog *catalog,
     return NULL;
 }
 
+const struct mkb_index *mkb_table_key_with(const struct mkb_table *table, uint32_t column)
+{
+    for (uint32_t i = 0; i < table->index_count; i++) {
+        for (uint32_t j = 0; j < table->indexes[i].key.part_count; j++) {
+            if (table->indexes[i].key.parts[j].column == column)
+                return &table->indexes[i];
+        }
+    }
+    return NULL;
+}
+
+uint32_t mkb_stored_columns_before(const struct mkb_table *table, uint32_t column)
+{
+    uint32_t count = 0;
+
+    while (column--)
+        count += !mkb_column_is_virtual(&table->rules[column]);
+    return count;
+}
+
 bool mkb_schema_find_column(const struct mkb_schema *schema, struct mkb_slice name,
                             uint32_t *column)
 {

@@ -223,6 +223,11 @@ void mkb_catalog_close_tables(struct mkb_catalog *catalog);
 /* Whether two names of columns, keys or the like are the same to a server. */
 bool mkb_same_name(struct mkb_slice a, struct mkb_slice b);
 
+/* The first of the table's keys that has the column, or NULL. */
+const struct mkb_index *mkb_table_key_with(const struct mkb_table *table, uint32_t column);
+/* How many of the columns before this one are not virtual. */
+uint32_t mkb_stored_columns_before(const struct mkb_table *table, uint32_t column);
+
 /* The second fails with 1054, and suggests the nearest name. */
 bool mkb_schema_find_column(const struct mkb_schema *schema, struct mkb_slice name,
                             uint32_t *column);

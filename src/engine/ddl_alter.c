@@ -57,6 +57,8 @@ static bool survey(struct alteration *a)
                                     "a change of partitions must stand alone");
             a->on_partitions = action;
         }
+        if (action->kind == MKB_ALTER_ADD_CHECK && !a->ddl->has[MKB_ENFORCES_CHECKS])
+            continue;
         if (action->kind != MKB_ALTER_RENAME_TABLE) {
             *(action->kind == MKB_ALTER_ENABLE_KEYS ? &a->toggles_keys : &a->redefines) = true;
             continue;

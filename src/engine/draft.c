@@ -23,15 +23,6 @@ struct mkb_draft_column *mkb_draft_heir(const struct mkb_draft *draft, uint32_t 
     return NULL;
 }
 
-uint32_t mkb_stored_columns_before(const struct mkb_table *table, uint32_t column)
-{
-    uint32_t count = 0;
-
-    while (column--)
-        count += !mkb_column_is_virtual(&table->rules[column]);
-    return count;
-}
-
 bool mkb_draft_start(struct mkb_draft *draft, struct mkb_ddl *ddl, const struct mkb_full_name *name)
 {
     *draft = (struct mkb_draft){.ddl = ddl, .home = mkb_ddl_home(ddl, name)};
@@ -181,6 +172,14 @@ static bool settle_columns(struct mkb_draft *draft)
     return true;
 }
 
+bool mkb_draft_is_compact(const struct mkb_draft *draft)
+{
+    const struct mkb_name *format = mkb_ddl_option(&draft->table.options, "ROW_FORMAT");
+
+    return format &&
+           (mkb_slice_is(format->text, "COMPACT") || mkb_slice_is(format->text, "REDUNDANT"));
+}
+
 static bool check_row_format(struct mkb_draft *draft)
 {
     const struct mkb_name *format = mkb_ddl_option(&draft->table.options, "ROW_FORMAT");
@@ -222,6 +221,6 @@ bool mkb_draft_finish_in_engine(struct mkb_draft *draft)
     if (!table->kept_counters)
         return false;
     mkb_auto_increment_set(table, table->next_auto_increment);
-    return check_row_format(draft) &&
+    return check_row_format(draft) && mkb_draft_check_record_size(draft) &&
            (draft->ddl->has[MKB_DATA_DICTIONARY] || mkb_draft_finish_foreign_keys(draft));
 }

@@ -74,6 +74,9 @@ bool mkb_draft_copy_foreign_keys(struct mkb_draft *draft, const struct mkb_table
 bool mkb_ddl_is_among(struct mkb_slice word, const char *const *words);
 
 bool mkb_draft_apply_options(struct mkb_draft *draft, const mkb_ddl_options *options);
+/* Whether ROW_FORMAT is one of the two that keep the start of a long value in its record. */
+bool mkb_draft_is_compact(const struct mkb_draft *draft);
+
 /* The server's own checks, in its order; then those that it leaves to InnoDB. */
 bool mkb_draft_finish(struct mkb_draft *draft);
 bool mkb_draft_finish_in_engine(struct mkb_draft *draft);
@@ -84,9 +87,6 @@ struct mkb_draft_column *mkb_draft_heir(const struct mkb_draft *draft, uint32_t 
 struct mkb_draft_index *mkb_draft_index(const struct mkb_draft *draft, struct mkb_slice name);
 
 /* Columns */
-
-/* How many of the columns before this one are not virtual. */
-uint32_t mkb_stored_columns_before(const struct mkb_table *table, uint32_t column);
 
 /*
  * The finished type that `def` declares, where strings take `inherited` unless it says otherwise.
@@ -118,11 +118,10 @@ bool mkb_draft_guard_json(struct mkb_draft *draft, const struct mkb_column_def *
 bool mkb_draft_finish_columns(struct mkb_draft *draft);
 /* After the keys, which make some columns NOT NULL. */
 bool mkb_draft_finish_defaults(struct mkb_draft *draft);
+bool mkb_draft_check_row_size(struct mkb_draft *draft);
+bool mkb_draft_check_record_size(struct mkb_draft *draft);
 
 /* Keys and constraints */
-
-/* The first of the table's keys that has the column, or NULL. */
-const struct mkb_index *mkb_table_key_with(const struct mkb_table *table, uint32_t column);
 
 bool mkb_draft_add_key(struct mkb_draft *draft, const struct mkb_key_def *def);
 bool mkb_draft_add_foreign_key(struct mkb_draft *draft, const struct mkb_key_def *def);

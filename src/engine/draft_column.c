@@ -1,13 +1,12 @@
-/* Columns of a draft: their defaults and attributes, and the limits on a row. */
+/* Columns of a draft: their defaults and attributes, and the limit on their number. */
 #include "base/sql_error.h"
 #include "engine/draft.h"
 #include "engine/expr_operand.h"
 
 enum {
-    MOST_ROW_BYTES = 65535,
+
     MOST_INNODB_COLUMNS = 1017,
     MOST_COLUMNS = 4096,
-    BLOB_POINTER_BYTES = 8,
 };
 
 /* Defaults */
@@ -297,30 +296,6 @@ static bool imply_timestamp_defaults(struct mkb_draft *draft)
     return true;
 }
 
-static bool check_row_size(struct mkb_draft *draft)
-{
-    uint64_t bytes = 0, null_bits = 0;
-
-    for (size_t i = 0; i < draft->columns.count; i++) {
-        const struct mkb_column *column = &draft->columns.items[i].column;
-        const struct mkb_type *type = &column->type;
-
-        null_bits += column->nullable;
-        if (mkb_type_is_stored_apart(type))
-            bytes += type->prefix_size + BLOB_POINTER_BYTES;
-        else if (type->prefix_size)
-            bytes += type->max_bytes + (type->kind == MKB_TYPE_VARCHAR ? type->prefix_size : 0);
-        else
-            bytes += type->fixed_size;
-    }
-    if (bytes + (null_bits + 7) / 8 > MOST_ROW_BYTES)
-        return mkb_fail_sql(draft->ddl->err, ER_TOO_BIG_ROWSIZE,
-                            "a row could take %" PRIu64 " bytes, and the limit is 65535; change "
-                            "some columns to TEXT or BLOB",
-                            bytes + (null_bits + 7) / 8);
-    return true;
-}
-
 static bool check_count(struct mkb_draft *draft)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -402,7 +377,7 @@ bool mkb_draft_finish_defaults(struct mkb_draft *draft)
                                 "the invisible column '%.*s' needs a default",
                                 MKB_SHOW(column->column.name));
     }
-    if (!check_row_size(draft))
+    if (!mkb_draft_check_row_size(draft))
         return false;
     for (size_t i = 0; i < draft->columns.count; i++) {
         if (draft->columns.items[i].bad_default)

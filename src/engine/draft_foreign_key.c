@@ -285,8 +285,11 @@ static bool check_referrer(struct mkb_draft *draft, const struct mkb_foreign_key
                                          ER_ROW_IS_REFERENCED_2),
                             "the foreign key '%.*s' needs InnoDB", MKB_SHOW(key->name));
     if (draft->table.partitioning.method)
-        return mkb_fail_sql(ddl->err, mkb_ddl_code(ddl, ER_ROW_IS_REFERENCED, ER_FOREIGN_KEY_ON_PARTITIONED, ER_ROW_IS_REFERENCED),
-                            "the foreign key '%.*s' cannot refer to a table with partitions", MKB_SHOW(key->name));
+        return mkb_fail_sql(ddl->err,
+                            mkb_ddl_code(ddl, ER_ROW_IS_REFERENCED, ER_FOREIGN_KEY_ON_PARTITIONED,
+                                         ER_ROW_IS_REFERENCED),
+                            "the foreign key '%.*s' cannot refer to a table with partitions",
+                            MKB_SHOW(key->name));
     for (uint32_t i = 0; i < key->column_count; i++) {
         const struct mkb_draft_column *heir = mkb_draft_heir(draft, key->parent_columns[i]);
         const struct mkb_type *other = &key->child->schema->columns[key->columns[i]].type;
@@ -302,7 +305,8 @@ static bool check_referrer(struct mkb_draft *draft, const struct mkb_foreign_key
             return false;
         columns[i] = heir - draft->columns.items;
     }
-    return mkb_schema_find_key(draft->schema, columns, key->column_count, ddl->has[MKB_FOREIGN_KEY_NEEDS_UNIQUE_PARENT], &found) ||
+    return mkb_schema_find_key(draft->schema, columns, key->column_count,
+                               ddl->has[MKB_FOREIGN_KEY_NEEDS_UNIQUE_PARENT], &found) ||
            mkb_fail_sql(
                ddl->err,
                draft->schema->clustered
@@ -392,15 +396,16 @@ static bool finish_foreign_key(struct mkb_draft *draft, const struct mkb_draft_f
         return false;
     *key = item->key;
     key->parent = NULL;
+    if (draft->table.partitioning.method)
+        return mkb_fail_sql(ddl->err, ER_FOREIGN_KEY_ON_PARTITIONED,
+                            "a table with partitions can have no foreign key");
     if (!draft->schema->transactional)
         return item->def ||
                mkb_fail_sql(ddl->err,
                             mkb_ddl_code(ddl, ER_ROW_IS_REFERENCED, ER_FK_CANNOT_CHANGE_ENGINE,
                                          ER_ROW_IS_REFERENCED_2),
                             "the foreign key '%.*s' needs InnoDB", MKB_SHOW(key->name));
-    if (draft->table.partitioning.method)
-        return mkb_fail_sql(ddl->err, ER_FOREIGN_KEY_ON_PARTITIONED,
-                            "a table with partitions can have no foreign key");
+
     return find_columns(draft, item, key) &&
            (item->def ? check_new(draft, key, last) : check_kept(draft, &item->key)) &&
            check_generated(draft, key) &&

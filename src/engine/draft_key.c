@@ -18,17 +18,6 @@ struct mkb_draft_index *mkb_draft_index(const struct mkb_draft *draft, struct mk
     return NULL;
 }
 
-const struct mkb_index *mkb_table_key_with(const struct mkb_table *table, uint32_t column)
-{
-    for (uint32_t i = 0; i < table->index_count; i++) {
-        for (uint32_t j = 0; j < table->indexes[i].key.part_count; j++) {
-            if (table->indexes[i].key.parts[j].column == column)
-                return &table->indexes[i];
-        }
-    }
-    return NULL;
-}
-
 bool mkb_draft_add_key(struct mkb_draft *draft, const struct mkb_key_def *def)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -176,14 +165,9 @@ static bool name_key(struct mkb_draft *draft, struct mkb_draft_index *key)
 
 static uint32_t most_part_bytes(const struct mkb_draft *draft)
 {
-    const struct mkb_name *format = mkb_ddl_option(&draft->table.options, "ROW_FORMAT");
-
     if (!draft->schema->transactional)
         return MOST_MYISAM_KEY_BYTES;
-    if (format &&
-        (mkb_slice_is(format->text, "COMPACT") || mkb_slice_is(format->text, "REDUNDANT")))
-        return MOST_COMPACT_PART_BYTES;
-    return MOST_KEY_BYTES;
+    return mkb_draft_is_compact(draft) ? MOST_COMPACT_PART_BYTES : MOST_KEY_BYTES;
 }
 
 static bool refuse_hashed_key(struct mkb_ddl *ddl, uint32_t offset)
