@@ -1,7 +1,7 @@
 /* Putting tables into the catalog and taking them out, with the foreign keys that join them. */
 #include "engine/catalog_edit.h"
 
-#include "store/store.h"
+#include "store/beliefs.h"
 
 struct parent_name {
     uint8_t bytes[2 * MKB_MOST_NAME_BYTES + 2];
@@ -37,6 +37,8 @@ static mkb_foreign_keys referrers_of(const struct mkb_catalog *catalog, struct m
 
 void mkb_catalog_close_table(struct mkb_catalog *catalog, struct mkb_table *table)
 {
+    if (table->rows)
+        mkb_store_note_close(table->rows);
     table->opened = NULL;
     table->opened_directly = false;
     memset(table->instances, 0, sizeof table->instances);

@@ -1,5 +1,6 @@
 /* ANALYZE, OPTIMIZE and FLUSH. */
 #include "engine/alter.h"
+#include "store/beliefs.h"
 
 /* These statements report a missing table in their result, and do not fail. */
 static bool find_table(struct mkb_ddl *ddl, const struct mkb_object_name *name,
@@ -55,6 +56,7 @@ bool mkb_ddl_maintain(struct mkb_ddl *ddl)
             return false;
         if (!table)
             continue;
+        mkb_store_note_analysis(table->rows, optimizes);
         if (optimizes && table->schema->transactional)
             rebuild(ddl, table);
         else if ((optimizes || statement->repairs) && !table->schema->transactional &&

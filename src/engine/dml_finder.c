@@ -61,7 +61,7 @@ static bool own(struct mkb_finder *finder, struct mkb_found *row)
 static bool find_ahead(struct mkb_finder *finder)
 {
     bool sorts = finder->order_count || !finder->in_table_order;
-    uint64_t wanted = finder->left + MKB_MIN(finder->to_skip, UINT64_MAX - finder->left);
+    uint64_t wanted = mkb_finder_rows_wanted(finder);
     struct mkb_found *row;
 
     while (sorts || finder->candidates.count < wanted) {
@@ -131,7 +131,8 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
         finder->left = 0;
         return true;
     }
-    if (!mkb_check_snapshot(finder->dml.session, finder->table, finder->dml.err))
+    if (!mkb_check_snapshot(finder->dml.session, finder->table, finder->dml.err) ||
+        !mkb_finder_check_rival(finder))
         return false;
     if (!finder->plan.sorts)
         finder->order_count = 0;

@@ -67,6 +67,16 @@ bool mkb_finder_writes_key(const struct mkb_finder *finder, const struct mkb_key
 bool mkb_finder_keep(struct mkb_finder *finder, const struct mkb_found *row);
 bool mkb_finder_sort(struct mkb_finder *finder);
 
+static inline uint64_t mkb_finder_rows_wanted(const struct mkb_finder *finder)
+{
+    return finder->left + MKB_MIN(finder->to_skip, UINT64_MAX - finder->left);
+}
+
+/* Whether another order of the rows could give another log. */
+bool mkb_finder_order_shows(const struct mkb_finder *finder);
+/* Refuses if it shows, and the plan's rival has another. */
+bool mkb_finder_check_rival(const struct mkb_finder *finder);
+
 /* Makes a finder that works `ahead` give its rows once more. */
 void mkb_finder_rewind(struct mkb_finder *finder);
 

@@ -20,6 +20,8 @@ struct mkb_key_plan {
     bool impossible;   /* no row can match, so a server does not even start */
     bool no_partition; /* it knows that of a partitioned table before it locks it */
     bool no_key_can;   /* it is a scan because no key is of any use */
+    /* What a server takes if its statistics lag as far as they can, if that is another plan. */
+    const struct mkb_key_plan *rival;
 };
 
 static inline bool mkb_bound_is(const struct mkb_bound *bound, enum mkb_operator op)

@@ -12,6 +12,7 @@ enum {
 struct choice {
     struct mkb_planner *planner;
     struct mkb_finder *finder;
+    struct mkb_key_plan *plan;
     struct mkb_statistics statistics;
     struct mkb_path *paths; /* one for each key; with no ranges if it is of no use */
 
@@ -167,9 +168,14 @@ static bool weigh_union(struct choice *choice, const struct mkb_key_union *eithe
                 mkb_cost_of_sweep(statistics, fetched);
     if (cost < choice->cost) {
         take(choice, paths, count, rows, cost);
-        choice->finder->plan.clustered_last = !in_table_order;
+        choice->plan->clustered_last = !in_table_order;
     }
     return true;
+}
+
+static bool is_one_row(const struct mkb_path *path)
+{
+    return path->ranges.count == 1 && path->ranges.items->unique;
 }
 
 static bool can_look_up(const struct choice *choice, const struct mkb_path *path)
@@ -204,7 +210,7 @@ static void weigh_lookups(struct choice *choice)
                  (choice->scanned && !choice->taken && choice->planner->schema->transactional) ||
                  least <= read + choice->rows * statistics->row)) {
         take(choice, best, 1, best->rows, best_read);
-        choice->finder->plan.by_ref =
+        choice->plan->by_ref =
             best->ranges.count == 1 && mkb_range_is_point(best->ranges.items);
     }
 }
@@ -253,18 +259,20 @@ static bool order_pays(const struct choice *choice, const struct mkb_planned_key
     const struct mkb_finder *finder = choice->finder;
     const struct mkb_statistics *statistics = &choice->statistics;
     bool whole_rows = key->clustered || covers(finder, key);
-    double wanted = fmin((double)finder->left + (double)finder->to_skip, statistics->rows);
+    double wanted = fmin((double)mkb_finder_rows_wanted(finder), statistics->rows);
     double scan = statistics->pages * statistics->page, read = choice->taken ? choice->cost : scan;
 
     if (!finder->selected &&
         (choice->taken || !finder->choice->has_limit || mkb_finder_writes_key(finder, key->key)))
+        return false;
+    if (!finder->table->schema->transactional && !whole_rows && wanted >= statistics->rows)
         return false;
     if (whole_rows && choice->taken_count != 1)
         return true;
     if (!whole_rows && (!finder->choice->has_limit || is_dear_to_count(choice, key)))
         return false;
     wanted = fmin(floor(wanted * statistics->rows / fmax(choice->rows, 1)), statistics->rows);
-    return wanted * fmin(1, scan) <
+    return wanted * fmin(statistics->page, scan) <
            read + (choice->planner->has[MKB_RANGES_COST_LITTLE] ? 0.001 : 0);
 }
 
@@ -272,7 +280,8 @@ static void choose_order(struct choice *choice)
 {
     struct mkb_planner *planner = choice->planner;
 
-    if (gives_order(choice, NULL, &choice->backwards))
+    if (gives_order(choice, NULL, &choice->backwards) ||
+        (choice->taken_count == 1 && is_one_row(choice->taken)))
         return;
     if (choice->taken_count == 1 && gives_order(choice, choice->taken->key, &choice->backwards)) {
         choice->ordered = true;
@@ -285,11 +294,11 @@ static void choose_order(struct choice *choice)
                           order_pays(choice, &planner->keys[i]);
         if (choice->ordered) {
             choice->scanned = &planner->keys[i];
-            choice->finder->plan.by_ref = false;
+            choice->plan->by_ref = false;
             take(choice, path, path->ranges.count && choice->finder->selected, 0, 0);
         }
     }
-    choice->finder->plan.sorts = !choice->ordered;
+    choice->plan->sorts = !choice->ordered;
     choice->backwards &= choice->ordered;
 }
 
@@ -301,14 +310,14 @@ static bool merges_partitions(const struct choice *choice)
 
     return choice->ordered || choice->taken_count > 1 ||
            choice->planner->has[MKB_KEYS_ARE_READ_ACROSS_PARTITIONS] ||
-           (choice->taken_count && !finder->plan.by_ref &&
+           (choice->taken_count && !choice->plan->by_ref &&
             (!statement || statement->kind != MKB_STATEMENT_SELECT));
 }
 
 static bool write_plan(const struct choice *choice)
 {
     struct mkb_planner *planner = choice->planner;
-    struct mkb_key_plan *plan = &choice->finder->plan;
+    struct mkb_key_plan *plan = choice->plan;
     const struct mkb_planned_key *key = choice->taken_count ? choice->taken->key : choice->scanned;
     size_t count = !choice->taken_count;
 
@@ -341,7 +350,7 @@ static void avoid_moving_rows(struct choice *choice)
 {
     const struct mkb_planned_key *first = choice->planner->keys;
 
-    if (!choice->taken_count && !choice->scanned && !choice->finder->plan.sorts &&
+    if (!choice->taken_count && !choice->scanned && !choice->plan->sorts &&
         first->clustered && mkb_finder_writes_key(choice->finder, first->key)) {
         choice->scanned = first;
         choice->ordered = true;
@@ -368,13 +377,13 @@ static bool is_clear_choice(const struct choice *choice)
     return choice->taken->key->clustered || choice->rows * WIDE_MARGIN < choice->statistics.rows;
 }
 
-static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets)
+static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets, bool lagging)
 {
     struct mkb_finder *finder = choice->finder;
     struct mkb_statistics *statistics = &choice->statistics;
     bool limited = finder->choice->has_limit && !(finder->selected && finder->order_count);
 
-    if (!mkb_statistics_read(statistics, choice->planner))
+    if (!mkb_statistics_read(statistics, choice->planner, lagging))
         return false;
     choice->rows = statistics->rows;
     choice->cost = mkb_cost_of_table_scan(statistics, limited ? finder->left : UINT64_MAX);
@@ -390,19 +399,39 @@ static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets)
         if (!weigh_union(choice, &sets->unions.items[i]))
             return false;
     }
-    finder->plan.impossible = choice->taken && !choice->rows;
+    choice->plan->impossible = choice->taken && !choice->rows;
     if (finder->selected)
         weigh_lookups(choice);
     choose_order(choice);
     avoid_moving_rows(choice);
-    finder->plan.sure = is_clear_choice(choice);
+    choice->plan->sure = is_clear_choice(choice);
+    return true;
+}
+
+static bool find_rival(const struct choice *first, const struct mkb_key_sets *sets)
+{
+    struct mkb_planner *planner = first->planner;
+    struct mkb_key_plan *plan = first->plan;
+    struct choice choice = {planner, first->finder,
+                            mkb_arena_new(planner->arena, struct mkb_key_plan, 1, planner->err),
+                            .paths = first->paths};
+
+    if (!choice.plan || !weigh_all(&choice, sets, true) || !write_plan(&choice))
+        return false;
+    if (choice.plan->ranges->key != plan->ranges->key || choice.plan->count != plan->count ||
+        choice.plan->by_partition != plan->by_partition ||
+        choice.plan->ranges->low.size != plan->ranges->low.size ||
+        choice.plan->ranges->high.size != plan->ranges->high.size) {
+        plan->rival = choice.plan;
+        plan->sure = false;
+    }
     return true;
 }
 
 bool mkb_planner_choose(struct mkb_planner *planner, const struct mkb_key_sets *sets)
 {
     struct mkb_finder *finder = planner->finder;
-    struct choice choice = {planner, finder};
+    struct choice choice = {planner, finder, &finder->plan};
     struct mkb_path *one_row = NULL;
     uint32_t usable = 0;
 
@@ -416,7 +445,7 @@ bool mkb_planner_choose(struct mkb_planner *planner, const struct mkb_key_sets *
         if (!mkb_path_make(planner, &planner->keys[i], sets->of_key[i], path))
             return false;
         usable++;
-        if (!one_row && path->ranges.count == 1 && path->ranges.items->unique)
+        if (!one_row && is_one_row(path))
             one_row = path;
     }
     finder->plan.no_key_can = !usable && !(sets && sets->unions.count);
@@ -427,5 +456,7 @@ bool mkb_planner_choose(struct mkb_planner *planner, const struct mkb_key_sets *
         finder->plan.sure = true;
         return write_plan(&choice);
     }
-    return choice.paths && weigh_all(&choice, sets) && write_plan(&choice);
+    return choice.paths && weigh_all(&choice, sets, false) && write_plan(&choice) &&
+           (finder->plan.no_key_can || !mkb_statistics_may_lag(&choice.statistics) ||
+            find_rival(&choice, sets));
 }

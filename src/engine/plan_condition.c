@@ -180,11 +180,11 @@ static bool is_equality(const struct mkb_condition *condition)
            (condition->op == MKB_OP_EQUAL || condition->op == MKB_OP_NULL_SAFE_EQUAL);
 }
 
-/* In a multi-byte collation that is not binary, equal texts can be told apart. */
+/* A server trusts only the simpler collations to let one of two equal texts stand for both. */
 static bool stands_for_column(const struct mkb_type *type, const struct mkb_bound *value)
 {
     if (mkb_type_has_collation(type))
-        return type->collation->is_bin || type->collation->charset->max_bytes == 1;
+        return type->collation->is_bin || !type->collation->pads || type->collation->charset->max_bytes == 1;
     return mkb_type_is_temporal(type) || mkb_bound_number_kind(value) != MKB_VALUE_DECIMAL ||
            type->kind == MKB_TYPE_DECIMAL;
 }

@@ -6,9 +6,10 @@
 
 #include "dialect/charset.h"
 #include "engine/planner.h"
+#include "store/beliefs.h"
+#include "store/entries.h"
 
 enum {
-    MOST_ROWS_COUNTED_EXACTLY = 256,
     INNODB_PAGE = 16384,
     FILE_BLOCK = 4096,
     MYISAM_KEY_BLOCK = 1024,
@@ -41,6 +42,9 @@ static bool count(const struct mkb_statistics *statistics, const struct mkb_rang
     if (!statistics->exact)
         return mkb_store_estimate(planner->table->rows, range, rows, planner->err);
     *rows = 0;
+    if (statistics->lagging && range->key && !planner->has[MKB_PURGE_IS_PROMPT] &&
+        !mkb_store_count_ghosts(planner->table->rows, range, rows, planner->err))
+        return false;
     if (!(scan = mkb_scan_open(planner->table->rows, range, planner->err)))
         return false;
     while ((read = mkb_scan_next(scan, &row, planner->err)) && row)
@@ -49,6 +53,21 @@ static bool count(const struct mkb_statistics *statistics, const struct mkb_rang
                  (!row->deleted || (range->key && planner->schema->transactional));
     mkb_scan_close(scan);
     return read;
+}
+
+/* What InnoDB's count of the table is off by, for the share of it that has so many rows. */
+static double miscount(const struct mkb_statistics *statistics, double rows)
+{
+    const struct mkb_planner *planner = statistics->planner;
+    const struct mkb_beliefs *beliefs = mkb_store_beliefs(planner->table->rows);
+    double all = (double)mkb_store_count(planner->table->rows);
+    int64_t error =
+        planner->has[MKB_ROLLBACK_CORRECTS_ROW_COUNT] ? -beliefs->rejected : beliefs->undone;
+
+    if (!statistics->exact)
+        return 0;
+    error -= statistics->lagging ? MKB_MAX(beliefs->forgotten, 0) : MKB_MIN(beliefs->forgotten, 0);
+    return round((double)error * (all ? rows / all : 1));
 }
 
 /* InnoDB never says that a table is empty. */
@@ -60,7 +79,8 @@ static bool count_table(const struct mkb_statistics *statistics, uint32_t partit
     if (statistics->exact && mkb_planner_is_partitioned(planner) &&
         !count(statistics, &(struct mkb_range){0}, partition, rows))
         return false;
-    *rows = fmax(*rows, planner->schema->transactional);
+    if (planner->schema->transactional)
+        *rows = fmax(*rows + miscount(statistics, *rows), 1);
     return true;
 }
 
@@ -108,7 +128,7 @@ static bool asks_each_partition(const struct mkb_statistics *statistics)
            mkb_planner_is_partitioned(statistics->planner);
 }
 
-bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner)
+bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner, bool lagging)
 {
     const struct mkb_schema *schema = planner->schema;
     bool cached = planner->has[MKB_COSTS_KNOW_CACHED_PAGES];
@@ -118,7 +138,8 @@ bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *
         .planner = planner,
         .page = cached ? 0.25 : 1,
         .row = cached ? 0.1 : 0.2,
-        .exact = mkb_store_count(planner->table->rows) <= MOST_ROWS_COUNTED_EXACTLY};
+        .exact = mkb_store_count(planner->table->rows) <= MKB_MOST_ROWS_COUNTED,
+ .lagging = lagging};
     statistics->comparison = by_blocks(statistics) ? 0.002 : statistics->row / 2;
     for (uint32_t i = 0; i < MKB_MAX(planner->table->partitioning.count, 1); i++) {
         if (!is_read(planner, i))
@@ -142,6 +163,16 @@ bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *
     }
     return asks_each_partition(statistics) ||
            count_table(statistics, ALL_PARTITIONS, &statistics->rows);
+}
+
+bool mkb_statistics_may_lag(const struct mkb_statistics *statistics)
+{
+    const struct mkb_table *table = statistics->planner->table;
+    bool may = mkb_store_beliefs(table->rows)->forgotten;
+
+    for (uint32_t i = 0; i < table->schema->key_count; i++)
+        may |= mkb_store_has_ghosts(table->rows, &table->schema->keys[i]);
+    return may && statistics->exact && table->schema->transactional;
 }
 
 uint32_t mkb_entry_size(const struct mkb_statistics *statistics, const struct mkb_planned_key *key)
@@ -292,6 +323,7 @@ static bool weigh_in(const struct mkb_statistics *statistics, struct mkb_path *p
 
 bool mkb_path_weigh(const struct mkb_statistics *statistics, struct mkb_path *path, bool covers)
 {
+    path->rows = path->cost = 0;
     if (!asks_each_partition(statistics))
         return weigh_in(statistics, path, ALL_PARTITIONS, covers);
     for (uint32_t i = 0; i < statistics->planner->table->partitioning.count; i++) {

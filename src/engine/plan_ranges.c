@@ -192,7 +192,11 @@ static bool add_like(const struct subject *subject, struct mkb_intervals *set, b
               mkb_type_is_string(&subject->column->type);
     while (*usable && fixed < text.size && !strchr("%_\\", text.data[fixed]))
         fixed++;
-    if (!(*usable &= fixed || !text.size))
+    /* A server looks for a leading wildcard in the first byte, and so misses a wider one. */
+    if (*usable && !fixed && text.size)
+        return !(*usable = subject->column->type.collation->charset->min_bytes > 1) ||
+               add(subject, set, (struct mkb_interval){first_edge(subject), {MKB_LITERAL("\xff"), .after = true}});
+    if (!*usable)
         return true;
     if (!text_edge(subject, mkb_slice_of(text.data, fixed), &low))
         return false;

@@ -152,10 +152,13 @@ struct mkb_statistics {
     double most_rows; /* that InnoDB's pages could hold */
     double block_size;
     uint32_t row_id_size;
-    bool exact; /* a server's counts are ours */
+    bool exact;   /* a server counts, and does not sample */
+    bool lagging; /* InnoDB has purged nothing, and has forgotten all the rows that it can have */
 };
 
-bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner);
+bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner, bool lagging);
+/* Whether lagging statistics could differ from the others. */
+bool mkb_statistics_may_lag(const struct mkb_statistics *statistics);
 uint32_t mkb_entry_size(const struct mkb_statistics *statistics, const struct mkb_planned_key *key);
 double mkb_cost_of_table_scan(const struct mkb_statistics *statistics, uint64_t limit);
 /* Of reading so many entries of a key, and no rows. */

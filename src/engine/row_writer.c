@@ -4,6 +4,8 @@
 #include "engine/locks.h"
 #include "engine/locks_write.h"
 #include "engine/statement_logging.h"
+#include "store/beliefs.h"
+#include "store/entries.h"
 #include "types/temporal.h"
 
 bool mkb_name_partitions(const struct mkb_dml *dml, const struct mkb_table *table,
@@ -217,7 +219,7 @@ static struct row_mark mark_row(struct mkb_writer *writer)
 
 static bool take_back(const struct row_mark *mark)
 {
-    mkb_undo_rollback(mark->undo, mark->count, true);
+    mkb_undo_take_back(mark->undo, mark->count);
     return false;
 }
 
@@ -265,7 +267,7 @@ static bool try_store(struct mkb_writer *writer, const struct storing *row, bool
     has_parents = check_written(writer, written);
     if (has_parents && !written->clash)
         return true;
-    mkb_undo_rollback(undo, mark, true);
+    mkb_undo_take_back(undo, mark);
     if (!has_parents && err->status != MKB_SQL_ERROR)
         return false;
     /* After a wait the duplicate may be gone. */
@@ -274,6 +276,8 @@ static bool try_store(struct mkb_writer *writer, const struct storing *row, bool
         *err = (struct mkb_error){0};
         return try_store(writer, row, mkb_has_index_locks(writer));
     }
+    mkb_store_beliefs(writer->table->rows)->rejected +=
+        !row->old && (!written->clash || mkb_key_is_secondary(writer->table->schema, written->clash));
     /* Without index locks, a row of another transaction is not a duplicate until that commits. */
     return has_parents &&
            (locks || !mkb_row_is_anothers(session, &written->row) ||

@@ -39,8 +39,10 @@ void mkb_store_free(struct mkb_store *store)
     store->dropped = true;
     if (store->locks)
         return;
-    for (uint32_t key = 0; store->indexes && key < store->schema->key_count; key++)
+    for (uint32_t key = 0; store->indexes && key < store->schema->key_count; key++) {
         mkb_tree_free(&store->indexes[key].entries, NULL, NULL);
+        mkb_buf_free(&store->indexes[key].ghosts);
+    }
     mkb_tree_free(&store->records, NULL, NULL);
     mkb_cells_free(&store->cells);
     if (store->generated.maker)

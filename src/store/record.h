@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "store/cells.h"
+#include "store/beliefs.h"
 #include "store/entries.h"
 #include "store/generated.h"
 #include "store/heap.h"
@@ -79,6 +80,7 @@ struct mkb_undo_entry {
 struct mkb_secondary {
     struct mkb_tree entries;
     bool built;
+    struct mkb_buf ghosts; /* sort keys that commits have deleted, each after its length */
 };
 
 struct mkb_store {
@@ -93,6 +95,7 @@ struct mkb_store {
     uint64_t shape;       /* grows whenever a tree changes */
     size_t locks;         /* records that undo logs refer to */
     bool dropped;
+    struct mkb_beliefs beliefs;
     bool lost_rows;           /* a commit has deleted some */
     mkb_key_set lost_entries; /* or has changed their values in these keys */
 
@@ -131,6 +134,11 @@ struct mkb_record *mkb_index_record(struct mkb_tree_key *entry);
 /* Whether an entry is that of `image`, and not of another that its record has had. */
 bool mkb_index_entry_is_of(struct mkb_store *store, uint32_t key, const struct mkb_tree_key *entry,
                            struct mkb_slice image, bool *matches, struct mkb_error *err);
+
+/* beliefs.c */
+
+/* A commit has deleted the image's entries in all keys but those. */
+void mkb_store_note_ghosts(struct mkb_store *store, struct mkb_slice image, mkb_key_set kept);
 
 /* undo.c */
 

@@ -144,6 +144,16 @@ static void move_records(struct reshape *reshape)
     old->cells = (struct mkb_cells){0};
 }
 
+static void move_ghosts(struct reshape *reshape)
+{
+    for (uint32_t key = 0; key < reshape->fresh->schema->key_count; key++) {
+        struct mkb_buf *ghosts = &reshape->old->indexes[old_key_of(reshape, key)].ghosts;
+
+        reshape->fresh->indexes[key].ghosts = *ghosts;
+        *ghosts = (struct mkb_buf){0};
+    }
+}
+
 static void move_generated(struct reshape *reshape)
 {
     struct mkb_generated *old = &reshape->old->generated, *fresh = &reshape->fresh->generated;
@@ -173,6 +183,8 @@ static bool fill(struct reshape *reshape, struct mkb_error *err)
         return false;
     if (same_records)
         move_records(reshape);
+    else
+        move_ghosts(reshape);
     move_generated(reshape);
     reshape->fresh->heap = reshape->old->heap;
     reshape->old->heap = (struct mkb_heap){0};

@@ -30,6 +30,8 @@ struct mkb_undo {
 void mkb_undo_commit(struct mkb_undo *undo);
 /* As in InnoDB, rows that were there before keep their locks if `keep_locks`. Marks stay valid. */
 void mkb_undo_rollback(struct mkb_undo *undo, size_t mark, bool keep_locks);
+/* The same for one row's change that failed, which InnoDB has not yet counted. Locks stay. */
+void mkb_undo_take_back(struct mkb_undo *undo, size_t mark);
 /* Rolls back what is left. */
 void mkb_undo_free(struct mkb_undo *undo);
 

@@ -62,7 +62,11 @@ void mkb_undo_commit(struct mkb_undo *undo)
     while (undo->last) {
         const struct mkb_undo_entry *entry = pop(undo);
 
+        if (entry->kind == MKB_UNDO_DELETE)
+            mkb_store_note_ghosts(entry->store, mkb_slice_of(entry->image, entry->image_size), 0);
         if (entry->kind == MKB_UNDO_REPLACE) {
+            mkb_store_note_ghosts(entry->store, mkb_slice_of(entry->image, entry->image_size),
+                                  entry->shared);
             mkb_record_drop_image(entry->store, entry->record, entry->image, entry->image_size,
                                   entry->shared);
             entry->store->lost_entries |= (mkb_key_set)~entry->shared;
@@ -88,13 +92,16 @@ static void revert(const struct mkb_undo_entry *entry)
     retire(entry, entry->kind == MKB_UNDO_INSERT);
 }
 
-void mkb_undo_rollback(struct mkb_undo *undo, size_t mark, bool keep_locks)
+static void roll_back(struct mkb_undo *undo, size_t mark, bool keep_locks, bool counted)
 {
     struct mkb_undo kept = {0};
 
     while (undo->count > mark) {
         struct mkb_undo_entry *entry = pop(undo);
 
+        if (counted)
+            entry->store->beliefs.undone +=
+                (entry->kind == MKB_UNDO_INSERT || entry->deleted) - entry->record->deleted;
         if (keep_locks && entry->kind == MKB_UNDO_LOCK)
             push(&kept, entry);
         else
@@ -104,6 +111,16 @@ void mkb_undo_rollback(struct mkb_undo *undo, size_t mark, bool keep_locks)
         push(undo, pop(&kept));
     if (!undo->last)
         mkb_arena_reset(&undo->entries);
+}
+
+void mkb_undo_rollback(struct mkb_undo *undo, size_t mark, bool keep_locks)
+{
+    roll_back(undo, mark, keep_locks, true);
+}
+
+void mkb_undo_take_back(struct mkb_undo *undo, size_t mark)
+{
+    roll_back(undo, mark, true, false);
 }
 
 void mkb_undo_free(struct mkb_undo *undo)
