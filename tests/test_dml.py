@@ -157,3 +157,27 @@ def test_a_key_finds_the_rows_that_a_scan_finds(tmp_path, keys):
 def test_a_value_whose_form_is_not_known_is_refused(tmp_path, version, value, message):
     scenario = steps("CREATE TABLE u (s TEXT)", f'"INSERT INTO u VALUES ({value})"')
     assert message in build(tmp_path, scenario, "--set", f"version={version}", status=1).stderr
+
+
+@pytest.mark.parametrize("choice", ["", "ORDER BY id DESC", "WHERE k = 7"])
+def test_rows_that_return_among_those_deleted_are_found(tmp_path, choice):
+    """A scan leaps over what its transaction has deleted, until a row appears there."""
+    ids = sorted(range(10, 100, 10), reverse="DESC" in choice)
+    delete, between = f"DELETE FROM t {choice} LIMIT 1", (ids[1] + ids[2]) // 2
+    script = steps(
+        "DELETE FROM t",
+        "INSERT INTO t VALUES " + ", ".join(f"({id}, 0, 7)" for id in ids),
+        "BEGIN",
+        *[delete] * 5,
+        f"INSERT INTO t VALUES ({between}, 0, 7)",
+        *[delete] * 2,
+        f"INSERT INTO t VALUES ({ids[2]}, 0, 7)",
+        delete,
+        "SAVEPOINT s",
+        *[delete] * 3,
+        "ROLLBACK TO s",
+        delete,
+        "COMMIT",
+    )
+    deleted = [change["before"]["@1"] for change in changes(build(tmp_path, script)) if change["op"] == "delete"]
+    assert deleted[2:] == [*ids[:5], between, ids[5], ids[2], ids[6]]

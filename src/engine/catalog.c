@@ -60,6 +60,26 @@ struct mkb_slice mkb_catalog_spelling(const struct mkb_catalog *catalog, struct 
     return catalog->folds_names ? fold(name, 0, room) : name;
 }
 
+struct mkb_slice mkb_join_names(struct mkb_slice database, struct mkb_slice name,
+                                struct mkb_joined_name *room)
+{
+    struct mkb_buf out = mkb_buf_fixed(room->bytes, sizeof room->bytes);
+
+    mkb_put_slice(&out, database);
+    mkb_put_byte(&out, 0);
+    mkb_put_slice(&out, name);
+    return mkb_buf_slice(&out);
+}
+
+struct mkb_slice mkb_temporary_key(const struct mkb_catalog *catalog, struct mkb_slice database,
+                                   struct mkb_slice name, struct mkb_joined_name *room)
+{
+    struct mkb_folded_name folded[2];
+
+    return mkb_join_names(mkb_catalog_spelling(catalog, database, &folded[0]),
+                          mkb_catalog_spelling(catalog, name, &folded[1]), room);
+}
+
 void *mkb_named_get(const struct mkb_map *map, struct mkb_slice name)
 {
     const struct mkb_map_entry *entry = mkb_map_find(map, name);
@@ -109,14 +129,14 @@ struct mkb_table *mkb_catalog_table(const struct mkb_catalog *catalog,
                                     const struct mkb_temporary_tables *temporary,
                                     struct mkb_slice database, struct mkb_slice name)
 {
-    bool (*same)(struct mkb_slice, struct mkb_slice) =
-        catalog->folds_names ? mkb_same_name : mkb_slice_equal;
     const struct mkb_database *home;
 
-    for (size_t i = 0; temporary && i < temporary->tables.count; i++) {
-        struct mkb_table *table = temporary->tables.items[i];
+    if (temporary && temporary->count) {
+        struct mkb_joined_name room;
+        struct mkb_table *table =
+            mkb_named_get(&temporary->tables, mkb_temporary_key(catalog, database, name, &room));
 
-        if (same(table->schema->name, name) && same(table->schema->database, database))
+        if (table)
             return table;
     }
     home = mkb_catalog_database(catalog, database);
@@ -302,9 +322,14 @@ void mkb_catalog_drop_database(struct mkb_catalog *catalog, struct mkb_database 
 
 void mkb_temporary_tables_free(struct mkb_temporary_tables *temporary)
 {
-    for (size_t i = 0; i < temporary->tables.count; i++)
-        mkb_store_free(temporary->tables.items[i]->rows);
-    mkb_list_free(&temporary->tables);
+    for (size_t i = 0; i < temporary->tables.entries.count; i++) {
+        const struct mkb_table *table = temporary->tables.entries.items[i].pointer;
+
+        if (table)
+            mkb_store_free(table->rows);
+    }
+    mkb_map_free(&temporary->tables);
+    temporary->count = 0;
 }
 
 void mkb_catalog_free(struct mkb_catalog *catalog)

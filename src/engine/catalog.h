@@ -183,7 +183,8 @@ struct mkb_catalog {
 
 /* The temporary tables of one session. A zeroed struct has none. */
 struct mkb_temporary_tables {
-    MKB_LIST(struct mkb_table *) tables;
+    struct mkb_map tables; /* struct mkb_table; NULL once dropped */
+    size_t count;
 };
 
 void mkb_catalog_free(struct mkb_catalog *catalog);

@@ -3,27 +3,12 @@
 
 #include "store/beliefs.h"
 
-struct parent_name {
-    uint8_t bytes[2 * MKB_MOST_NAME_BYTES + 2];
-};
-
-static struct mkb_slice join_names(struct mkb_slice database, struct mkb_slice name,
-                                   struct parent_name *room)
-{
-    struct mkb_buf out = mkb_buf_fixed(room->bytes, sizeof room->bytes);
-
-    mkb_put_slice(&out, database);
-    mkb_put_byte(&out, 0);
-    mkb_put_slice(&out, name);
-    return mkb_buf_slice(&out);
-}
-
 static mkb_foreign_keys *find_referrers(const struct mkb_catalog *catalog,
                                         struct mkb_slice database, struct mkb_slice name)
 {
-    struct parent_name room;
+    struct mkb_joined_name room;
 
-    return mkb_named_get(&catalog->referrers, join_names(database, name, &room));
+    return mkb_named_get(&catalog->referrers, mkb_join_names(database, name, &room));
 }
 
 /* The foreign keys that name this table as their parent, whether or not it exists. */
@@ -79,9 +64,9 @@ static void remove_key(mkb_foreign_keys *keys, const struct mkb_foreign_key *key
 static bool add_referrer(struct mkb_catalog *catalog, struct mkb_foreign_key *key,
                          struct mkb_error *err)
 {
-    struct parent_name room;
+    struct mkb_joined_name room;
     struct mkb_map_entry *entry = mkb_map_insert(
-        &catalog->referrers, join_names(key->parent_database, key->parent_name, &room), err);
+        &catalog->referrers, mkb_join_names(key->parent_database, key->parent_name, &room), err);
 
     if (entry && !entry->pointer)
         entry->pointer = mkb_arena_new(&catalog->arena, mkb_foreign_keys, 1, err);
@@ -144,13 +129,29 @@ static bool join_family(struct mkb_catalog *catalog, struct mkb_table *table, st
     return true;
 }
 
+static bool hold_temporary_name(const struct mkb_catalog *catalog,
+                                struct mkb_temporary_tables *temporary,
+                                const struct mkb_table *table, struct mkb_table *holder,
+                                struct mkb_error *err)
+{
+    struct mkb_joined_name room;
+
+    if (!mkb_named_put(
+            &temporary->tables,
+            mkb_temporary_key(catalog, table->schema->database, table->schema->name, &room), holder,
+            err))
+        return false;
+    temporary->count = holder ? temporary->count + 1 : temporary->count - 1;
+    return true;
+}
+
 bool mkb_catalog_attach(struct mkb_catalog *catalog, struct mkb_temporary_tables *temporary,
                         struct mkb_table *table, struct mkb_error *err)
 {
     struct mkb_database *home = mkb_catalog_database(catalog, table->schema->database);
 
     mkb_catalog_close_table(catalog, table);
-    if (table->temporary ? !mkb_list_push(&temporary->tables, table, err)
+    if (table->temporary ? !hold_temporary_name(catalog, temporary, table, table, err)
                          : !mkb_named_put(&home->tables, table->schema->name, table, err)) {
         mkb_store_free(table->rows);
         return false;
@@ -164,11 +165,7 @@ void mkb_catalog_detach(struct mkb_catalog *catalog, struct mkb_temporary_tables
 {
     mkb_catalog_close_table(catalog, table);
     if (table->temporary) {
-        size_t at = 0;
-
-        while (temporary->tables.items[at] != table)
-            at++;
-        mkb_list_remove(&temporary->tables, at);
+        hold_temporary_name(catalog, temporary, table, NULL, NULL);
         return;
     }
     hold_names(mkb_catalog_database(catalog, table->schema->database), table, NULL, NULL);

@@ -20,6 +20,16 @@ struct mkb_slice mkb_fold_name(struct mkb_slice name, struct mkb_folded_name *ro
 struct mkb_slice mkb_catalog_spelling(const struct mkb_catalog *catalog, struct mkb_slice name,
                                       struct mkb_folded_name *room);
 
+struct mkb_joined_name {
+    uint8_t bytes[2 * MKB_MOST_NAME_BYTES + 2];
+};
+
+/* A table's full name as one key: as it is given, or as `struct mkb_temporary_tables` has it. */
+struct mkb_slice mkb_join_names(struct mkb_slice database, struct mkb_slice name,
+                                struct mkb_joined_name *room);
+struct mkb_slice mkb_temporary_key(const struct mkb_catalog *catalog, struct mkb_slice database,
+                                   struct mkb_slice name, struct mkb_joined_name *room);
+
 /* Kinds of names that a database holds beside those of tables, views and triggers. */
 enum mkb_namespace {
     MKB_NAMES_OF_PROCEDURES = 'p',

@@ -66,6 +66,7 @@ void mkb_engine_free(struct mkb_engine *engine)
     mkb_list_free(&engine->sessions);
     mkb_list_free(&engine->blocked);
     mkb_list_free(&engine->detached);
+    mkb_map_free(&engine->xa_transactions);
     mkb_list_free(&engine->span_lockers);
     mkb_list_free(&engine->table_lockers);
     mkb_catalog_free(&engine->catalog);

@@ -29,6 +29,8 @@ bool mkb_locking_scan_open(struct mkb_locking_scan *scan, const struct mkb_range
 
     scan->range = *range;
     scan->range.backwards &= !range->unique;
+    if (scan->rules.purpose == MKB_SCAN_TO_READ)
+        scan->range.deleter = &session->transaction->undo;
     scan->secondary = mkb_key_is_secondary(scan->table->schema, range->key);
     scan->lasting = mkb_locks_last(session, scan->table);
     scan->locks_gaps = session->running.statement && scan->table->schema->transactional &&

@@ -39,6 +39,7 @@ struct mkb_engine {
     MKB_LIST(struct mkb_session *) sessions;
     MKB_LIST(struct mkb_session *) blocked;      /* longest first */
     MKB_LIST(struct mkb_transaction *) detached; /* prepared XA transactions with no session */
+    struct mkb_map xa_transactions;              /* by id; NULL once ended */
     /* Few transactions and sessions hold more than exclusive row locks; these do. */
     MKB_LIST(struct mkb_transaction *) span_lockers;
     MKB_LIST(struct mkb_session *) table_lockers;

@@ -20,7 +20,7 @@ void mkb_turn_to_rows(struct mkb_session *session);
 static inline bool mkb_session_stays_in_rows(const struct mkb_session *session)
 {
     return session->settings.binlog_format == MKB_FORMAT_ROW ||
-           (session->turned_to_rows && session->temporary.tables.count &&
+           (session->turned_to_rows && session->temporary.count &&
             session->dialect->has[MKB_MIXED_LOGS_TEMPORARY_TABLES]);
 }
 

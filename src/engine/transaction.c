@@ -62,6 +62,8 @@ void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *tran
     transaction->changed_plain = transaction->changed_temporary_plain = false;
     transaction->defined_temporary = transaction->log_joined_first = false;
     transaction->xid = transaction->snapshot = 0;
+    if (transaction->xa_state != MKB_XA_NONE)
+        engine->xa_transactions.entries.items[transaction->xa_entry].pointer = NULL;
     transaction->xa_state = MKB_XA_NONE;
     if (transaction->session)
         transaction->session->running.undo_mark = 0;

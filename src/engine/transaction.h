@@ -47,6 +47,8 @@ struct mkb_transaction {
     enum mkb_xa_state xa_state;
     struct mkb_log_xa xa;
     bool xa_logged;
+    size_t xa_entry; /* in the engine's `xa_transactions` */
+    size_t position; /* in its `detached` */
 };
 
 struct mkb_transaction *mkb_transaction_new(struct mkb_session *session, struct mkb_error *err);

@@ -1,5 +1,6 @@
 /* XA transactions: their states, and prepared ones that have left their session. */
 #include "base/sql_error.h"
+#include "engine/catalog_edit.h"
 #include "engine/locks.h"
 #include "engine/statement_logging.h"
 
@@ -28,13 +29,15 @@ static bool fail_outside(struct mkb_error *err)
                         "XAER_OUTSIDE: Some work is done outside global transaction");
 }
 
+static struct mkb_slice key_of(const struct mkb_log_xa *id)
+{
+    return mkb_slice_of(id, offsetof(struct mkb_log_xa, data) + id->gtrid_size + id->bqual_size);
+}
+
 static bool has_id(const struct mkb_transaction *transaction, const struct mkb_log_xa *id)
 {
-    const struct mkb_log_xa *own = &transaction->xa;
-
-    return transaction->xa_state != MKB_XA_NONE && own->format == id->format &&
-           own->gtrid_size == id->gtrid_size && own->bqual_size == id->bqual_size &&
-           memcmp(own->data, id->data, (size_t)id->gtrid_size + id->bqual_size) == 0;
+    return transaction->xa_state != MKB_XA_NONE &&
+           mkb_slice_equal(key_of(&transaction->xa), key_of(id));
 }
 
 bool mkb_xa_detach(struct mkb_session *session, struct mkb_error *err)
@@ -46,6 +49,7 @@ bool mkb_xa_detach(struct mkb_session *session, struct mkb_error *err)
         return false;
     }
     session->transaction->session = NULL;
+    session->transaction->position = session->engine->detached.count - 1;
     session->plain_undo.holder = session->transaction = fresh;
     session->running.undo_mark = 0;
     return true;
@@ -54,17 +58,21 @@ bool mkb_xa_detach(struct mkb_session *session, struct mkb_error *err)
 static bool start(struct mkb_session *session, const struct mkb_log_xa *id, struct mkb_error *err)
 {
     struct mkb_transaction *transaction = session->transaction;
+    struct mkb_map *all = &session->engine->xa_transactions;
+    struct mkb_map_entry *entry;
 
     if (transaction->xa_state != MKB_XA_NONE)
         return mkb_xa_fail_state(transaction, err);
     if (transaction->active || session->locked_tables.count)
         return fail_outside(err);
-    for (size_t i = 0; i < mkb_transaction_count(session->engine); i++) {
-        if (has_id(mkb_transaction_at(session->engine, i), id))
-            return mkb_fail_sql(err, ER_XAER_DUPID, "XAER_DUPID: The XID already exists");
-    }
+    if (!(entry = mkb_map_insert(all, key_of(id), err)))
+        return false;
+    if (entry->pointer)
+        return mkb_fail_sql(err, ER_XAER_DUPID, "XAER_DUPID: The XID already exists");
     if (!mkb_transaction_begin(session, err))
         return false;
+    entry->pointer = transaction;
+    transaction->xa_entry = (size_t)(entry - all->entries.items);
     transaction->xa_state = MKB_XA_ACTIVE;
     transaction->xa = *id;
     transaction->xa_logged = false;
@@ -125,25 +133,22 @@ static bool finish_detached(struct mkb_session *session, const struct mkb_xa_sta
                             const struct mkb_log_xa *id, struct mkb_error *err)
 {
     struct mkb_engine *engine = session->engine;
+    struct mkb_transaction *transaction = mkb_named_get(&engine->xa_transactions, key_of(id)),
+                           *last;
 
     if (session->transaction->active && session->dialect->has[MKB_ERRORS_ARE_MARIADBS])
         return fail_outside(err);
     if (session->transaction->active && session->dialect->has[MKB_XA_FINISH_NEEDS_IDLE_SESSION])
         return mkb_xa_fail_state(session->transaction, err);
-    if (session->transaction->active)
+    if (session->transaction->active || !transaction || transaction->session)
         return fail_unknown(err);
-    for (size_t i = 0; i < engine->detached.count; i++) {
-        struct mkb_transaction *transaction = engine->detached.items[i];
-
-        if (!has_id(transaction, id))
-            continue;
-        if (!finish_prepared(session, transaction, xa, err))
-            return false;
-        mkb_list_remove(&engine->detached, i);
-        mkb_transaction_free(transaction);
-        return true;
-    }
-    return fail_unknown(err);
+    if (!finish_prepared(session, transaction, xa, err))
+        return false;
+    last = engine->detached.items[--engine->detached.count];
+    last->position = transaction->position;
+    engine->detached.items[last->position] = last;
+    mkb_transaction_free(transaction);
+    return true;
 }
 
 static bool finish(struct mkb_session *session, const struct mkb_xa_statement *xa,

@@ -28,6 +28,7 @@ void mkb_index_free(struct mkb_store *store, struct mkb_secondary *index)
 {
     mkb_tree_free(&index->entries, release_entry, &store->cells);
     index->built = false;
+    store->dead_run.tree = NULL;
 }
 
 static bool make_entry_key(struct mkb_store *store, uint32_t key, struct mkb_record *record,
@@ -54,6 +55,7 @@ static bool add_entry(struct mkb_store *store, uint32_t key, struct mkb_record *
     struct mkb_slice bytes = mkb_buf_slice(&store->entry_key);
     struct mkb_tree_key *known = record->change ? mkb_tree_find(tree, bytes) : NULL;
 
+    mkb_dead_run_admit(store, tree, bytes);
     if (known) {
         entry_of(known)->images++;
         return true;

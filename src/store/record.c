@@ -121,6 +121,16 @@ bool mkb_key_fits(struct mkb_slice key, struct mkb_error *err)
            mkb_refuse(err, "a key whose sort form is over %d bytes is not supported", UINT16_MAX);
 }
 
+void mkb_dead_run_admit(struct mkb_store *store, const struct mkb_tree *tree, struct mkb_slice key)
+{
+    struct mkb_dead_run *run = &store->dead_run;
+
+    if (run->tree == tree &&
+        mkb_slice_compare(key, mkb_tree_key_slice(run->backwards ? run->last : run->first)) >= 0 &&
+        mkb_slice_compare(key, mkb_tree_key_slice(run->backwards ? run->first : run->last)) <= 0)
+        run->tree = NULL;
+}
+
 struct mkb_record *mkb_record_add(struct mkb_store *store, struct mkb_slice key,
                                   struct mkb_slice image, struct mkb_error *err)
 {
@@ -142,6 +152,7 @@ struct mkb_record *mkb_record_add(struct mkb_store *store, struct mkb_slice key,
         return NULL;
     }
     store->shape++;
+    mkb_dead_run_admit(store, &store->records, key);
     if (!mkb_indexes_add(store, record, image, 0, err)) {
         mkb_tree_remove(&store->records, mkb_record_key(record));
         mkb_cell_free(&store->cells, record, record->size_class);

@@ -83,6 +83,17 @@ struct mkb_secondary {
     struct mkb_buf ghosts; /* sort keys that commits have deleted, each after its length */
 };
 
+/*
+ * Entries next to each other that one transaction has deleted, as a scan found them. The next scan
+ * leaps over them, or emptying a table with DELETE ... LIMIT would take quadratic time.
+ */
+struct mkb_dead_run {
+    const struct mkb_tree *tree; /* NULL if none is known */
+    const struct mkb_undo *deleter;
+    const struct mkb_tree_key *first, *last; /* in the order of that scan */
+    bool backwards;
+};
+
 struct mkb_store {
     const struct mkb_schema *schema;
     struct mkb_cells cells; /* of records, images and index entries */
@@ -96,6 +107,7 @@ struct mkb_store {
     size_t locks;         /* records that undo logs refer to */
     bool dropped;
     struct mkb_beliefs beliefs;
+    struct mkb_dead_run dead_run;
     bool lost_rows;           /* a commit has deleted some */
     mkb_key_set lost_entries; /* or has changed their values in these keys */
 
@@ -120,6 +132,8 @@ void mkb_record_remove(struct mkb_store *store, struct mkb_record *record);
 /* Lets go of one of the images that a record has had. */
 void mkb_record_drop_image(struct mkb_store *store, struct mkb_record *record, uint8_t *image,
                            uint32_t size, mkb_key_set shared);
+/* Call it when a key is added to one of the store's trees, or comes back to life there. */
+void mkb_dead_run_admit(struct mkb_store *store, const struct mkb_tree *tree, struct mkb_slice key);
 bool mkb_key_fits(struct mkb_slice key, struct mkb_error *err);
 
 /* index.c */

@@ -22,6 +22,8 @@ struct mkb_scan {
     struct mkb_tree_key *next_stored;
     uint64_t shape; /* of the store when `next_stored` was found */
     bool must_seek;
+    const struct mkb_tree_key
+        *dead_since; /* the first of those just given that `deleter` deleted */
 
     uint64_t serial; /* of the next generated row; UINT64_MAX after the last */
     bool rendered;
@@ -268,11 +270,48 @@ static bool find_generated(struct mkb_scan *scan, struct mkb_error *err)
     return true;
 }
 
+static void give_again(struct mkb_scan *scan)
+{
+    if (scan->range.backwards)
+        mkb_put_byte(&scan->place, 0);
+    scan->given = false;
+    scan->must_seek = true;
+}
+
 static bool pass(struct mkb_scan *scan, struct mkb_slice key, struct mkb_error *err)
 {
     scan->place.size = 0;
     mkb_put_slice(&scan->place, key);
     scan->given = true;
+    return mkb_buf_check(&scan->place, err);
+}
+
+static void follow_dead_run(struct mkb_scan *scan, const struct mkb_tree_key *key)
+{
+    const struct mkb_range *range = &scan->range;
+    struct mkb_dead_run *run = &scan->store->dead_run;
+
+    if (!scan->row.deleted || scan->row.owner != range->deleter)
+        scan->dead_since = NULL;
+    else if (!scan->dead_since)
+        scan->dead_since = key;
+    else
+        *run = (struct mkb_dead_run){tree_of(scan), range->deleter, scan->dead_since, key,
+                                     range->backwards};
+}
+
+static bool leap_dead_run(struct mkb_scan *scan, struct mkb_error *err)
+{
+    const struct mkb_dead_run *run = &scan->store->dead_run;
+
+    if (run->tree != tree_of(scan) || run->first != scan->dead_since ||
+        run->backwards != scan->range.backwards ||
+        !mkb_slice_equal(mkb_buf_slice(&scan->place), mkb_tree_key_slice(run->first)) ||
+        is_past_end(scan, mkb_tree_key_slice(run->last)))
+        return true;
+    if (!pass(scan, mkb_tree_key_slice(run->last), err))
+        return false;
+    give_again(scan);
     return mkb_buf_check(&scan->place, err);
 }
 
@@ -287,6 +326,8 @@ static bool take_stored(struct mkb_scan *scan, bool *visible, struct mkb_error *
         scan->must_seek = true;
     else
         scan->next_stored = mkb_tree_next(tree_of(scan), &scan->cursor);
+    if (scan->dead_since && mkb_record_read(record).partition != row->partition)
+        scan->dead_since = NULL;
     *row = mkb_record_read(record);
     *visible = true;
     if (scan->range.committed && row->owner && row->owner != scan->range.reader) {
@@ -297,6 +338,7 @@ static bool take_stored(struct mkb_scan *scan, bool *visible, struct mkb_error *
         !mkb_index_entry_is_of(scan->store, scan->key, key, row->image, &has_key, err))
         return false;
     row->deleted |= !has_key;
+    follow_dead_run(scan, key);
     *visible &= (!scan->range.committed || !row->deleted) &&
                 (!scan->range.one_partition || row->partition == scan->range.partition);
     return pass(scan, mkb_tree_key_slice(key), err);
@@ -305,7 +347,7 @@ static bool take_stored(struct mkb_scan *scan, bool *visible, struct mkb_error *
 bool mkb_scan_next(struct mkb_scan *scan, struct mkb_found **row, struct mkb_error *err)
 {
     *row = NULL;
-    if (!mkb_buf_check(&scan->place, err))
+    if (!mkb_buf_check(&scan->place, err) || !leap_dead_run(scan, err))
         return false;
     for (bool visible = false; !visible;) {
         bool has_stored = false;
@@ -321,6 +363,7 @@ bool mkb_scan_next(struct mkb_scan *scan, struct mkb_found **row, struct mkb_err
                 .id = mkb_slice_after(mkb_buf_slice(&scan->image_key), scan->id_offset),
                 .serial = pass_serial(scan)};
             *row = &scan->row;
+            scan->dead_since = NULL;
             return pass(scan, mkb_buf_slice(&scan->image_key), err);
         }
         if (!has_stored)
@@ -355,12 +398,11 @@ struct mkb_slice mkb_scan_entry(const struct mkb_scan *scan)
 
 void mkb_scan_step_back(struct mkb_scan *scan)
 {
-    if (scan->range.backwards)
-        mkb_put_byte(&scan->place, 0);
+    give_again(scan);
     if (!scan->row.record)
         scan->serial = scan->row.serial;
-    scan->given = scan->rendered = false;
-    scan->must_seek = true;
+    scan->rendered = false;
+    scan->dead_since = NULL;
 }
 
 /* How many rows of its partition, and of those before, lie below the place where a scan starts. */
@@ -390,7 +432,8 @@ bool mkb_store_estimate(struct mkb_store *store, const struct mkb_range *range, 
     reversed.backwards = true;
     ok = (last = first ? mkb_scan_open(first->store, &reversed, err) : NULL);
     *rows = 0;
-    for (uint32_t i = 0; ok && i <= (first->secondary ? 0 : first_partition(store, &reversed)); i++) {
+    for (uint32_t i = 0; ok && i <= (first->secondary ? 0 : first_partition(store, &reversed));
+         i++) {
         ok = rank_start(first, i, &from, err) && rank_start(last, i, &to, err);
         *rows += ok && to > from ? to - from : 0;
     }

@@ -119,6 +119,9 @@ struct mkb_range {
     uint32_t partition;
     bool committed; /* each row as it was last committed, and none that is `deleted` */
     const struct mkb_undo *reader; /* with `committed`: its own changes show. May be NULL */
+    /* Of several entries in a row that it has deleted, only the first and the last need be given.
+     */
+    const struct mkb_undo *deleter;
 };
 
 static inline bool mkb_range_is_point(const struct mkb_range *range)

@@ -46,6 +46,8 @@ static void retire(const struct mkb_undo_entry *entry, bool remove_record)
 {
     struct mkb_store *store = entry->store;
 
+    if (store->dead_run.deleter == entry->undo)
+        store->dead_run.tree = NULL;
     entry->record->change = entry->earlier;
     if (entry->earlier)
         return;

@@ -47,7 +47,8 @@ bool mkb_store_lock(struct mkb_store *store, struct mkb_undo *undo, struct mkb_f
 
 static struct mkb_heap_access heap_of(struct mkb_store *store, struct mkb_error *err)
 {
-    return (struct mkb_heap_access){&store->heap, store->schema, store->generated.serials.count, err};
+    return (struct mkb_heap_access){&store->heap, store->schema, store->generated.serials.count,
+                                    err};
 }
 
 static bool make_record_key(struct write *write, uint32_t partition, struct mkb_error *err)
@@ -221,6 +222,8 @@ static bool replace_image(struct write *write, struct mkb_undo_entry *entry, str
         return false;
     }
     mkb_undo_note(entry, write->store, record, MKB_UNDO_REPLACE);
+    if (record->deleted)
+        write->store->dead_run.tree = NULL;
     write->store->live_records += record->deleted;
     record->deleted = false;
     record->image = copy;
@@ -315,8 +318,8 @@ bool mkb_store_delete(struct mkb_store *store, struct mkb_undo *undo, struct mkb
 {
     struct mkb_undo_entry *entry = mkb_undo_reserve(undo, err);
 
-    if (!entry ||
-        (!store->schema->transactional && !record->deleted && !delete_from_heap(store, record, err)))
+    if (!entry || (!store->schema->transactional && !record->deleted &&
+                   !delete_from_heap(store, record, err)))
         return false;
     mkb_undo_note(entry, store, record, MKB_UNDO_DELETE);
     store->live_records -= !record->deleted;
