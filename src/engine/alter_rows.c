@@ -382,7 +382,7 @@ bool mkb_alter_rows(struct mkb_draft *draft, const struct mkb_alter_plan *plan)
     };
     bool ok = check_assignable(&c) && convert(&c);
 
-    if (ok && plan->method < MKB_ALTER_REBUILDS)
+    if (ok && !c.copies)
         mkb_store_inherit_ghosts(draft->table.rows, draft->old->rows);
     mkb_row_builder_close(&c.builder);
     draft->table.next_auto_increment = MKB_MAX(c.next_number, c.reserved_end);

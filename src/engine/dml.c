@@ -67,13 +67,15 @@ static bool run(const struct mkb_dml *dml, const struct mkb_statement *statement
 }
 
 /* No log shows at which of its rows such a wait was, so it is put after the last. */
-static bool wait_as_expected(struct mkb_session *session, struct mkb_error *err)
+static bool wait_as_expected(struct mkb_session *session, bool done, struct mkb_error *err)
 {
+    const struct mkb_running *running = &session->running;
     struct mkb_error wait = {0};
 
-    if (!session->running.expects_wait || session->running.waits ||
+    if (!running->expects_wait || running->waits ||
+        (!done && (err->status != MKB_SQL_ERROR || err->sql_code == ER_LOCK_WAIT_TIMEOUT)) ||
         mkb_pass_unknown_locks(session, &wait) || mkb_sit_out_wait(session, &wait))
-        return true;
+        return done;
     *err = wait;
     return false;
 }
@@ -95,7 +97,7 @@ bool mkb_dml_run(struct mkb_session *session, const struct mkb_statement *statem
         transaction->xid = xid;
         transaction->engine_joined = engine_joined;
     }
-    return (done || err->status == MKB_SQL_ERROR) && wait_as_expected(session, err) && done;
+    return wait_as_expected(session, done, err);
 }
 
 /* Looking at a condition can ask for the time zone, which then shows in the CREATE TABLE. */
@@ -127,5 +129,5 @@ bool mkb_insert_open(struct mkb_session *session, const struct mkb_insert *inser
 bool mkb_insert_run(struct mkb_session *session, const struct mkb_insert *insert,
                     struct mkb_error *err)
 {
-    return mkb_dml_insert(&(struct mkb_dml){session, err}, insert);
+    return wait_as_expected(session, mkb_dml_insert(&(struct mkb_dml){session, err}, insert), err);
 }

@@ -11,10 +11,8 @@ static void split(struct mkb_finder *finder, const struct mkb_found *row)
     finder->walk.split = row->image.data;
 }
 
-static bool matches(void *context, const struct mkb_found *row, bool *match)
+static bool test(struct mkb_finder *finder, const struct mkb_found *row, bool *match)
 {
-    struct mkb_finder *finder = context;
-
     *match = !finder->partitions || mkb_bit(finder->partitions, row->partition);
     if (!*match)
         return true;
@@ -25,6 +23,21 @@ static bool matches(void *context, const struct mkb_found *row, bool *match)
             return false;
     }
     return !finder->on_read || finder->on_read(finder->owner, *match);
+}
+
+static bool matches(void *context, const struct mkb_found *row, bool on_trial, bool *match)
+{
+    struct mkb_finder *finder = context;
+    struct mkb_value_context values;
+    bool tested;
+
+    if (!on_trial)
+        return test(finder, row, match);
+    values = finder->values;
+    finder->values.strict = false;
+    tested = test(finder, row, match);
+    finder->values = values;
+    return tested;
 }
 
 /* Whether the store's scans give the rows in the order in which the server comes to them. */
@@ -82,8 +95,8 @@ static struct mkb_scan_rules rules_of(struct mkb_finder *finder)
         .pushes_condition = pushes_condition(finder),
         .semi_consistent = finder->written && !plan->sorts &&
                            session->transaction->isolation < MKB_REPEATABLE_READ,
-        .overruns_points = finder->table->partitioning.method != MKB_PARTITION_NONE && !plan->by_ref &&
-                           session->dialect->has[MKB_PARTITIONS_READ_PAST_POINTS],
+        .overruns_points = finder->table->partitioning.method != MKB_PARTITION_NONE &&
+                           !plan->by_ref && session->dialect->has[MKB_PARTITIONS_READ_PAST_POINTS],
         .unsure = !plan->sure || !finder->in_table_order || !finder->table->schema->transactional,
         .partitions = finder->partitions,
         .matches = matches,
@@ -101,9 +114,13 @@ bool mkb_walk_start(struct mkb_finder *finder)
         start_unlocked(finder);
         return true;
     }
+    walk->lanes_run_on = table->partitioning.method != MKB_PARTITION_NONE &&
+                         finder->plan.count > 1 &&
+                         finder->dml.session->dialect->has[MKB_PARTITIONS_READ_RANGES_APART];
     walk->lanes_are_partitions =
-        !finder->in_table_order && !finder->plan.merges &&
+        (!finder->in_table_order || walk->lanes_run_on) && !finder->plan.merges &&
         mkb_store_count(table->rows) <= MOST_ROWS_TIMES_PARTITIONS / table->partitioning.count;
+    walk->lanes_run_on &= walk->lanes_are_partitions;
     finder->in_table_order |= walk->lanes_are_partitions;
 
     size_t count = walk->lanes_are_partitions ? table->partitioning.count : 1;
@@ -132,25 +149,38 @@ void mkb_walk_end(struct mkb_walk *walk)
         mkb_locking_scan_free(&walk->lanes[walk->lane_count - 1].scan);
 }
 
-static bool open_range(struct mkb_finder *finder, struct mkb_range range)
+static bool open_range(struct mkb_finder *finder, size_t index)
 {
     struct mkb_walk *walk = &finder->walk;
 
-    if (!finder->lock) {
-        mkb_scan_close(walk->scan);
-        walk->scan = mkb_scan_open(finder->table->rows, &range, finder->dml.err);
-        return walk->scan;
-    }
-    if (!walk->lanes_are_partitions)
-        return mkb_locking_scan_open(&walk->lanes->scan, &range);
-    for (uint32_t partition = 0; partition < walk->lane_count; partition++) {
-        struct mkb_range own = range;
+    walk->next_range = walk->lanes_run_on ? finder->plan.count : index + 1;
+    if (finder->lock)
+        return true;
+    mkb_scan_close(walk->scan);
+    walk->scan = mkb_scan_open(finder->table->rows, &finder->plan.ranges[index], finder->dml.err);
+    return walk->scan;
+}
 
-        own.one_partition = true;
-        own.partition = partition;
-        if ((!range.one_partition || range.partition == partition) &&
-            (!finder->partitions || mkb_bit(finder->partitions, partition)) &&
-            !mkb_locking_scan_open(&walk->lanes[partition].scan, &own))
+static bool open_lane(struct mkb_finder *finder, struct mkb_lane *lane)
+{
+    struct mkb_range range = finder->plan.ranges[lane->next_range++];
+    uint32_t partition = (uint32_t)(lane - finder->walk.lanes);
+
+    if (finder->walk.lanes_are_partitions) {
+        if ((range.one_partition && range.partition != partition) ||
+            (finder->partitions && !mkb_bit(finder->partitions, partition)))
+            return true;
+        range.one_partition = true;
+        range.partition = partition;
+    }
+    return mkb_locking_scan_open(&lane->scan, &range);
+}
+
+static bool read_ahead(struct mkb_finder *finder, struct mkb_lane *lane)
+{
+    while (!lane->row && (lane->scan.scan || lane->next_range < finder->walk.next_range)) {
+        if (lane->scan.scan ? !mkb_locking_scan_step(&lane->scan, &lane->row)
+                            : !open_lane(finder, lane))
             return false;
     }
     return true;
@@ -164,7 +194,7 @@ static bool next_unlocked(struct mkb_finder *finder, struct mkb_found **row)
             return false;
         if (!*row)
             break;
-        if (!(*row)->deleted && !matches(finder, *row, &chosen))
+        if (!(*row)->deleted && !test(finder, *row, &chosen))
             return false;
     }
     return true;
@@ -197,7 +227,7 @@ static bool next_locked(struct mkb_finder *finder, struct mkb_found **row)
         for (size_t i = 0; i < walk->lane_count && !(first && finder->plan.by_partition); i++) {
             struct mkb_lane *lane = &walk->lanes[i];
 
-            if (!lane->row && lane->scan.scan && !mkb_locking_scan_step(&lane->scan, &lane->row))
+            if (!read_ahead(finder, lane))
                 return false;
             if (lane->row && (!first || comes_first(lane, first)))
                 first = lane;
@@ -218,7 +248,7 @@ bool mkb_walk_next(struct mkb_finder *finder, struct mkb_found **row)
     for (*row = NULL; !*row; walk->in_range = *row) {
         if (!walk->in_range && walk->next_range == finder->plan.count)
             break;
-        if (!walk->in_range && !open_range(finder, finder->plan.ranges[walk->next_range++]))
+        if (!walk->in_range && !open_range(finder, walk->next_range))
             return false;
         if (!(finder->lock ? next_locked : next_unlocked)(finder, row))
             return false;

@@ -9,6 +9,7 @@
 struct mkb_lane {
     struct mkb_locking_scan scan;
     struct mkb_found *row;
+    size_t next_range;
 };
 
 struct mkb_walk {
@@ -18,6 +19,7 @@ struct mkb_walk {
     struct mkb_lane *lanes;
     size_t lane_count;
     bool lanes_are_partitions;
+    bool lanes_run_on;    /* each goes through all the ranges without waiting for the others */
     const uint8_t *split; /* the image that the finder's fields are of */
 };
 

@@ -79,6 +79,8 @@ struct mkb_request {
     bool may_wait;   /* if not, and it blocks, the engine can only be freed */
     /* Some locks depend on when InnoDB purges. If no other stops the statement, one of them has. */
     bool expects_wait;
+    /* 1205 ends a wait at once. 1213 makes the statement lose a deadlock that it brings about. */
+    int expected_error;
 };
 
 /*
@@ -98,6 +100,9 @@ bool mkb_session_is_blocked(const struct mkb_session *session);
  * row, InnoDB has purged that: the lock counts as released, and the result is true.
  */
 bool mkb_session_outwait_ghost(struct mkb_session *session);
+
+/* Whether it is blocked only until such a session has gone on, which it now can. */
+bool mkb_session_is_behind_ghost(const struct mkb_session *session);
 
 /* For a blocked session: "the row lock that session 'a' holds in test.t1". */
 void mkb_session_describe_wait(const struct mkb_session *session, struct mkb_buf *out);

@@ -192,6 +192,20 @@ static bool pass_named(struct mkb_session *session, const struct mkb_statement *
     }
 }
 
+/* An ALTER has closed its table by then, which shows if it gives up. */
+static bool wait_inside_innodb(struct mkb_session *session, const struct mkb_table *table,
+                               struct mkb_transaction *holder, struct mkb_error *err)
+{
+    const struct mkb_statement *statement = session->running.statement;
+    bool alters =
+        statement->kind >= MKB_STATEMENT_ALTER_TABLE && statement->kind <= MKB_STATEMENT_DROP_INDEX;
+    struct mkb_table *altered = alters ? find_table(session, &statement->alter_table.table) : NULL;
+
+    if (altered)
+        mkb_catalog_close_table(&session->engine->catalog, altered);
+    return mkb_wait_for(session, MKB_WAIT_METADATA, table, holder, err);
+}
+
 /*
  * DDL also waits for locks that are not kept here, such as InnoDB's on the tables of a foreign key.
  * That it does, the step's `waits` says.
@@ -199,7 +213,6 @@ static bool pass_named(struct mkb_session *session, const struct mkb_statement *
 static bool pass_unseen_locks(struct mkb_session *session, struct mkb_error *err)
 {
     const struct mkb_engine *engine = session->engine;
-    bool creates = session->running.statement->kind == MKB_STATEMENT_CREATE_TABLE;
 
     for (size_t i = 0; i < mkb_transaction_count(engine); i++) {
         struct mkb_transaction *other = mkb_transaction_at(engine, i);
@@ -207,8 +220,8 @@ static bool pass_unseen_locks(struct mkb_session *session, struct mkb_error *err
         for (size_t k = 0; other != session->transaction && k < other->tables.count; k++) {
             const struct mkb_table *table = other->tables.items[k].table;
 
-            if (creates || table->foreign_keys.count || table->references.count)
-                return mkb_wait_for(session, MKB_WAIT_METADATA, table, other, err);
+            if (table->foreign_keys.count || table->references.count)
+                return wait_inside_innodb(session, table, other, err);
         }
     }
     return true;
@@ -220,5 +233,7 @@ bool mkb_pass_metadata_locks(struct mkb_session *session, const struct mkb_state
     const struct mkb_running *running = &session->running;
 
     return pass_named(session, statement, err) &&
-           (!running->expects_wait || running->waits || pass_unseen_locks(session, err));
+           (!running->expects_wait || running->waits ||
+            (statement->kind == MKB_STATEMENT_CREATE_TABLE && statement->create_table.select) ||
+            pass_unseen_locks(session, err));
 }

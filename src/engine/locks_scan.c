@@ -125,21 +125,22 @@ static bool take_entry(struct mkb_locking_scan *scan, const struct visit *visit)
     return is_own || mkb_take_lock(scan->session, &lock, scan->err);
 }
 
-static bool test(const struct mkb_locking_scan *scan, const struct mkb_found *row, bool *match)
+static bool test(const struct mkb_locking_scan *scan, const struct mkb_found *row, bool on_trial,
+                 bool *match)
 {
     *match = true;
-    return !scan->rules.matches || scan->rules.matches(scan->rules.context, row, match);
+    return !scan->rules.matches || scan->rules.matches(scan->rules.context, row, on_trial, match);
 }
 
 static bool test_committed(const struct mkb_locking_scan *scan, const struct visit *visit,
-                           bool *match)
+                           bool on_trial, bool *match)
 {
     struct mkb_found committed = *visit->row;
 
     *match = false;
     return visit->past_end ||
            (committed.record && !mkb_record_committed_image(committed.record, &committed.image)) ||
-           test(scan, &committed, match);
+           test(scan, &committed, on_trial, match);
 }
 
 /* Any path leads to a row that matches, or did before its owner changed it. */
@@ -149,8 +150,8 @@ static bool wait_for_lock(struct mkb_locking_scan *scan, const struct visit *vis
     bool match = false;
 
     if (lock->unsure && !visit->past_end &&
-        (!test_committed(scan, visit, &match) ||
-         (!match && !visit->row->deleted && !test(scan, visit->row, &match))))
+        (!test_committed(scan, visit, true, &match) ||
+         (!match && !visit->row->deleted && !test(scan, visit->row, true, &match))))
         return false;
     lock->unsure &= !match;
     scan->awaited = *lock;
@@ -168,7 +169,7 @@ static bool pass_entry(struct mkb_locking_scan *scan, const struct visit *visit,
     if (!holder)
         return true;
     if (scan->rules.semi_consistent && !scan->secondary && !scan->range.unique) {
-        if (!test_committed(scan, visit, &match))
+        if (!test_committed(scan, visit, false, &match))
             return false;
         *skips = !match;
     }
@@ -254,7 +255,8 @@ static bool come_to(struct mkb_locking_scan *scan, struct visit *visit)
         return false;
     if (skips)
         return true;
-    if (!visit->row->deleted && !visit->past_end && !test(scan, visit->row, &visit->chosen)) {
+    if (!visit->row->deleted && !visit->past_end &&
+        !test(scan, visit->row, false, &visit->chosen)) {
         visit->chosen = false;
         if (scan->err->status == MKB_SQL_ERROR)
             (void)take_locks(scan, visit);

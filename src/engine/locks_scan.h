@@ -21,8 +21,8 @@ struct mkb_scan_rules {
     bool unsure;           /* a server may take another path to the same rows */
     const uint8_t *partitions; /* a bit for each that is read; NULL for all */
 
-    /* NULL if all rows match. It sees a row that is given last of all. */
-    bool (*matches)(void *context, const struct mkb_found *row, bool *match);
+    /* NULL if all rows match. `on_trial`: a server would not test it, so it leaves no trace. */
+    bool (*matches)(void *context, const struct mkb_found *row, bool on_trial, bool *match);
     void *context;
 };
 

@@ -1,6 +1,7 @@
 #include "engine/locks_wait.h"
 
 #include "base/coroutine.h"
+#include "base/sql_error.h"
 
 /* Work that may wait. It outlasts the call that starts it, so it has an error of its own. */
 struct mkb_held_work {
@@ -50,6 +51,13 @@ bool mkb_session_outwait_ghost(struct mkb_session *session)
     return true;
 }
 
+bool mkb_session_is_behind_ghost(const struct mkb_session *session)
+{
+    const struct mkb_session *ahead = session->wait.holder ? session->wait.holder->session : NULL;
+
+    return session->held && ahead && ahead->wait.on_ghost && !ahead->wait.holder;
+}
+
 static bool closes_circle(const struct mkb_session *session, const struct mkb_transaction *holder)
 {
     while (holder && holder->session && holder->session != session)
@@ -57,7 +65,7 @@ static bool closes_circle(const struct mkb_session *session, const struct mkb_tr
     return holder && holder->session == session;
 }
 
-/* Which transaction a server rolls back depends on how many locks each holds. */
+/* Which transaction a server rolls back depends on the memory that their locks take. */
 static bool fail_deadlock(const struct mkb_session *session, const struct mkb_wait *wait,
                           struct mkb_error *err)
 {
@@ -69,8 +77,12 @@ static bool fail_deadlock(const struct mkb_session *session, const struct mkb_wa
         mkb_put_format(&text, ", and session '%.*s' for ", MKB_SHOW(next->name));
         describe(&text, &next->wait);
     }
-    if (mkb_buf_check(&text, err))
-        (void)mkb_refuse(err, "deadlock: session '%.*s' waits for %s; end one transaction sooner",
+    if (session->running.expected_error == ER_LOCK_DEADLOCK && !session->transaction->xa_state)
+        mkb_fail_sql(err, ER_LOCK_DEADLOCK, "Deadlock found when trying to get lock");
+    else if (mkb_buf_check(&text, err))
+        (void)mkb_refuse(err,
+                         "deadlock: session '%.*s' waits for %s; end one transaction sooner, or "
+                         "give this step 'fails: 1213' if it is the one to be rolled back",
                          MKB_SHOW(session->name), mkb_buf_text(&text));
     mkb_buf_free(&text);
     return false;
@@ -85,16 +97,22 @@ bool mkb_wait_for(struct mkb_session *session, enum mkb_wait_kind kind,
     struct mkb_buf text = mkb_buf_fixed(memory, sizeof memory);
 
     session->running.met_lock = true;
-    if (closes_circle(session, holder) && !mkb_session_outwait_ghost(holder->session))
+    if (holder->session && session->held &&
+        (!session->running.may_wait || closes_circle(session, holder)))
+        (void)mkb_session_outwait_ghost(holder->session);
+    if (closes_circle(session, holder))
         return fail_deadlock(session, &wait, err);
     describe(&text, &wait);
+    session->transaction->waited |= kind == MKB_WAIT_ROW && session->running.statement;
+    if (session->running.expected_error == ER_LOCK_WAIT_TIMEOUT)
+        return mkb_fail_sql(err, ER_LOCK_WAIT_TIMEOUT, "Lock wait timeout exceeded, on %s",
+                            mkb_buf_text(&text));
     /* A generated statement does not wait, but turns to other rows. */
     if (session->running.statement) {
         if (!session->queued && !mkb_list_push(&session->engine->blocked, session, err))
             return false;
         session->queued = true;
         session->running.waits++;
-        session->transaction->waited |= kind == MKB_WAIT_ROW;
         session->wait = wait;
         holder->waiters++;
     }
@@ -125,11 +143,21 @@ static void do_held_work(void *context)
     while (!held->done && mkb_sit_out_wait(session, &held->err));
 }
 
+static bool any_awaits_ghost(const struct mkb_engine *engine)
+{
+    for (size_t i = 0; i < engine->blocked.count; i++) {
+        if (engine->blocked.items[i]->wait.on_ghost)
+            return true;
+    }
+    return false;
+}
+
 bool mkb_work_start(struct mkb_session *session, mkb_work *work, struct mkb_error *err)
 {
     struct mkb_held_work *held;
 
-    if (!session->running.may_wait || mkb_transaction_count(session->engine) == 1)
+    if (session->running.may_wait ? mkb_transaction_count(session->engine) == 1
+                                  : !any_awaits_ghost(session->engine))
         return work(session, err);
     held = mkb_arena_new(&session->arena, struct mkb_held_work, 1, err);
     if (!held || !(held->coroutine = mkb_coroutine_new(do_held_work, session, err)))

@@ -2,6 +2,9 @@
 
 #include "engine/locks_scan.h"
 
+/* Stands for the number that InnoDB gives a new row of a table with no clustered key. */
+#define LAST_ID MKB_LITERAL("\xff")
+
 /* The entries of one row, an index at a time. */
 struct entries {
     struct mkb_session *session;
@@ -86,13 +89,13 @@ static struct mkb_lock span_around_entry(struct entries *entries)
     return span_of(entries);
 }
 
-/* Locks the gap in which the entry would lie. */
-static bool lock_gap(struct entries *entries)
+/* Where no entry is, or will be once it is taken back, the lock is on the gap. */
+static bool lock_gap(struct entries *entries, enum mkb_side side)
 {
     struct mkb_lock lock = span_of(entries);
 
-    place_entry(entries, &entries->low, MKB_BEFORE);
-    place_entry(entries, &entries->high, MKB_BEFORE);
+    place_entry(entries, &entries->low, side);
+    place_entry(entries, &entries->high, side);
     return mkb_take_lock(entries->session, &lock, entries->err);
 }
 
@@ -145,10 +148,11 @@ static bool pass_gap(struct entries *entries)
     return is_there || mkb_pass_gap(entries->session, &gap, entries->err);
 }
 
-static bool is_not_own_row(void *context, const struct mkb_found *row, bool *match)
+static bool is_not_own_row(void *context, const struct mkb_found *row, bool on_trial, bool *match)
 {
     const struct write *write = context;
 
+    (void)on_trial;
     *match = !write->old || row->record != write->old->record;
     return true;
 }
@@ -195,7 +199,7 @@ static bool pass_unique(struct write *write, uint32_t index)
         return true;
     return (write->after.has_null || seek_duplicate(write)) &&
            (write->clashes || !index || !upsert_locks_gaps(write->writer) ||
-            lock_gap(&write->after));
+            lock_gap(&write->after, MKB_BEFORE));
 }
 
 static bool check_parents(struct write *write, const struct mkb_key *key)
@@ -226,10 +230,15 @@ static bool undone_rows_lock_gaps(const struct mkb_session *session)
            session->transaction->isolation >= MKB_REPEATABLE_READ;
 }
 
-static bool lock_undone_entries(struct entries *entries, uint32_t count)
+/* Those of the first indexes that the row did not have as `former`, or all if that is NULL. */
+static bool lock_undone_entries(struct entries *entries, const struct mkb_slice *former,
+                                uint32_t count)
 {
-    for (uint32_t index = 0; index < count; index++) {
-        if (!make_entry(entries, index) || !lock_gap(entries))
+    const struct mkb_schema *schema = entries->index.table->schema;
+
+    for (uint32_t index = former != NULL; index < count; index++) {
+        if ((!former || mkb_key_differs(key_of_index(schema, index), former, entries->fields)) &&
+            (!make_entry(entries, index) || !lock_gap(entries, MKB_AT)))
             return false;
     }
     return true;
@@ -254,8 +263,8 @@ static bool pass_indexes(struct write *write)
         index++;
     if (index == count || (!passed && writer->dml.err->status != MKB_SQL_ERROR))
         return passed;
-    if (write->moves && undone_rows_lock_gaps(writer->dml.session) &&
-        !lock_undone_entries(&write->after, index))
+    if (undone_rows_lock_gaps(writer->dml.session) &&
+        !lock_undone_entries(&write->after, write->moves ? NULL : writer->old, index))
         return false;
     return passed &&
            (write->old || !upsert_locks_gaps(writer) || lock_later_gaps(write, index + 1));
@@ -273,10 +282,7 @@ static bool make_id(struct write *write, uint32_t partition)
                                 writer->dml.err);
     }
     write->moves = !stays;
-    if (stays)
-        mkb_put_slice(&write->id, write->old->id);
-    else
-        mkb_put_byte(&write->id, UINT8_MAX);
+    mkb_put_slice(&write->id, stays ? write->old->id : LAST_ID);
     return mkb_buf_check(&write->id, writer->dml.err);
 }
 
@@ -366,37 +372,41 @@ struct undoing {
     MKB_LIST(struct mkb_slice) fields;
 };
 
-static bool lock_undone_row(void *context, const struct mkb_store *store, struct mkb_record *record)
+static bool lock_undone_row(void *context, const struct mkb_undone *undone)
 {
     struct undoing *undoing = context;
     struct entries *entries = &undoing->entries;
     const mkb_table_holds *holds = &entries->session->transaction->tables;
-    struct mkb_found row = mkb_record_read(record);
+    struct mkb_slice *former = NULL;
     struct mkb_table *table = NULL;
 
     for (size_t i = 0; !table && i < holds->count; i++) {
-        if (holds->items[i].table->rows == store)
+        if (holds->items[i].table->rows == undone->store)
             table = holds->items[i].table;
     }
     if (!table)
         return true;
-    while (undoing->fields.count < table->schema->column_count) {
+    while (undoing->fields.count < 2 * (size_t)table->schema->column_count) {
         if (!mkb_list_add(&undoing->fields, entries->err))
             return false;
     }
-    mkb_row_split(table->schema, row.image, undoing->fields.items);
-    entries->index = (struct mkb_index_id){table, NULL, row.partition};
+    mkb_row_split(table->schema, undone->row.image, undoing->fields.items);
+    if (undone->former.size) {
+        former = undoing->fields.items + table->schema->column_count;
+        mkb_row_split(table->schema, undone->former, former);
+    }
+    entries->index = (struct mkb_index_id){table, NULL, undone->row.partition};
     entries->fields = undoing->fields.items;
-    entries->id = table->schema->clustered ? row.id : MKB_LITERAL("\xff");
-    return lock_undone_entries(entries, index_count(table->schema));
+    entries->id = table->schema->clustered || former ? undone->row.id : LAST_ID;
+    return lock_undone_entries(entries, former, index_count(table->schema));
 }
 
-bool mkb_lock_undone_rows(struct mkb_session *session, size_t mark, struct mkb_error *err)
+bool mkb_undo_in_part(struct mkb_session *session, size_t mark, struct mkb_error *err)
 {
     struct undoing undoing = {{session, err}};
-    bool locked =
-        !undone_rows_lock_gaps(session) || !mkb_session_holds_changes(session) ||
-        mkb_undo_each_insert(&session->transaction->undo, mark, lock_undone_row, &undoing);
+    bool locks = undone_rows_lock_gaps(session) && mkb_session_holds_changes(session);
+    bool locked = mkb_undo_watch_rollback(&session->transaction->undo, mark,
+                                          locks ? lock_undone_row : NULL, &undoing);
 
     free_entries(&undoing.entries);
     mkb_list_free(&undoing.fields);

@@ -25,7 +25,7 @@ bool mkb_lock_for_write(struct mkb_writer *writer, const struct mkb_found *old, 
 
 bool mkb_lock_for_delete(struct mkb_writer *writer, const struct mkb_found *old);
 
-/* Before a rollback to `mark` after which the transaction goes on. */
-bool mkb_lock_undone_rows(struct mkb_session *session, size_t mark, struct mkb_error *err);
+/* A rollback to `mark` after which the transaction goes on, with its locks and perhaps more. */
+bool mkb_undo_in_part(struct mkb_session *session, size_t mark, struct mkb_error *err);
 
 #endif

@@ -103,12 +103,11 @@ bool mkb_table_indexes(const struct mkb_table *table, uint32_t column)
     return false;
 }
 
-bool mkb_writer_changes_key(const struct mkb_writer *writer, const struct mkb_key *key)
+bool mkb_key_differs(const struct mkb_key *key, const struct mkb_slice *a,
+                     const struct mkb_slice *b)
 {
     for (uint32_t i = 0; i < key->part_count; i++) {
-        uint32_t column = key->parts[i].column;
-
-        if (!mkb_fields_equal(writer->old[column], writer->row.fields[column]))
+        if (!mkb_fields_equal(a[key->parts[i].column], b[key->parts[i].column]))
             return true;
     }
     return false;

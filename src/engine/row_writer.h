@@ -124,9 +124,18 @@ void mkb_writer_mark_read(const struct mkb_writer *writer, const struct mkb_boun
 /* Unless the log needs them, a server computes no generated columns but the `written` ones. */
 void mkb_writer_spare_generated(struct mkb_writer *writer, const uint8_t *written);
 
-/* Whether the new row differs from `old`: at all, or in a key. */
+/* Whether the new row differs from `old`. */
 bool mkb_writer_differs(const struct mkb_writer *writer);
-bool mkb_writer_changes_key(const struct mkb_writer *writer, const struct mkb_key *key);
+
+/* Whether two rows have other bytes in the key's columns. */
+bool mkb_key_differs(const struct mkb_key *key, const struct mkb_slice *a,
+                     const struct mkb_slice *b);
+
+static inline bool mkb_writer_changes_key(const struct mkb_writer *writer,
+                                          const struct mkb_key *key)
+{
+    return mkb_key_differs(key, writer->old, writer->row.fields);
+}
 
 /* Error 1062, for the new row. */
 bool mkb_writer_fail_duplicate(struct mkb_writer *writer, const struct mkb_key *key);

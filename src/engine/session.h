@@ -76,6 +76,7 @@ struct mkb_running {
     bool lingers;   /* other sessions may run before it ends */
     bool finishing; /* its end has been asked for */
     size_t waits;
+    int expected_error;
     bool met_lock;           /* tells a generated statement why it failed */
     bool skipped;            /* its GTID has been executed already */
     bool by_text;            /* it is logged in statement format */

@@ -185,8 +185,11 @@ bool mkb_session_start(struct mkb_session *session, const struct mkb_request *re
     mkb_statement_open(session, request->start, err);
     running->statement = request->statement;
     running->text = request->statement->text;
-    running->may_wait = request->may_wait;
-    running->expects_wait = request->expects_wait;
+    running->expected_error = request->expected_error;
+    running->may_wait = request->may_wait || request->expected_error == ER_LOCK_WAIT_TIMEOUT ||
+                        request->expected_error == ER_LOCK_DEADLOCK;
+    running->expects_wait =
+        request->expects_wait || request->expected_error == ER_LOCK_WAIT_TIMEOUT;
     running->lingers = request->may_wait || request->takes_time;
     mkb_statement_pin(session, &request->pins);
     return settle(session,

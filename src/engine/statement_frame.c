@@ -84,9 +84,8 @@ bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, boo
 
 bool mkb_statement_undo_changes(struct mkb_session *session, struct mkb_error *err)
 {
-    if (!mkb_lock_undone_rows(session, session->running.undo_mark, err))
+    if (!mkb_undo_in_part(session, session->running.undo_mark, err))
         return false;
-    mkb_undo_rollback(&session->transaction->undo, session->running.undo_mark, true);
     if (mkb_session_logs(session) && !mkb_statement_end_in_log(session, false, err))
         return false;
     session->running.mapped = false;
@@ -106,7 +105,7 @@ static void close_failed(struct mkb_session *session, struct mkb_error *err)
              mkb_statement_undo_changes(session, &worse);
     mkb_undo_commit(&session->plain_undo);
     mkb_wake_waiters(session->engine, session->transaction);
-    if (closed && !mkb_session_holds_changes(session))
+    if (closed && (!mkb_session_holds_changes(session) || err->sql_code == ER_LOCK_DEADLOCK))
         closed = mkb_transaction_rollback(session, &worse);
     if (!closed)
         *err = worse;

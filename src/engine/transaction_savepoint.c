@@ -72,11 +72,10 @@ static bool undo_to(struct mkb_session *session, const struct mkb_savepoint *sav
 {
     struct mkb_transaction *transaction = session->transaction;
 
-    if (savepoint->engine_joined && !mkb_lock_undone_rows(session, savepoint->undo_mark, err))
-        return false;
-    mkb_undo_rollback(&transaction->undo, savepoint->undo_mark, savepoint->engine_joined);
-    if (!savepoint->engine_joined)
-        mkb_release_spans(session->engine, transaction);
+    if (savepoint->engine_joined)
+        return mkb_undo_in_part(session, savepoint->undo_mark, err);
+    mkb_undo_rollback(&transaction->undo, savepoint->undo_mark, false);
+    mkb_release_spans(session->engine, transaction);
     return true;
 }
 

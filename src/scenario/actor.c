@@ -132,6 +132,7 @@ static bool start_statement(struct mkb_runner *runner, struct mkb_actor *actor,
         .statement = parse_next(runner, actor, &options, &used, err),
         .start = runner->now,
         .takes_time = actor->ends_at > runner->now,
+        .expected_error = actor->step->extras->fails,
         .may_wait = actor->step->extras->waits,
         .expects_wait = actor->step->extras->waits && !actor->has_waited,
     };
@@ -157,6 +158,8 @@ static bool pause_or_finish(struct mkb_runner *runner, struct mkb_actor *actor, 
 {
     *next = PAUSE;
     if (mkb_session_is_blocked(actor->session)) {
+        if (!actor->step->extras->waits && mkb_session_is_behind_ghost(actor->session))
+            return true;
         if (!actor->step->extras->waits)
             return mkb_actor_fail_blocked(actor, "would wait here for",
                                           "end that transaction first, or give this step "
@@ -188,7 +191,8 @@ static bool end_statement(struct mkb_runner *runner, struct mkb_actor *actor, bo
     if (succeeded && extras->fails)
         return mkb_fail(err, MKB_INVALID, "the statement succeeds, but the step says 'fails: %d'",
                         extras->fails);
-    if (extras->waits && !actor->has_waited)
+    if (extras->waits && !actor->has_waited && extras->fails != ER_LOCK_WAIT_TIMEOUT &&
+        extras->fails != ER_LOCK_DEADLOCK)
         return mkb_fail(err, MKB_INVALID,
                         "the step says 'waits', but no other session holds a lock that it needs");
     actor->step = NULL;

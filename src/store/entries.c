@@ -29,17 +29,3 @@ void mkb_store_inherit_ghosts(struct mkb_store *store, const struct mkb_store *o
     store->lost_rows = old->lost_rows;
     store->lost_entries = old->lost_entries ? UINT16_MAX : 0;
 }
-
-bool mkb_undo_each_insert(const struct mkb_undo *undo, size_t mark,
-                          bool (*visit)(void *context, const struct mkb_store *store,
-                                        struct mkb_record *record),
-                          void *context)
-{
-    const struct mkb_undo_entry *entry = undo->last;
-
-    for (size_t count = undo->count; count > mark; count--, entry = entry->previous) {
-        if (entry->kind == MKB_UNDO_INSERT && !visit(context, entry->store, entry->record))
-            return false;
-    }
-    return true;
-}

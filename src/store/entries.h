@@ -28,7 +28,7 @@ bool mkb_record_changed_key(const struct mkb_record *record, const struct mkb_ke
  */
 bool mkb_store_has_ghosts(const struct mkb_store *store, const struct mkb_key *key);
 
-/* For an ALTER that InnoDB makes without a new table. */
+/* For an ALTER that InnoDB makes itself. */
 void mkb_store_inherit_ghosts(struct mkb_store *store, const struct mkb_store *old);
 
 /* The entry of the row that the scan gave last. */
@@ -37,10 +37,17 @@ struct mkb_slice mkb_scan_entry(const struct mkb_scan *scan);
 /* Makes the scan give that row again, as it is by then, or the next if it is gone. */
 void mkb_scan_step_back(struct mkb_scan *scan);
 
-/* Calls `visit`, until it fails, with each record that a rollback to `mark` would remove. */
-bool mkb_undo_each_insert(const struct mkb_undo *undo, size_t mark,
-                          bool (*visit)(void *context, const struct mkb_store *store,
-                                        struct mkb_record *record),
-                          void *context);
+/* A row that a rollback is about to remove, or to give its former image. */
+struct mkb_undone {
+    const struct mkb_store *store;
+    struct mkb_found row;
+    struct mkb_slice former; /* empty if it is removed */
+};
+
+typedef bool mkb_undo_watcher(void *context, const struct mkb_undone *undone);
+
+/* mkb_undo_rollback, keeping locks. It shows each such row to `see`, if any, until that fails. */
+bool mkb_undo_watch_rollback(struct mkb_undo *undo, size_t mark, mkb_undo_watcher *see,
+                             void *context);
 
 #endif

@@ -94,17 +94,35 @@ static void revert(const struct mkb_undo_entry *entry)
     retire(entry, entry->kind == MKB_UNDO_INSERT);
 }
 
-static void roll_back(struct mkb_undo *undo, size_t mark, bool keep_locks, bool counted)
+struct rollback {
+    bool keeps_locks, counted;
+    mkb_undo_watcher *see; /* NULL if there is none, or once it has failed */
+    void *context;
+};
+
+static void show(struct rollback *rollback, const struct mkb_undo_entry *entry)
+{
+    struct mkb_undone undone = {entry->store, mkb_record_read(entry->record)};
+
+    if (entry->kind == MKB_UNDO_REPLACE)
+        undone.former = mkb_slice_of(entry->image, entry->image_size);
+    if (!rollback->see(rollback->context, &undone))
+        rollback->see = NULL;
+}
+
+static void roll_back(struct mkb_undo *undo, size_t mark, struct rollback *rollback)
 {
     struct mkb_undo kept = {0};
 
     while (undo->count > mark) {
         struct mkb_undo_entry *entry = pop(undo);
 
-        if (counted)
+        if (rollback->counted)
             entry->store->beliefs.undone +=
                 (entry->kind == MKB_UNDO_INSERT || entry->deleted) - entry->record->deleted;
-        if (keep_locks && entry->kind == MKB_UNDO_LOCK)
+        if (rollback->see && (entry->kind == MKB_UNDO_REPLACE || entry->kind == MKB_UNDO_INSERT))
+            show(rollback, entry);
+        if (rollback->keeps_locks && entry->kind == MKB_UNDO_LOCK)
             push(&kept, entry);
         else
             revert(entry);
@@ -117,12 +135,21 @@ static void roll_back(struct mkb_undo *undo, size_t mark, bool keep_locks, bool 
 
 void mkb_undo_rollback(struct mkb_undo *undo, size_t mark, bool keep_locks)
 {
-    roll_back(undo, mark, keep_locks, true);
+    roll_back(undo, mark, &(struct rollback){keep_locks, .counted = true});
+}
+
+bool mkb_undo_watch_rollback(struct mkb_undo *undo, size_t mark, mkb_undo_watcher *see,
+                             void *context)
+{
+    struct rollback rollback = {.keeps_locks = true, .counted = true, see, context};
+
+    roll_back(undo, mark, &rollback);
+    return rollback.see == see;
 }
 
 void mkb_undo_take_back(struct mkb_undo *undo, size_t mark)
 {
-    roll_back(undo, mark, true, false);
+    roll_back(undo, mark, &(struct rollback){.keeps_locks = true});
 }
 
 void mkb_undo_free(struct mkb_undo *undo)
