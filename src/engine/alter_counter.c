@@ -61,6 +61,7 @@ bool mkb_alter_settle_counter(struct mkb_draft *draft, const struct mkb_alter_pl
             return false;
     } else if (plan->method != MKB_ALTER_COPIES) {
         inherit_counters(draft, plan->emptied);
+        table->tried_auto_increment = old->tried_auto_increment;
     }
     if (reloads_table(draft, plan))
         return mkb_auto_increment_reload(ddl->dialect, table, ddl->err);

@@ -111,7 +111,7 @@ static bool bind_condition(const struct mkb_dml *dml, const struct mkb_row_choic
         return true;
     table = mkb_dml_table(dml, &rows->from, false);
     bound = table && mkb_finder_open(&finder, dml, table, rows, MKB_SOURCE_SELECTED) &&
-            mkb_expr_bind(&finder.scope, rows->where);
+            mkb_condition_bind(&finder.scope, rows->where);
     mkb_finder_close(&finder);
     return bound;
 }

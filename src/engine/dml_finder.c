@@ -106,7 +106,7 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
     const struct mkb_row_choice *choice = finder->choice;
 
     finder->values.strict = strict;
-    if (choice->where && !(finder->where = mkb_expr_bind(&finder->scope, choice->where)))
+    if (choice->where && !(finder->where = mkb_condition_bind(&finder->scope, choice->where)))
         return false;
     for (size_t i = 0; i < finder->order_count; i++) {
         struct mkb_ordering *ordering = &finder->order[i];

@@ -25,12 +25,15 @@ static bool give(struct mkb_writer *writer, uint32_t column, const struct mkb_va
     return mkb_writer_assign(writer, column, value) && admit_null(writer, column);
 }
 
-static bool run_before_triggers(struct mkb_writer *writer)
+static bool run_before_triggers(struct mkb_insertion *work)
 {
+    struct mkb_writer *writer = &work->writer;
     const struct mkb_table *table = writer->table;
     uint32_t id = table->auto_increment_column;
-    /* A trigger sees 0 for a value that has yet to be generated. */
-    bool pending = table->has_auto_increment && !writer->row.fields[id].data;
+    /* A trigger sees 0 for a value that has yet to be generated, or on MariaDB the NULL given. */
+    bool pending = table->has_auto_increment && !writer->row.fields[id].data &&
+                   !(mkb_bit(work->given, id) &&
+                     writer->dml.session->dialect->has[MKB_BEFORE_TRIGGERS_DEFER_NULLS]);
     const uint8_t *zero;
 
     if (pending && !mkb_row_builder_set_implicit(&writer->row, id))
@@ -92,7 +95,7 @@ static bool complete_row(struct mkb_insertion *work)
     bool defaults_last = fires && !writer->dml.session->dialect->has[MKB_STAMPS_PRECEDE_TRIGGERS];
 
     if ((!defaults_last && !compute_defaults(work)) || !mkb_row_builder_generate(&writer->row) ||
-        (fires && !run_before_triggers(writer)) || (defaults_last && !compute_defaults(work)) ||
+        (fires && !run_before_triggers(work)) || (defaults_last && !compute_defaults(work)) ||
         (writer->defers_nulls && !mkb_writer_settle_deferred(writer, MKB_TRIGGER_INSERT,
                                                              writer->single_row, work->missing)))
         return false;

@@ -130,7 +130,7 @@ static bool plan_defaults(struct mkb_insertion *work)
             !given && mkb_insertion_lacks_default(table, i) &&
             !(fails_first && updated && !work->insert->select && !mkb_fires_before_insert(writer));
 
-        if (missing && fails_first && !mkb_fires_before_insert(writer) &&
+        if (missing && fails_first && (work->insert->select || !mkb_fires_before_insert(writer)) &&
             mkb_session_is_strict(session, writer->ignore))
             return mkb_fail_no_default(table->schema, i, writer->dml.err);
         /* Until a trigger has had its turn, a value that is missing reads as NULL. */

@@ -194,6 +194,19 @@ static bool may_change_partition(const struct modification *work)
     return false;
 }
 
+/* With partitions a server reads every column, in case the row must move. */
+static bool reads_whole_rows(const struct modification *work)
+{
+    const struct mkb_finder *finder = &work->finder;
+    const struct mkb_key_plan *plan = &finder->plan;
+
+    return work->writer.dml.session->dialect->has[MKB_PARTITIONS_ALWAYS_READ_WHOLE_ROWS] ||
+           !plan->count || !plan->ranges->key || may_change_partition(work) ||
+           mkb_finder_writes_key(finder, plan->ranges->key) ||
+           mkb_finder_writes_key(finder, work->writer.table->schema->keys) ||
+           (finder->choice->order.count && !(plan->points && plan->count == 1));
+}
+
 static bool update_rows(struct modification *work, const struct mkb_modify *update)
 {
     struct mkb_writer *writer = &work->writer;
@@ -211,8 +224,7 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
     work->finder.ahead = update->rows.order.count || may_change_partition(work);
     if (!start_finder(work, mkb_session_is_strict(session, update->ignore)))
         return false;
-    /* With partitions a server reads every column, in case the row must move. */
-    writer->detail.reads_all_columns = writer->detail.partitioned;
+    writer->detail.reads_all_columns = writer->detail.partitioned && reads_whole_rows(work);
     while ((done = mkb_finder_next(&work->finder, &row)) && row) {
         if ((work->finder.on_read && work->finder.ahead && !read_virtual_columns(work, true)) ||
             !mkb_writer_next(writer) || !mkb_set_list_apply(&work->set, row))

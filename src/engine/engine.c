@@ -92,6 +92,7 @@ static bool set_up_session(struct mkb_session *session, struct mkb_error *err)
         return false;
     session->plain_undo.holder = session->transaction;
     session->thread_id = engine->next_thread_id++;
+    session->serial = engine->sessions_made++;
     session->position = engine->sessions.count;
     session->log = mkb_log_connect(engine->log, &session->settings, session, err);
     return session->log && mkb_list_push(&engine->sessions, session, err);

@@ -100,6 +100,10 @@ struct mkb_eval {
 struct mkb_bound *mkb_expr_bind(const struct mkb_scope *scope, const struct mkb_expr *expr);
 bool mkb_expr_eval(struct mkb_eval *eval, const struct mkb_bound *bound, struct mkb_value *value);
 
+/* mkb_expr_bind for a WHERE, whose literals some servers fit to the columns that they meet. */
+const struct mkb_bound *mkb_condition_bind(const struct mkb_scope *scope,
+                                           const struct mkb_expr *expr);
+
 /* Whether it is true; NULL is not. */
 bool mkb_expr_test(struct mkb_eval *eval, const struct mkb_bound *bound, bool *is_true);
 

@@ -143,52 +143,6 @@ bool mkb_resolve_collation(const struct mkb_scope *scope, struct mkb_bound *boun
     return mkb_merge_collations(scope, bound, 0, bound->arg_count);
 }
 
-/* The server converts a constant by storing it in the column that it is compared with. */
-static bool stores_constant(const struct mkb_bound *column, const struct mkb_bound *other)
-{
-    return column->kind == MKB_BOUND_COLUMN && mkb_type_is_moment(column->type) &&
-           !other->sources && other->result != MKB_VALUE_NULL && other->result != MKB_VALUE_DATE &&
-           other->result != MKB_VALUE_DATETIME && other->result != MKB_VALUE_TIME;
-}
-
-/* Gives a literal the digits of the TIME column that it meets, unless it is no time at all. */
-static bool round_time(const struct mkb_scope *scope, const struct mkb_bound *column,
-                       const struct mkb_bound **literal)
-{
-    struct mkb_value_context trial = *scope->values;
-    struct mkb_error err = {0};
-    struct mkb_bound *rounded;
-    struct mkb_value time;
-
-    if (column->kind != MKB_BOUND_COLUMN || column->type->kind != MKB_TYPE_TIME ||
-        (*literal)->kind != MKB_BOUND_CONSTANT || (*literal)->result == MKB_VALUE_NULL)
-        return true;
-    trial.strict = true;
-    trial.err = &err;
-    if (!mkb_temporal_cast(&trial, &(*literal)->constant, MKB_VALUE_TIME, column->scale, &time))
-        return err.status != MKB_NO_MEMORY || mkb_fail_memory(scope->values->err);
-    rounded = mkb_arena_new(trial.arena, struct mkb_bound, 1, scope->values->err);
-    if (!rounded)
-        return false;
-    *rounded = **literal;
-    rounded->constant = time;
-    mkb_bound_describe(rounded, &time, MKB_COLLATION_OF_LITERAL);
-    *literal = rounded;
-    return true;
-}
-
-static bool round_times(const struct mkb_scope *scope, struct mkb_bound *bound, size_t count)
-{
-    if (!scope->values->dialect->has[MKB_COMPARED_TIMES_TAKE_COLUMN_SCALE] ||
-        mkb_expr_is(bound->expr, MKB_OP_LIKE))
-        return true;
-    for (size_t i = 1; i < count; i++) {
-        if (!round_time(scope, bound->args[0], &bound->args[i]))
-            return false;
-    }
-    return count > 2 || round_time(scope, bound->args[1], &bound->args[0]);
-}
-
 bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bound, size_t count)
 {
     struct mkb_bound merged = *bound;
@@ -201,11 +155,7 @@ bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bou
                                                   "comparisons only; wrap it in JSON_UNQUOTE");
     }
 
-    if (count == 2)
-        scope->values->used_zone |= scope->values->dialect->has[MKB_DATETIME_STORE_USES_ZONE] &&
-                                    (stores_constant(bound->args[0], bound->args[1]) ||
-                                     stores_constant(bound->args[1], bound->args[0]));
-    if (!mkb_merge_collations(scope, &merged, 0, count) || !round_times(scope, bound, count))
+    if (!mkb_merge_collations(scope, &merged, 0, count) || !mkb_round_times(scope, bound, count))
         return false;
     bound->compare_collation = merged.collation;
     return merged.coercibility != MKB_COLLATION_UNDECIDED ||
@@ -282,6 +232,8 @@ static bool compare_numbers(struct mkb_value_context *values, const struct mkb_v
         return false;
     if (!check_year(values, a, b, &y) || !check_year(values, b, a, &x))
         return false;
+    if (values->dialect->has[MKB_BITS_COMPARE_SIGNED] && mkb_is_bits(a) && b->is_hex_literal)
+        x = mkb_double_value((double)x.integer);
     if (mkb_value_is_integer(&x) && mkb_value_is_integer(&y)) {
         *order = MKB_COMPARE(mkb_wide_integer(&x), mkb_wide_integer(&y));
     } else if (x.kind == MKB_VALUE_DOUBLE || y.kind == MKB_VALUE_DOUBLE) {

@@ -115,6 +115,9 @@ bool mkb_merge_collations(const struct mkb_scope *scope, struct mkb_bound *bound
 /* Sets `compare_collation` from the first `count` arguments. */
 bool mkb_resolve_comparison(const struct mkb_scope *scope, struct mkb_bound *bound, size_t count);
 
+/* Where the first `count` arguments are a TIME column and literals, gives those its digits. */
+bool mkb_round_times(const struct mkb_scope *scope, struct mkb_bound *bound, size_t count);
+
 /* A function's `resolve` that merges the collations of all its arguments. */
 bool mkb_resolve_collation(const struct mkb_scope *scope, struct mkb_bound *bound);
 

@@ -94,7 +94,10 @@ static void settle_scale(const struct mkb_dialect *dialect, enum mkb_operator op
 static bool multiply(const struct mkb_dialect *dialect, struct mkb_decimal *product,
                      struct mkb_decimal x, struct mkb_decimal y)
 {
-    mkb_decimal_trim_factors(&x, &y, dialect->has[MKB_FACTORS_LOSE_LEADING_ZEROS]);
+    mkb_decimal_trim_factors(&x, &y,
+                             dialect->has[MKB_FACTORS_LOSE_LEAST]           ? MKB_TRIM_LEAST
+                             : dialect->has[MKB_FACTORS_LOSE_LEADING_ZEROS] ? MKB_TRIM_BY_DIGITS
+                                                                            : MKB_TRIM_BY_LIMBS);
     return mkb_decimal_multiply(product, &x, &y);
 }
 

@@ -180,7 +180,7 @@ static bool run_trigger(struct mkb_writer *writer, const struct mkb_trigger *tri
     const struct mkb_collation *client = session->settings.character_set_client;
     const struct mkb_collation *connection = session->settings.collation_connection;
     struct mkb_slice text = session->running.text;
-    bool done = true;
+    bool past_failing = session->running.past_failing, done = true;
 
     session->values.arena = &writer->row.scratch;
     session->values.sql_mode = writer->row.values.sql_mode = trigger->sql_mode;
@@ -190,7 +190,10 @@ static bool run_trigger(struct mkb_writer *writer, const struct mkb_trigger *tri
     for (size_t i = 0; done && i < body->steps.count; i++) {
         session->running.first_generated_id = 0;
         session->running.text = body->steps.items[i]->text;
+        /* Each step is strict until it has changed a MyISAM table itself. */
+        session->running.past_failing = false;
         done = run_step(&dml, body->steps.items[i]);
+        past_failing |= session->running.past_failing;
         session->running.shows_update = false;
         if (session->running.first_generated_id)
             session->last_insert_id = session->running.first_generated_id;
@@ -201,6 +204,7 @@ static bool run_trigger(struct mkb_writer *writer, const struct mkb_trigger *tri
     session->values = outer;
     writer->row.values = row;
     session->running.text = text;
+    session->running.past_failing = past_failing;
     session->settings.sql_mode = sql_mode;
     session->settings.character_set_client = client;
     session->settings.collation_connection = connection;

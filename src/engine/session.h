@@ -35,7 +35,7 @@ struct mkb_engine {
 
     int64_t clock; /* the last time that the caller named */
     uint64_t next_query_id;
-    uint32_t next_thread_id;
+    uint32_t next_thread_id, sessions_made;
     MKB_LIST(struct mkb_session *) sessions;
     MKB_LIST(struct mkb_session *) blocked;      /* longest first */
     MKB_LIST(struct mkb_transaction *) detached; /* prepared XA transactions with no session */
@@ -134,6 +134,7 @@ struct mkb_session {
     struct mkb_user_variables variables;
     struct mkb_temporary_tables temporary;
     uint32_t thread_id;       /* pseudo_thread_id */
+    uint32_t serial;          /* unlike that, it does not start again after the setup */
     bool overlooks_orderings; /* see the trait OPENING_HIDES_ORDERINGS */
     bool has_timestamp;
     int64_t timestamp;  /* in microseconds */

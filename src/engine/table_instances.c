@@ -4,7 +4,7 @@ struct mkb_instances *mkb_instances_of(const struct mkb_session *session, struct
 {
     bool own = session->dialect->has[MKB_SESSIONS_OPEN_OWN_INSTANCES];
 
-    return &table->instances[own ? session->thread_id % MKB_TABLE_CACHES : 0];
+    return &table->instances[own ? session->serial % MKB_TABLE_CACHES : 0];
 }
 
 static bool has_formulas(const struct mkb_table *table)
@@ -16,6 +16,23 @@ static bool has_formulas(const struct mkb_table *table)
     return table->check_count;
 }
 
+static bool is_closed(const struct mkb_table *table)
+{
+    for (size_t i = 0; i < MKB_TABLE_CACHES; i++) {
+        if (table->instances[i].count)
+            return false;
+    }
+    return true;
+}
+
+/* The counter of a partitioned table lives only while that is open. */
+static void gather_counter(struct mkb_table *table)
+{
+    table->next_auto_increment = 1;
+    for (uint32_t i = 0; i < table->partitioning.count; i++)
+        table->next_auto_increment = MKB_MAX(table->next_auto_increment, table->kept_counters[i]);
+}
+
 void mkb_instances_open(struct mkb_session *session, struct mkb_table *table, uint16_t count)
 {
     struct mkb_instances *instances = mkb_instances_of(session, table);
@@ -23,6 +40,8 @@ void mkb_instances_open(struct mkb_session *session, struct mkb_table *table, ui
 
     if (instances->count >= count)
         return;
+    if (table->has_auto_increment && table->partitioning.method && is_closed(table))
+        gather_counter(table);
     instances->count = count;
     if (table->has_auto_increment && table->next_auto_increment == table->tried_auto_increment &&
         has[MKB_OPENING_PASSES_TRIED_ID])

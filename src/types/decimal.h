@@ -76,11 +76,15 @@ bool mkb_decimal_divide(struct mkb_decimal *result, const struct mkb_decimal *a,
 bool mkb_decimal_modulo(struct mkb_decimal *result, const struct mkb_decimal *a,
                         const struct mkb_decimal *b);
 
-/*
- * Drops the last digits of the factors, as the server does to make room for their product. It
- * counts their whole digits `exactly`, or else with the leading zeros of the first limb.
- */
-void mkb_decimal_trim_factors(struct mkb_decimal *a, struct mkb_decimal *b, bool exactly);
+enum mkb_factor_trim {
+    MKB_TRIM_BY_LIMBS,  /* leading zeros take room too; both factors lose alike */
+    MKB_TRIM_BY_DIGITS, /* they do not */
+    MKB_TRIM_LEAST,     /* they do, and the digits that matter least are lost */
+};
+
+/* Drops the last digits of the factors, as the server does to make room for their product. */
+void mkb_decimal_trim_factors(struct mkb_decimal *a, struct mkb_decimal *b,
+                              enum mkb_factor_trim trim);
 
 /* Sets the scale as the server caps it: further digits go, but for those in the last limb. */
 void mkb_decimal_limit_scale(struct mkb_decimal *decimal, unsigned scale);

@@ -99,22 +99,47 @@ static void drop_last_limbs(struct mkb_decimal *decimal, unsigned limbs)
         decimal->limbs[i] = 0;
 }
 
-static unsigned room_for_whole(const struct mkb_decimal *factor, bool exactly)
+/* Takes zeros first, then from the longer factor, then the smaller of the two limbs. */
+static void drop_least_limbs(struct mkb_decimal *a, struct mkb_decimal *b, unsigned limbs)
+{
+    size_t i = MKB_DECIMAL_POINT - limbs_for(a->scale), j = MKB_DECIMAL_POINT - limbs_for(b->scale);
+
+    for (; limbs && MKB_MIN(i, j) < MKB_DECIMAL_POINT; limbs--) {
+        bool from_a = i == j ? a->limbs[i] < b->limbs[j] : i < j;
+
+        if (MKB_MAX(i, j) < MKB_DECIMAL_POINT && !(a->limbs[i] && b->limbs[j]))
+            from_a = !a->limbs[i];
+        if (from_a)
+            a->limbs[i++] = 0;
+        else
+            b->limbs[j++] = 0;
+    }
+}
+
+static unsigned room_for_whole(const struct mkb_decimal *factor, enum mkb_factor_trim trim)
 {
     unsigned digits = mkb_decimal_whole_digits(factor);
 
-    return exactly
-               ? digits
-               : MKB_MIN(limbs_for(digits) * LIMB_DIGITS, MKB_MAX(factor->integer_digits, digits));
+    if (trim == MKB_TRIM_BY_DIGITS)
+        return digits;
+    /* The zero of a literal such as 0.5 counts. */
+    if (!digits)
+        return factor->integer_digits == 1;
+    return MKB_MIN(limbs_for(digits) * LIMB_DIGITS, MKB_MAX(factor->integer_digits, digits));
 }
 
-void mkb_decimal_trim_factors(struct mkb_decimal *a, struct mkb_decimal *b, bool exactly)
+void mkb_decimal_trim_factors(struct mkb_decimal *a, struct mkb_decimal *b,
+                              enum mkb_factor_trim trim)
 {
-    unsigned needed = limbs_for(room_for_whole(a, exactly) + room_for_whole(b, exactly)) +
+    unsigned needed = limbs_for(room_for_whole(a, trim) + room_for_whole(b, trim)) +
                       limbs_for(a->scale) + limbs_for(b->scale);
     unsigned excess = needed - MKB_MIN(needed, MKB_DECIMAL_POINT);
     bool a_shorter = limbs_for(a->scale) <= limbs_for(b->scale);
 
+    if (trim == MKB_TRIM_LEAST) {
+        drop_least_limbs(a, b, excess);
+        return;
+    }
     drop_last_limbs(a_shorter ? a : b, excess / 2);
     drop_last_limbs(a_shorter ? b : a, excess - excess / 2);
 }

@@ -236,6 +236,7 @@ bool mkb_generated_insert(struct mkb_turn *turn)
         uint64_t next = ids->most - last < ids->step ? ids->most : last + ids->step;
 
         table->next_auto_increment = MKB_MAX(table->next_auto_increment, next);
+        table->kept_counters[0] = MKB_MAX(table->kept_counters[0], last + (last < ids->most));
     }
     return note_undo(turn, first, count, NULL) && mkb_note_inserted(turn, first, count);
 }
