@@ -157,9 +157,9 @@ def test_generated_changes_lead_to_the_final_rows_on_any_number_of_threads(tmp_p
     ],
     ids=["untouched", "sql", "workload", "altered", "truncated", "swapped", "interleaved"],
 )
-def test_final_rows_copied_from_the_changes_are_those_that_would_be_printed(tmp_path, steps, form):
+def test_final_rows_copied_on_threads_are_those_that_would_be_printed(tmp_path, steps, form):
     """With nothing logged, there is nothing to copy from."""
-    options = ("--expect", "--expect-format", form)
+    options = ("--expect", "--expect-format", form, "--threads", 3)
     logged = build(tmp_path / "logged", CREATE + "  - SET sql_log_bin = 1\n" + steps, *options).out
     unlogged = build(tmp_path / "unlogged", CREATE + "  - SET sql_log_bin = 0\n" + steps, *options).out
     assert (logged / "changes.jsonl").stat().st_size > 500_000

@@ -179,7 +179,7 @@ static bool write_rows(struct table_writer *writer, const struct mkb_table *tabl
         batch->workspaces = writer->workspaces;
         if (!fill_batch(batch, scan, &more, err))
             return false;
-        mkb_pool_submit(writer->pool, &batch->job, more);
+        mkb_pool_submit(writer->pool, &batch->job, more && i > 0);
     }
     return mkb_pool_wait(writer->pool, &batch->job, err);
 }

@@ -29,6 +29,21 @@ bool job_build_checked(FILE *text, struct mkb_error *err)
     return mkb_build_directory(&options, "out", NULL, err);
 }
 
+/* With enough generated rows for the final ones to be copied from the changes. */
+bool job_build_answers(FILE *text, struct mkb_error *err)
+{
+    const struct mkb_build_options options = {
+        .scenario.text = MKB_LITERAL(
+            "setup: ['CREATE TABLE t (id INT PRIMARY KEY, s TEXT, j JSON)']\n"
+            "steps:\n"
+            "  - generate: {transactions: 2, each: [{insert: t, rows: 30}, {update: t}]}\n"),
+        .threads = 1,
+        .expect = MKB_EXPECT_CHANGES};
+
+    (void)text;
+    return mkb_build_directory(&options, "out", NULL, err);
+}
+
 /* Which thread meets the Nth fault differs from run to run. */
 bool job_build_in_threads(FILE *text, struct mkb_error *err)
 {

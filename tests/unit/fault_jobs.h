@@ -15,9 +15,10 @@ struct mkb_build_options job_options(void);
 /* A job writes below out/ or to `text`. It may read logs/ and golden/, the usual scenario's. */
 typedef bool job(FILE *text, struct mkb_error *err);
 
-job job_build_checked, job_build_in_threads, job_build_replica, job_update_golden,
-    job_build_in_memory, job_build_catalog, job_verify, job_dump, job_sum_up_and_compare,
-    job_read_rows, job_draw_timeline, job_damage, job_import, job_import_masked, job_corpus,
-    job_serve_scenario, job_serve_logs, job_build_imported, job_write_rows;
+job job_build_checked, job_build_answers, job_build_in_threads, job_build_replica,
+    job_update_golden, job_build_in_memory, job_build_catalog, job_verify, job_dump,
+    job_sum_up_and_compare, job_read_rows, job_draw_timeline, job_damage, job_import,
+    job_import_masked, job_corpus, job_serve_scenario, job_serve_logs, job_build_imported,
+    job_write_rows;
 
 #endif

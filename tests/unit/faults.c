@@ -4,6 +4,7 @@
  */
 #include "faults.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -38,6 +39,8 @@ static struct {
     void *blocks[MOST_BLOCKS];
     size_t block_count, blocks_at_start;
 } fault = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static _Thread_local bool is_sanitizers_call;
 
 static size_t count_descriptors(void)
 {
@@ -82,7 +85,8 @@ enum mkb_status fault_status(void)
 
 EARLY static bool fails(enum fault_kind kind)
 {
-    if (!fault.running || fault.paused || fault.kind != kind || ++fault.calls != fault.nth)
+    if (!fault.running || fault.paused || is_sanitizers_call || fault.kind != kind ||
+        ++fault.calls != fault.nth)
         return false;
     errno = kind == FAULT_MEMORY ? ENOMEM : EIO;
     return true;
@@ -168,6 +172,18 @@ REPLACES void free(void *block)
 {
     forget(block);
     REAL(free)(block);
+}
+
+/* AddressSanitizer calls this as a thread starts, and aborts if it cannot allocate. */
+REPLACES int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+    is_sanitizers_call = true;
+
+    __typeof__(pthread_getattr_np) *real = dlsym(RTLD_NEXT, "pthread_getattr_np");
+    int result = real(thread, attributes);
+
+    is_sanitizers_call = false;
+    return result;
 }
 
 #define WRAP(type, name, parameters, arguments)                                                    \

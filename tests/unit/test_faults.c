@@ -209,6 +209,8 @@ int main(int argc, char **argv)
         SWEEP(import, FAULT_FILE),
         SWEEP(import_masked, FAULT_APPEND),
         SWEEP(build_imported, FAULT_MEMORY),
+        SWEEP(build_answers, FAULT_APPEND),
+        SWEEP(build_answers, FAULT_FILE),
         SAMPLE(build_in_threads, FAULT_MEMORY, 40),
         SWEEP(build_in_threads, FAULT_FILE),
         SAMPLE(corpus, FAULT_MEMORY, 8),
