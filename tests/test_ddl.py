@@ -57,6 +57,24 @@ def test_an_error_has_its_place_and_a_way_out(tmp_path, sql, culprit, words):
         ("8.4.2", "ALTER TABLE orders ORDER BY id", "docs/sql.md and docs/ddl.md list what is"),
         ("5.7.20", "DROP TABLE customers, orders", "each child before its parent"),
         ("10.11.19-MariaDB", "CREATE TABLE t (s TEXT UNIQUE)", "prefix length"),
+        ("10.11.19-MariaDB", "SET foreign_key_checks = 0; DROP INDEX buyer ON orders", "drop the foreign key first"),
+        ("8.4.2", "CREATE TABLE t (n SERIAL); ALTER TABLE t ALTER n SET DEFAULT 1", "use MODIFY"),
+        ("8.4.2", "CREATE TABLE t (e ENUM('a')); ALTER TABLE t CONVERT TO CHARSET utf16", "MODIFY the column first"),
+        (
+            "9.6.0",
+            "CREATE TABLE t (at DATETIME DEFAULT NOW()); INSERT t VALUES (); DELETE FROM t; ALTER TABLE t ADD n INT",
+            "ALGORITHM=INSTANT",
+        ),
+        (
+            "5.7.20",
+            "CREATE TABLE t (s TEXT CHARSET utf16, v TEXT AS (CONCAT(s, 'x'))); ALTER TABLE t FORCE",
+            "declare that column anew",
+        ),
+        (
+            "5.7.20",
+            "CREATE TABLE t (n INT, v INT AS (n) UNIQUE, r INT, FOREIGN KEY (r) REFERENCES orders (id))",
+            "declare virtual columns last",
+        ),
     ],
 )
 def test_a_refusal_is_not_an_error_that_a_step_can_expect(tmp_path, version, sql, words):

@@ -53,18 +53,22 @@ bool mkb_alter_settle_counter(struct mkb_draft *draft, const struct mkb_alter_pl
     struct mkb_table *table = &draft->table;
     const struct mkb_table *old = draft->old;
 
+    if (table->has_auto_increment && !old->has_auto_increment)
+        mkb_auto_increment_set(table, table->next_auto_increment);
     if (!table->has_auto_increment || !old->has_auto_increment)
         return true;
     if (mkb_ddl_option(&ddl->statement->alter_table.options, "AUTO_INCREMENT")) {
-        if (table->next_auto_increment < old->next_auto_increment &&
+        if (table->kept_counters[0] < old->next_auto_increment &&
             !mkb_auto_increment_recount(table, ddl->err))
             return false;
-    } else if (plan->method != MKB_ALTER_COPIES) {
+    } else if (plan->method != MKB_ALTER_COPIES && !ddl->has[MKB_DATA_DICTIONARY]) {
         inherit_counters(draft, plan->emptied);
         table->tried_auto_increment = old->tried_auto_increment;
     }
+    /* A dictionary takes the counter as it is. */
+    if (ddl->has[MKB_DATA_DICTIONARY])
+        return true;
     if (reloads_table(draft, plan))
         return mkb_auto_increment_reload(ddl->dialect, table, ddl->err);
-    return !table->partitioning.method || ddl->has[MKB_DATA_DICTIONARY] ||
-           mkb_auto_increment_recount(table, ddl->err);
+    return !table->partitioning.method || mkb_auto_increment_recount(table, ddl->err);
 }

@@ -1,6 +1,7 @@
 /* How the server would carry out an ALTER TABLE. */
 #include "base/sql_error.h"
 #include "engine/alter.h"
+#include "store/entries.h"
 
 enum {
     ON_STORED = MKB_ADDS_STORED | MKB_DROPS_STORED | MKB_MOVES_STORED,
@@ -47,6 +48,14 @@ static bool virtual_columns_need_copy(const struct mkb_draft *draft, uint32_t ch
             changes & MKB_SHUFFLES_VIRTUAL || draft->table.partitioning.method);
 }
 
+/* Whether the server would rather rebuild the table than alter it instantly, having found no rows.
+ */
+static bool prefers_rebuild(const struct mkb_draft *draft)
+{
+    return draft->ddl->has[MKB_REBUILDS_EMPTY_TABLES] && !draft->old->partitioning.method &&
+           !mkb_store_count(draft->old->rows) && !mkb_alter_says(draft, "ALGORITHM", "INSTANT");
+}
+
 static bool is_instant_in_mysql(const struct mkb_draft *draft, uint32_t changes)
 {
     const bool *has = draft->ddl->has;
@@ -61,8 +70,7 @@ static bool is_instant_in_mysql(const struct mkb_draft *draft, uint32_t changes)
         !can_keep_row_format(draft, changes) || mkb_alter_says(draft, "ALGORITHM", "INPLACE") ||
         old->row_versions >= (has[MKB_ALLOWS_255_ROW_VERSIONS] ? 255 : 64))
         return false;
-    if (has[MKB_REBUILDS_EMPTY_TABLES] && !old->partitioning.method &&
-        !mkb_store_count(old->rows) && !mkb_alter_says(draft, "ALGORITHM", "INSTANT"))
+    if (prefers_rebuild(draft) && !mkb_store_has_ghosts(old->rows, NULL))
         return false;
     return (changes & MKB_ADDS_STORED && !(changes & MKB_DROPS_VIRTUAL)) ||
            (changes & MKB_DROPS_STORED && !(changes & MKB_SHUFFLES_VIRTUAL));
@@ -158,6 +166,31 @@ static bool check_demands(struct mkb_draft *draft, const struct mkb_alter_plan *
                         "ALGORITHM=INSTANT is not supported for this change");
 }
 
+static bool defaults_to_now(const struct mkb_column_rules *rules)
+{
+    return rules->default_kind == MKB_DEFAULT_NOW || rules->had_now;
+}
+
+/* Deleted rows count until a background thread purges them, and a rebuild may show in the event. */
+static bool check_foreseeable(const struct mkb_draft *draft, const struct mkb_alter_plan *plan)
+{
+    if (plan->method != MKB_ALTER_INSTANTLY || !(plan->changes & ON_STORED) ||
+        !prefers_rebuild(draft))
+        return true;
+    for (size_t i = 0; i < draft->columns.count; i++) {
+        const struct mkb_draft_column *column = &draft->columns.items[i];
+        const struct mkb_type *type = &column->column.type;
+
+        if (column->kept && defaults_to_now(&column->rules) &&
+            (type->scale || type->kind == MKB_TYPE_DATETIME))
+            return mkb_refuse(draft->ddl->err,
+                              "how the server logs this depends on whether it has purged the rows "
+                              "deleted from '%.*s'; add ALGORITHM=INSTANT, or TRUNCATE the table",
+                              MKB_SHOW(draft->schema->name));
+    }
+    return true;
+}
+
 bool mkb_alter_make_plan(struct mkb_draft *draft, struct mkb_alter_plan *plan)
 {
     plan->changes = mkb_alter_changes(draft);
@@ -171,7 +204,7 @@ bool mkb_alter_make_plan(struct mkb_draft *draft, struct mkb_alter_plan *plan)
     }
     if (plan->method != MKB_ALTER_COPIES)
         draft->table.had_fulltext |= draft->old->had_fulltext;
-    return check_demands(draft, plan);
+    return check_demands(draft, plan) && check_foreseeable(draft, plan);
 }
 
 void mkb_alter_note_default(struct mkb_ddl *ddl, const struct mkb_type *type,
@@ -180,7 +213,7 @@ void mkb_alter_note_default(struct mkb_ddl *ddl, const struct mkb_type *type,
     struct mkb_value_context *values = &ddl->session->values;
     bool is_datetime = type->kind == MKB_TYPE_DATETIME;
 
-    if (rules->default_kind != MKB_DEFAULT_NOW && !rules->had_now)
+    if (!defaults_to_now(rules))
         return;
     values->used_zone |= is_datetime;
     values->used_microseconds |=

@@ -46,6 +46,9 @@ static bool is_converted(const struct conversion *c, const struct mkb_draft_colu
     if (!c->copies)
         return mkb_type_is_short_string(type) && type->prefix_size != old->prefix_size;
 
+    /* MariaDB then rounds what an earlier ALTER in place has left with too many digits. */
+    if (mkb_type_is_real(type) && type->has_length && c->ddl->has[MKB_ALTERS_AS_MARIADB])
+        return true;
     /* A copy stores dates anew, so that sql_mode's rules on zeros apply to them. */
     return !mkb_type_keeps_bytes(type, old) ||
            (mkb_type_has_date(type) &&
@@ -125,8 +128,10 @@ static bool replace_null(struct conversion *c, uint32_t index)
                                                    : ER_INVALID_USE_OF_NULL,
                             "'%.*s' cannot become NOT NULL, since a row has NULL there",
                             MKB_SHOW(column->column.name));
-    if (!c->copies)
-        return mkb_row_builder_set_default(&c->builder, index);
+    /* In place, MariaDB takes the default that the column had before. */
+    if (!c->copies && column->kept && c->old->rules[column->origin].default_field.data &&
+        !mkb_type_is_stored_apart(&column->column.type))
+        return convert_field(c, index, c->old->rules[column->origin].default_field);
     if (column->column.type.kind != MKB_TYPE_ENUM)
         return mkb_row_builder_set_implicit(&c->builder, index);
     c->builder.fields[index] = mkb_slice_of("\0", column->column.type.fixed_size);
@@ -203,20 +208,31 @@ static bool complete_field(struct conversion *c, uint32_t index)
     return c->builder.fields[index].data || column->column.nullable || replace_null(c, index);
 }
 
-/* Only a copy evaluates generated columns and checks. Otherwise a bad value fails its readers. */
+/* Only a copy evaluates all expressions. Elsewhere a bad value is left to fail its readers. */
 static bool compute_fields(struct conversion *c)
 {
-    struct mkb_error *err = c->ddl->err;
-    bool ok;
+    return mkb_row_builder_generate(&c->builder) &&
+           (!c->copies || mkb_row_builder_check(&c->builder));
+}
 
-    if (c->copies)
-        return mkb_row_builder_generate(&c->builder) && mkb_row_builder_check(&c->builder);
-    c->builder.values.strict = false;
-    ok = mkb_row_builder_generate(&c->builder);
-    c->builder.values.strict = mkb_ddl_is_strict(c->ddl);
-    return ok || (err->status == MKB_SQL_ERROR &&
-                  mkb_refuse(err, "a generated column cannot be computed for one of the table's "
-                                  "rows, which a server would only notice later; change that row"));
+/* Marks the virtual columns that InnoDB computes for a new key. */
+static bool mark_needed(struct conversion *c)
+{
+    const struct mkb_draft *draft = c->draft;
+    uint8_t *needed =
+        mkb_arena_new(c->ddl->scratch, uint8_t, draft->columns.count / 8 + 1, c->ddl->err);
+
+    for (size_t i = 0; needed && i < draft->indexes.count; i++) {
+        const struct mkb_key *key = &draft->indexes.items[i].index.key;
+        bool is_built = draft->indexes.items[i].is_new || c->plan->method == MKB_ALTER_REBUILDS;
+
+        for (uint32_t j = 0; is_built && j < key->part_count; j++) {
+            if (mkb_column_is_virtual(&c->table->rules[key->parts[j].column]))
+                mkb_set_bit(needed, key->parts[j].column);
+        }
+    }
+    c->builder.needed = needed;
+    return needed;
 }
 
 static bool copy_row(void *context, const struct mkb_slice *old_fields)
@@ -268,7 +284,10 @@ static bool needs_each_row(const struct conversion *c, const struct mkb_draft_co
     if (!column->kept)
         return column->rules.generated || column->rules.auto_increment ||
                column->rules.default_expression;
-    return is_converted(c, column) || (column->rules.generated && (column->def || c->copies)) ||
+    return is_converted(c, column) ||
+           (column->rules.generated &&
+            (column->def || c->copies ||
+             mkb_bit(c->builder.needed, column - c->draft->columns.items))) ||
            (!column->column.nullable && c->old->schema->columns[column->origin].nullable) ||
            (column->rules.auto_increment && !c->old->rules[column->origin].auto_increment);
 }
@@ -366,7 +385,7 @@ static bool convert(struct conversion *c)
         return false;
     c->builder.values.strict = mkb_ddl_is_strict(ddl);
     c->builder.values.alters = true;
-    return can_reshape(c) ? reshape_rows(c) : copy_rows(c);
+    return (c->copies || mark_needed(c)) && (can_reshape(c) ? reshape_rows(c) : copy_rows(c));
 }
 
 bool mkb_alter_rows(struct mkb_draft *draft, const struct mkb_alter_plan *plan)

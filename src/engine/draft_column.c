@@ -341,23 +341,33 @@ static bool finish_column(struct mkb_draft *draft, struct mkb_draft_column *colu
                             "%s cannot hold the default of '%.*s'", type->collation->charset->name,
                             MKB_SHOW(column->column.name));
     if (type->member_count ? column->bad_default
-                           : column->lossy_default && type->kind == MKB_TYPE_CHAR)
+                           : column->lossy_default &&
+                                 (type->kind == MKB_TYPE_CHAR || ddl->has[MKB_ERRORS_ARE_MARIADBS]))
         return fail_default(draft, column);
     if (mkb_draft_column(draft, column->column.name) != column)
         return mkb_ddl_fail(ddl, column->offset, ER_DUP_FIELDNAME, "duplicate column name '%.*s'",
                             MKB_SHOW(column->column.name));
-    if (type->kind == MKB_TYPE_GEOMETRY && draft->table.partitioning.method)
-        return mkb_ddl_fail(ddl, column->offset, ER_CHECK_NOT_IMPLEMENTED,
-                            "a table with partitions can have no geometry column");
+
     return mkb_ddl_check_members(ddl, type) || mkb_error_at_offset(ddl->err, column->offset);
+}
+
+static bool check_geometry(struct mkb_draft *draft, const struct mkb_draft_column *column)
+{
+    return column->column.type.kind != MKB_TYPE_GEOMETRY || !draft->table.partitioning.method ||
+           mkb_ddl_fail(draft->ddl, column->offset, ER_CHECK_NOT_IMPLEMENTED,
+                        "a table with partitions can have no geometry column");
 }
 
 bool mkb_draft_finish_columns(struct mkb_draft *draft)
 {
-    bool ok = check_count(draft);
+    struct mkb_draft_column *columns = draft->columns.items;
+    bool ok = check_count(draft), in_one_pass = draft->ddl->has[MKB_DATA_DICTIONARY];
 
     for (size_t i = 0; ok && i < draft->columns.count; i++)
-        ok = finish_column(draft, &draft->columns.items[i]);
+        ok = finish_column(draft, &columns[i]) &&
+             (!in_one_pass || check_geometry(draft, &columns[i]));
+    for (size_t i = 0; ok && i < draft->columns.count; i++)
+        ok = check_geometry(draft, &columns[i]);
     return ok;
 }
 

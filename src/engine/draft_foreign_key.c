@@ -199,6 +199,15 @@ static bool check_new(struct mkb_draft *draft, struct mkb_foreign_key *key, uint
            (!ddl->has[MKB_FOREIGN_KEY_MISTAKES_VIRTUAL_KEYS] || check_mistaken_key(draft, key));
 }
 
+/* Turns the error for a dropped key into a refusal where the server would let the key go. Fails. */
+static bool refuse_if_unchecked(const struct mkb_ddl *ddl)
+{
+    if (ddl->has[MKB_ALTERS_AS_MARIADB] && !ddl->settings->foreign_key_checks)
+        mkb_refuse(ddl->err, "with foreign_key_checks off MariaDB drops a key that a foreign key "
+                             "needs, which is not supported; drop the foreign key first");
+    return false;
+}
+
 static bool find_columns(struct mkb_draft *draft, const struct mkb_draft_foreign_key *item,
                          struct mkb_foreign_key *key)
 {
@@ -227,7 +236,8 @@ static bool find_columns(struct mkb_draft *draft, const struct mkb_draft_foreign
     return mkb_schema_find_key(draft->schema, columns, key->column_count, false, &key->child_key) ||
            mkb_fail_sql(ddl->err,
                         item->def ? malformed(ddl, ER_CANNOT_ADD_FOREIGN) : ER_DROP_INDEX_FK,
-                        "the foreign key '%.*s' needs a key on its columns", MKB_SHOW(key->name));
+                        "the foreign key '%.*s' needs a key on its columns", MKB_SHOW(key->name)) ||
+           (!item->def && refuse_if_unchecked(ddl));
 }
 
 /* The altered table has the column `origin` at one end of the key; `other` is at the other. */
@@ -313,7 +323,8 @@ static bool check_referrer(struct mkb_draft *draft, const struct mkb_foreign_key
                    ? ER_DROP_INDEX_FK
                    : mkb_ddl_code(ddl, ER_ERROR_ON_RENAME, ER_DROP_INDEX_FK, ER_ERROR_ON_RENAME),
                "the foreign key '%.*s' of '%.*s' needs a key that is dropped", MKB_SHOW(key->name),
-               MKB_SHOW(key->child->schema->name));
+               MKB_SHOW(key->child->schema->name)) ||
+           refuse_if_unchecked(ddl);
 }
 
 struct marks {

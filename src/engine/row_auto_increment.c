@@ -293,6 +293,13 @@ void mkb_auto_increment_set(struct mkb_table *table, uint64_t counter)
         table->kept_counters[i] = counter;
 }
 
+static void take_kept_counters(struct mkb_table *table)
+{
+    table->next_auto_increment = 1;
+    for (uint32_t i = 0; i < mkb_partition_count(table); i++)
+        raise_counter(table, table->kept_counters[i]);
+}
+
 bool mkb_auto_increment_recount(struct mkb_table *table, struct mkb_error *err)
 {
     struct mkb_slice *fields = calloc(table->schema->column_count, sizeof *fields);
@@ -313,9 +320,7 @@ bool mkb_auto_increment_recount(struct mkb_table *table, struct mkb_error *err)
     if (scan)
         mkb_scan_close(scan);
     free(fields);
-    table->next_auto_increment = 1;
-    for (uint32_t i = 0; i < mkb_partition_count(table); i++)
-        raise_counter(table, table->kept_counters[i]);
+    take_kept_counters(table);
     return read;
 }
 
@@ -323,9 +328,12 @@ bool mkb_auto_increment_reload(const struct mkb_dialect *dialect, struct mkb_tab
                                struct mkb_error *err)
 {
     if (!table->has_auto_increment || !table->schema->transactional ||
-        type_of(table)->kind != MKB_TYPE_INTEGER || dialect->has[MKB_DATA_DICTIONARY])
+        type_of(table)->kind != MKB_TYPE_INTEGER)
         return true;
-    if (!dialect->has[MKB_AUTO_INCREMENT_PERSISTS])
-        mkb_auto_increment_set(table, 1);
+    if (dialect->has[MKB_AUTO_INCREMENT_PERSISTS]) {
+        take_kept_counters(table);
+        return true;
+    }
+    mkb_auto_increment_set(table, 1);
     return mkb_auto_increment_recount(table, err);
 }
