@@ -56,9 +56,12 @@ bool mkb_generated_search(struct mkb_store *store, uint32_t key, struct mkb_slic
                           uint64_t *serial, struct mkb_error *err)
 {
     uint64_t first = store->generated.floor, end = store->generated.serials.count;
+    uint64_t guess = store->generated.guess;
+    /* New keys mostly come after all the others, so with no guess look at the end first. */
+    uint64_t middle = guess > first && guess <= end ? guess - 1 : end - 1;
 
-    /* New keys mostly come after all the others, so look at the end first. */
-    for (uint64_t middle = end - 1; low.size && first < end; middle = first + (end - first) / 2) {
+    store->generated.guess = 0;
+    while (low.size && first < end) {
         uint64_t probed = middle;
 
         if (!probe(store, key, &probed, end, err))
@@ -67,6 +70,7 @@ bool mkb_generated_search(struct mkb_store *store, uint32_t key, struct mkb_slic
             first = probed + 1;
         else
             end = middle;
+        middle = end + 1 == guess ? end - 1 : first + (end - first) / 2;
     }
     *serial = first;
     return true;

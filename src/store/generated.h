@@ -33,7 +33,8 @@ struct mkb_generated {
      * a binary search finds them. A lookup by any other key first adopts all generated rows.
      */
     bool *ordered;
-    bool pinned; /* a paused workload owns them: such a lookup makes a copy instead */
+    uint64_t guess; /* 1 + the serial at which the next search will probably end; or 0 */
+    bool pinned;    /* a paused workload owns them: such a lookup makes a copy instead */
 };
 
 struct mkb_generated *mkb_store_generated(struct mkb_store *store);

@@ -12,7 +12,8 @@ enum {
 /* `heads` settle most comparisons without a visit to the key. */
 struct mkb_tree_leaf {
     uint32_t count;
-    uint64_t heads[FANOUT];
+    uint8_t common_size, common[27]; /* how each of its keys starts */
+    uint64_t heads[FANOUT];          /* the 8 bytes after that */
     struct mkb_tree_key *keys[FANOUT];
 };
 
@@ -23,30 +24,47 @@ struct branch {
     uint64_t sizes[FANOUT];
 };
 
-struct probe {
-    struct mkb_slice bytes;
-    uint64_t head;
-};
-
-static struct probe probe_of(const struct mkb_tree *tree, struct mkb_slice bytes)
+static inline uint64_t head_of(const struct mkb_tree_leaf *node, struct mkb_slice key)
 {
-    size_t shared = MKB_MIN(bytes.size, tree->common_size);
-    int order = shared ? memcmp(bytes.data, tree->common, shared) : 0;
-    size_t rest = bytes.size - shared;
-    struct probe probe = {bytes, order > 0 ? UINT64_MAX : 0};
+    size_t rest = key.size - node->common_size;
 
-    if (order == 0 && rest >= 8)
-        probe.head = mkb_load_be(bytes.data + shared, 8);
-    else if (order == 0 && rest)
-        probe.head = mkb_load_be(bytes.data + shared, rest) << (64 - 8 * rest);
-    return probe;
+    if (rest >= 8)
+        return mkb_load_be(key.data + node->common_size, 8);
+    return rest ? mkb_load_be(key.data + node->common_size, rest) << (64 - 8 * rest) : 0;
 }
 
-static int compare_slot(const struct mkb_tree_leaf *node, uint32_t slot, const struct probe *probe)
+/* How many bytes of the node's common start the key has too. */
+static inline size_t shared_size(const struct mkb_tree_leaf *node, struct mkb_slice key)
 {
-    if (node->heads[slot] != probe->head)
-        return node->heads[slot] < probe->head ? -1 : 1;
-    return mkb_slice_compare(mkb_tree_key_slice(node->keys[slot]), probe->bytes);
+    size_t most = MKB_MIN(key.size, node->common_size), size = 0;
+
+    while (size + 8 <= most &&
+           mkb_load_le(key.data + size, 8) == mkb_load_le(node->common + size, 8))
+        size += 8;
+    while (size < most && key.data[size] == node->common[size])
+        size++;
+    return size;
+}
+
+static void renew_heads(struct mkb_tree_leaf *node)
+{
+    const struct mkb_tree_key *first = node->keys[0], *last = node->keys[node->count - 1];
+
+    node->common_size = (uint8_t)MKB_MIN(first->size, sizeof node->common);
+    memcpy(node->common, first->bytes, node->common_size);
+    node->common_size = (uint8_t)shared_size(node, mkb_tree_key_slice(last));
+    for (uint32_t i = 0; i < node->count; i++)
+        node->heads[i] = head_of(node, mkb_tree_key_slice(node->keys[i]));
+}
+
+/* Between splits the common start only shrinks, so the heads are renewed a few times at most. */
+static void set_key(struct mkb_tree_leaf *node, uint32_t slot, struct mkb_tree_key *key)
+{
+    node->keys[slot] = key;
+    if (node->count == 1 || shared_size(node, mkb_tree_key_slice(key)) < node->common_size)
+        renew_heads(node);
+    else
+        node->heads[slot] = head_of(node, mkb_tree_key_slice(key));
 }
 
 /* Two rounds of independent loads, where halving would guess and wait for memory at each step. */
@@ -62,21 +80,27 @@ static uint32_t count_heads_below(const struct mkb_tree_leaf *node, uint64_t hea
 }
 
 /* How many keys are below the probe, or with `after` not above it. */
-static uint32_t count_before(const struct mkb_tree_leaf *node, const struct probe *probe,
-                             bool after)
+static uint32_t count_before(const struct mkb_tree_leaf *node, struct mkb_slice probe, bool after)
 {
+    size_t shared = shared_size(node, probe);
+
+    if (shared < node->common_size)
+        return shared < probe.size && probe.data[shared] > node->common[shared] ? node->count : 0;
+
+    uint64_t head = head_of(node, probe);
+
     /* Tables mostly grow at their end. */
-    if (!node->count || compare_slot(node, node->count - 1, probe) < (int)after)
+    if (!node->count || node->heads[node->count - 1] < head)
         return node->count;
 
-    uint32_t low = count_heads_below(node, probe->head), high = low;
+    uint32_t low = count_heads_below(node, head), high = low;
 
-    for (; high < node->count && node->heads[high] == probe->head; high++)
-        continue;
+    for (; high < node->count && node->heads[high] == head; high++)
+        __builtin_prefetch(node->keys[high]);
     while (low < high) {
         uint32_t middle = (low + high) / 2;
 
-        if (compare_slot(node, middle, probe) < (int)after)
+        if (mkb_slice_compare(mkb_tree_key_slice(node->keys[middle]), probe) < (int)after)
             low = middle + 1;
         else
             high = middle;
@@ -84,7 +108,7 @@ static uint32_t count_before(const struct mkb_tree_leaf *node, const struct prob
     return low;
 }
 
-static uint32_t child_for(const struct mkb_tree_leaf *node, const struct probe *probe)
+static uint32_t child_for(const struct mkb_tree_leaf *node, struct mkb_slice probe)
 {
     uint32_t before = count_before(node, probe, true);
 
@@ -109,8 +133,8 @@ static void move_slots(struct mkb_tree_leaf *to, uint32_t to_slot, struct mkb_tr
 
 static void note_least(struct branch *parent, uint32_t slot)
 {
-    parent->node.heads[slot] = parent->children[slot]->heads[0];
-    parent->node.keys[slot] = parent->children[slot]->keys[0];
+    if (parent->node.keys[slot] != parent->children[slot]->keys[0])
+        set_key(&parent->node, slot, parent->children[slot]->keys[0]);
 }
 
 static struct mkb_tree_leaf *new_node(uint32_t height, struct mkb_error *err)
@@ -125,7 +149,7 @@ static struct mkb_tree_leaf *new_node(uint32_t height, struct mkb_error *err)
 
 /* Splits a full child of `height`. One that is being appended to stays almost full. */
 static bool split_child(struct branch *parent, uint32_t slot, uint32_t height,
-                        const struct probe *probe, struct mkb_error *err)
+                        struct mkb_slice probe, struct mkb_error *err)
 {
     struct mkb_tree_leaf *left = parent->children[slot], *right = new_node(height, err);
     uint32_t kept = count_before(left, probe, true) == FANOUT ? FANOUT - 4 : FANOUT / 2;
@@ -135,66 +159,39 @@ static bool split_child(struct branch *parent, uint32_t slot, uint32_t height,
         return false;
     move_slots(right, 0, left, kept, height);
     left->count = kept;
+    renew_heads(left);
+    renew_heads(right);
     for (uint32_t i = 0; i < right->count; i++)
         moved += height ? ((struct branch *)right)->sizes[i] : 1;
     move_slots(&parent->node, slot + 2, &parent->node, slot + 1, height + 1);
     parent->children[slot + 1] = right;
     parent->sizes[slot + 1] = moved;
     parent->sizes[slot] -= moved;
-    note_least(parent, slot + 1);
+    set_key(&parent->node, slot + 1, right->keys[0]);
     return true;
 }
 
 static bool insert_below(struct mkb_tree_leaf *node, uint32_t height, struct mkb_tree_key *key,
-                         const struct probe *probe, struct mkb_error *err)
+                         struct mkb_slice probe, struct mkb_error *err)
 {
     struct branch *parent = (struct branch *)node;
     uint32_t slot = height ? child_for(node, probe) : count_before(node, probe, true);
 
     if (!height) {
         move_slots(node, slot + 1, node, slot, 0);
-        node->heads[slot] = probe->head;
-        node->keys[slot] = key;
+        set_key(node, slot, key);
         return true;
     }
     if (parent->children[slot]->count == FANOUT) {
         if (!split_child(parent, slot, height - 1, probe, err))
             return false;
-        slot += compare_slot(node, slot + 1, probe) < 0;
+        slot += mkb_slice_compare(mkb_tree_key_slice(node->keys[slot + 1]), probe) < 0;
     }
     if (!insert_below(parent->children[slot], height - 1, key, probe, err))
         return false;
     parent->sizes[slot]++;
     note_least(parent, slot);
     return true;
-}
-
-static void renew_heads(const struct mkb_tree *tree, struct mkb_tree_leaf *node, uint32_t height)
-{
-    for (uint32_t i = 0; i < node->count; i++) {
-        node->heads[i] = probe_of(tree, mkb_tree_key_slice(node->keys[i])).head;
-        if (height)
-            renew_heads(tree, ((struct branch *)node)->children[i], height - 1);
-    }
-}
-
-/* The common start only ever shrinks, so the heads are renewed a few times at most. */
-static void admit_start(struct mkb_tree *tree, const struct mkb_tree_key *key)
-{
-    size_t shared = 0;
-
-    if (!tree->count) {
-        tree->common_size = MKB_MIN(key->size, sizeof tree->common);
-        memcpy(tree->common, key->bytes, tree->common_size);
-        return;
-    }
-    while (shared < MKB_MIN(tree->common_size, key->size) &&
-           key->bytes[shared] == tree->common[shared])
-        shared++;
-    if (shared < tree->common_size) {
-        tree->common_size = shared;
-        renew_heads(tree, tree->root, tree->height);
-    }
 }
 
 static bool add_level(struct mkb_tree *tree, struct mkb_error *err)
@@ -218,17 +215,13 @@ bool mkb_tree_insert(struct mkb_tree *tree, struct mkb_tree_key *key, struct mkb
         tree->root = new_node(0, err);
     if (!tree->root || (tree->root->count == FANOUT && !add_level(tree, err)))
         return false;
-    admit_start(tree, key);
-
-    struct probe probe = probe_of(tree, mkb_tree_key_slice(key));
-
-    if (!insert_below(tree->root, tree->height, key, &probe, err))
+    if (!insert_below(tree->root, tree->height, key, mkb_tree_key_slice(key), err))
         return false;
     tree->count++;
     return true;
 }
 
-static void remove_below(struct mkb_tree_leaf *node, uint32_t height, const struct probe *probe)
+static void remove_below(struct mkb_tree_leaf *node, uint32_t height, struct mkb_slice probe)
 {
     struct branch *parent = (struct branch *)node;
     uint32_t slot = child_for(node, probe);
@@ -246,9 +239,7 @@ static void remove_below(struct mkb_tree_leaf *node, uint32_t height, const stru
 
 void mkb_tree_remove(struct mkb_tree *tree, const struct mkb_tree_key *key)
 {
-    struct probe probe = probe_of(tree, mkb_tree_key_slice(key));
-
-    remove_below(tree->root, tree->height, &probe);
+    remove_below(tree->root, tree->height, mkb_tree_key_slice(key));
     if (!--tree->count) {
         free(tree->root);
         *tree = (struct mkb_tree){0};
@@ -256,7 +247,7 @@ void mkb_tree_remove(struct mkb_tree *tree, const struct mkb_tree_key *key)
 }
 
 static struct mkb_tree_key *seek_below(const struct mkb_tree_leaf *node, uint32_t height,
-                                       const struct probe *probe, bool after,
+                                       struct mkb_slice probe, bool after,
                                        struct mkb_tree_cursor *cursor)
 {
     if (!height) {
@@ -275,9 +266,7 @@ static struct mkb_tree_key *seek_below(const struct mkb_tree_leaf *node, uint32_
 struct mkb_tree_key *mkb_tree_seek(const struct mkb_tree *tree, struct mkb_slice probe, bool after,
                                    struct mkb_tree_cursor *cursor)
 {
-    struct probe prepared = probe_of(tree, probe);
-
-    return tree->root ? seek_below(tree->root, tree->height, &prepared, after, cursor) : NULL;
+    return tree->root ? seek_below(tree->root, tree->height, probe, after, cursor) : NULL;
 }
 
 struct mkb_tree_key *mkb_tree_next(const struct mkb_tree *tree, struct mkb_tree_cursor *cursor)
@@ -291,19 +280,18 @@ struct mkb_tree_key *mkb_tree_next(const struct mkb_tree *tree, struct mkb_tree_
 
 uint64_t mkb_tree_rank(const struct mkb_tree *tree, struct mkb_slice probe)
 {
-    struct probe prepared = probe_of(tree, probe);
     const struct mkb_tree_leaf *node = tree->root;
     uint64_t rank = 0;
 
     for (uint32_t height = tree->height; node && height; height--) {
         const struct branch *parent = (const struct branch *)node;
-        uint32_t child = child_for(node, &prepared);
+        uint32_t child = child_for(node, probe);
 
         for (uint32_t slot = 0; slot < child; slot++)
             rank += parent->sizes[slot];
         node = parent->children[child];
     }
-    return node ? rank + count_before(node, &prepared, false) : 0;
+    return node ? rank + count_before(node, probe, false) : 0;
 }
 
 struct mkb_tree_key *mkb_tree_seek_back(const struct mkb_tree *tree, struct mkb_slice probe)

@@ -24,8 +24,6 @@ struct mkb_tree {
     struct mkb_tree_leaf *root;
     uint32_t height; /* 0 if the root is a leaf */
     uint64_t count;
-    uint8_t common[24]; /* how every key starts; nodes cache the 8 bytes after that */
-    size_t common_size;
 };
 
 /* Valid until the tree changes. */

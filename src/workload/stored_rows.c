@@ -43,6 +43,8 @@ static bool set_parent_field(struct stored *stored, const struct mkb_parent_plan
     struct mkb_slice field;
     struct mkb_value value;
 
+    /* The engine is about to look for it. */
+    parent->parent->generated->guess = picked->record ? 0 : picked->serial + 1;
     if (!mkb_picked_field(stored->turn, parent->parent, picked, key->parent_columns[part], &field))
         return false;
     if (mkb_fields_are_alike(type, &key->child->schema->columns[key->columns[part]].type))
