@@ -35,6 +35,7 @@ struct mkb_column_rules {
     /* These only show in SHOW CREATE TABLE. */
     bool explicit_collation, has_srid;
     uint32_t srid;
+    const struct mkb_expr *default_literal;
     struct mkb_slice comment;
 };
 

@@ -111,6 +111,8 @@ bool mkb_draft_set_default(struct mkb_draft *draft, const struct mkb_column_def 
                            struct mkb_draft_column *column);
 /* Takes the default away, so that the column has its implicit value. */
 bool mkb_draft_drop_default(struct mkb_draft *draft, struct mkb_draft_column *column);
+/* Makes the column NOT NULL. A default of NULL goes. */
+bool mkb_draft_forbid_null(struct mkb_draft *draft, struct mkb_draft_column *column);
 /* CONVERT TO CHARACTER SET. */
 bool mkb_draft_convert_column(struct mkb_draft *draft, struct mkb_draft_column *column);
 /* Gives MariaDB's JSON column its CHECK. */

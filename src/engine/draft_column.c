@@ -68,9 +68,19 @@ static bool pack_default(struct mkb_draft *draft, struct mkb_draft_column *colum
 bool mkb_draft_drop_default(struct mkb_draft *draft, struct mkb_draft_column *column)
 {
     column->rules.default_kind = MKB_DEFAULT_NONE;
-    column->rules.default_expression = NULL;
+    column->rules.default_expression = column->rules.default_literal = NULL;
     column->rules.default_field = (struct mkb_slice){0};
     return column->column.nullable || pack_default(draft, column, NULL);
+}
+
+bool mkb_draft_forbid_null(struct mkb_draft *draft, struct mkb_draft_column *column)
+{
+    column->column.nullable = false;
+    if (column->rules.default_field.data)
+        return true;
+    if (column->rules.default_kind == MKB_DEFAULT_FIELD)
+        column->rules.default_kind = MKB_DEFAULT_NONE;
+    return pack_default(draft, column, NULL);
 }
 
 /* Whether it is CURRENT_TIMESTAMP or a synonym; `*digits` is -1 if it has no argument. */
@@ -96,23 +106,6 @@ static bool is_literal(const struct mkb_expr *expr)
     if (mkb_expr_is(expr, MKB_OP_NEGATE))
         expr = expr->args.items[0];
     return expr->kind <= MKB_EXPR_TEMPORAL;
-}
-
-/* MariaDB keeps the default of a TEXT column as an expression, in the table's character set. */
-static bool check_blob_default(struct mkb_draft *draft, const struct mkb_draft_column *column,
-                               const struct mkb_value *value)
-{
-    const struct mkb_charset *charset = draft->table.collation->charset;
-    bool loses = false;
-
-    if (column->column.type.kind != MKB_TYPE_BLOB || !mkb_type_is_text(&column->column.type) ||
-        column->bad_default || value->kind != MKB_VALUE_STRING)
-        return true;
-    return mkb_text_would_lose(value, charset, &loses, draft->ddl->err) &&
-           (!loses ||
-            mkb_ddl_fail(draft->ddl, column->offset, ER_MARIA_BAD_DATA,
-                         "the table's character set, %s, cannot hold the default of '%.*s'",
-                         charset->name, MKB_SHOW(column->column.name)));
 }
 
 static bool set_literal_default(struct mkb_draft *draft, const struct mkb_expr *literal,
@@ -141,8 +134,8 @@ static bool set_literal_default(struct mkb_draft *draft, const struct mkb_expr *
         value.kind != MKB_VALUE_STRING)
         return fail_default(draft, column);
     column->rules.default_kind = MKB_DEFAULT_FIELD;
-    return value.kind == MKB_VALUE_NULL ||
-           (pack_default(draft, column, &value) && check_blob_default(draft, column, &value));
+    column->rules.default_literal = literal;
+    return value.kind == MKB_VALUE_NULL || pack_default(draft, column, &value);
 }
 
 bool mkb_draft_set_default(struct mkb_draft *draft, const struct mkb_column_def *def,
@@ -371,6 +364,25 @@ bool mkb_draft_finish_columns(struct mkb_draft *draft)
     return ok;
 }
 
+/* MariaDB keeps the default of a TEXT column as an expression, in the table's character set. */
+static bool check_blob_default(struct mkb_draft *draft, const struct mkb_draft_column *column)
+{
+    const struct mkb_charset *charset = draft->table.collation->charset;
+    const struct mkb_type *type = &column->column.type;
+    struct mkb_ddl *ddl = draft->ddl;
+    struct mkb_value value;
+    bool loses = false;
+
+    if (type->kind != MKB_TYPE_BLOB || !mkb_type_is_text(type) || !column->rules.default_field.data)
+        return true;
+    return mkb_value_unpack(&ddl->session->values, type, column->rules.default_field, &value) &&
+           mkb_text_would_lose(&value, charset, &loses, ddl->err) &&
+           (!loses ||
+            mkb_ddl_fail(ddl, column->offset, ER_MARIA_BAD_DATA,
+                         "the table's character set, %s, cannot hold the default of '%.*s'",
+                         charset->name, MKB_SHOW(column->column.name)));
+}
+
 bool mkb_draft_finish_defaults(struct mkb_draft *draft)
 {
     struct mkb_ddl *ddl = draft->ddl;
@@ -392,6 +404,8 @@ bool mkb_draft_finish_defaults(struct mkb_draft *draft)
     for (size_t i = 0; i < draft->columns.count; i++) {
         if (draft->columns.items[i].bad_default)
             return fail_default(draft, &draft->columns.items[i]);
+        if (!check_blob_default(draft, &draft->columns.items[i]))
+            return false;
     }
     return true;
 }

@@ -256,11 +256,7 @@ static bool require_values(struct mkb_draft *draft, const struct mkb_draft_index
         return mkb_ddl_fail(ddl, column->offset, ER_PRIMARY_CANT_HAVE_NULL,
                             "'%.*s' is part of the primary key, and so cannot be NULL",
                             MKB_SHOW(column->column.name));
-    if (!column->column.nullable)
-        return true;
-    column->column.nullable = false;
-    return column->rules.default_kind > MKB_DEFAULT_FIELD || column->rules.default_field.data ||
-           mkb_draft_drop_default(draft, column);
+    return mkb_draft_forbid_null(draft, column);
 }
 
 static bool check_special_part(struct mkb_ddl *ddl, const struct mkb_draft_index *key,

@@ -55,6 +55,9 @@ static bool give_outcome(const struct mkb_call *call, const struct mkb_value *va
     *result = *value;
     if (value->kind == MKB_VALUE_NULL)
         return true;
+    /* Only a plain copy keeps a JSON column's empty value. */
+    if (value->kind == MKB_VALUE_JSON && !value->bytes.size)
+        result->origin = NULL;
     switch (bound->result) {
     case MKB_VALUE_INT:
     case MKB_VALUE_UINT:

@@ -123,14 +123,14 @@ static bool put_literal(const struct printer *p, const struct mkb_type *type,
     if (p->mariadb && mkb_type_is_number(type))
         mkb_put_slice(p->out, text.bytes);
     else
-        mkb_put_sql_string(p->out, text.bytes, "''");
+        mkb_put_sql_string(p->out, text.bytes, type->kind == MKB_TYPE_BLOB ? "\\'" : "''");
     return true;
 }
 
 static bool put_default(const struct printer *p, const struct mkb_type *type,
                         const struct mkb_column_rules *rules)
 {
-    const struct mkb_expr *expr = rules->default_expression;
+    const struct mkb_expr *expr = rules->default_expression, *literal = rules->default_literal;
     bool bare = p->mariadb && expr && expr->kind != MKB_EXPR_OPERATOR;
 
     if (rules->generated || rules->auto_increment || rules->default_kind == MKB_DEFAULT_NONE ||
@@ -141,6 +141,13 @@ static bool put_default(const struct printer *p, const struct mkb_type *type,
                               bare ? "" : ")");
     if (rules->default_kind == MKB_DEFAULT_NOW) {
         put_now(p, " DEFAULT ", type->scale);
+        return true;
+    }
+    /* MariaDB keeps the default of a BLOB as it was written. */
+    if (type->kind == MKB_TYPE_BLOB && literal && literal->kind == MKB_EXPR_HEX) {
+        mkb_put_text(p->out, literal->is_quoted ? " DEFAULT X'" : " DEFAULT 0x");
+        mkb_put_hex(p->out, literal->text);
+        mkb_put_text(p->out, literal->is_quoted ? "'" : "");
         return true;
     }
     mkb_put_text(p->out, rules->default_field.data ? " DEFAULT " : " DEFAULT NULL");
