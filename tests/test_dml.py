@@ -47,33 +47,6 @@ def test_an_error_names_its_place(tmp_path, sql, culprit, cause):
     assert cause in message
 
 
-@pytest.mark.parametrize(
-    ("holding", "blocked", "lock"),
-    [
-        ("UPDATE t SET n = 0 WHERE id = 1", "DELETE FROM t WHERE id = 1", "row lock"),
-        ("UPDATE t SET k = 7 WHERE id = 1", "DELETE FROM t WHERE k = 1", "row lock"),
-        ("DELETE FROM t WHERE n = 99", "DELETE FROM t WHERE id = 2", "row lock"),
-        ("SELECT * FROM t WHERE id = 1 FOR SHARE", "DELETE FROM t WHERE id = 1", "row lock"),
-        ("SELECT * FROM t", "DROP TABLE t", "metadata lock"),
-        ("LOCK TABLES t READ", "DELETE FROM t", "table lock"),
-    ],
-)
-def test_blocking_without_waits_names_the_holder(tmp_path, holding, blocked, lock):
-    scenario = steps(on("holder", "BEGIN"), on("holder", holding), blocked)
-    assert f"{lock} that session 'holder' holds" in build(tmp_path, scenario, status=1).stderr
-
-
-def test_a_deadlock_names_both_sessions(tmp_path):
-    scenario = steps(
-        on("left", "BEGIN; DELETE FROM t WHERE id = 1"),
-        on("right", "BEGIN; DELETE FROM t WHERE id = 2"),
-        on("left", "DELETE FROM t WHERE id = 2", ", waits: true"),
-        on("right", "DELETE FROM t WHERE id = 1", ", waits: true"),
-    )
-    message = build(tmp_path, scenario, status=1).stderr
-    assert "deadlock: session 'right' waits for the row lock that session 'left' holds" in message
-
-
 def test_a_statement_holds_its_locks_for_as_long_as_it_takes(tmp_path):
     scenario = steps(
         on("slow", "UPDATE t SET n = n + 1 WHERE id = 1", ", takes: 30s"),

@@ -135,10 +135,16 @@ struct mkb_transaction *mkb_entry_holder(const struct mkb_session *session,
 bool mkb_pass_holder(struct mkb_session *session, const struct mkb_lock *lock,
                      struct mkb_transaction *holder, struct mkb_error *err)
 {
+    struct mkb_table_hold *hold;
+
     if (!check_places(lock, err))
         return false;
     if (!holder || (lock->unsure && !session->running.may_wait))
         return true;
+    /* No DDL may take the table from under a scan, even one that only a foreign key has led to. */
+    if (!(hold = mkb_hold_table(session->transaction, lock->index.table, err)))
+        return false;
+    hold->opened = true;
     (void)mkb_wait_for(session, MKB_WAIT_ROW, lock->index.table, holder, err);
     session->wait.entry = hash_of(lock);
     session->wait.exclusive = lock->exclusive;

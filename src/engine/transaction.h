@@ -8,6 +8,7 @@
 struct mkb_savepoint {
     size_t name; /* an index into the entries of `savepoint_names`; SIZE_MAX once replaced */
     size_t undo_mark;
+    size_t tables; /* how many the transaction had used */
     bool engine_joined;
     struct mkb_log_mark log_mark;
 };

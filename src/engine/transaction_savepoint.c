@@ -62,8 +62,23 @@ static bool add_savepoint(struct mkb_session *session, struct mkb_slice name,
     entry->number = transaction->savepoints.count;
     savepoint->name = (size_t)(entry - transaction->savepoint_names.entries.items);
     savepoint->undo_mark = transaction->undo.count;
+    savepoint->tables = transaction->tables.count;
     savepoint->engine_joined = transaction->engine_joined;
     return tell_log(session, name, false, &savepoint->log_mark, err);
+}
+
+/* Whether the tables that were first used after a savepoint are released with a rollback to it. */
+static bool releases_tables(const struct mkb_session *session,
+                            const struct mkb_savepoint *savepoint)
+{
+    const struct mkb_transaction *transaction = session->transaction;
+    const bool *has = session->dialect->has;
+
+    if ((transaction->has_spans || transaction->undo.count) &&
+        (savepoint->engine_joined || has[MKB_UNDONE_LOCKS_KEEP_TABLES]))
+        return false;
+    return !transaction->changed_plain && !transaction->defined_temporary &&
+           !(mkb_session_logs(session) && has[MKB_LOGGING_KEEPS_TABLES]);
 }
 
 /* InnoDB keeps the locks, unless the savepoint is from before it knew of the transaction. */
@@ -72,6 +87,8 @@ static bool undo_to(struct mkb_session *session, const struct mkb_savepoint *sav
 {
     struct mkb_transaction *transaction = session->transaction;
 
+    if (releases_tables(session, savepoint))
+        transaction->tables.count = savepoint->tables;
     if (savepoint->engine_joined)
         return mkb_undo_in_part(session, savepoint->undo_mark, err);
     mkb_undo_rollback(&transaction->undo, savepoint->undo_mark, false);

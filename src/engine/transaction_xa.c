@@ -104,6 +104,9 @@ static bool prepare(struct mkb_session *session, bool one_phase, struct mkb_erro
         return true;
     }
     transaction->xa_state = MKB_XA_PREPARED;
+    /* Locks on what it has not changed may go now, or with a restart, as each version sees fit. */
+    for (size_t i = 0; i < transaction->tables.count; i++)
+        transaction->tables.items[i].unsure = true;
     return !session->settings.xa_detach_on_prepare || mkb_xa_detach(session, err);
 }
 
