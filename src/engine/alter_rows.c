@@ -2,6 +2,7 @@
 #include "base/sql_error.h"
 #include "engine/alter.h"
 #include "engine/row_builder.h"
+#include "store/beliefs.h"
 #include "store/entries.h"
 
 struct conversion {
@@ -300,6 +301,8 @@ static bool can_reshape(const struct conversion *c)
         c->table->partitioning.partitions != c->old->partitioning.partitions ||
         c->table->schema->transactional != c->old->schema->transactional)
         return false;
+    if (!c->copies && !c->table->schema->transactional)
+        return true;
     for (size_t i = 0; i < draft->columns.count; i++) {
         if (needs_each_row(c, &draft->columns.items[i]))
             return false;
@@ -378,7 +381,8 @@ static bool convert(struct conversion *c)
 {
     struct mkb_ddl *ddl = c->ddl;
 
-    if (!mkb_store_count(c->old->rows))
+    /* A MyISAM file keeps its holes unless it is copied. */
+    if (!mkb_store_count(c->old->rows) && (c->copies || !mkb_store_file_size(c->old->rows)))
         return (c->table->rows = mkb_store_new(c->table->schema, ddl->err));
     if (!check_implicit_values(c) ||
         !mkb_row_builder_open(&c->builder, ddl->session, c->table, ddl->err))
@@ -403,6 +407,11 @@ bool mkb_alter_rows(struct mkb_draft *draft, const struct mkb_alter_plan *plan)
 
     if (ok && !c.copies)
         mkb_store_inherit_ghosts(draft->table.rows, draft->old->rows);
+    /* InnoDB counts the rows after work of its own. Of a copy it saves the count too early. */
+    if (ok && (c.copies || plan->method >= MKB_ALTER_BUILDS || plan->changes & MKB_ADDS_STORED))
+        mkb_store_note_analysis(draft->table.rows, plan->method >= MKB_ALTER_REBUILDS);
+    if (ok && c.copies)
+        mkb_store_beliefs(draft->table.rows)->least_saved = 0;
     mkb_row_builder_close(&c.builder);
     draft->table.next_auto_increment = MKB_MAX(c.next_number, c.reserved_end);
     return ok;

@@ -118,10 +118,11 @@ enum {
     MKB_TABLE_CACHES = 16 /* MySQL deals its sessions among them */
 };
 
-/* The instances of a table that one cache holds open, which AUTO_INCREMENT can tell. */
+/* The instances of a table that one cache holds open, and what they remember. */
 struct mkb_instances {
     uint16_t count;
     uint16_t step, offset; /* of the last value generated; 0 at first */
+    bool pruned_away;      /* a condition has left no partition, and no SELECT has come since */
 };
 
 /* A table keeps its address through ALTER, RENAME and TRUNCATE, which replace what is in it. */
@@ -179,6 +180,7 @@ struct mkb_catalog {
     struct mkb_map referrers; /* foreign keys by the name of their parent */
     uint64_t foreign_keys_made, row_makers_made;
     bool folds_names; /* lower_case_table_names */
+    bool closing_forgets; /* the trait CLOSING_FORGETS_ROW_COUNT */
     uint64_t version; /* grows with every change, so that a cached plan can tell */
 };
 

@@ -22,7 +22,7 @@ static mkb_foreign_keys referrers_of(const struct mkb_catalog *catalog, struct m
 
 void mkb_catalog_close_table(struct mkb_catalog *catalog, struct mkb_table *table)
 {
-    if (table->rows)
+    if (table->rows && catalog->closing_forgets)
         mkb_store_note_close(table->rows);
     table->opened = NULL;
     table->opened_directly = false;

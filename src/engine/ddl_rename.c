@@ -1,6 +1,7 @@
 /* RENAME TABLE, and what a new name does to a table's constraints and to those that name it. */
 #include "base/sql_error.h"
 #include "engine/draft.h"
+#include "store/beliefs.h"
 
 /* Generated names of constraints follow the table's: t_ibfk_1 becomes u_ibfk_1. */
 static bool rename_constraint(struct mkb_ddl *ddl, struct mkb_slice *name, const char *infix,
@@ -83,6 +84,7 @@ bool mkb_ddl_rename_table(struct mkb_ddl *ddl, struct mkb_table *table,
     if (!mkb_arena_copy(&catalog->arena, name->name, &schema->name, ddl->err) ||
         !rename_rows(ddl, table->rows, schema))
         return false;
+    mkb_store_note_close(table->rows);
     mkb_ddl_close_relatives(ddl, table);
     mkb_catalog_detach(catalog, &ddl->session->temporary, table);
     if (!rename_constraints(ddl, table, schema->name) ||

@@ -1,4 +1,5 @@
 #include "engine/planner.h"
+#include "engine/table_instances.h"
 
 static bool is_visible(const struct mkb_table *table, const struct mkb_key *key)
 {
@@ -23,6 +24,9 @@ static bool extend(struct mkb_planner *planner, struct mkb_planned_key *planned)
         if (mkb_find_key_part(key->parts, key->part_count, &clustered->parts[i]) == key->part_count)
             parts[planned->part_count++] = clustered->parts[i];
     }
+    /* In the store a partition's number stands between the two. */
+    if (!mkb_planner_is_partitioned(planner))
+        planned->range_parts = planned->part_count;
     return true;
 }
 
@@ -39,13 +43,34 @@ static bool list_keys(struct mkb_planner *planner)
 
         if (!is_visible(planner->table, key))
             continue;
-        *planned = (struct mkb_planned_key){key, key->parts, key->part_count, clustered && !i};
+        *planned = (struct mkb_planned_key){key, key->parts, key->part_count, key->part_count, clustered && !i};
         planner->key_count++;
-        if (clustered && !key->unique && !mkb_planner_is_partitioned(planner) &&
+        if (clustered && !key->unique && (!mkb_planner_is_partitioned(planner) || planner->has[MKB_PARTITIONED_KEYS_ARE_EXTENDED]) &&
             !extend(planner, planned))
             return false;
     }
     return planner->keys;
+}
+
+static bool admit_whole_key(const struct mkb_planner *planner)
+{
+    const struct mkb_finder *finder = planner->finder;
+    const struct mkb_range *range = finder->plan.ranges;
+
+    return !planner->has[MKB_PRUNING_OUTLASTS_STATEMENT] || !mkb_planner_is_partitioned(planner) ||
+           !mkb_instances_of(finder->dml.session, finder->table)->pruned_away || !range->key ||
+           range->low.size || range->high.size || !mkb_store_count(finder->table->rows) ||
+           mkb_refuse(planner->err, "after a statement that matched no partition, MariaDB wrongly "
+                                    "finds no rows for this one; put FLUSH TABLES between them");
+}
+
+static bool has_moment(const struct mkb_schema *schema, const struct mkb_key *key)
+{
+    for (uint32_t i = 0; i < key->part_count; i++) {
+        if (mkb_type_is_moment(&schema->columns[key->parts[i].column].type))
+            return true;
+    }
+    return false;
 }
 
 static bool plan(struct mkb_planner *planner)
@@ -60,6 +85,8 @@ static bool plan(struct mkb_planner *planner)
     planner->values.used_zone = false;
     if (!*impossible && !mkb_planner_prune(planner, impossible))
         return false;
+    if (finder->selected || (*impossible && planner->condition->kind != MKB_CONDITION_FALSE))
+        mkb_instances_of(finder->dml.session, finder->table)->pruned_away = *impossible;
     if (*impossible) {
         finder->plan.no_partition = finder->table->partitioning.method != MKB_PARTITION_NONE;
         return true;
@@ -67,9 +94,14 @@ static bool plan(struct mkb_planner *planner)
     if (!list_keys(planner) ||
         !mkb_planner_analyze(planner, planner->keys, planner->key_count, &sets))
         return false;
-    /* A server stores the values in the keys' columns too. */
-    finder->values.used_zone |= planner->values.used_zone;
-    return (*impossible = sets && sets->impossible) || mkb_planner_choose(planner, sets);
+    *impossible = sets && sets->impossible;
+    if (!*impossible && !(mkb_planner_choose(planner, sets) && admit_whole_key(planner)))
+        return false;
+    /* A server stores the values in the keys' columns too, or in one if that gives a SELECT its row. */
+    finder->values.used_zone |=
+        planner->values.used_zone && (!finder->plan.by_ref || !finder->plan.points ||
+                                      has_moment(planner->schema, finder->plan.ranges->key));
+    return true;
 }
 
 bool mkb_key_plan_make(struct mkb_finder *finder)
@@ -81,6 +113,7 @@ bool mkb_key_plan_make(struct mkb_finder *finder)
                                   .has = finder->values.dialect->has,
                                   .arena = arena,
                                   .err = finder->dml.err,
+                                  .partition_column = MKB_NO_COLUMN,
                                   .maker = {arena, finder->dml.err},
                                   .eval = finder->eval,
                                   .values = finder->values};

@@ -23,6 +23,7 @@ struct mkb_engine *mkb_engine_new(const struct mkb_engine_options *options, stru
     engine->next_query_id = FIRST_QUERY_ID;
     engine->next_thread_id = FIRST_THREAD_ID;
     engine->catalog.folds_names = engine->settings.lower_case_table_names != 0;
+    engine->catalog.closing_forgets = engine->dialect->has[MKB_CLOSING_FORGETS_ROW_COUNT];
     if (!options->database.size)
         return engine;
     database = mkb_catalog_add_database(&engine->catalog, options->database,

@@ -43,14 +43,17 @@ static bool is_read(const struct mkb_finder *finder, uint32_t column)
 static bool covers(const struct mkb_finder *finder, const struct mkb_planned_key *key)
 {
     const struct mkb_schema *schema = finder->table->schema;
+    bool has_whole_part = finder->values.dialect->has[MKB_PREFIX_KEYS_COVER];
 
+    for (uint32_t i = 0; i < key->part_count; i++)
+        has_whole_part |= !key->parts[i].prefix;
     for (uint32_t i = 0; finder->selected && i < schema->column_count; i++) {
         if (!holds_column(key->key, i) &&
             !(mkb_rows_are_clustered(schema) && holds_column(schema->keys, i)) &&
             is_read(finder, i))
             return false;
     }
-    return finder->selected;
+    return finder->selected && has_whole_part;
 }
 
 /* A SELECT scans the shortest key that has all its columns, rather than the table. */
@@ -263,7 +266,7 @@ static bool order_pays(const struct choice *choice, const struct mkb_planned_key
     double scan = statistics->pages * statistics->page, read = choice->taken ? choice->cost : scan;
 
     if (!finder->selected &&
-        (choice->taken || !finder->choice->has_limit || mkb_finder_writes_key(finder, key->key)))
+        (choice->taken || !finder->choice->has_limit || (choice->planner->has[MKB_CHANGED_KEY_GIVES_NO_ORDER] && mkb_finder_writes_key(finder, key->key))))
         return false;
     if (!finder->table->schema->transactional && !whole_rows && wanted >= statistics->rows)
         return false;
@@ -377,13 +380,13 @@ static bool is_clear_choice(const struct choice *choice)
     return choice->taken->key->clustered || choice->rows * WIDE_MARGIN < choice->statistics.rows;
 }
 
-static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets, bool lagging)
+static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets, enum mkb_lag lag)
 {
     struct mkb_finder *finder = choice->finder;
     struct mkb_statistics *statistics = &choice->statistics;
     bool limited = finder->choice->has_limit && !(finder->selected && finder->order_count);
 
-    if (!mkb_statistics_read(statistics, choice->planner, lagging))
+    if (!mkb_statistics_read(statistics, choice->planner, lag))
         return false;
     choice->rows = statistics->rows;
     choice->cost = mkb_cost_of_table_scan(statistics, limited ? finder->left : UINT64_MAX);
@@ -408,7 +411,7 @@ static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets, bo
     return true;
 }
 
-static bool find_rival(const struct choice *first, const struct mkb_key_sets *sets)
+static bool find_rival(const struct choice *first, const struct mkb_key_sets *sets, enum mkb_lag lag)
 {
     struct mkb_planner *planner = first->planner;
     struct mkb_key_plan *plan = first->plan;
@@ -416,7 +419,7 @@ static bool find_rival(const struct choice *first, const struct mkb_key_sets *se
                             mkb_arena_new(planner->arena, struct mkb_key_plan, 1, planner->err),
                             .paths = first->paths};
 
-    if (!choice.plan || !weigh_all(&choice, sets, true) || !write_plan(&choice))
+    if (!choice.plan || !weigh_all(&choice, sets, lag) || !write_plan(&choice))
         return false;
     if (choice.plan->ranges->key != plan->ranges->key || choice.plan->count != plan->count ||
         choice.plan->by_partition != plan->by_partition ||
@@ -456,7 +459,8 @@ bool mkb_planner_choose(struct mkb_planner *planner, const struct mkb_key_sets *
         finder->plan.sure = true;
         return write_plan(&choice);
     }
-    return choice.paths && weigh_all(&choice, sets, false) && write_plan(&choice) &&
+    return choice.paths && weigh_all(&choice, sets, MKB_NO_LAG) && write_plan(&choice) &&
            (finder->plan.no_key_can || !mkb_statistics_may_lag(&choice.statistics) ||
-            find_rival(&choice, sets));
+            (find_rival(&choice, sets, MKB_LAG_MOST) &&
+ (finder->plan.rival || find_rival(&choice, sets, MKB_LAG_TO_RANGE))));
 }

@@ -209,10 +209,12 @@ static bool fix_columns(struct mkb_planner *planner, const struct mkb_condition 
             continue;
         if (!mkb_planner_store(planner, part->column, part->values[0], &stored))
             return false;
-        if (stored.fit != MKB_STORED_FITS || stored.order)
-            continue;
 
         const struct mkb_type *type = &planner->schema->columns[part->column].type;
+
+        if (stored.fit != MKB_STORED_FITS || (stored.order && mkb_type_is_number(type)))
+            continue;
+
         struct fixed_column column = {
             part, stored.field, part->op == MKB_OP_EQUAL && stands_for_column(type, *part->values)};
 
@@ -258,15 +260,20 @@ static bool evaluate(struct mkb_planner *planner, struct mkb_condition *conditio
     return true;
 }
 
-/* For a date that is NOT NULL, IS NULL finds '0000-00-00'. */
-static void fold_null_test(const struct mkb_planner *planner, struct mkb_condition *condition)
+/* For a date that is NOT NULL, IS NULL becomes a comparison with '0000-00-00'. */
+static void fold_null_test(const struct mkb_planner *planner, struct mkb_condition *condition,
+                           bool in_or)
 {
     enum mkb_type_kind kind = planner->schema->columns[condition->column].type.kind;
 
-    if (!condition->excludes && (kind == MKB_TYPE_DATE || kind == MKB_TYPE_DATETIME))
+    if (!condition->excludes && (kind == MKB_TYPE_DATE || kind == MKB_TYPE_DATETIME) &&
+        !(in_or && planner->has[MKB_OR_FOLDS_ZERO_DATE_TEST])) {
         ((struct mkb_bound *)condition->test)->takes_zero_date = true;
-    else if (planner->has[condition->excludes ? MKB_FOLDS_BY_COLUMN_TYPE : MKB_FOLDS_NULL_TESTS])
+        planner->finder->values.used_zone |=
+            kind == MKB_TYPE_DATETIME && planner->has[MKB_DATETIME_STORE_USES_ZONE];
+    } else if (planner->has[condition->excludes ? MKB_FOLDS_BY_COLUMN_TYPE : MKB_FOLDS_NULL_TESTS]) {
         settle(condition, condition->excludes);
+    }
 }
 
 /* -1 or 1 if the integer is its type's least or greatest, else 0. */
@@ -322,10 +329,10 @@ static bool fold_comparison(struct mkb_planner *planner, struct mkb_condition *c
 }
 
 static bool simplify_test(struct mkb_planner *planner, struct mkb_condition *condition,
-                          const fixed_columns *fixed)
+                          const fixed_columns *fixed, bool in_or)
 {
     if (condition->op == MKB_OP_IS_NULL && !planner->schema->columns[condition->column].nullable) {
-        fold_null_test(planner, condition);
+        fold_null_test(planner, condition, in_or);
         return true;
     }
     if (lend_values(planner, condition, condition->test, fixed))
@@ -357,18 +364,18 @@ static void drop_settled_parts(struct mkb_condition *junction)
 }
 
 static bool simplify(struct mkb_planner *planner, struct mkb_condition *condition,
-                     fixed_columns *fixed)
+                     fixed_columns *fixed, bool in_or)
 {
     size_t inherited = fixed->count;
 
     if (condition->kind == MKB_CONDITION_TEST)
-        return simplify_test(planner, condition, fixed);
+        return simplify_test(planner, condition, fixed, in_or);
     if (condition->kind == MKB_CONDITION_AND &&
         (planner->finder->selected || planner->has[MKB_CHANGES_PROPAGATE_EQUALITIES]) &&
         !fix_columns(planner, condition, fixed))
         return false;
     for (size_t i = 0; i < condition->parts.count; i++) {
-        if (!simplify(planner, &condition->parts.items[i], fixed))
+        if (!simplify(planner, &condition->parts.items[i], fixed, in_or || condition->kind == MKB_CONDITION_OR))
             return false;
     }
     fixed->count = inherited;
@@ -387,7 +394,7 @@ bool mkb_planner_simplify(struct mkb_planner *planner)
         return false;
     settle(condition, true);
     return !where ||
-           (translate(planner, where, false, condition) && simplify(planner, condition, &fixed));
+           (translate(planner, where, false, condition) && simplify(planner, condition, &fixed, false));
 }
 
 const struct mkb_condition *mkb_condition_fixing(const struct mkb_condition *condition,

@@ -42,7 +42,7 @@ static bool count(const struct mkb_statistics *statistics, const struct mkb_rang
     if (!statistics->exact)
         return mkb_store_estimate(planner->table->rows, range, rows, planner->err);
     *rows = 0;
-    if (statistics->lagging && range->key && !planner->has[MKB_PURGE_IS_PROMPT] &&
+    if (statistics->lag && range->key && !planner->has[MKB_PURGE_IS_PROMPT] &&
         !mkb_store_count_ghosts(planner->table->rows, range, rows, planner->err))
         return false;
     if (!(scan = mkb_scan_open(planner->table->rows, range, planner->err)))
@@ -61,12 +61,15 @@ static double miscount(const struct mkb_statistics *statistics, double rows)
     const struct mkb_planner *planner = statistics->planner;
     const struct mkb_beliefs *beliefs = mkb_store_beliefs(planner->table->rows);
     double all = (double)mkb_store_count(planner->table->rows);
-    int64_t error =
-        planner->has[MKB_ROLLBACK_CORRECTS_ROW_COUNT] ? -beliefs->rejected : beliefs->undone;
+    bool corrects = planner->has[MKB_ROLLBACK_CORRECTS_ROW_COUNT];
+    int64_t error = corrects ? 0 : beliefs->undone;
 
     if (!statistics->exact)
         return 0;
-    error -= statistics->lagging ? MKB_MAX(beliefs->forgotten, 0) : MKB_MIN(beliefs->forgotten, 0);
+    if (statistics->lag)
+        error -= (int64_t)beliefs->forgotten + (corrects ? beliefs->rejected : 0);
+    else
+        error += (int64_t)beliefs->imagined;
     return round((double)error * (all ? rows / all : 1));
 }
 
@@ -93,7 +96,7 @@ static uint32_t least_innodb_row(const struct mkb_schema *schema)
 
         if (schema->columns[i].is_virtual)
             continue;
-        if (type->kind == MKB_TYPE_CHAR && type->max_bytes == type->length)
+        if (mkb_type_is_address(type) || (type->kind == MKB_TYPE_CHAR && type->max_bytes == type->length))
             size += type->max_bytes;
         else if (type->prefix_size)
             size += 1 + (mkb_type_is_short_string(type) && type->max_bytes >= 128);
@@ -112,7 +115,7 @@ static uint32_t key_length(const struct mkb_schema *schema, const struct mkb_key
         const struct mkb_column *column = &schema->columns[key->parts[i].column];
         const struct mkb_type *type = &column->type;
 
-        length += column->nullable + (type->prefix_size && type->kind != MKB_TYPE_CHAR ? 2 : 0);
+        length += column->nullable + (mkb_type_is_string(type) && type->kind != MKB_TYPE_CHAR ? 2 : 0);
         if (key->parts[i].prefix && type->collation)
             length += key->parts[i].prefix * type->collation->charset->max_bytes;
         else
@@ -128,7 +131,7 @@ static bool asks_each_partition(const struct mkb_statistics *statistics)
            mkb_planner_is_partitioned(statistics->planner);
 }
 
-bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner, bool lagging)
+bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner, enum mkb_lag lag)
 {
     const struct mkb_schema *schema = planner->schema;
     bool cached = planner->has[MKB_COSTS_KNOW_CACHED_PAGES];
@@ -139,7 +142,7 @@ bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *
         .page = cached ? 0.25 : 1,
         .row = cached ? 0.1 : 0.2,
         .exact = mkb_store_count(planner->table->rows) <= MKB_MOST_ROWS_COUNTED,
- .lagging = lagging};
+ .lag = lag};
     statistics->comparison = by_blocks(statistics) ? 0.002 : statistics->row / 2;
     for (uint32_t i = 0; i < MKB_MAX(planner->table->partitioning.count, 1); i++) {
         if (!is_read(planner, i))
@@ -168,7 +171,8 @@ bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *
 bool mkb_statistics_may_lag(const struct mkb_statistics *statistics)
 {
     const struct mkb_table *table = statistics->planner->table;
-    bool may = mkb_store_beliefs(table->rows)->forgotten;
+    const struct mkb_beliefs *beliefs = mkb_store_beliefs(table->rows);
+    bool may = beliefs->forgotten || beliefs->imagined || beliefs->rejected;
 
     for (uint32_t i = 0; i < table->schema->key_count; i++)
         may |= mkb_store_has_ghosts(table->rows, &table->schema->keys[i]);
@@ -315,7 +319,7 @@ static bool weigh_in(const struct mkb_statistics *statistics, struct mkb_path *p
             return false;
         sum += rows;
     }
-    sum = by_blocks(statistics) ? fmin(sum, total) : sum;
+    sum = by_blocks(statistics) && statistics->lag != MKB_LAG_TO_RANGE ? fmin(sum, total) : sum;
     path->rows += sum;
     path->cost += cost_of_ranges(statistics, path, sum, covers);
     return true;

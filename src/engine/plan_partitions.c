@@ -33,6 +33,15 @@ static uint32_t partition_of(const struct pruning *pruning, const __int128_t *va
     return position;
 }
 
+uint32_t mkb_planner_partition_at(struct mkb_planner *planner, const struct mkb_edge *edge)
+{
+    struct pruning pruning = {planner, &planner->table->partitioning,
+                              &planner->schema->columns[planner->partition_column].type};
+    __int128_t value = edge->field ? value_at(&pruning, edge) : 0;
+
+    return partition_of(&pruning, edge->field ? &value : NULL);
+}
+
 static void keep_listed(const struct pruning *pruning, __int128_t low, __int128_t high)
 {
     const struct mkb_partitioning *partitioning = pruning->partitioning;
@@ -92,7 +101,8 @@ bool mkb_planner_prune(struct mkb_planner *planner, bool *none_left)
         !mkb_schema_find_column(planner->schema, expression->column->name.text, &part.column) ||
         (pruning.type = &planner->schema->columns[part.column].type)->kind != MKB_TYPE_INTEGER)
         return true;
-    if (!mkb_planner_analyze(planner, &(struct mkb_planned_key){.parts = &part, .part_count = 1}, 1,
+    planner->partition_column = part.column;
+    if (!mkb_planner_analyze(planner, &(struct mkb_planned_key){.parts = &part, .range_parts = 1}, 1,
                              &sets))
         return false;
     if (!sets || (*none_left = sets->impossible) || !sets->of_key[0])

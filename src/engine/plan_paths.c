@@ -100,6 +100,10 @@ static bool add_range(struct walk *walk, const struct mkb_interval *interval, ui
     for (uint32_t i = 0; i < MKB_MIN(points, key->part_count); i++) {
         range.unique &= walk->low.edges[i]->field != NULL;
         path->in_table_order &= !key->parts[i].prefix && !key->parts[i].descending;
+        if (key->parts[i].column == walk->planner->partition_column && points > part) {
+            range.partition = mkb_planner_partition_at(walk->planner, walk->low.edges[i]);
+            range.one_partition = range.partition < walk->planner->table->partitioning.count;
+        }
     }
     path->in_table_order |= path->key->clustered;
     return spell(walk, &walk->low, &range.low) && spell(walk, &walk->high, &range.high) &&

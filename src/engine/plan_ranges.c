@@ -11,6 +11,7 @@ struct analysis {
     struct mkb_planner *planner;
     const struct mkb_planned_key *keys;
     uint32_t key_count;
+    bool prunes; /* the one key stands for the partitioning */
 };
 
 /* One test, on one part of one key. */
@@ -62,6 +63,17 @@ static struct mkb_interval point(struct mkb_edge edge)
     return (struct mkb_interval){beside(edge, false), beside(edge, true)};
 }
 
+static bool misses_prefix(const struct subject *subject, struct mkb_slice field)
+{
+    const struct mkb_type *type = &subject->column->type;
+    struct mkb_slice text = mkb_slice_after(field, type->prefix_size);
+
+    return subject->prefix && mkb_type_is_short_string(type) && !type->collation->is_bin &&
+           type->collation->charset->max_bytes > 1 &&
+           subject->planner->has[MKB_LONG_TEXT_MISSES_PREFIX_KEY] &&
+           mkb_charset_length(type->collation->charset, mkb_charset_trim(type->collation->charset, text)) > subject->prefix;
+}
+
 /* The values for which `column op operand` holds. Clears `*usable` if they are not known. */
 static bool compare(const struct subject *subject, enum mkb_operator op,
                     const struct mkb_bound *operand, struct mkb_interval *interval, bool *usable)
@@ -88,7 +100,7 @@ static bool compare(const struct subject *subject, enum mkb_operator op,
     }
     if (!edge_of(subject, stored.field, &edge))
         return false;
-    *usable = edge.key.size;
+    *usable = edge.key.size && !misses_prefix(subject, stored.field);
     if (subject->prefix)
         edge.after = less;
     else if (stored.order)
@@ -141,6 +153,7 @@ static bool add_outside(const struct subject *subject, struct mkb_intervals *set
     struct mkb_interval *gaps =
         mkb_arena_new(subject->planner->arena, struct mkb_interval, count, subject->planner->err);
     struct mkb_edge from = first_edge(subject);
+    bool used_zone = subject->planner->values.used_zone;
 
     *usable = count <= LONGEST_EXCLUDED_LIST;
     for (size_t i = 0; gaps && *usable && i < count; i++) {
@@ -151,6 +164,9 @@ static bool add_outside(const struct subject *subject, struct mkb_intervals *set
             return false;
         gaps[i] = (struct mkb_interval){below.high, above.low};
     }
+    /* The values of a list are stored as they were packed for comparing. */
+    if (test->op == MKB_OP_IN && subject->column->type.kind == MKB_TYPE_DATETIME)
+        subject->planner->values.used_zone = used_zone;
     if (!gaps || !*usable)
         return gaps;
     qsort(gaps, count, sizeof *gaps, compare_starts);
@@ -304,11 +320,16 @@ static bool analyze_test(const struct analysis *analysis, const struct mkb_condi
 
     if (test->column == MKB_NO_COLUMN || excludes_in_vain(analysis, test))
         return true;
+    if (analysis->prunes && test->test->takes_zero_date &&
+        analysis->planner->has[MKB_PRUNING_FOLDS_ZERO_DATE_TEST]) {
+        *result = &impossible;
+        return true;
+    }
     for (uint32_t i = 0; i < analysis->key_count; i++) {
         const struct mkb_planned_key *key = &analysis->keys[i];
         const struct mkb_intervals *set = NULL;
 
-        for (uint32_t part = 0; !set && part < key->part_count; part++) {
+        for (uint32_t part = 0; !set && part < key->range_parts; part++) {
             struct subject subject = {analysis->planner, test,
                                       &analysis->planner->schema->columns[test->column], part,
                                       key->parts[part].prefix};
@@ -446,7 +467,8 @@ static bool analyze_parts(const struct analysis *analysis, bool is_and,
         return analyze(analysis, parts, result);
     if (!analyze_parts(analysis, is_and, parts, half, result))
         return false;
-    if (is_and ? *result && (*result)->impossible : !*result && half > 1)
+    if (is_and ? *result && (*result)->impossible
+               : !*result && (half > 1 || !analysis->planner->has[MKB_RANGES_READ_TWO_DISJUNCTS]))
         return true;
     return analyze_parts(analysis, is_and, parts + half, count - half, &rest) &&
            (is_and ? intersect : unite)(analysis, *result, rest, result);
@@ -466,5 +488,5 @@ static bool analyze(const struct analysis *analysis, const struct mkb_condition 
 bool mkb_planner_analyze(struct mkb_planner *planner, const struct mkb_planned_key *keys,
                          uint32_t key_count, const struct mkb_key_sets **sets)
 {
-    return analyze(&(struct analysis){planner, keys, key_count}, planner->condition, sets);
+    return analyze(&(struct analysis){planner, keys, key_count, key_count && !keys->key}, planner->condition, sets);
 }

@@ -15,7 +15,7 @@ struct mkb_planned_key {
     const struct mkb_key *key;
     /* The key's own parts, and then those of the clustered key that InnoDB appends. */
     const struct mkb_key_part *parts;
-    uint32_t part_count;
+    uint32_t part_count, range_parts; /* the second: those that ranges can use */
     bool clustered;
 };
 
@@ -36,6 +36,7 @@ struct mkb_planner {
     struct mkb_planned_key *keys; /* those that are visible */
     uint32_t key_count;
     const struct mkb_condition *condition;
+    uint32_t partition_column; /* MKB_NO_COLUMN unless a plain integer column decides */
 };
 
 static inline bool mkb_planner_is_partitioned(const struct mkb_planner *planner)
@@ -126,6 +127,9 @@ bool mkb_planner_analyze(struct mkb_planner *planner, const struct mkb_planned_k
 /* Narrows the finder's partitions, perhaps to none. */
 bool mkb_planner_prune(struct mkb_planner *planner, bool *none_left);
 
+/* That of a value of the partition column, or the count of partitions if there is none. */
+uint32_t mkb_planner_partition_at(struct mkb_planner *planner, const struct mkb_edge *edge);
+
 /* plan_paths.c */
 
 /* A way to the rows through one key. */
@@ -143,6 +147,13 @@ bool mkb_path_make(struct mkb_planner *planner, const struct mkb_planned_key *ke
 
 /* plan_costs.c */
 
+enum mkb_lag {
+    MKB_NO_LAG,
+    MKB_LAG_MOST, /* InnoDB has purged nothing, and has forgotten all the rows that it can have */
+    /* The same, but for as many as a range has: MariaDB cuts a range's rows down to the table's. */
+    MKB_LAG_TO_RANGE,
+};
+
 /* What an optimizer knows of the partitions that are left, and its prices. */
 struct mkb_statistics {
     struct mkb_planner *planner;
@@ -153,10 +164,10 @@ struct mkb_statistics {
     double block_size;
     uint32_t row_id_size;
     bool exact;   /* a server counts, and does not sample */
-    bool lagging; /* InnoDB has purged nothing, and has forgotten all the rows that it can have */
+    enum mkb_lag lag;
 };
 
-bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner, bool lagging);
+bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner, enum mkb_lag lag);
 /* Whether lagging statistics could differ from the others. */
 bool mkb_statistics_may_lag(const struct mkb_statistics *statistics);
 uint32_t mkb_entry_size(const struct mkb_statistics *statistics, const struct mkb_planned_key *key);

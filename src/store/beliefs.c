@@ -14,15 +14,19 @@ struct mkb_beliefs *mkb_store_beliefs(struct mkb_store *store)
 
 void mkb_store_note_close(struct mkb_store *store)
 {
-    uint64_t saved = store->beliefs.saved;
+    struct mkb_beliefs *beliefs = &store->beliefs;
+    uint64_t count = mkb_store_count(store);
 
-    store->beliefs =
-        (struct mkb_beliefs){.saved = saved, .forgotten = (int64_t)(mkb_store_count(store) - saved)};
+    beliefs->forgotten = count - MKB_MIN(beliefs->least_saved, count);
+    beliefs->imagined = MKB_MAX(beliefs->most_saved, count) - count;
+    beliefs->undone = beliefs->rejected = 0;
 }
 
 void mkb_store_note_analysis(struct mkb_store *store, bool rebuilds)
 {
-    store->beliefs = (struct mkb_beliefs){.saved = mkb_store_count(store)};
+    uint64_t count = mkb_store_count(store);
+
+    store->beliefs = (struct mkb_beliefs){.least_saved = count, .most_saved = count};
     for (uint32_t key = 0; rebuilds && key < store->schema->key_count; key++)
         mkb_buf_free(&store->indexes[key].ghosts);
 }

@@ -13,8 +13,11 @@
 struct mkb_beliefs {
     int64_t undone;    /* inserts less deletes that were rolled back */
     int64_t rejected;  /* inserts that failed once the clustered key had the row */
-    uint64_t saved;    /* the least that the saved count can be */
-    int64_t forgotten; /* how far below the truth that was when it was last read back */
+
+    /* The first count is saved while the first rows go in, so it is known only within bounds. */
+    uint64_t least_saved, most_saved;
+    /* How far below and above the truth it can have been when it was last read back. */
+    uint64_t forgotten, imagined;
 };
 
 struct mkb_beliefs *mkb_store_beliefs(struct mkb_store *store);

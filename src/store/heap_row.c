@@ -24,7 +24,7 @@ static uint32_t size_in_row(const struct mkb_type *type)
 
 static enum packing packing_of(const struct mkb_type *type)
 {
-    if (type->prefix_size && !mkb_type_is_short_string(type))
+    if (type->prefix_size && !mkb_type_is_short_string(type) && !mkb_type_is_address(type))
         return AS_BLOB;
     switch (type->kind) {
     case MKB_TYPE_VARCHAR:

@@ -432,8 +432,8 @@ bool mkb_store_estimate(struct mkb_store *store, const struct mkb_range *range, 
     reversed.backwards = true;
     ok = (last = first ? mkb_scan_open(first->store, &reversed, err) : NULL);
     *rows = 0;
-    for (uint32_t i = 0; ok && i <= (first->secondary ? 0 : first_partition(store, &reversed));
-         i++) {
+    for (uint32_t i = ok && !first->secondary ? first_partition(store, range) : 0;
+         ok && i <= (first->secondary ? 0 : first_partition(store, &reversed)); i++) {
         ok = rank_start(first, i, &from, err) && rank_start(last, i, &to, err);
         *rows += ok && to > from ? to - from : 0;
     }

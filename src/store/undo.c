@@ -48,6 +48,9 @@ static void retire(const struct mkb_undo_entry *entry, bool remove_record)
 
     if (store->dead_run.deleter == entry->undo)
         store->dead_run.tree = NULL;
+    /* The first transaction to end is the one during which the count was saved. */
+    if (!store->beliefs.most_saved)
+        store->beliefs.most_saved = mkb_store_count(store);
     entry->record->change = entry->earlier;
     if (entry->earlier)
         return;

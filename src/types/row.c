@@ -95,7 +95,7 @@ bool mkb_row_sort_key(struct mkb_buf *out, const struct mkb_schema *schema,
 
 uint32_t mkb_server_field_size(const struct mkb_type *type)
 {
-    if (mkb_type_is_short_string(type))
+    if (mkb_type_is_short_string(type) || mkb_type_is_address(type))
         return type->max_bytes + (type->kind == MKB_TYPE_VARCHAR ? type->prefix_size : 0);
     return type->prefix_size ? type->prefix_size + sizeof(uint64_t) : type->fixed_size;
 }
