@@ -29,6 +29,8 @@ static struct mkb_cached_table *add(struct mkb_table_cache *cache, struct mkb_sl
     if (!mkb_table_map_decode(&decoder, &map) ||
         !mkb_table_map_describe(&map, dialect, &cached->table, &cache->arena, err))
         return NULL;
+    for (uint32_t i = 0; i < cached->table.schema.column_count; i++)
+        mkb_charset_pin(&cache->charsets, cached->table.schema.columns[i].type.collation);
     while (cache->fields.count < 2 * map.types.size) {
         if (!mkb_list_add(&cache->fields, err))
             return NULL;
@@ -78,5 +80,6 @@ void mkb_table_cache_clear(struct mkb_table_cache *cache)
     mkb_map_free(&cache->by_id);
     mkb_arena_free(&cache->arena);
     mkb_list_free(&cache->fields);
+    mkb_charset_pins_free(&cache->charsets);
     *cache = (struct mkb_table_cache){.serial = cache->serial};
 }

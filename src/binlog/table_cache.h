@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "binlog/table_map.h"
+#include "dialect/charset_pins.h"
 
 struct mkb_cached_table {
     struct mkb_mapped_table table;
@@ -19,6 +20,7 @@ struct mkb_table_cache {
     struct mkb_cached_table *recent[64]; /* by the id's low bits; most lookups end here */
     struct mkb_map by_id;
     struct mkb_arena arena;
+    struct mkb_charset_pins charsets;
     size_t weight;
     uint64_t statement, serial;
     MKB_LIST(struct mkb_slice) fields; /* room for two images of any of the tables */

@@ -345,5 +345,6 @@ void mkb_catalog_free(struct mkb_catalog *catalog)
     mkb_map_free(&catalog->databases);
     mkb_map_free(&catalog->accounts);
     mkb_map_free(&catalog->referrers);
+    mkb_charset_pins_free(&catalog->charsets);
     mkb_arena_free(&catalog->arena);
 }

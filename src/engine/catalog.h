@@ -7,6 +7,7 @@
 #define MKB_ENGINE_CATALOG_H
 
 #include "base/map.h"
+#include "dialect/charset_pins.h"
 #include "sql/ast.h"
 #include "types/schema.h"
 
@@ -178,6 +179,7 @@ struct mkb_catalog {
     struct mkb_map databases; /* struct mkb_database; NULL once dropped */
     struct mkb_map accounts;
     struct mkb_map referrers; /* foreign keys by the name of their parent */
+    struct mkb_charset_pins charsets;
     uint64_t foreign_keys_made, row_makers_made;
     bool folds_names; /* lower_case_table_names */
     bool closing_forgets; /* the trait CLOSING_FORGETS_ROW_COUNT */

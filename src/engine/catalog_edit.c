@@ -151,6 +151,8 @@ bool mkb_catalog_attach(struct mkb_catalog *catalog, struct mkb_temporary_tables
     struct mkb_database *home = mkb_catalog_database(catalog, table->schema->database);
 
     mkb_catalog_close_table(catalog, table);
+    for (uint32_t i = 0; i < table->schema->column_count; i++)
+        mkb_charset_pin(&catalog->charsets, table->schema->columns[i].type.collation);
     if (table->temporary ? !hold_temporary_name(catalog, temporary, table, table, err)
                          : !mkb_named_put(&home->tables, table->schema->name, table, err)) {
         mkb_store_free(table->rows);
