@@ -195,3 +195,12 @@ def test_decoding_the_log_gives_the_same_lines(tmp_path, case):
     expected = (out / "changes.jsonl").read_text()
     assert expected
     assert mkbinlog("dump", out, "--format", "changes").stdout == expected
+
+
+def test_payloads_larger_than_a_block_hold_the_changes_on_any_number_of_threads(tmp_path):
+    scenario = CREATE + "  - generate: {transactions: 3, each: [{insert: t, rows: 5000}]}\n"
+    settings = ("--set", "binlog_transaction_compression=ON", "--set", "binlog_row_metadata=FULL")
+    out = build(tmp_path / "three", scenario, *settings, "--expect", "--verify", "--threads", 3).out
+    assert (out / "mysql-bin.000001").stat().st_size > 3 * 550_000
+    assert mkbinlog("dump", out, "--format", "changes").stdout == (out / "changes.jsonl").read_text()
+    assert contents(build(tmp_path / "one", scenario, *settings, "--expect", "--threads", 1).out) == contents(out)

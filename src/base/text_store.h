@@ -101,8 +101,7 @@ mkb_copy_ends(uint8_t *to, struct mkb_slice text, size_t width)
     return mkb_flag_unplain((mkb_byte_block)(mkb_word_pair){first | spaces, last | spaces});
 }
 
-/* Copies all of `text`, and tells whether it is plain, so that a JSON string can have it as it is.
- */
+/* Copies all of `text`, and tells whether it is plain, and so needs no escapes in JSON. */
 static inline __attribute__((always_inline)) bool mkb_copy_plain(uint8_t *to, struct mkb_slice text)
 {
     const size_t block = sizeof(mkb_byte_block);

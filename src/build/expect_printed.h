@@ -64,8 +64,7 @@ const struct mkb_printed_run *mkb_printed_find(const struct mkb_printed *printed
                                                struct mkb_printed_row row);
 void mkb_printed_free(struct mkb_printed *printed);
 
-/* Set `printed` and `fd`, which is of changes.jsonl, in a zeroed struct. Free `bytes` at the end.
- */
+/* Set `printed` and the `fd` of changes.jsonl in a zeroed struct. Free `bytes` at the end. */
 struct mkb_printed_reader {
     const struct mkb_printed *printed;
     int fd;

@@ -17,8 +17,7 @@ bool mkb_changes_put_members(struct mkb_change_writer *writer, struct mkb_buf *o
                              const struct mkb_slice *fields, uint32_t first, uint32_t end,
                              struct mkb_error *err);
 
-/* One whose value is what a field's differences make of `before`; or, with no `before`, their list.
- */
+/* One with the document that differences make of `before`; or, with no `before`, their list. */
 bool mkb_changes_put_partial(struct mkb_change_writer *writer, struct mkb_buf *out, uint32_t index,
                              struct mkb_slice before, struct mkb_slice field,
                              struct mkb_error *err);

@@ -130,8 +130,7 @@ static inline void keep_draft(const struct walk *walk, const uint8_t *end)
         mkb_draft_keep(walk->out, walk->spare, walk->draft, end);
 }
 
-/* Ends the draft, and gives the buffer for what may need escapes. `finish_piece` starts the next.
- */
+/* Ends the draft until `finish_piece`, and gives the buffer for what may need escapes. */
 static struct mkb_buf *start_piece(const struct walk *walk, const uint8_t *at)
 {
     keep_draft(walk, at);
@@ -191,7 +190,8 @@ static uint8_t *draft_fixed(struct walk *walk, uint8_t *at, uint8_t type, uint64
     }
     if (type == MKB_JSON_DOUBLE) {
         keep_draft(walk, at);
-        (walk->plain_doubles ? mkb_put_double : print_double)(walk->out, (union mkb_real_bits){.of_full = bits}.full);
+        (walk->plain_doubles ? mkb_put_double : print_double)(
+            walk->out, (union mkb_real_bits){.of_full = bits}.full);
         return start_draft(walk);
     }
     *at = '-';
@@ -237,7 +237,8 @@ walk_members(struct walk *walk, uint8_t *at, const struct mkb_json_item *contain
             keep_draft(walk, at);
             at = start_draft(walk);
         }
-        memcpy(at, ", ", 2);
+        at[0] = ',';
+        at[1] = ' ';
         at += i ? 2 : 0;
         if (is_object && (!mkb_json_key(container, i, &key) || !visit(walk, key.size)))
             return NULL;
@@ -265,8 +266,8 @@ static uint8_t *walk_container(struct walk *walk, uint8_t *at, uint8_t type, uin
                         depth);
 }
 
-static bool walk_document(struct mkb_buf *out, struct mkb_buf *quoting, bool plain_doubles, struct mkb_slice document,
-                          struct mkb_error *err)
+static bool walk_document(struct mkb_buf *out, struct mkb_buf *quoting, bool plain_doubles,
+                          struct mkb_slice document, struct mkb_error *err)
 {
     struct walk walk;
     struct mkb_json_item root;

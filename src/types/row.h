@@ -8,8 +8,7 @@
 
 #include "types/schema.h"
 
-/* `row` must start with a whole image of this schema, from which the fields borrow. Gives its size.
- */
+/* `row` starts with a whole image of this schema, from which the fields borrow. Gives its size. */
 size_t mkb_row_split(const struct mkb_schema *schema, struct mkb_slice row,
                      struct mkb_slice *fields);
 size_t mkb_row_size(const struct mkb_schema *schema, const uint8_t *row);
