@@ -93,10 +93,52 @@ def test_a_trigger_that_cannot_run_is_refused_only_when_it_would_fire(tmp_path):
     assert "scenario.yaml:6:5: the statement would run the trigger 'odd'" in message
 
 
-def test_statement_format_refuses_a_variable(tmp_path):
-    scenario = steps("SET @n = 1", "UPDATE t SET n = @n")
-    refused = build(tmp_path, scenario, "--set", "binlog_format=STATEMENT", status=1)
-    assert "a variable in a statement that is logged as text" in refused.stderr
+TEXT = "SET binlog_format = STATEMENT"
+
+
+@pytest.mark.parametrize(
+    ("version", "lines", "cause"),
+    [
+        ("8.4.2", [TEXT, "SET @n = 1.5", "UPDATE t SET n = @n"], "holds a DECIMAL"),
+        ("8.4.2", [TEXT, "DELETE FROM t WHERE n = 1 OR k = @n"], "must be one comparison"),
+        ("10.11.19-MariaDB", [TEXT, "CREATE TABLE u AS SELECT * FROM t WHERE n = @n"], "generated ids or variables"),
+        (
+            "5.7.20",
+            [TEXT, "CREATE TRIGGER g BEFORE UPDATE ON t FOR EACH ROW SET NEW.k = @n", "UPDATE t SET n = 0"],
+            "a trigger that reads a user variable",
+        ),
+        (
+            "10.11.19-MariaDB",
+            [TEXT, "CREATE TEMPORARY TABLE u (a INT)", "RENAME TABLE u TO v"],
+            "RENAME TABLE of a temporary table",
+        ),
+        (
+            "9.6.0",
+            [
+                "ALTER TABLE t ADD UNIQUE (n)",
+                "CREATE TABLE u (a INT PRIMARY KEY, FOREIGN KEY (a) REFERENCES t (n) ON DELETE CASCADE)",
+                "CREATE TABLE v (a INT, FOREIGN KEY (a) REFERENCES u (a))",
+                "INSERT INTO u VALUES (1)",
+                "REPLACE INTO t VALUES (1, 0, 0)",
+            ],
+            "a cascade of REPLACE",
+        ),
+        (
+            "10.11.19-MariaDB",
+            [
+                "CREATE TABLE u (a INT)",
+                "CREATE TRIGGER g AFTER UPDATE ON t FOR EACH ROW INSERT INTO u VALUES (1)",
+                "CREATE TRIGGER h AFTER DELETE ON t FOR EACH ROW INSERT INTO u VALUES (2)",
+                "INSERT INTO u VALUES (0)",
+                "LOCK TABLES t WRITE",
+                "DELETE FROM t",
+            ],
+            "for two triggers",
+        ),
+    ],
+)
+def test_what_cannot_be_logged_faithfully_is_refused(tmp_path, version, lines, cause):
+    assert cause in build(tmp_path, steps(*lines), "--set", f"version={version}", status=1).stderr
 
 
 @pytest.mark.parametrize("keys", ["PRIMARY KEY (a, b), KEY (s)", "PRIMARY KEY (a DESC, b), KEY (s(1), b DESC)"])

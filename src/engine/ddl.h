@@ -3,6 +3,7 @@
 #define MKB_ENGINE_DDL_H
 
 #include "engine/catalog.h"
+#include "types/value.h"
 
 struct mkb_session;
 struct mkb_value;
@@ -22,6 +23,19 @@ bool mkb_set_run(struct mkb_session *session, const struct mkb_statement *statem
 struct mkb_user_variables {
     struct mkb_map by_name;
 };
+
+/* One allocation: what the value and the name point to follows it. */
+struct mkb_user_variable {
+    struct mkb_slice name;                  /* as it was first spelled */
+    const struct mkb_collation *connection; /* when it was set */
+    size_t event;                           /* its place among those that a statement last logged */
+    struct mkb_value value;
+    uint64_t payload[];
+};
+
+/* NULL if it was never set. */
+struct mkb_user_variable *mkb_user_variable_find(const struct mkb_user_variables *variables,
+                                                 struct mkb_slice name);
 
 void mkb_user_variables_free(struct mkb_user_variables *variables);
 

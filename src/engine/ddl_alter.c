@@ -199,6 +199,7 @@ static bool redefine(struct alteration *a)
         return false;
     draft.old = table;
     draft.table.temporary = table->temporary;
+    draft.table.creation_was_logged = table->creation_was_logged;
     if (table->has_auto_increment)
         draft.table.next_auto_increment = table->next_auto_increment;
     if (!mkb_draft_apply_options(&draft, &a->statement->options) || !mkb_alter_apply(&draft))
@@ -248,10 +249,10 @@ bool mkb_ddl_alter_table(struct mkb_ddl *ddl)
         a.table->closes_at_unlock |= a.toggles_keys;
     else if (does_something)
         mkb_catalog_close_table(ddl->catalog, a.table);
-    event->atomic &= does_something && a.table->schema->transactional;
+    event->atomic &= does_something && a.table->schema->transactional && !a.table->temporary;
     event->recoverable =
-        (does_something || a.new_name.name.data) &&
+        (a.table->temporary ? a.redefines : does_something || a.new_name.name.data) &&
         (!a.on_partitions || a.on_partitions->kind == MKB_ALTER_REMOVE_PARTITIONING);
     event->defines_table = ddl->statement->kind == MKB_STATEMENT_ALTER_TABLE;
-    return a.table->temporary || mkb_ddl_log(ddl);
+    return mkb_ddl_log_change(ddl, a.table);
 }

@@ -142,6 +142,8 @@ bool mkb_ddl_log_drop(struct mkb_ddl *ddl, const char *verb, const struct mkb_fu
 
 /* Whether a temporary table that is created now is logged. */
 bool mkb_ddl_logs_temporary(const struct mkb_ddl *ddl);
+/* Logs a statement that changes the table, unless that is a temporary one that a replica lacks. */
+bool mkb_ddl_log_change(struct mkb_ddl *ddl, const struct mkb_table *table);
 /* With GTIDs, no transaction may log the CREATE or DROP of a temporary table. */
 bool mkb_ddl_check_temporary(struct mkb_ddl *ddl);
 /* Logs such a statement as mkb_ddl_log does, but as a part of the transaction if there is one. */

@@ -133,7 +133,8 @@ static bool log_create(struct mkb_ddl *ddl, const struct mkb_full_name *name,
 {
     const struct mkb_create_table *create = &ddl->statement->create_table;
 
-    if (!made && (create->select || !ddl->has[MKB_LOGS_CREATE_OF_EXISTING_TABLE]))
+    if (!made &&
+        (create->select || !(create->temporary || ddl->has[MKB_LOGS_CREATE_OF_EXISTING_TABLE])))
         return true;
     if (!model)
         mkb_ddl_touch(ddl, name->database);
@@ -145,6 +146,8 @@ static bool log_create(struct mkb_ddl *ddl, const struct mkb_full_name *name,
     if (!model || !model->temporary)
         return mkb_ddl_log(ddl);
     ddl->event.flags = MKB_FLAG_THREAD_SPECIFIC;
+    if (model->creation_was_logged && mkb_ddl_logs_temporary(ddl))
+        return mkb_ddl_log(ddl);
     ddl->event.recoverable = false;
     return !made || (describe(ddl, made, true) && mkb_ddl_log(ddl));
 }
@@ -190,10 +193,6 @@ static bool check_loggable(struct mkb_ddl *ddl, const struct mkb_draft *draft)
         return mkb_fail_sql(ddl->err, ER_GTID_UNSAFE_CREATE_SELECT,
                             "CREATE TABLE ... SELECT violates GTID consistency on this server; "
                             "create the table, then INSERT ... SELECT");
-    if (!create->temporary && !draft->schema->transactional &&
-        ddl->has[MKB_CREATE_SELECT_IS_ONE_GROUP])
-        return mkb_refuse(ddl->err, "CREATE TABLE ... SELECT of a MyISAM table is not supported "
-                                    "for MariaDB; create the table, then INSERT ... SELECT");
     if (atomic && !create->temporary && draft->foreign_keys.count)
         return mkb_fail_sql(ddl->err, ER_FOREIGN_KEY_WITH_ATOMIC_CREATE_SELECT,
                             "CREATE TABLE ... SELECT can declare no foreign key");

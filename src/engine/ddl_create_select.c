@@ -133,8 +133,8 @@ static bool log_in_transaction(struct mkb_ddl *ddl)
            mkb_log_create_select(ddl->session->log, &begin, &create, ddl->err);
 }
 
-/* With no rows InnoDB has nothing to commit, so MariaDB ends with a Query that holds the xid. */
-static bool commit_without_rows(struct mkb_ddl *ddl)
+/* Where InnoDB has nothing to commit, MariaDB ends with a Query that holds the xid. */
+static bool commit_without_engine(struct mkb_ddl *ddl)
 {
     struct mkb_log_query query;
     struct mkb_log_commit commit = {.query = &query,
@@ -157,10 +157,10 @@ static bool fill_and_log_text(struct mkb_ddl *ddl, const struct mkb_table *table
     session->running.by_text = false;
     if (!filled)
         return false;
-    if (text_log->has_insert_id || text_log->has_last_insert_id)
-        return mkb_refuse(ddl->err,
-                          "a CREATE TABLE ... SELECT that generates ids is supported only "
-                          "with binlog_format ROW or MIXED");
+    if (text_log->has_insert_id || text_log->has_last_insert_id || text_log->variables.count)
+        return mkb_refuse(
+            ddl->err, "a CREATE TABLE ... SELECT with generated ids or variables is supported only "
+                      "with binlog_format ROW");
     for (size_t i = 0; i < text_log->databases.count; i++)
         mkb_ddl_touch(ddl, text_log->databases.items[i]);
     if (table->temporary)
@@ -197,7 +197,7 @@ static bool fill_and_log_rows(struct mkb_ddl *ddl, struct mkb_table *table,
     session->running.engine_wrote = atomic;
     session->running.logged = true;
     return log_in_transaction(ddl) && mkb_insert_run(session, insert, ddl->err) &&
-           (atomic || mkb_store_count(table->rows) || commit_without_rows(ddl));
+           (session->running.engine_wrote || commit_without_engine(ddl));
 }
 
 bool mkb_ddl_fill_selected(struct mkb_ddl *ddl, struct mkb_table *table,

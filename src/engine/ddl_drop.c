@@ -221,7 +221,7 @@ static bool log_listed(struct drop *drop, const char *verb)
 static bool log_temporary(struct drop *drop, unsigned fates)
 {
     struct mkb_ddl *ddl = drop->ddl;
-    bool by_text = drop->by_text, if_exists = drop->statement->if_exists || !by_text;
+    bool if_exists = drop->statement->if_exists || !drop->by_text;
     struct mkb_ddl_event event = ddl->event;
     size_t count = 0;
     bool logged;
@@ -229,9 +229,8 @@ static bool log_temporary(struct drop *drop, unsigned fates)
     for (size_t i = 0; i < drop->statement->names.count; i++) {
         const struct victim *victim = &drop->victims[i];
 
-        if ((victim->fate & fates) &&
-            (ddl->has[MKB_LOGS_DROP_OF_TEMPORARY_TABLE] ||
-             (victim->table ? victim->table->creation_was_logged : by_text)))
+        if ((victim->fate & fates) && (ddl->has[MKB_LOGS_DROP_OF_TEMPORARY_TABLE] ||
+                                       (victim->table && victim->table->creation_was_logged)))
             drop->listed[count++] = victim->name;
     }
     if (!count)
@@ -246,16 +245,11 @@ static bool log_temporary(struct drop *drop, unsigned fates)
     return logged;
 }
 
-static bool log_drop(struct drop *drop)
+static bool log_lasting(struct drop *drop)
 {
     struct mkb_ddl *ddl = drop->ddl;
     const char *verb = drop->statement->if_exists ? "DROP TABLE IF EXISTS " : "DROP TABLE ";
 
-    if (drop->fates & (TEMPORARY | TEMPORARY_PLAIN))
-        ddl->event.flags = MKB_FLAG_THREAD_SPECIFIC;
-    if (!log_temporary(drop, TEMPORARY_PLAIN) ||
-        !log_temporary(drop, TEMPORARY | (drop->statement->temporary ? MISSING : 0)))
-        return false;
     if (drop->statement->temporary)
         return true;
     if (ddl->has[MKB_DATA_DICTIONARY]) {
@@ -275,6 +269,21 @@ static bool log_drop(struct drop *drop)
     ddl->event.atomic = drop->fates & TRANSACTIONAL;
     ddl->event.recoverable = true;
     return log_listed(drop, verb);
+}
+
+static bool log_temporaries(struct drop *drop)
+{
+    drop->ddl->event.atomic = drop->ddl->event.recoverable = false;
+    return log_temporary(drop, TEMPORARY_PLAIN) &&
+           log_temporary(drop, TEMPORARY | (drop->statement->temporary ? MISSING : 0));
+}
+
+static bool log_drop(struct drop *drop)
+{
+    if (drop->fates & (TEMPORARY | TEMPORARY_PLAIN))
+        drop->ddl->event.flags = MKB_FLAG_THREAD_SPECIFIC;
+    return drop->ddl->has[MKB_DATA_DICTIONARY] ? log_lasting(drop) && log_temporaries(drop)
+                                               : log_temporaries(drop) && log_lasting(drop);
 }
 
 bool mkb_ddl_drop_tables(struct mkb_ddl *ddl)
@@ -331,11 +340,11 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
     if (ddl->has[MKB_TRUNCATE_REBUILDS])
         table->built_at = ++ddl->catalog->version;
     mkb_catalog_close_table(ddl->catalog, table);
-    if (table->schema->transactional && mkb_ddl_logs_temporary(ddl) &&
-        ddl->settings->transaction_isolation >= MKB_REPEATABLE_READ &&
-        !ddl->has[MKB_DATA_DICTIONARY])
+    if (table->temporary || (table->schema->transactional && mkb_ddl_logs_temporary(ddl) &&
+                             ddl->settings->transaction_isolation >= MKB_REPEATABLE_READ &&
+                             !ddl->has[MKB_DATA_DICTIONARY]))
         mkb_ddl_touch(ddl, table->schema->database);
     ddl->event.reads_parent = table->references.count && !ddl->has[MKB_DATA_DICTIONARY];
     ddl->event.atomic = table->schema->transactional;
-    return table->temporary || mkb_ddl_log(ddl);
+    return mkb_ddl_log_change(ddl, table);
 }

@@ -136,6 +136,10 @@ static bool rename_one(struct mkb_ddl *ddl, const struct mkb_full_name *from,
         return mkb_error_at_offset(ddl->err, from->offset);
     }
     ddl->event.atomic &= table->schema->transactional;
+    if (table->temporary && table->creation_was_logged)
+        return mkb_ddl_refuse(ddl, from->offset,
+                              "RENAME TABLE of a temporary table is supported only with "
+                              "binlog_format ROW; use ALTER TABLE ... RENAME");
     return mkb_ddl_check_rename(ddl, table, to) && mkb_ddl_rename_table(ddl, table, to);
 }
 

@@ -245,8 +245,11 @@ static bool write_row(struct mkb_insertion *work)
         return false;
     if (!put_row(work))
         return false;
-    session->running.past_failing |= !writer->table->schema->transactional &&
-                                     session->dialect->has[MKB_TRIED_ROWS_END_STRICTNESS];
+    if (!writer->table->schema->transactional &&
+        session->dialect->has[MKB_TRIED_ROWS_END_STRICTNESS]) {
+        session->running.past_failing = true;
+        mkb_statement_note_plain_change(session, writer->table);
+    }
     return true;
 }
 

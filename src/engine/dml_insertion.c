@@ -150,7 +150,7 @@ static bool plan_defaults(struct mkb_insertion *work)
     mkb_writer_spare_generated(writer, work->written);
     work->logged = work->insert->columns.count || !work->count ? work->written : NULL;
     writer->detail.only_assigned = session->running.late_to_rows && work->insert->select &&
-                                   !writer->dml.caller &&
+                                   !session->running.creates_table && !writer->dml.caller &&
                                    session->dialect->has[MKB_MIXED_SELECT_LOGS_NAMED_COLUMNS];
     return true;
 }

@@ -166,7 +166,9 @@ static bool add_trigger(struct collector *collector, const struct mkb_table *tab
         const struct mkb_table_ref *target =
             mkb_statement_target(body->steps.items[i], &operations);
 
-        collector->session->running.has_unsafe_trigger |= mkb_is_unsafe_text(body->steps.items[i]);
+        if (collector->session->settings.binlog_format == MKB_FORMAT_MIXED)
+            collector->session->running.has_unsafe_trigger |=
+                mkb_is_unsafe_text(body->steps.items[i]);
         if (!add_named(collector, table, target, operations, first) ||
             !add_named(collector, table, mkb_statement_source(body->steps.items[i]), 0, first))
             return false;
@@ -342,12 +344,12 @@ bool mkb_targets_of_locks(struct mkb_session *session, struct mkb_error *err)
     return collected;
 }
 
-static size_t count_targets(const struct mkb_session *session, const struct mkb_table *table)
+static size_t count_trigger_uses(const struct mkb_session *session, const struct mkb_table *table)
 {
     size_t count = 0;
 
     for (size_t i = 0; i < session->targets.count; i++)
-        count += session->targets.items[i].table == table;
+        count += session->targets.items[i].by_trigger && session->targets.items[i].table == table;
     return count;
 }
 
@@ -363,7 +365,7 @@ bool mkb_targets_under_locks(struct mkb_session *session, struct mkb_error *err)
         return false;
     for (size_t i = 0; session->dialect->has[MKB_LOCKED_TWICE_MAY_SEEM_IN_USE] && i < count; i++) {
         if (own[i].by_trigger && own[i].operations && own[i].table->opened_directly &&
-            count_targets(session, own[i].table) > 1)
+            count_trigger_uses(session, own[i].table) > 1)
             return mkb_refuse(
                 err,
                 "LOCK TABLES has opened '%.*s' for two triggers, and MariaDB may then "

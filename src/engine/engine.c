@@ -45,6 +45,7 @@ static void free_session(struct mkb_session *session)
     mkb_list_free(&session->locked_tables);
     mkb_list_free(&session->targets);
     mkb_list_free(&session->text_log.databases);
+    mkb_list_free(&session->text_log.variables);
     mkb_arena_free(&session->lock_names);
     mkb_arena_free(&session->arena);
     for (size_t i = 0; i < MKB_STATUS_VARIANTS; i++)

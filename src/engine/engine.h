@@ -44,6 +44,9 @@ bool mkb_engine_begin_logging(struct mkb_engine *engine, struct mkb_error *err);
  */
 bool mkb_engine_stop(struct mkb_engine *engine, struct mkb_error *err);
 
+/* Before a shutdown: logs the rollbacks that cannot be silent, and the DROP of temporary tables. */
+bool mkb_engine_log_shutdown(struct mkb_engine *engine, int64_t now, struct mkb_error *err);
+
 /* A session lives until it, or every session, is disconnected. `name` is copied, for messages. */
 struct mkb_session *mkb_engine_connect(struct mkb_engine *engine, struct mkb_slice name,
                                        struct mkb_error *err);

@@ -35,6 +35,8 @@ struct mkb_expr_host {
     /* LAST_INSERT_ID(), or with `set` LAST_INSERT_ID(x) */
     uint64_t (*last_insert_id)(void *session, const uint64_t *set);
     struct mkb_slice (*database)(void *session);
+    /* Hears that a variable is evaluated, not just resolved. Without it nobody is told. */
+    bool (*uses_variable)(void *session, const struct mkb_variable_name *name);
 };
 
 /* Bound trees, and the values of their literals, are made in `values->arena`. */

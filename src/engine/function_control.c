@@ -311,7 +311,11 @@ static bool read_variable(const struct mkb_expr_host *host, struct mkb_value_con
 
 static bool variable(const struct mkb_call *call)
 {
-    return read_variable(&call->eval->host, call->values, call->bound, call->result);
+    const struct mkb_expr_host *host = &call->eval->host;
+
+    return (!host->uses_variable ||
+            host->uses_variable(host->session, call->bound->expr->variable)) &&
+           read_variable(host, call->values, call->bound, call->result);
 }
 
 /* As on the server, a variable has the type that it holds when the statement starts. */

@@ -278,7 +278,7 @@ static bool cascade(struct mkb_writer *parent, const struct mkb_foreign_key *key
     done = mkb_writer_open(&child, &parent->dml, key->child, false);
     child.cause = parent;
     child.through = key;
-    child.detail.reads_all_columns = child.detail.without_foreign_key_checks = true;
+    child.detail.reads_all_columns = true;
     done = done && use_child(session, key->child, parent->dml.err) &&
            cascade_rows(&child, parent, lookup, row, action);
     mkb_writer_close(&child);

@@ -162,12 +162,32 @@ bool mkb_writer_skips(struct mkb_writer *writer)
     return false;
 }
 
+static bool log_row(struct mkb_writer *writer, struct mkb_log_change *change)
+{
+    struct mkb_session *session = writer->dml.session;
+    struct mkb_error *err = writer->dml.err;
+
+    if (!session->running.mapped) {
+        for (const struct mkb_writer *each = writer; each; each = each->cause)
+            mkb_row_builder_report(&each->row);
+        session->running.borrows_settings |= writer->cause != NULL;
+        if (!mkb_statement_map_all(session, session->targets.items, session->targets.count, err))
+            return false;
+    }
+    change->table = mkb_table_opened(session->engine, writer->table, err);
+    session->running.logged_rows++;
+    return change->table && mkb_log_row(session->log, change, err);
+}
+
 static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operation,
                        struct mkb_slice before, struct mkb_slice after)
 {
     struct mkb_session *session = writer->dml.session;
-    struct mkb_error *err = writer->dml.err;
-    struct mkb_log_change change;
+    struct mkb_log_change change = {.operation = operation,
+                                    .before.bytes = before,
+                                    .after.bytes = after,
+                                    .detail = &writer->detail};
+    bool checks = session->settings.foreign_key_checks, logged;
 
     if (!writer->table->schema->transactional) {
         const struct mkb_statement *statement = session->running.statement;
@@ -179,26 +199,11 @@ static bool log_change(struct mkb_writer *writer, enum mkb_log_operation operati
     if (!mkb_session_logs(session) || session->running.by_text || writer->table->temporary ||
         (writer->cause && !session->dialect->has[MKB_CASCADES_ARE_LOGGED]))
         return true;
-    if (!session->running.mapped) {
-        bool checks = session->settings.foreign_key_checks, mapped;
-
-        for (const struct mkb_writer *each = writer; each; each = each->cause)
-            mkb_row_builder_report(&each->row);
-        session->running.borrows_settings |= writer->cause != NULL;
-        session->settings.foreign_key_checks &= !writer->cause;
-        mapped =
-            mkb_statement_map_all(session, session->targets.items, session->targets.count, err);
-        session->settings.foreign_key_checks = checks;
-        if (!mapped)
-            return false;
-    }
-    change = (struct mkb_log_change){.table = mkb_table_opened(session->engine, writer->table, err),
-                                     .operation = operation,
-                                     .before.bytes = before,
-                                     .after.bytes = after,
-                                     .detail = &writer->detail};
-    session->running.logged_rows++;
-    return change.table && mkb_log_row(session->log, &change, err);
+    /* A cascaded row is written with foreign_key_checks off. */
+    session->settings.foreign_key_checks &= !writer->cause;
+    logged = log_row(writer, &change);
+    session->settings.foreign_key_checks = checks;
+    return logged;
 }
 
 /* Where the changes for one row begin, with those that it causes. */
@@ -276,7 +281,8 @@ static bool try_store(struct mkb_writer *writer, const struct storing *row, bool
         return try_store(writer, row, mkb_has_index_locks(writer));
     }
     mkb_store_beliefs(writer->table->rows)->rejected +=
-        !row->old && (!written->clash || mkb_key_is_secondary(writer->table->schema, written->clash));
+        !row->old &&
+        (!written->clash || mkb_key_is_secondary(writer->table->schema, written->clash));
     /* Without index locks, a row of another transaction is not a duplicate until that commits. */
     return has_parents &&
            (locks || !mkb_row_is_anothers(session, &written->row) ||

@@ -2,6 +2,7 @@
 #ifndef MKB_ENGINE_SESSION_H
 #define MKB_ENGINE_SESSION_H
 
+#include "binlog/statement_events.h"
 #include "engine/ddl.h"
 #include "engine/engine.h"
 #include "engine/expr.h"
@@ -59,6 +60,7 @@ struct mkb_statement_text_log {
     bool has_insert_id, has_last_insert_id;
     uint64_t insert_id, last_insert_id;
     MKB_LIST(struct mkb_slice) databases;
+    MKB_LIST(struct mkb_user_var) variables;
 };
 
 /* The statement that a session is running. */

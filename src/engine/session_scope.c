@@ -1,5 +1,6 @@
 /* What the expressions of a running statement see of their session. */
 #include "engine/row_builder.h"
+#include "engine/statement_variables.h"
 
 static bool read_variable(void *context, const struct mkb_variable_name *name,
                           struct mkb_value *value)
@@ -7,14 +8,18 @@ static bool read_variable(void *context, const struct mkb_variable_name *name,
     struct mkb_session *session = context;
     struct mkb_error *err = session->values.err;
 
-    if (session->running.by_text)
-        return mkb_refuse(err, "a variable in a statement that is logged as text is not supported; "
-                               "write its value, or use binlog_format ROW");
     if (name->scope != MKB_VARIABLE_USER)
         return mkb_system_variable_read(session, name->name.text,
                                         name->scope == MKB_VARIABLE_GLOBAL, value, err);
     mkb_user_variable_read(&session->variables, name->name.text, value);
     return true;
+}
+
+static bool use_variable(void *context, const struct mkb_variable_name *name)
+{
+    struct mkb_session *session = context;
+
+    return !session->running.by_text || mkb_note_variable(session, name, session->values.err);
 }
 
 static bool read_default(void *context, const struct mkb_schema *schema, uint32_t column,
@@ -44,12 +49,10 @@ static uint64_t last_insert_id(void *context, const uint64_t *set)
 {
     struct mkb_session *session = context;
 
-    if (set) {
+    if (set)
         session->last_insert_id = *set;
-    } else if (!session->text_log.has_last_insert_id) {
-        session->text_log.has_last_insert_id = true;
-        session->text_log.last_insert_id = session->last_insert_id;
-    }
+    else
+        mkb_note_last_insert_id(session);
     return session->last_insert_id;
 }
 
@@ -64,7 +67,8 @@ static struct mkb_expr_host host_of(struct mkb_session *session)
                                   .variable = read_variable,
                                   .column_default = read_default,
                                   .last_insert_id = last_insert_id,
-                                  .database = database_name};
+                                  .database = database_name,
+                                  .uses_variable = use_variable};
 }
 
 struct mkb_scope mkb_session_scope(struct mkb_session *session)

@@ -4,6 +4,7 @@
 #include "base/sql_error.h"
 #include "base/units.h"
 #include "dialect/charset.h"
+#include "engine/statement_format.h"
 #include "engine/transaction.h"
 #include "types/decimal.h"
 
@@ -240,6 +241,21 @@ static int transaction_error(const struct mkb_settings *before, const struct mkb
                : 0;
 }
 
+/* A replica has either all of a session's temporary tables or none. */
+static bool check_format(const struct assignment *a, enum mkb_binlog_format format)
+{
+    struct mkb_session *session = a->session;
+    bool may_mix = session->dialect->has[MKB_MIXED_LOGS_TEMPORARY_TABLES];
+
+    session->turned_to_rows = mkb_session_stays_in_rows(session);
+    return !session->temporary.count ||
+           (may_mix && !(session->turned_to_rows && format == MKB_FORMAT_STATEMENT)) ||
+           mkb_fail_sql(a->err,
+                        may_mix ? ER_TEMP_TABLE_PREVENTS_SWITCH_OUT_OF_RBR
+                                : ER_TEMP_TABLE_PREVENTS_SWITCH_SESSION_BINLOG_FORMAT,
+                        "binlog_format cannot change while the session has temporary tables");
+}
+
 static bool set_setting(const struct assignment *a, struct pending *pending)
 {
     struct mkb_session *session = a->session;
@@ -277,6 +293,9 @@ static bool set_setting(const struct assignment *a, struct pending *pending)
     if (mkb_slice_is(name, "time_zone"))
         return mkb_time_zone_parse(a->global ? &unused : &pending->zone,
                                    mkb_slice_text(target->time_zone), session->dialect, a->err);
+    if (!a->global && mkb_slice_is(name, "binlog_format") &&
+        !check_format(a, target->binlog_format))
+        return false;
     code = a->global ? 0 : transaction_error(&session->settings, target, name);
     return !code || check_outside_transaction(a, code);
 }

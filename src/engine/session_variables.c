@@ -5,12 +5,6 @@
 #include "engine/transaction.h"
 #include "types/decimal.h"
 
-/* One allocation: what the value points to follows it. */
-struct variable {
-    struct mkb_value value;
-    uint64_t payload[];
-};
-
 void mkb_user_variables_free(struct mkb_user_variables *variables)
 {
     for (size_t i = 0; i < variables->by_name.entries.count; i++)
@@ -18,12 +12,18 @@ void mkb_user_variables_free(struct mkb_user_variables *variables)
     mkb_map_free(&variables->by_name);
 }
 
+struct mkb_user_variable *mkb_user_variable_find(const struct mkb_user_variables *variables,
+                                                 struct mkb_slice name)
+{
+    struct mkb_folded_name room;
+
+    return mkb_named_get(&variables->by_name, mkb_fold_name(name, &room));
+}
+
 void mkb_user_variable_read(const struct mkb_user_variables *variables, struct mkb_slice name,
                             struct mkb_value *value)
 {
-    struct mkb_folded_name room;
-    const struct variable *variable =
-        mkb_named_get(&variables->by_name, mkb_fold_name(name, &room));
+    const struct mkb_user_variable *variable = mkb_user_variable_find(variables, name);
 
     *value = variable ? variable->value : (struct mkb_value){0};
 }
@@ -36,7 +36,7 @@ bool mkb_user_variable_write(struct mkb_session *session, struct mkb_slice name,
         mkb_map_insert(&session->variables.by_name, mkb_fold_name(name, &room), err);
     struct mkb_value kept = *value;
     struct mkb_slice payload = {0};
-    struct variable *variable;
+    struct mkb_user_variable *variable, *old;
 
     /* A variable holds a number or a string, and knows nothing of where that came from. */
     if (!entry || (kept.kind > MKB_VALUE_STRING &&
@@ -48,9 +48,15 @@ bool mkb_user_variable_write(struct mkb_session *session, struct mkb_slice name,
         payload = kept.bytes;
     else if (kept.kind == MKB_VALUE_DECIMAL)
         payload = mkb_slice_of(kept.decimal, sizeof *kept.decimal);
-    variable = malloc(sizeof *variable + payload.size);
+    old = entry->pointer;
+    name = old ? old->name : name;
+    variable = malloc(sizeof *variable + payload.size + name.size);
     if (!variable)
         return mkb_fail_memory(err);
+    variable->name = mkb_slice_of((uint8_t *)variable->payload + payload.size, name.size);
+    mkb_store_slice((uint8_t *)variable->payload + payload.size, name);
+    variable->event = old ? old->event : 0;
+    variable->connection = session->settings.collation_connection;
     if (payload.size)
         memcpy(variable->payload, payload.data, payload.size);
     if (kept.kind == MKB_VALUE_STRING)
@@ -58,7 +64,7 @@ bool mkb_user_variable_write(struct mkb_session *session, struct mkb_slice name,
     else if (kept.kind == MKB_VALUE_DECIMAL)
         kept.decimal = (const struct mkb_decimal *)variable->payload;
     variable->value = kept;
-    free(entry->pointer);
+    free(old);
     entry->pointer = variable;
     return true;
 }

@@ -1,7 +1,9 @@
 #include "engine/statement_format.h"
 
 #include "base/sql_error.h"
+#include "engine/statement_variables.h"
 #include "engine/transaction.h"
+#include "sql/ast_visit.h"
 
 enum {
     INTERLEAVED_IDS = 2 /* as innodb_autoinc_lock_mode */
@@ -64,27 +66,38 @@ static bool mixes_engines(const struct mkb_session *session, struct access acces
                                                      : access.written && (access.used & PLAIN));
 }
 
-bool mkb_is_unsafe_text(const struct mkb_statement *statement)
+static bool is_same_on_replica(void *context, const struct mkb_expr *expr)
+{
+    (void)context;
+    if (expr->kind == MKB_EXPR_VARIABLE)
+        return expr->variable->scope == MKB_VARIABLE_USER || mkb_is_logged_variable(expr->variable);
+    return expr->kind != MKB_EXPR_CALL ||
+           !(mkb_slice_is(expr->text, "USER") || mkb_slice_is(expr->text, "CURRENT_USER"));
+}
+
+/* Whether it passes over or overwrites rows, by the order in which it meets them. */
+static bool depends_on_order(const struct mkb_statement *statement)
 {
     const struct mkb_insert *insert = &statement->insert;
 
     switch (statement->kind) {
-    case MKB_STATEMENT_SELECT:
-        return statement->select.rows.has_limit;
     case MKB_STATEMENT_INSERT:
-        return insert->select && (insert->ignore || insert->replace || insert->on_duplicate.count ||
-                                  insert->select->rows.has_limit);
+        return insert->select && (insert->ignore || insert->replace || insert->on_duplicate.count);
     case MKB_STATEMENT_UPDATE:
-        return statement->modify.rows.has_limit || statement->modify.ignore;
-    case MKB_STATEMENT_DELETE:
-        return statement->modify.rows.has_limit;
+        return statement->modify.ignore;
     case MKB_STATEMENT_CREATE_TABLE:
-        return statement->create_table.select &&
-               (statement->create_table.select_ignore || statement->create_table.select_replace ||
-                statement->create_table.select->rows.has_limit);
+        return statement->create_table.select_ignore || statement->create_table.select_replace;
     default:
         return false;
     }
+}
+
+bool mkb_is_unsafe_text(const struct mkb_statement *statement)
+{
+    const struct mkb_row_choice *rows = mkb_statement_rows(statement);
+
+    return (rows && rows->has_limit) || depends_on_order(statement) ||
+           !mkb_statement_visit(statement, false, is_same_on_replica, NULL);
 }
 
 /* Ids that depend on the order in which rows are read, or that one Intvar event cannot give. */
@@ -173,7 +186,7 @@ static bool choose_text(struct mkb_session *session, struct access access, struc
     session->running.by_text = true;
     session->text_log.transactional = own->schema->transactional || mixes_engines(session, access);
     session->text_log.has_insert_id = session->text_log.has_last_insert_id = false;
-    return list_databases(session, err);
+    return list_databases(session, err) && mkb_note_early_variables(session, err);
 }
 
 void mkb_turn_to_rows(struct mkb_session *session)

@@ -407,7 +407,9 @@ bool mkb_statement_log_text(struct mkb_session *session, int error_code, struct 
                                           .has_last_insert_id = text_log->has_last_insert_id,
                                           .last_insert_id = text_log->last_insert_id,
                                           .has_insert_id = text_log->has_insert_id,
-                                          .insert_id = text_log->insert_id};
+                                          .insert_id = text_log->insert_id,
+                                          .variables = text_log->variables.items,
+                                          .variable_count = text_log->variables.count};
 
     if (!dml_query(session, &begin, err))
         return false;

@@ -178,6 +178,8 @@ bool mkb_log_end_statement(struct mkb_log_session *session, const struct mkb_log
     struct mkb_pending *transaction = &session->transaction;
 
     session->has_written |= succeeded;
+    if (!succeeded && commit->creates_with_rows)
+        mkb_pending_clear(&session->statement);
     if (succeeded && !commit->engine_idle)
         session->dependency.parent = session->log->commits;
     if (session->in_statement &&

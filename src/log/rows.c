@@ -29,7 +29,7 @@ static inline struct target target_of(struct mkb_log_session *session,
         .table = change->table,
     };
 
-    if (!settings->foreign_key_checks || (detail && detail->without_foreign_key_checks))
+    if (!settings->foreign_key_checks)
         target.flags |= MKB_ROWS_NO_FOREIGN_KEY_CHECKS;
     if (!settings->unique_checks)
         target.flags |= MKB_ROWS_NO_UNIQUE_CHECKS;

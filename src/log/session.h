@@ -18,6 +18,7 @@ struct mkb_log;
 struct mkb_log_session;
 struct mkb_log_table;
 struct mkb_settings;
+struct mkb_user_var;
 
 /* `settings` are the session's own, and are read at each use. `owner` is for the observer. */
 struct mkb_log_session *mkb_log_connect(struct mkb_log *log, const struct mkb_settings *settings,
@@ -86,7 +87,6 @@ struct mkb_log_row_detail {
     bool only_assigned;    /* the after-image is MINIMAL, whatever binlog_row_image says */
     bool partitioned;
     uint16_t partition, source_partition;
-    bool without_foreign_key_checks; /* a cascaded row */
     /*
      * For PARTIAL_JSON, by column: the encoded list of differences, which may be empty, or a slice
      * with no data if the value was replaced. NULL if all that are assigned were replaced.
@@ -133,13 +133,15 @@ bool mkb_log_add_keys(struct mkb_log_session *session, const struct mkb_log_tabl
 bool mkb_log_add_row_keys(struct mkb_log_session *session, const struct mkb_log_table *table,
                           struct mkb_slice image, struct mkb_error *err);
 
-/* Statement format: DML as text, after an Intvar event for each value that it has. */
+/* Statement format: DML as text, after an Intvar or User_var event for each value that it has. */
 struct mkb_log_statement {
     const struct mkb_log_query *begin; /* for BEGIN, if that is due */
     const struct mkb_log_query *query;
     bool transactional; /* it goes to the transaction's cache, not to the statement's */
     bool has_last_insert_id, has_insert_id;
     uint64_t last_insert_id, insert_id;
+    const struct mkb_user_var *variables;
+    size_t variable_count;
 };
 bool mkb_log_statement(struct mkb_log_session *session, const struct mkb_log_statement *statement,
                        struct mkb_error *err);

@@ -148,7 +148,9 @@ static inline bool mkb_log_holds_gtid(const struct mkb_log_session *session)
 static inline struct mkb_pending *mkb_log_pending(struct mkb_log_session *session,
                                                   bool transactional)
 {
-    return transactional ? &session->transaction : &session->statement;
+    /* The rows of CREATE TABLE ... SELECT stay with its DDL. */
+    return transactional || session->transaction.has_ddl ? &session->transaction
+                                                         : &session->statement;
 }
 
 #endif

@@ -10,6 +10,20 @@ static bool add_intvar(struct mkb_log_session *session, struct mkb_pending *pend
                                    mkb_log_cached_header(session, MKB_EVENT_INTVAR, time, 0), err);
 }
 
+static bool add_variables(struct mkb_log_session *session, struct mkb_pending *pending,
+                          const struct mkb_log_statement *statement, struct mkb_error *err)
+{
+    struct mkb_header header =
+        mkb_log_cached_header(session, MKB_EVENT_USER_VAR, statement->query->time, 0);
+
+    for (size_t i = 0; i < statement->variable_count; i++) {
+        mkb_user_var_encode(&session->log->body, &statement->variables[i]);
+        if (!mkb_pending_add_encoded(session->log, pending, header, err))
+            return false;
+    }
+    return true;
+}
+
 bool mkb_log_statement(struct mkb_log_session *session, const struct mkb_log_statement *statement,
                        struct mkb_error *err)
 {
@@ -22,6 +36,7 @@ bool mkb_log_statement(struct mkb_log_session *session, const struct mkb_log_sta
            (!statement->has_last_insert_id ||
             add_intvar(session, pending, query->time, last_id, err)) &&
            (!statement->has_insert_id || add_intvar(session, pending, query->time, next_id, err)) &&
+           add_variables(session, pending, statement, err) &&
            mkb_pending_add_query(session, pending, MKB_QUERY_STATEMENT, query, query->text, err);
 }
 

@@ -248,7 +248,9 @@ bool mkb_runner_end(struct mkb_runner *runner, struct mkb_error *err)
 
     if (!mkb_runner_settle(runner, err))
         return false;
-    if (!mkb_log_stop(runner->log, ending,
+    if ((ending == MKB_LOG_SHUTDOWN &&
+         !mkb_engine_log_shutdown(runner->engine, runner->now, err)) ||
+        !mkb_log_stop(runner->log, ending,
                       MKB_MIN(runner->now + MKB_MICROS_PER_SECOND, MKB_LAST_MOMENT), err))
         return steps->count && blame_step(&steps->items[steps->count - 1], err);
     return mkb_log_finish(runner->log, err);

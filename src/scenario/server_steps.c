@@ -25,7 +25,9 @@ static bool run_restart(struct mkb_runner *runner, struct mkb_actor *actor,
     enum mkb_log_ending ending = *(const enum mkb_log_ending *)step->detail;
 
     (void)actor;
-    if (!mkb_engine_stop(runner->engine, err))
+    if ((ending == MKB_LOG_SHUTDOWN &&
+         !mkb_engine_log_shutdown(runner->engine, runner->now, err)) ||
+        !mkb_engine_stop(runner->engine, err))
         return false;
     mkb_runner_drop_actors(runner);
     return mkb_log_stop(runner->log, ending, runner->now, err) &&

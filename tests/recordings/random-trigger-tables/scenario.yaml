@@ -1,0 +1,23 @@
+# The order of a trigger's table maps, its character sets in BEGIN, what makes it unsafe, and its errors.
+server:
+  binlog_format: MIXED
+setup:
+  - CREATE TABLE t1 (id INT AUTO_INCREMENT PRIMARY KEY, c INT)
+  - CREATE TABLE t2 (id INT PRIMARY KEY, c INT)
+  - CREATE TABLE t3 (id INT PRIMARY KEY, c INT)
+  - CREATE TABLE audit (id INT)
+  - CREATE TABLE gone (id INT)
+  - SET NAMES utf8mb4 COLLATE utf8mb4_bin
+  - CREATE TRIGGER g1 BEFORE INSERT ON t3 FOR EACH ROW BEGIN INSERT INTO t1 (c) VALUES (1); INSERT INTO t2 VALUES (NEW.id, 1); INSERT INTO audit VALUES (1); END
+  - CREATE TRIGGER g2 AFTER UPDATE ON t3 FOR EACH ROW INSERT INTO audit VALUES (2)
+  - CREATE TRIGGER g3 AFTER DELETE ON t3 FOR EACH ROW DELETE FROM audit LIMIT 1
+  - CREATE TRIGGER g4 AFTER DELETE ON t2 FOR EACH ROW INSERT INTO gone VALUES (1)
+  - DROP TABLE gone
+steps:
+  - SET NAMES latin1
+  - INSERT INTO t3 VALUES (1, 1)
+  - UPDATE t3 SET c = 2
+  - DELETE FROM t3
+  - LOCK TABLES t2 WRITE
+  - {fails: 1100, sql: "DELETE FROM t2"}
+  - UNLOCK TABLES
