@@ -29,3 +29,46 @@ def test_uncertain_results_are_refused(sql, advice, tmp_path):
     result = build(tmp_path, f"setup: {json.dumps(SETUP)}\nsteps:\n  - {sql}\n", status=1)
     assert "scenario.yaml:3:" in result.stderr
     assert advice in result.stderr
+
+
+TRIGGER = "CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET "
+
+
+@pytest.mark.parametrize(
+    ("version", "setup", "sql", "advice"),
+    [
+        (
+            "5.7.20",
+            ["CREATE TABLE t (d DECIMAL(5,0)) ENGINE=MyISAM"],
+            "INSERT INTO t VALUES (1), ('2kg')",
+            "write a number",
+        ),
+        (
+            "8.4.2",
+            ["CREATE TABLE t (b BIT(3), s TEXT) ENGINE=MyISAM", "INSERT INTO t VALUES (1, '')"],
+            "INSERT INTO t SELECT b, s FROM t",
+            "use InnoDB",
+        ),
+        (
+            "8.4.2",
+            ["CREATE TABLE t (b BIT(3), j JSON)", "INSERT INTO t VALUES (1, '2')"],
+            "UPDATE t SET b = j",
+            "write column + 0",
+        ),
+        (
+            "8.4.2",
+            ["CREATE TABLE t (a INT NOT NULL, v INT AS (a + 1))", TRIGGER + "@seen = 1"],
+            "INSERT IGNORE INTO t (a) VALUES (NULL)",
+            "give it a value",
+        ),
+        (
+            "8.4.2",
+            ["CREATE TABLE t (a INT NOT NULL)", TRIGGER + "NEW.a = NULL"],
+            "INSERT IGNORE INTO t VALUES (1), (2)",
+            "leave IGNORE out",
+        ),
+    ],
+)
+def test_what_a_server_stores_by_accident_is_refused(version, setup, sql, advice, tmp_path):
+    scenario = f"server: {{version: {version}}}\nsetup: {json.dumps(setup)}\nsteps:\n  - {sql}\n"
+    assert advice in build(tmp_path, scenario, status=1).stderr

@@ -119,11 +119,18 @@ enum {
     MKB_TABLE_CACHES = 16 /* MySQL deals its sessions among them */
 };
 
+/* See row_left_nulls.c. */
+struct mkb_left_nulls {
+    uint64_t columns; /* only the first 64 are followed */
+    bool insist;      /* they are an error in any sql_mode */
+};
+
 /* The instances of a table that one cache holds open, and what they remember. */
 struct mkb_instances {
     uint16_t count;
     uint16_t step, offset; /* of the last value generated; 0 at first */
     bool pruned_away;      /* a condition has left no partition, and no SELECT has come since */
+    struct mkb_left_nulls left_nulls;
 };
 
 /* A table keeps its address through ALTER, RENAME and TRUNCATE, which replace what is in it. */

@@ -200,6 +200,8 @@ static bool assign(struct mkb_set_list *list, const struct mkb_bound_assignment 
     if ((item->value ? evaluate(writer, item) : mkb_writer_assign(writer, item->column, NULL)) &&
         settle_null(list, item->column))
         return true;
+    if (writer->dml.err->sql_code == ER_DIVISION_BY_ZERO)
+        mkb_writer_leave_null(writer, item->column);
     return item->value && mkb_error_at_offset(writer->dml.err, item->value->expr->span.start);
 }
 
@@ -310,18 +312,20 @@ static bool run_triggers_and_stamp(struct mkb_set_list *list)
     const bool *has = writer->dml.session->dialect->has;
     bool fires = writer->triggers & mkb_trigger_bit(MKB_TRIGGER_UPDATE, true);
     bool stamps_first = fires && list->stamps && has[MKB_STAMPS_PRECEDE_TRIGGERS];
+    bool done;
 
     list->changed_early = fires && has[MKB_CHANGES_OUTLAST_TRIGGERS] && mkb_writer_differs(writer);
-    if (stamps_first && has[MKB_STAMPS_ARE_TENTATIVE]) {
-        if (!run_triggers_on_stamps(list))
-            return false;
-    } else if ((stamps_first && !stamp_if_changed(list)) ||
-               !mkb_writer_fire(writer, MKB_TRIGGER_UPDATE, true)) {
-        return false;
-    }
-    return (!writer->defers_nulls ||
-            mkb_writer_settle_deferred(writer, MKB_TRIGGER_UPDATE,
-                                       list->by_upsert && writer->single_row, NULL)) &&
+    if (stamps_first && has[MKB_STAMPS_ARE_TENTATIVE])
+        done = run_triggers_on_stamps(list);
+    else
+        done = (!stamps_first || stamp_if_changed(list)) &&
+               mkb_writer_fire(writer, MKB_TRIGGER_UPDATE, true);
+    mkb_writer_leave_nulls(writer);
+    return done &&
+           (writer->defers_nulls
+                ? mkb_writer_settle_deferred(writer, MKB_TRIGGER_UPDATE,
+                                             list->by_upsert && writer->single_row, NULL)
+                : mkb_writer_meet_left_nulls(writer, list->named)) &&
            (stamps_first || stamp_if_changed(list));
 }
 

@@ -35,15 +35,16 @@ static bool run_before_triggers(struct mkb_insertion *work)
                    !(mkb_bit(work->given, id) &&
                      writer->dml.session->dialect->has[MKB_BEFORE_TRIGGERS_DEFER_NULLS]);
     const uint8_t *zero;
+    bool done;
 
     if (pending && !mkb_row_builder_set_implicit(&writer->row, id))
         return false;
     zero = writer->row.fields[id].data;
-    if (!mkb_triggers_run(writer, MKB_TRIGGER_INSERT, true))
-        return false;
+    done = mkb_triggers_run(writer, MKB_TRIGGER_INSERT, true);
+    mkb_writer_leave_nulls(writer);
     if (pending && writer->row.fields[id].data == zero)
         writer->row.fields[id] = (struct mkb_slice){0};
-    return true;
+    return done;
 }
 
 static bool supply_missing(struct mkb_insertion *work)
@@ -77,12 +78,18 @@ static bool compute_defaults(struct mkb_insertion *work)
     const struct mkb_table *table = writer->table;
 
     for (uint32_t i = 0; work->computes_defaults && i < table->schema->column_count; i++) {
-        if (!mkb_default_is_computed(&table->rules[i]) || mkb_bit(work->given, i) ||
-            misses_now(work, i))
+        bool done;
+
+        if (!mkb_default_is_computed(&table->rules[i]) || mkb_bit(work->given, i))
             continue;
-        if (!(table->rules[i].had_now
-                  ? mkb_row_builder_set_now(&writer->row, i)
-                  : mkb_row_builder_set_default(&writer->row, i) && admit_null(writer, i)))
+        if (misses_now(work, i))
+            done = writer->row.fields[i].data || table->schema->columns[i].nullable ||
+                   mkb_row_builder_set_implicit(&writer->row, i);
+        else if (table->rules[i].had_now)
+            done = mkb_row_builder_set_now(&writer->row, i);
+        else
+            done = mkb_row_builder_set_default(&writer->row, i) && admit_null(writer, i);
+        if (!done)
             return false;
     }
     return true;
@@ -96,8 +103,9 @@ static bool complete_row(struct mkb_insertion *work)
 
     if ((!defaults_last && !compute_defaults(work)) || !mkb_row_builder_generate(&writer->row) ||
         (fires && !run_before_triggers(work)) || (defaults_last && !compute_defaults(work)) ||
-        (writer->defers_nulls && !mkb_writer_settle_deferred(writer, MKB_TRIGGER_INSERT,
-                                                             writer->single_row, work->missing)))
+        !(writer->defers_nulls ? mkb_writer_settle_deferred(writer, MKB_TRIGGER_INSERT,
+                                                            writer->single_row, work->missing)
+                               : mkb_writer_meet_left_nulls(writer, work->given)))
         return false;
     return supply_missing(work) &&
            (!work->misses_values || !fires || mkb_row_builder_generate(&writer->row));
@@ -253,16 +261,6 @@ static bool write_row(struct mkb_insertion *work)
     return true;
 }
 
-/* MariaDB's copy of such a column for the triggers starts as NULL, and DEFAULT leaves it so. */
-static bool stays_null(const struct mkb_insertion *work, uint32_t column)
-{
-    const struct mkb_writer *writer = &work->writer;
-
-    return writer->defers_nulls && work->insert->columns.count &&
-           writer->dml.session->dialect->has[MKB_BEFORE_TRIGGERS_DEFER_NULLS] &&
-           mkb_insertion_lacks_default(writer->table, column);
-}
-
 static bool give_written(struct mkb_insertion *work, uint32_t column, const struct mkb_expr *expr)
 {
     struct mkb_writer *writer = &work->writer;
@@ -271,7 +269,7 @@ static bool give_written(struct mkb_insertion *work, uint32_t column, const stru
     if (expr->kind == MKB_EXPR_DEFAULT) {
         if (!give(writer, column, NULL))
             return false;
-        if (stays_null(work, column))
+        if (mkb_insertion_starts_null(work, column))
             writer->row.fields[column] = (struct mkb_slice){0};
         return true;
     }
@@ -359,6 +357,29 @@ static bool buffer_date(struct mkb_insertion *work, const struct mkb_bound *valu
             mkb_row_builder_set(row, value->column, &date));
 }
 
+/* MyISAM keeps the odd bits of a BIT with its NULL flags, and a buffer with BLOBs loses them. */
+static bool admit_bits(const struct mkb_insertion *work)
+{
+    const struct mkb_writer *writer = &work->writer;
+    bool has_odd_bits = false, has_blob = false;
+
+    if (writer->table->schema->transactional ||
+        !writer->dml.session->dialect->has[MKB_BUFFERS_GARBLE_ODD_BITS])
+        return true;
+    for (size_t i = 0; i < work->count; i++) {
+        const struct mkb_bound *value = work->selection.list.outputs.items[i].value;
+        const struct mkb_type *type = value && value->kind == MKB_BOUND_COLUMN ? value->type : NULL;
+
+        has_odd_bits |= type && type->kind == MKB_TYPE_BIT && type->length % 8;
+        has_blob |= (type && (type->kind == MKB_TYPE_BLOB || type->kind == MKB_TYPE_JSON)) ||
+                    writer->table->schema->columns[work->columns[i]].type.kind == MKB_TYPE_GEOMETRY;
+    }
+    return !has_odd_bits || !has_blob ||
+           mkb_refuse(writer->dml.err,
+                      "this server garbles a BIT column that a MyISAM table selects from itself "
+                      "along with a BLOB, TEXT, JSON or geometry; use InnoDB");
+}
+
 /* The buffer takes what is selected and what is sorted by, and may find a date wrong. */
 static bool buffer_row(struct mkb_insertion *work)
 {
@@ -366,7 +387,7 @@ static bool buffer_row(struct mkb_insertion *work)
 
     if (!is_buffered(work))
         return true;
-    if (!mkb_writer_next(&work->writer))
+    if (!admit_bits(work) || !mkb_writer_next(&work->writer))
         return false;
     for (size_t i = 0; i < work->count; i++) {
         if (!buffer_date(work, work->selection.list.outputs.items[i].value))
@@ -410,6 +431,7 @@ static bool insert_selected(struct mkb_insertion *work)
 
     if (work->insert->select->distinct)
         return mkb_refuse(writer->dml.err, "DISTINCT is not supported where the result is used");
+    mkb_writer_clear_left_nulls(writer);
     writer->source = finder->table;
     finder->ahead = own;
     finder->on_read = own && !work->selection.list.aggregates ? on_read : NULL;

@@ -89,12 +89,19 @@ static bool check_rows(struct mkb_insertion *work)
     return true;
 }
 
-bool mkb_insertion_lacks_default(const struct mkb_table *table, uint32_t column)
+static bool has_no_default(const struct mkb_column_rules *rules)
 {
-    const struct mkb_column_rules *rules = &table->rules[column];
+    return rules->default_kind == MKB_DEFAULT_NONE && !rules->generated && !rules->auto_increment;
+}
 
-    return rules->default_kind == MKB_DEFAULT_NONE && !rules->generated && !rules->auto_increment &&
-           table->schema->columns[column].type.kind != MKB_TYPE_ENUM;
+bool mkb_insertion_starts_null(const struct mkb_insertion *work, uint32_t column)
+{
+    const struct mkb_writer *writer = &work->writer;
+
+    return writer->dml.session->dialect->has[MKB_BEFORE_TRIGGERS_DEFER_NULLS] &&
+           writer->defers_nulls && !work->insert->select &&
+           (work->insert->columns.count || !work->count) &&
+           has_no_default(&writer->table->rules[column]);
 }
 
 bool mkb_insertion_check_defaults(struct mkb_insertion *work)
@@ -120,15 +127,17 @@ static bool plan_defaults(struct mkb_insertion *work)
     const struct mkb_session *session = writer->dml.session;
     bool fails_first = session->dialect->has[MKB_MISSING_VALUES_FAIL_FIRST];
 
+    mkb_writer_plan_nulls(writer, MKB_TRIGGER_INSERT);
     mkb_triggers_mark_assigned(table, MKB_TRIGGER_INSERT, work->written);
     for (uint32_t i = 0; i < table->schema->column_count; i++) {
         const struct mkb_column_rules *rules = &table->rules[i];
         bool given = mkb_bit(work->given, i), computed = mkb_default_is_computed(rules);
         bool updated = work->on_duplicate.count &&
                        (mkb_bit(work->on_duplicate.named, i) || rules->now_on_update);
-        bool missing =
-            !given && mkb_insertion_lacks_default(table, i) &&
-            !(fails_first && updated && !work->insert->select && !mkb_fires_before_insert(writer));
+        bool missing = !given && (mkb_insertion_starts_null(work, i) ||
+                                  (has_no_default(rules) &&
+                                   table->schema->columns[i].type.kind != MKB_TYPE_ENUM &&
+                                   !(fails_first && updated && !work->insert->select)));
 
         if (missing && fails_first && (work->insert->select || !mkb_fires_before_insert(writer)) &&
             mkb_session_is_strict(session, writer->ignore))
@@ -253,6 +262,7 @@ bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml)
     work->scope.sources[MKB_SOURCE_TARGET].schema = table->schema;
     writer->overwrites = insert->replace || insert->on_duplicate.count;
     writer->single_row = insert->rows.count == 1;
+    writer->fresh_rows = insert->columns.count && !insert->select;
     writer->ids.expected_rows = insert->rows.count;
     if (!list_columns(work) ||
         (insert->select && !mkb_selection_open(&work->selection, dml, insert->select)) ||

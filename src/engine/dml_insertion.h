@@ -27,8 +27,8 @@ struct mkb_insertion {
 /* Start it zeroed but for `insert`. Its parts need closing even after a failure. */
 bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml);
 
-/* Whether the column has no value of its own to fall back on. */
-bool mkb_insertion_lacks_default(const struct mkb_table *table, uint32_t column);
+/* Whether MariaDB's copy of the column for the triggers starts as NULL, which DEFAULT leaves. */
+bool mkb_insertion_starts_null(const struct mkb_insertion *work, uint32_t column);
 
 /* For each row, a server checks the literal defaults of the columns that it does not write. */
 bool mkb_insertion_check_defaults(struct mkb_insertion *work);

@@ -51,13 +51,16 @@ static bool read_virtual_columns(struct modification *work, bool in_update)
     const struct mkb_table *table = writer->table;
     struct mkb_row_builder *row = &writer->row;
     struct mkb_error *err = writer->dml.err;
+    /* Without a key even a minimal image has every column. */
+    const uint8_t *needed =
+        table->schema->clustered || writer->dml.session->running.by_text ? row->needed : NULL;
 
     if (!mkb_writer_next(writer))
         return false;
     memcpy(row->fields, writer->old, table->schema->column_count * sizeof *row->fields);
     for (uint32_t i = 0; row->values.strict && i < table->schema->column_count; i++) {
         if (!table->rules[i].generated || table->rules[i].stored ||
-            (row->needed && !mkb_bit(row->needed, i)) || mkb_row_builder_compute(row, i))
+            (needed && !mkb_bit(needed, i)) || mkb_row_builder_compute(row, i))
             continue;
         if (in_update || err->sql_code == ER_TRUNCATED_WRONG_VALUE_FOR_FIELD ||
             err->status != MKB_SQL_ERROR)

@@ -16,11 +16,11 @@ static bool assign_decimal_text(struct mkb_writer *writer, uint32_t column,
         return mkb_row_builder_set(&writer->row, column, value);
     if (strict.err->status != MKB_SQL_ERROR)
         return false;
-    if (strict.dialect->has[MKB_ROWS_START_AS_THE_LAST])
+    if (strict.dialect->has[MKB_ROWS_START_AS_THE_LAST] && !writer->fresh_rows)
         return mkb_refuse(strict.err, "for this bad number a server keeps what a MyISAM row held "
                                       "before; write a number");
     *strict.err = (struct mkb_error){0};
-    return mkb_row_builder_set_implicit(&writer->row, column);
+    return writer->row.fields[column].data || mkb_row_builder_set_implicit(&writer->row, column);
 }
 
 static bool is_strict_in_vain(const struct mkb_writer *writer)
@@ -42,6 +42,7 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
 {
     const struct mkb_column_rules *rules = &writer->table->rules[column];
     const struct mkb_column *definition = &writer->table->schema->columns[column];
+    const bool *has = writer->dml.session->dialect->has;
     enum mkb_type_kind kind = definition->type.kind;
 
     /* The empty string that stands for a bad value passes from one ENUM to another in any mode. */
@@ -49,15 +50,14 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
         value->kind == MKB_VALUE_STRING && !value->ordinal && kind == MKB_TYPE_ENUM)
         return set_no_member(writer, column);
     if (value && kind == MKB_TYPE_DECIMAL && value->kind == MKB_VALUE_STRING &&
-        is_strict_in_vain(writer) &&
-        writer->dml.session->dialect->has[MKB_STRICT_MODE_STORES_NO_BAD_DECIMAL])
+        is_strict_in_vain(writer))
         return assign_decimal_text(writer, column, value);
     if (value)
         return mkb_row_builder_set(&writer->row, column, value);
     if (rules->generated)
         return true;
     if (rules->default_kind == MKB_DEFAULT_NONE && kind == MKB_TYPE_GEOMETRY &&
-        !definition->nullable)
+        !definition->nullable && !(writer->defers_nulls && has[MKB_BEFORE_TRIGGERS_DEFER_NULLS]))
         return mkb_fail_sql(writer->dml.err, ER_CANT_CREATE_GEOMETRY_OBJECT,
                             "The geometry column '%.*s' has no default",
                             MKB_SHOW(definition->name));
@@ -213,8 +213,10 @@ bool mkb_writer_admit_null(struct mkb_writer *writer, uint32_t column, bool insi
                        !session->settings.explicit_defaults_for_timestamp &&
                        !session->dialect->has[MKB_BEFORE_TRIGGERS_DEFER_NULLS];
 
-    return (writer->defers_nulls && !becomes_now) ||
-           mkb_writer_settle_null(writer, column, insists);
+    if (!writer->defers_nulls || becomes_now)
+        return mkb_writer_settle_null(writer, column, insists);
+    mkb_writer_leave_null(writer, column);
+    return true;
 }
 
 void mkb_writer_plan_nulls(struct mkb_writer *writer, enum mkb_trigger_event event)
@@ -226,6 +228,8 @@ void mkb_writer_plan_nulls(struct mkb_writer *writer, enum mkb_trigger_event eve
         deferring =
             mkb_trigger_bit(MKB_TRIGGER_INSERT, true) | mkb_trigger_bit(MKB_TRIGGER_UPDATE, true);
     writer->defers_nulls = writer->triggers & (has[MKB_ANY_TRIGGER_DEFERS_NULLS] ? ~0U : deferring);
+    if (writer->defers_nulls)
+        mkb_writer_clear_left_nulls(writer);
 }
 
 /* A server computes a virtual column anew when it reads the row, which would then be another. */

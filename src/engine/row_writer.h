@@ -31,6 +31,7 @@ struct mkb_writer {
     struct mkb_row_builder row; /* the new row */
     struct mkb_slice *old;      /* the fields of the row that is being updated or deleted */
     bool ignore, single_row;    /* the second: an INSERT of one row of values */
+    bool fresh_rows;            /* an INSERT of values with a column list */
     bool overwrites;            /* duplicates: it is a REPLACE or an upsert */
     bool defers_nulls;          /* NOT NULL is tested once the row is whole, not column by column */
     unsigned triggers;          /* mkb_trigger_bit of each kind that the table has */
@@ -82,6 +83,14 @@ bool mkb_writer_settle_nulls(struct mkb_writer *writer, bool inserting, bool ins
 
 /* The same for a column that has just been assigned, unless the test is put off. */
 bool mkb_writer_admit_null(struct mkb_writer *writer, uint32_t column, bool insists);
+
+/* Deferred NULLs can outlast their row: none, that of one column, or all that the row has. */
+void mkb_writer_clear_left_nulls(const struct mkb_writer *writer);
+void mkb_writer_leave_null(const struct mkb_writer *writer, uint32_t column);
+void mkb_writer_leave_nulls(const struct mkb_writer *writer);
+
+/* Fails if one of them is in a column that a row without deferred NULLs assigns. */
+bool mkb_writer_meet_left_nulls(const struct mkb_writer *writer, const uint8_t *named);
 
 /* Sets `defers_nulls` for a row that is about to be inserted or updated. */
 void mkb_writer_plan_nulls(struct mkb_writer *writer, enum mkb_trigger_event event);

@@ -70,6 +70,21 @@ static bool pack_string(struct mkb_value_context *context, const struct mkb_type
     return put_bits(context, type, bits, in.left > 0, out);
 }
 
+/* MySQL copies a date or a time as a number, and a date by way of a DATETIME. */
+static bool pack_moment(struct mkb_value_context *context, const struct mkb_type *type,
+                        const struct mkb_value *value, struct mkb_buf *out)
+{
+    struct mkb_value number;
+    struct mkb_whole whole;
+
+    if (!mkb_value_to_number(context, value, &number))
+        return false;
+    whole = mkb_number_round(&number);
+    if (value->kind == MKB_VALUE_DATE)
+        whole.magnitude *= 1000000;
+    return put_bits(context, type, whole.negative ? -whole.magnitude : whole.magnitude, false, out);
+}
+
 static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
                  const struct mkb_value *value, struct mkb_buf *out)
 {
@@ -77,8 +92,12 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
         return mkb_refuse(context->err, "a BIT takes a literal of at most 64 bits");
     if (value->origin && mkb_type_has_members(value->origin))
         return put_bits(context, type, value->ordinal, false, out);
-    if (value->origin && value->kind > MKB_VALUE_STRING)
-        return mkb_refuse_copy(context);
+    if (value->origin && value->kind == MKB_VALUE_JSON)
+        return mkb_refuse(context->err,
+                          "a JSON column cannot be copied to a BIT; write column + 0");
+    if (value->origin && mkb_value_is_temporal(value) &&
+        context->dialect->has[MKB_COLUMN_COPIES_TAKE_SHORT_CUTS])
+        return pack_moment(context, type, value, out);
     if (value->kind >= MKB_VALUE_STRING)
         return pack_string(context, type, value, out);
     if (value->kind == MKB_VALUE_DOUBLE) {

@@ -209,11 +209,16 @@ static bool pack_string(struct mkb_value_context *context, const struct mkb_type
 static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
                  const struct mkb_value *value, struct mkb_buf *out)
 {
-    uint64_t number = value->natural;
+    struct mkb_value bits;
+    uint64_t number;
     double real;
 
-    if (value->origin && value->origin->kind == MKB_TYPE_BIT)
-        return mkb_refuse_copy(context);
+    if (value->origin && value->origin->kind == MKB_TYPE_BIT) {
+        if (!mkb_value_to_number(context, value, &bits))
+            return false;
+        value = &bits;
+    }
+    number = value->natural;
     if (value->kind >= MKB_VALUE_STRING)
         return pack_string(context, type, value, out);
     if (value->kind == MKB_VALUE_DOUBLE || value->kind == MKB_VALUE_DECIMAL) {

@@ -165,7 +165,7 @@ static size_t storable_size(const struct mkb_value_context *context, const struc
 
 /* Stores as much as fits of `text`, which is in the column's character set. */
 static bool put_text(struct mkb_value_context *context, const struct mkb_type *type,
-                     struct mkb_slice text, struct mkb_buf *out)
+                     struct mkb_slice text, bool converted, struct mkb_buf *out)
 {
     const struct mkb_charset *charset = collation_of(type)->charset;
     struct mkb_slice kept = mkb_slice_of(text.data, storable_size(context, type, text));
@@ -180,7 +180,8 @@ static bool put_text(struct mkb_value_context *context, const struct mkb_type *t
         kept.size < type->max_bytes && mkb_charset_length(charset, kept) < most_characters(type);
     bool is_split = mkb_char_size(charset, rest) > type->max_bytes - kept.size;
 
-    if (has_room && (!is_split || context->dialect->has[MKB_SPLIT_CHARACTER_IS_INCORRECT]))
+    if (has_room &&
+        (!is_split || (!converted && context->dialect->has[MKB_SPLIT_CHARACTER_IS_INCORRECT])))
         return adjust_characters(context, charset);
     return is_blank(charset, rest) || adjust_length(context, type);
 }
@@ -226,7 +227,8 @@ static bool pack_string(struct mkb_value_context *context, const struct mkb_type
                  !mkb_charset_valid(to, mkb_charset_left(to, text, most_characters(type)));
 
     if (copies && !lossy)
-        return put_text(context, type, text, out);
+        return put_text(context, type, text, from != to && from->encoding != MKB_ENCODING_BINARY,
+                        out);
 
     /* A character that is cut off anyway need not convert. */
     struct mkb_slice head = from->encoding == MKB_ENCODING_BINARY
@@ -240,7 +242,7 @@ static bool pack_string(struct mkb_value_context *context, const struct mkb_type
     bool ok = (copies ? mkb_buf_check(&converted, context->err)
                       : mkb_charset_convert(&converted, to, from, head, &lossy, context->err)) &&
               (!lossy || adjust_characters(context, to)) &&
-              put_text(context, type, mkb_buf_slice(&converted), out) &&
+              put_text(context, type, mkb_buf_slice(&converted), !copies, out) &&
               (is_blank(to, mkb_slice_after(text, head.size)) || adjust_length(context, type));
 
     mkb_buf_free(&converted);

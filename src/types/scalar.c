@@ -90,12 +90,6 @@ void mkb_drop_time_fraction(const struct mkb_value_context *context, const struc
                                      .natural = number->decimal->negative ? -magnitude : magnitude};
 }
 
-bool mkb_refuse_copy(struct mkb_value_context *context)
-{
-    return mkb_refuse(context->err, "copying a column to one of this type is not supported; "
-                                    "write column + 0 or CONCAT(column)");
-}
-
 bool mkb_number_to_decimal(const struct mkb_value *number, struct mkb_decimal *decimal)
 {
     if (number->kind == MKB_VALUE_DOUBLE)

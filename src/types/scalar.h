@@ -42,9 +42,6 @@ static inline bool mkb_is_short_cut(const struct mkb_value_context *context,
            !context->alters && context->dialect->has[MKB_COLUMN_COPIES_TAKE_SHORT_CUTS];
 }
 
-/* Refuses a copy from one column to another that servers make in odd ways. */
-bool mkb_refuse_copy(struct mkb_value_context *context);
-
 /* The same as a decimal, if it is no STRING. False if it is too large, which gives 65 nines. */
 bool mkb_number_to_decimal(const struct mkb_value *number, struct mkb_decimal *decimal);
 

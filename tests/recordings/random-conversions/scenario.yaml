@@ -21,3 +21,6 @@ steps:
   - UPDATE text SET j = JSON_ARRAY(t, j)
   - CREATE TABLE shapes (id INT PRIMARY KEY, p POINT NOT NULL)
   - {fails: 1416, sql: "INSERT INTO shapes VALUES (1, DEFAULT)"}
+  - CREATE TABLE bits (d DATE, t TIME(3), b BIT(64), c BIT(64), n BIT(9), e ENUM('a', 'b'), s SET('a', 'b'))
+  - INSERT INTO bits (d, t, n) VALUES ('2024-01-02', '01:02:03.5', 2), ('2024-01-02', '-01:02:03', 97)
+  - UPDATE bits SET b = d, c = t, e = n, s = n
