@@ -306,26 +306,32 @@ static bool has_unique_secondary(const struct mkb_schema *schema)
     return index_count(schema) > 1 && key_of_index(schema, 1)->unique;
 }
 
-static bool changes_unique_key(const struct mkb_writer *writer)
+/* The first key that the new row changes; unique ones come first. NULL if there is none. */
+static const struct mkb_key *first_changed_key(const struct mkb_writer *writer)
 {
     const struct mkb_schema *schema = writer->table->schema;
 
-    for (uint32_t i = 0; i < schema->key_count && schema->keys[i].unique; i++) {
+    for (uint32_t i = 0; i < schema->key_count; i++) {
         if (mkb_writer_changes_key(writer, &schema->keys[i]))
-            return true;
+            return &schema->keys[i];
     }
-    return false;
+    return NULL;
 }
 
-bool mkb_write_meets_locks(struct mkb_writer *writer, const struct mkb_found *old)
+bool mkb_write_meets_locks(struct mkb_writer *writer, const struct mkb_found *old,
+                           uint32_t partition)
 {
     struct mkb_session *session = writer->dml.session;
+    const struct mkb_key *changed;
 
     if (!mkb_has_index_locks(writer))
         return false;
+    changed = old ? first_changed_key(writer) : NULL;
+    if (old && !changed && old->partition == partition)
+        return false;
     /* The search for a duplicate takes locks when it comes upon a deleted entry. */
     if (has_unique_secondary(writer->table->schema) && mkb_locks_last(session, writer->table)) {
-        session->transaction->deleted_entries |= old && changes_unique_key(writer);
+        session->transaction->deleted_entries |= changed && changed->unique;
         if (session->transaction->deleted_entries || upsert_locks_gaps(writer))
             return true;
     }

@@ -14,7 +14,8 @@ static inline bool mkb_has_index_locks(const struct mkb_writer *writer)
 /* In these `old` is the row that is being changed, or NULL for an insert. */
 
 /* Whether locks matter to the writer's new row, even if it has its parents and is no duplicate. */
-bool mkb_write_meets_locks(struct mkb_writer *writer, const struct mkb_found *old);
+bool mkb_write_meets_locks(struct mkb_writer *writer, const struct mkb_found *old,
+                           uint32_t partition);
 
 /* Whether they matter now that it is known to be a duplicate, or if `written` is NULL an orphan. */
 bool mkb_failed_write_meets_locks(const struct mkb_writer *writer,

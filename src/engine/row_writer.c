@@ -291,7 +291,7 @@ static bool try_store(struct mkb_writer *writer, const struct storing *row, bool
 
 static bool store(struct mkb_writer *writer, const struct storing *row)
 {
-    while (!try_store(writer, row, mkb_write_meets_locks(writer, row->old))) {
+    while (!try_store(writer, row, mkb_write_meets_locks(writer, row->old, row->partition))) {
         if (!mkb_sit_out_wait(writer->dml.session, writer->dml.err))
             return false;
     }
