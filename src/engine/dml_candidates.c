@@ -36,8 +36,8 @@ bool mkb_finder_keep(struct mkb_finder *finder, const struct mkb_found *row)
     if (!candidate)
         return false;
     candidate->row = *row;
-    candidate->serial = finder->candidates.count;
-    if (!mkb_arena_copy(&finder->kept, row->image, &candidate->row.image, err))
+    if (!mkb_arena_copy(&finder->kept, row->image, &candidate->row.image, err) ||
+        (finder->order_count && !mkb_arena_copy(&finder->kept, row->id, &candidate->row.id, err)))
         return false;
     if (!finder->in_table_order && !place_candidate(finder, candidate))
         return false;
@@ -80,24 +80,12 @@ static void drop_repeats(struct mkb_finder *finder)
     finder->candidates.count = kept;
 }
 
-/* A comparison that fails leaves its error, and from then on all rows are equal. */
-static int compare_candidates(const void *left, const void *right, void *context)
+static int compare_arrivals(const void *left, const void *right)
 {
     const struct mkb_candidate *a = left, *b = right;
-    struct mkb_finder *finder = context;
-    int order = 0;
 
-    for (size_t i = 0; !order && !finder->dml.err->status && i < finder->order_count; i++) {
-        mkb_arena_reset(&finder->scratch);
-        if (mkb_value_order(&finder->values, &a->values[i], &b->values[i], &order) &&
-            finder->order[i].descending)
-            order = -order;
-    }
-    if (!order)
-        order = MKB_COMPARE(a->pass, b->pass);
-    if (!order)
-        order = mkb_slice_compare(a->place, b->place);
-    return order ? order : MKB_COMPARE(a->serial, b->serial);
+    return a->pass != b->pass ? MKB_COMPARE(a->pass, b->pass)
+                              : mkb_slice_compare(a->place, b->place);
 }
 
 bool mkb_finder_sort(struct mkb_finder *finder)
@@ -106,8 +94,8 @@ bool mkb_finder_sort(struct mkb_finder *finder)
         return true;
     if (finder->plan.merges)
         drop_repeats(finder);
-    finder->dml.err->status = MKB_OK; /* the sort has only this to report with */
-    qsort_r(finder->candidates.items, finder->candidates.count, sizeof(struct mkb_candidate),
-            compare_candidates, finder);
-    return !finder->dml.err->status;
+    if (!finder->in_table_order)
+        qsort(finder->candidates.items, finder->candidates.count, sizeof(struct mkb_candidate),
+              compare_arrivals);
+    return !finder->order_count || mkb_finder_order_by(finder);
 }

@@ -15,7 +15,8 @@ struct mkb_candidate {
     struct mkb_found row;
     struct mkb_value *values; /* of the orderings */
     struct mkb_slice place;   /* its sort key, if the scan is not in the order wanted */
-    size_t pass, serial;      /* all rows of one pass come before those of the next */
+    size_t pass;      /* all rows of one pass come before those of the next */
+    size_t slot; /* of the sort buffer */
 };
 
 struct mkb_finder {
@@ -66,6 +67,8 @@ bool mkb_finder_writes_key(const struct mkb_finder *finder, const struct mkb_key
 /* Adds the row that was tested last to the candidates; puts those in the server's order. */
 bool mkb_finder_keep(struct mkb_finder *finder, const struct mkb_found *row);
 bool mkb_finder_sort(struct mkb_finder *finder);
+/* The last step of that, for candidates that are in the order in which they were read. */
+bool mkb_finder_order_by(struct mkb_finder *finder);
 
 static inline uint64_t mkb_finder_rows_wanted(const struct mkb_finder *finder)
 {

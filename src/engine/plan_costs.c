@@ -62,14 +62,13 @@ static double miscount(const struct mkb_statistics *statistics, double rows)
     const struct mkb_beliefs *beliefs = mkb_store_beliefs(planner->table->rows);
     double all = (double)mkb_store_count(planner->table->rows);
     bool corrects = planner->has[MKB_ROLLBACK_CORRECTS_ROW_COUNT];
-    int64_t error = corrects ? 0 : beliefs->undone;
+    int64_t drift = corrects ? -beliefs->rejected : beliefs->undone;
+    int64_t error = statistics->lag ? MKB_MIN(drift, 0) - (int64_t)beliefs->forgotten
+                                    : MKB_MAX(drift, 0) + (int64_t)beliefs->imagined;
 
     if (!statistics->exact)
         return 0;
-    if (statistics->lag)
-        error -= (int64_t)beliefs->forgotten + (corrects ? beliefs->rejected : 0);
-    else
-        error += (int64_t)beliefs->imagined;
+    /* A count in the background may have come after the rollbacks, and undone their drift. */
     return round((double)error * (all ? rows / all : 1));
 }
 
@@ -172,7 +171,7 @@ bool mkb_statistics_may_lag(const struct mkb_statistics *statistics)
 {
     const struct mkb_table *table = statistics->planner->table;
     const struct mkb_beliefs *beliefs = mkb_store_beliefs(table->rows);
-    bool may = beliefs->forgotten || beliefs->imagined || beliefs->rejected;
+    bool may = beliefs->forgotten || beliefs->imagined || beliefs->rejected || beliefs->undone;
 
     for (uint32_t i = 0; i < table->schema->key_count; i++)
         may |= mkb_store_has_ghosts(table->rows, &table->schema->keys[i]);
