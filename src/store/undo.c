@@ -67,7 +67,8 @@ void mkb_undo_commit(struct mkb_undo *undo)
     while (undo->last) {
         const struct mkb_undo_entry *entry = pop(undo);
 
-        if (entry->kind == MKB_UNDO_DELETE)
+        /* A row that has come back since has had its old image noted, and dropped, as replaced. */
+        if (entry->kind == MKB_UNDO_DELETE && entry->image == entry->record->image)
             mkb_store_note_ghosts(entry->store, mkb_slice_of(entry->image, entry->image_size), 0);
         if (entry->kind == MKB_UNDO_REPLACE) {
             mkb_store_note_ghosts(entry->store, mkb_slice_of(entry->image, entry->image_size),
