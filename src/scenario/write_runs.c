@@ -120,8 +120,7 @@ static bool lend_rows(struct mkb_run_writer *writer, struct check *checks)
              submitted++) {
             struct check *check = &checks[submitted % CHECKS_AHEAD];
 
-            check->job.run = run_check;
-            check->job.finish = NULL;
+            check->job = (struct mkb_job){.run = run_check};
             check->writer = writer;
             check->first = submitted * ROWS_IN_CHECK;
             check->count = MKB_MIN(writer->count - check->first, ROWS_IN_CHECK);

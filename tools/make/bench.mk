@@ -17,6 +17,7 @@ $(BUILD)/bench/rivals: $(wildcard tools/bench/rivals/*)
 
 test-threads: ## workloads, scripts and parallel library calls under ThreadSanitizer
 	@tools/packages.sh install build test
-	@$(MAKE) all $(BUILD)/tsan/unit/test_independent_calls BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS='-O1 -g1'
+	@$(MAKE) all $(addprefix $(BUILD)/tsan/unit/test_,independent_calls write) BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS='-O1 -g1'
 	MKBINLOG_BUILD=$(abspath $(BUILD)/tsan) $(PYTHON) -B -m pytest tests/test_workload.py tests/test_expect.py tests/test_script_ahead.py -k "threads or ahead"
 	$(BUILD)/tsan/unit/test_independent_calls
+	$(BUILD)/tsan/unit/test_write
