@@ -47,6 +47,8 @@ static bool is_converted(const struct conversion *c, const struct mkb_draft_colu
     if (!c->copies)
         return mkb_type_is_short_string(type) && type->prefix_size != old->prefix_size;
 
+    if (type->kind == MKB_TYPE_GEOMETRY && old->kind == MKB_TYPE_GEOMETRY)
+        return (type->geometry && type->geometry != old->geometry) || column->rules.has_srid;
     /* MariaDB then rounds what an earlier ALTER in place has left with too many digits. */
     if (mkb_type_is_real(type) && type->has_length && c->ddl->has[MKB_ALTERS_AS_MARIADB])
         return true;
