@@ -121,8 +121,8 @@ enum {
 
 /* See row_left_nulls.c. */
 struct mkb_left_nulls {
-    uint64_t columns; /* only the first 64 are followed */
-    bool insist;      /* they are an error in any sql_mode */
+    uint64_t columns;   /* only the first 64 are followed */
+    uint64_t insisting; /* those that are an error in any sql_mode */
 };
 
 /* The instances of a table that one cache holds open, and what they remember. */
@@ -188,9 +188,9 @@ struct mkb_catalog {
     struct mkb_map referrers; /* foreign keys by the name of their parent */
     struct mkb_charset_pins charsets;
     uint64_t foreign_keys_made, row_makers_made;
-    bool folds_names; /* lower_case_table_names */
+    bool folds_names;     /* lower_case_table_names */
     bool closing_forgets; /* the trait CLOSING_FORGETS_ROW_COUNT */
-    uint64_t version; /* grows with every change, so that a cached plan can tell */
+    uint64_t version;     /* grows with every change, so that a cached plan can tell */
 };
 
 /* The temporary tables of one session. A zeroed struct has none. */

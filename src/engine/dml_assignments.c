@@ -320,7 +320,7 @@ static bool run_triggers_and_stamp(struct mkb_set_list *list)
     else
         done = (!stamps_first || stamp_if_changed(list)) &&
                mkb_writer_fire(writer, MKB_TRIGGER_UPDATE, true);
-    mkb_writer_leave_nulls(writer);
+    mkb_writer_leave_nulls(writer, MKB_TRIGGER_UPDATE);
     return done &&
            (writer->defers_nulls
                 ? mkb_writer_settle_deferred(writer, MKB_TRIGGER_UPDATE,

@@ -41,7 +41,7 @@ static bool run_before_triggers(struct mkb_insertion *work)
         return false;
     zero = writer->row.fields[id].data;
     done = mkb_triggers_run(writer, MKB_TRIGGER_INSERT, true);
-    mkb_writer_leave_nulls(writer);
+    mkb_writer_leave_nulls(writer, MKB_TRIGGER_INSERT);
     if (pending && writer->row.fields[id].data == zero)
         writer->row.fields[id] = (struct mkb_slice){0};
     return done;

@@ -4,6 +4,7 @@
  * then take those columns for NULL.
  */
 #include "base/sql_error.h"
+#include "binlog/table_map.h"
 #include "engine/row_writer.h"
 #include "engine/table_instances.h"
 
@@ -19,7 +20,7 @@ static uint64_t mark_of(uint32_t column)
 
 void mkb_writer_clear_left_nulls(const struct mkb_writer *writer)
 {
-    *marks_of(writer) = (struct mkb_left_nulls){.insist = writer->single_row};
+    *marks_of(writer) = (struct mkb_left_nulls){.insisting = writer->single_row ? UINT64_MAX : 0};
 }
 
 void mkb_writer_leave_null(const struct mkb_writer *writer, uint32_t column)
@@ -29,14 +30,20 @@ void mkb_writer_leave_null(const struct mkb_writer *writer, uint32_t column)
         marks_of(writer)->columns |= mark_of(column);
 }
 
-void mkb_writer_leave_nulls(const struct mkb_writer *writer)
+void mkb_writer_leave_nulls(const struct mkb_writer *writer, enum mkb_trigger_event event)
 {
     if (!writer->defers_nulls)
         return;
+
+    uint8_t by_trigger[MKB_MAX_COLUMNS / 8] = {0};
+
+    mkb_triggers_mark_assigned(writer->table, event, by_trigger);
     mkb_writer_clear_left_nulls(writer);
     for (uint32_t i = 0; i < writer->table->schema->column_count; i++) {
         if (!writer->row.fields[i].data)
             mkb_writer_leave_null(writer, i);
+        if (mkb_bit(by_trigger, i))
+            marks_of(writer)->insisting |= mark_of(i);
     }
 }
 
@@ -47,7 +54,7 @@ bool mkb_writer_meet_left_nulls(const struct mkb_writer *writer, const uint8_t *
 
     for (uint32_t i = 0; marks->columns && i < schema->column_count; i++) {
         if (!(marks->columns & mark_of(i)) || !mkb_bit(named, i) ||
-            !(marks->insist || writer->row.values.strict))
+            !((marks->insisting & mark_of(i)) || writer->row.values.strict))
             continue;
         return mkb_fail_sql(writer->dml.err, writer->ignore ? ER_UNKNOWN_ERROR : ER_BAD_NULL_ERROR,
                             "Column '%.*s' cannot be null: a bug of this server keeps the NULL "

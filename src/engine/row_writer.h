@@ -87,7 +87,7 @@ bool mkb_writer_admit_null(struct mkb_writer *writer, uint32_t column, bool insi
 /* Deferred NULLs can outlast their row: none, that of one column, or all that the row has. */
 void mkb_writer_clear_left_nulls(const struct mkb_writer *writer);
 void mkb_writer_leave_null(const struct mkb_writer *writer, uint32_t column);
-void mkb_writer_leave_nulls(const struct mkb_writer *writer);
+void mkb_writer_leave_nulls(const struct mkb_writer *writer, enum mkb_trigger_event event);
 
 /* Fails if one of them is in a column that a row without deferred NULLs assigns. */
 bool mkb_writer_meet_left_nulls(const struct mkb_writer *writer, const uint8_t *named);
