@@ -400,12 +400,13 @@ static bool buffer_row(struct mkb_insertion *work)
     return true;
 }
 
-/* Rows that have to be sorted all go to the buffer, whatever the LIMIT. */
+/* A row goes to the buffer as it is read: whatever the LIMIT, if the rows have to be sorted. */
 static bool on_read(void *owner, bool matches)
 {
     struct mkb_insertion *work = owner;
+    const struct mkb_finder *finder = &work->selection.finder;
 
-    return !matches || !work->selection.finder.order_count || buffer_row(work);
+    return !matches || (!finder->order_count && finder->choice->has_limit) || buffer_row(work);
 }
 
 /* All that a table gives to itself is computed before the first row goes in. */

@@ -13,16 +13,12 @@ static void split(struct mkb_finder *finder, const struct mkb_found *row)
 
 static bool test(struct mkb_finder *finder, const struct mkb_found *row, bool *match)
 {
-    *match = !finder->partitions || mkb_bit(finder->partitions, row->partition);
-    if (!*match)
-        return true;
     split(finder, row);
-    if (finder->where) {
-        mkb_arena_reset(&finder->scratch);
-        if (!mkb_expr_test(&finder->eval, finder->where, match))
-            return false;
-    }
-    return !finder->on_read || finder->on_read(finder->owner, *match);
+    *match = true;
+    if (!finder->where)
+        return true;
+    mkb_arena_reset(&finder->scratch);
+    return mkb_expr_test(&finder->eval, finder->where, match);
 }
 
 static bool matches(void *context, const struct mkb_found *row, bool on_trial, bool *match)
@@ -32,12 +28,18 @@ static bool matches(void *context, const struct mkb_found *row, bool on_trial, b
     bool tested;
 
     if (!on_trial)
-        return test(finder, row, match);
+        return test(finder, row, match) &&
+               (!finder->on_read || finder->on_read(finder->owner, *match));
     values = finder->values;
     finder->values.strict = false;
     tested = test(finder, row, match);
     finder->values = values;
     return tested;
+}
+
+static bool reads_partition(const struct mkb_finder *finder, uint32_t partition)
+{
+    return !finder->partitions || mkb_bit(finder->partitions, partition);
 }
 
 /* Whether the store's scans give the rows in the order in which the server comes to them. */
@@ -168,7 +170,7 @@ static bool open_lane(struct mkb_finder *finder, struct mkb_lane *lane)
 
     if (finder->walk.lanes_are_partitions) {
         if ((range.one_partition && range.partition != partition) ||
-            (finder->partitions && !mkb_bit(finder->partitions, partition)))
+            !reads_partition(finder, partition))
             return true;
         range.one_partition = true;
         range.partition = partition;
@@ -194,7 +196,8 @@ static bool next_unlocked(struct mkb_finder *finder, struct mkb_found **row)
             return false;
         if (!*row)
             break;
-        if (!(*row)->deleted && !test(finder, *row, &chosen))
+        if (!(*row)->deleted && reads_partition(finder, (*row)->partition) &&
+            !matches(finder, *row, false, &chosen))
             return false;
     }
     return true;

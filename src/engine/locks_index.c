@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "engine/locks.h"
+#include "store/beliefs.h"
 
 enum {
     INDEX_SIZE = sizeof(uintptr_t) + 1 + MKB_PARTITION_SIZE /* with which its places start */
@@ -48,7 +49,7 @@ bool mkb_take_lock(struct mkb_session *session, const struct mkb_lock *lock, str
     if (!hold || !check_places(lock, err))
         return false;
     hold->locks_spans = true;
-    hold->locks_gaps |= lock->low != lock->high;
+    hold->locks_gaps |= lock->on_gap;
     hold->unsure |= lock->unsure;
     return mkb_spans_add(lock->exclusive ? &transaction->exclusive : &transaction->shared,
                          mkb_buf_slice(lock->low), mkb_buf_slice(lock->high), err);
@@ -212,27 +213,54 @@ static bool has_any_ghosts(const struct mkb_table *table)
     return mkb_store_has_ghosts(table->rows, NULL);
 }
 
+/* Whether a server may have seen a conflict in the table that is not seen here. */
+static bool is_in_doubt(const struct mkb_table_hold *own, const struct mkb_table_hold *other)
+{
+    const struct mkb_table *table = own->table;
+
+    /* Some indexes have no entries here, and where a page ends its last gap is locked too. */
+    return own->unsure || other->unsure || has_any_ghosts(table) ||
+           table->index_count != table->schema->key_count ||
+           (other->locks_gaps && mkb_store_count(table->rows) > MKB_MOST_ROWS_COUNTED);
+}
+
+/* 0 if the transaction cannot be in the way. One with locks on rows is likelier than one without.
+ */
+static unsigned suspicion(const struct mkb_table_hold *own, const struct mkb_transaction *other)
+{
+    const struct mkb_table_hold *hold = mkb_find_hold(&other->tables, own->table);
+
+    if (!hold || !own->table->schema->transactional || !(hold->writes || hold->locks_spans) ||
+        !is_in_doubt(own, hold))
+        return 0;
+    return 1 + hold->locks_spans + (other->undo.count > 0);
+}
+
 bool mkb_pass_unknown_locks(struct mkb_session *session, struct mkb_error *err)
 {
     const struct mkb_engine *engine = session->engine;
     const mkb_table_holds *own = &session->transaction->tables;
+    struct mkb_wait likeliest = {0};
+    unsigned most = 0;
 
     for (size_t i = 0; i < mkb_transaction_count(engine); i++) {
         struct mkb_transaction *other = mkb_transaction_at(engine, i);
 
         for (size_t k = 0; other != session->transaction && k < own->count; k++) {
-            const struct mkb_table *table = own->items[k].table;
-            const struct mkb_table_hold *hold = mkb_find_hold(&other->tables, table);
+            unsigned weight = own->items[k].statement == session->running.query_id
+                                  ? suspicion(&own->items[k], other)
+                                  : 0;
 
-            if (hold && table->schema->transactional && (hold->writes || hold->locks_spans) &&
-                (hold->unsure || own->items[k].unsure || has_any_ghosts(table))) {
-                (void)mkb_wait_for(session, MKB_WAIT_ROW, table, other, err);
-                session->wait.on_ghost = has_any_ghosts(table);
-                return false;
-            }
+            if (weight > most)
+                likeliest = (struct mkb_wait){MKB_WAIT_ROW, own->items[k].table, other};
+            most = MKB_MAX(most, weight);
         }
     }
-    return true;
+    if (!most)
+        return true;
+    (void)mkb_wait_for(session, likeliest.kind, likeliest.table, likeliest.holder, err);
+    session->wait.on_ghost = has_any_ghosts(likeliest.table);
+    return false;
 }
 
 static bool pass_row(struct mkb_session *session, struct mkb_table *table,

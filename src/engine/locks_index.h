@@ -33,8 +33,8 @@ struct mkb_lock {
     struct mkb_index_id index;
     const struct mkb_buf *low, *high;
     bool exclusive;
-    bool unsure; /* a server may not ask for it, so it is waited for only if the statement may wait
-                  */
+    bool unsure; /* a server may not ask for it, so only a statement that may wait does */
+    bool on_gap; /* or on an entry that may go away */
 };
 
 /* Whether another session could meet the locks that the running statement takes. */

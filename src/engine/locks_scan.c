@@ -5,6 +5,7 @@ struct visit {
     struct mkb_found *row;
     struct mkb_slice entry;
     bool past_end; /* of the range, which is how InnoDB's caller learns that it has ended */
+    bool skipped;  /* another transaction has it, and it is of no use */
     bool chosen;
 };
 
@@ -82,6 +83,7 @@ static bool take_range(struct mkb_locking_scan *scan)
     if (!scan->has_start)
         place_bound(scan, &scan->start, scan->range.backwards);
     scan->has_start = true;
+    lock.on_gap = true;
     *(scan->range.backwards ? &lock.high : &lock.low) = &scan->start;
     return mkb_take_lock(scan->session, &lock, scan->err);
 }
@@ -144,8 +146,8 @@ static bool test_committed(const struct mkb_locking_scan *scan, const struct vis
 }
 
 /* Any path leads to a row that matches, or did before its owner changed it. */
-static bool wait_for_lock(struct mkb_locking_scan *scan, const struct visit *visit,
-                          struct mkb_lock *lock, struct mkb_transaction *holder)
+static bool wait_for_lock(struct mkb_locking_scan *scan, struct visit *visit, struct mkb_lock *lock,
+                          struct mkb_transaction *holder)
 {
     bool match = false;
 
@@ -155,10 +157,11 @@ static bool wait_for_lock(struct mkb_locking_scan *scan, const struct visit *vis
         return false;
     lock->unsure &= !match;
     scan->awaited = *lock;
-    return mkb_pass_holder(scan->session, lock, holder, scan->err);
+    visit->skipped = mkb_pass_holder(scan->session, lock, holder, scan->err);
+    return visit->skipped;
 }
 
-static bool pass_entry(struct mkb_locking_scan *scan, const struct visit *visit, bool *skips)
+static bool pass_entry(struct mkb_locking_scan *scan, struct visit *visit)
 {
     struct mkb_lock lock = lock_on(scan, &scan->place);
     struct mkb_transaction *holder;
@@ -171,9 +174,9 @@ static bool pass_entry(struct mkb_locking_scan *scan, const struct visit *visit,
     if (scan->rules.semi_consistent && !scan->secondary && !scan->range.unique) {
         if (!test_committed(scan, visit, false, &match))
             return false;
-        *skips = !match;
+        visit->skipped = !match;
     }
-    if (*skips)
+    if (visit->skipped)
         return true;
     /* A request that waits already keeps new entries out of its gap. */
     if (!is_locked_alone(scan, visit)) {
@@ -209,7 +212,7 @@ static struct mkb_lock lock_on_row(struct mkb_locking_scan *scan, const struct v
     return lock;
 }
 
-static bool pass_row(struct mkb_locking_scan *scan, const struct visit *visit)
+static bool pass_row(struct mkb_locking_scan *scan, struct visit *visit)
 {
     struct mkb_lock lock = lock_on_row(scan, visit);
     struct mkb_transaction *holder = mkb_entry_holder(scan->session, &lock, visit->row);
@@ -246,14 +249,14 @@ static bool keeps_locks(const struct mkb_locking_scan *scan, const struct visit 
 static bool come_to(struct mkb_locking_scan *scan, struct visit *visit)
 {
     struct mkb_session *session = scan->session;
-    bool skips = false;
 
+    visit->skipped = false;
     enter_partition(scan, visit->row->partition);
     if ((mkb_has_rivals(session) || mkb_row_is_anothers(session, visit->row)) &&
-        (!pass_entry(scan, visit, &skips) ||
-         (!skips && locks_row(scan, visit) && !pass_row(scan, visit))))
+        (!pass_entry(scan, visit) ||
+         (!visit->skipped && locks_row(scan, visit) && !pass_row(scan, visit))))
         return false;
-    if (skips)
+    if (visit->skipped)
         return true;
     if (!visit->row->deleted && !visit->past_end &&
         !test(scan, visit->row, false, &visit->chosen)) {
@@ -376,13 +379,9 @@ static bool advance(struct mkb_locking_scan *scan, struct visit *visit)
 static bool take_awaited(struct mkb_locking_scan *scan, struct mkb_lock *lock,
                          const struct mkb_buf *place)
 {
-    struct mkb_buf same = *place;
-
-    lock->low = place;
-    lock->high =
-        scan->locks_gaps || !lock->exclusive || scan->rules.purpose == MKB_SCAN_FOR_DUPLICATE
-            ? &same
-            : place;
+    lock->low = lock->high = place;
+    lock->on_gap =
+        scan->locks_gaps || !lock->exclusive || scan->rules.purpose == MKB_SCAN_FOR_DUPLICATE;
     return mkb_take_lock(scan->session, lock, scan->err);
 }
 

@@ -23,6 +23,8 @@ struct mkb_table_hold *mkb_hold_table(struct mkb_transaction *transaction, struc
 
     if (!hold && (hold = mkb_list_add(&transaction->tables, err)))
         hold->table = table;
+    if (hold)
+        hold->statement = transaction->session->running.query_id;
     return hold;
 }
 

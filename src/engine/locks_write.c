@@ -79,7 +79,8 @@ static void place_entry(struct entries *entries, struct mkb_buf *place, enum mkb
 
 static struct mkb_lock span_of(const struct entries *entries)
 {
-    return (struct mkb_lock){entries->index, &entries->low, &entries->high, .exclusive = true};
+    return (struct mkb_lock){entries->index, &entries->low, &entries->high, .exclusive = true,
+                             .on_gap = true};
 }
 
 static struct mkb_lock span_around_entry(struct entries *entries)

@@ -17,6 +17,7 @@ struct mkb_transaction;
 struct mkb_table_hold {
     struct mkb_table *table;
     struct mkb_slice alias; /* LOCK TABLES */
+    uint64_t statement;     /* the query id of the last that has used it */
     bool writes;
     bool opened;                  /* by a statement, and not only inside InnoDB for a foreign key */
     bool locks_spans, locks_gaps; /* locks_index.h */
