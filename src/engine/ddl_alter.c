@@ -173,13 +173,18 @@ static bool carry_out(struct alteration *a, struct mkb_draft *draft, struct mkb_
     struct mkb_ddl *ddl = a->ddl;
     bool copies = plan->method == MKB_ALTER_COPIES;
     const struct mkb_table *busy = find_busy(a, plan->changes & MKB_CHANGES_FOREIGN_KEYS);
+    struct mkb_transaction *checker = !copies || ddl->has[MKB_ALTERS_AS_MARIADB]
+                                          ? mkb_find_checker(ddl->session, a->table)
+                                          : NULL;
 
-    plan->spares_old_rows = busy || ddl->session->engine->table_lockers.count;
+    plan->spares_old_rows = busy || checker || ddl->session->engine->table_lockers.count;
     if ((copies && !mkb_alter_check_key_ends(draft)) ||
         !mkb_pass_users(ddl->session, a->table, !copies, ddl->err) ||
         !mkb_draft_finish_in_engine(draft) || !mkb_alter_rows(draft, plan))
         return false;
-    if (pass_locks(a, busy) && mkb_alter_settle_counter(draft, plan))
+    if (pass_locks(a, busy) &&
+        (!checker || mkb_wait_inside_innodb(ddl->session, a->table, checker, ddl->err)) &&
+        mkb_alter_settle_counter(draft, plan))
         return true;
     if (draft->table.rows != a->table->rows)
         mkb_store_free(draft->table.rows);

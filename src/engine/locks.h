@@ -25,6 +25,12 @@ struct mkb_transaction *mkb_find_user(const struct mkb_session *session,
 bool mkb_pass_users(struct mkb_session *session, const struct mkb_table *table, bool exclusive,
                     struct mkb_error *err);
 
+/* Once the users have gone: one that holds the table only inside InnoDB, for a foreign key. */
+struct mkb_transaction *mkb_find_checker(const struct mkb_session *session,
+                                         const struct mkb_table *table);
+bool mkb_wait_inside_innodb(struct mkb_session *session, const struct mkb_table *table,
+                            struct mkb_transaction *holder, struct mkb_error *err);
+
 /* A table in use that a server with a dictionary locks along with this one, or NULL. */
 const struct mkb_table *mkb_find_busy_relative(const struct mkb_session *session,
                                                const struct mkb_table *table, bool parents_too);

@@ -192,17 +192,19 @@ static bool pass_named(struct mkb_session *session, const struct mkb_statement *
     }
 }
 
-/* An ALTER has closed its table by then, which shows if it gives up. */
-static bool wait_inside_innodb(struct mkb_session *session, const struct mkb_table *table,
-                               struct mkb_transaction *holder, struct mkb_error *err)
+/* An ALTER has closed its table by then, unless it is a copy that waits for a parent's row. */
+bool mkb_wait_inside_innodb(struct mkb_session *session, const struct mkb_table *table,
+                            struct mkb_transaction *holder, struct mkb_error *err)
 {
     const struct mkb_statement *statement = session->running.statement;
     bool alters =
         statement->kind >= MKB_STATEMENT_ALTER_TABLE && statement->kind <= MKB_STATEMENT_DROP_INDEX;
     struct mkb_table *altered = alters ? find_table(session, &statement->alter_table.table) : NULL;
 
-    if (altered)
+    if (altered && mkb_find_hold(&holder->tables, altered))
         mkb_catalog_close_table(&session->engine->catalog, altered);
+    /* MariaDB flags such a wait, but OPTIMIZE forgets it before it is logged. */
+    session->transaction->waited |= statement->kind != MKB_STATEMENT_OPTIMIZE;
     return mkb_wait_for(session, MKB_WAIT_METADATA, table, holder, err);
 }
 
@@ -221,7 +223,7 @@ static bool pass_unseen_locks(struct mkb_session *session, struct mkb_error *err
             const struct mkb_table *table = other->tables.items[k].table;
 
             if (table->foreign_keys.count || table->references.count)
-                return wait_inside_innodb(session, table, other, err);
+                return mkb_wait_inside_innodb(session, table, other, err);
         }
     }
     return true;

@@ -101,6 +101,18 @@ struct mkb_transaction *mkb_find_user(const struct mkb_session *session,
     return NULL;
 }
 
+struct mkb_transaction *mkb_find_checker(const struct mkb_session *session,
+                                         const struct mkb_table *table)
+{
+    for (size_t i = 0; i < mkb_transaction_count(session->engine); i++) {
+        struct mkb_transaction *other = mkb_transaction_at(session->engine, i);
+
+        if (other != session->transaction && mkb_find_hold(&other->tables, table))
+            return other;
+    }
+    return NULL;
+}
+
 bool mkb_pass_users(struct mkb_session *session, const struct mkb_table *table, bool exclusive,
                     struct mkb_error *err)
 {
