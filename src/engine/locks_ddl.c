@@ -201,7 +201,8 @@ bool mkb_wait_inside_innodb(struct mkb_session *session, const struct mkb_table 
         statement->kind >= MKB_STATEMENT_ALTER_TABLE && statement->kind <= MKB_STATEMENT_DROP_INDEX;
     struct mkb_table *altered = alters ? find_table(session, &statement->alter_table.table) : NULL;
 
-    if (altered && mkb_find_hold(&holder->tables, altered))
+    if (altered &&
+        (session->dialect->has[MKB_ALTERS_AS_MARIADB] || mkb_find_hold(&holder->tables, altered)))
         mkb_catalog_close_table(&session->engine->catalog, altered);
     /* MariaDB flags such a wait, but OPTIMIZE forgets it before it is logged. */
     session->transaction->waited |= statement->kind != MKB_STATEMENT_OPTIMIZE;
