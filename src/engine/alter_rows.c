@@ -394,6 +394,18 @@ static bool convert(struct conversion *c)
     return (c->copies || mark_needed(c)) && (can_reshape(c) ? reshape_rows(c) : copy_rows(c));
 }
 
+/* InnoDB counts the rows after it has built something, or changed the columns. */
+static void note_statistics(const struct conversion *c)
+{
+    uint32_t recounts = MKB_ADDS_STORED | MKB_DROPS_STORED | MKB_ADDS_VIRTUAL | MKB_DROPS_VIRTUAL |
+                        (c->ddl->has[MKB_RENAMING_COLUMN_COUNTS_ROWS] ? MKB_RENAMES_COLUMN : 0);
+
+    if (c->plan->method >= MKB_ALTER_BUILDS || c->plan->changes & recounts)
+        mkb_store_note_analysis(c->table->rows, c->plan->method >= MKB_ALTER_REBUILDS);
+    if (c->copies)
+        mkb_store_note_copy(c->table->rows);
+}
+
 bool mkb_alter_rows(struct mkb_draft *draft, const struct mkb_alter_plan *plan)
 {
     struct conversion c = {
@@ -409,11 +421,8 @@ bool mkb_alter_rows(struct mkb_draft *draft, const struct mkb_alter_plan *plan)
 
     if (ok && !c.copies)
         mkb_store_inherit_ghosts(draft->table.rows, draft->old->rows);
-    /* InnoDB counts the rows after work of its own. Of a copy it saves the count too early. */
-    if (ok && (c.copies || plan->method >= MKB_ALTER_BUILDS || plan->changes & MKB_ADDS_STORED))
-        mkb_store_note_analysis(draft->table.rows, plan->method >= MKB_ALTER_REBUILDS);
-    if (ok && c.copies)
-        mkb_store_beliefs(draft->table.rows)->least_saved = 0;
+    if (ok)
+        note_statistics(&c);
     mkb_row_builder_close(&c.builder);
     draft->table.next_auto_increment = MKB_MAX(c.next_number, c.reserved_end);
     return ok;

@@ -213,8 +213,7 @@ static void weigh_lookups(struct choice *choice)
                  (choice->scanned && !choice->taken && choice->planner->schema->transactional) ||
                  least <= read + choice->rows * statistics->row)) {
         take(choice, best, 1, best->rows, best_read);
-        choice->plan->by_ref =
-            best->ranges.count == 1 && mkb_range_is_point(best->ranges.items);
+        choice->plan->by_ref = best->ranges.count == 1 && mkb_range_is_point(best->ranges.items);
     }
 }
 
@@ -265,8 +264,9 @@ static bool order_pays(const struct choice *choice, const struct mkb_planned_key
     double wanted = fmin((double)mkb_finder_rows_wanted(finder), statistics->rows);
     double scan = statistics->pages * statistics->page, read = choice->taken ? choice->cost : scan;
 
-    if (!finder->selected &&
-        (choice->taken || !finder->choice->has_limit || (choice->planner->has[MKB_CHANGED_KEY_GIVES_NO_ORDER] && mkb_finder_writes_key(finder, key->key))))
+    if (!finder->selected && (choice->taken || !finder->choice->has_limit ||
+                              (choice->planner->has[MKB_CHANGED_KEY_GIVES_NO_ORDER] &&
+                               mkb_finder_writes_key(finder, key->key))))
         return false;
     if (!finder->table->schema->transactional && !whole_rows && wanted >= statistics->rows)
         return false;
@@ -353,8 +353,8 @@ static void avoid_moving_rows(struct choice *choice)
 {
     const struct mkb_planned_key *first = choice->planner->keys;
 
-    if (!choice->taken_count && !choice->scanned && !choice->plan->sorts &&
-        first->clustered && mkb_finder_writes_key(choice->finder, first->key)) {
+    if (!choice->taken_count && !choice->scanned && !choice->plan->sorts && first->clustered &&
+        mkb_finder_writes_key(choice->finder, first->key)) {
         choice->scanned = first;
         choice->ordered = true;
     }
@@ -380,13 +380,14 @@ static bool is_clear_choice(const struct choice *choice)
     return choice->taken->key->clustered || choice->rows * WIDE_MARGIN < choice->statistics.rows;
 }
 
-static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets, enum mkb_lag lag)
+static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets,
+                      enum mkb_outlook outlook)
 {
     struct mkb_finder *finder = choice->finder;
     struct mkb_statistics *statistics = &choice->statistics;
     bool limited = finder->choice->has_limit && !(finder->selected && finder->order_count);
 
-    if (!mkb_statistics_read(statistics, choice->planner, lag))
+    if (!mkb_statistics_read(statistics, choice->planner, outlook))
         return false;
     choice->rows = statistics->rows;
     choice->cost = mkb_cost_of_table_scan(statistics, limited ? finder->left : UINT64_MAX);
@@ -411,7 +412,8 @@ static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets, en
     return true;
 }
 
-static bool find_rival(const struct choice *first, const struct mkb_key_sets *sets, enum mkb_lag lag)
+static bool find_rival(const struct choice *first, const struct mkb_key_sets *sets,
+                       enum mkb_outlook outlook)
 {
     struct mkb_planner *planner = first->planner;
     struct mkb_key_plan *plan = first->plan;
@@ -419,7 +421,7 @@ static bool find_rival(const struct choice *first, const struct mkb_key_sets *se
                             mkb_arena_new(planner->arena, struct mkb_key_plan, 1, planner->err),
                             .paths = first->paths};
 
-    if (!choice.plan || !weigh_all(&choice, sets, lag) || !write_plan(&choice))
+    if (!choice.plan || !weigh_all(&choice, sets, outlook) || !write_plan(&choice))
         return false;
     if (choice.plan->ranges->key != plan->ranges->key || choice.plan->count != plan->count ||
         choice.plan->by_partition != plan->by_partition ||
@@ -459,8 +461,13 @@ bool mkb_planner_choose(struct mkb_planner *planner, const struct mkb_key_sets *
         finder->plan.sure = true;
         return write_plan(&choice);
     }
-    return choice.paths && weigh_all(&choice, sets, MKB_NO_LAG) && write_plan(&choice) &&
-           (finder->plan.no_key_can || !mkb_statistics_may_lag(&choice.statistics) ||
-            (find_rival(&choice, sets, MKB_LAG_MOST) &&
- (finder->plan.rival || find_rival(&choice, sets, MKB_LAG_TO_RANGE))));
+    if (!choice.paths || !weigh_all(&choice, sets, MKB_OUTLOOK_LIKELY) || !write_plan(&choice))
+        return false;
+    for (enum mkb_outlook outlook = MKB_OUTLOOK_PURGED;
+         outlook < MKB_OUTLOOK_COUNT && !finder->plan.no_key_can && !finder->plan.rival;
+         outlook++) {
+        if (mkb_statistics_vary(&choice.statistics, outlook) && !find_rival(&choice, sets, outlook))
+            return false;
+    }
+    return true;
 }

@@ -125,8 +125,9 @@ static void find_column(const struct mkb_planner *planner, struct mkb_condition 
         return;
     }
     condition->excludes = condition->negated != (op == MKB_OP_NOT_EQUAL);
-    condition->op =
-        op == MKB_OP_NOT_EQUAL || (op == MKB_OP_IN && test->arg_count == 2) ? MKB_OP_EQUAL : op;
+    condition->op = op;
+    if (op == MKB_OP_NOT_EQUAL || (op == MKB_OP_IN && test->arg_count == 2))
+        condition->op = MKB_OP_EQUAL;
 }
 
 static bool translate(struct mkb_planner *planner, const struct mkb_bound *bound, bool negated,
@@ -184,7 +185,8 @@ static bool is_equality(const struct mkb_condition *condition)
 static bool stands_for_column(const struct mkb_type *type, const struct mkb_bound *value)
 {
     if (mkb_type_has_collation(type))
-        return type->collation->is_bin || !type->collation->pads || type->collation->charset->max_bytes == 1;
+        return type->collation->is_bin || !type->collation->pads ||
+               type->collation->charset->max_bytes == 1;
     return mkb_type_is_temporal(type) || mkb_bound_number_kind(value) != MKB_VALUE_DECIMAL ||
            type->kind == MKB_TYPE_DECIMAL;
 }
@@ -271,16 +273,18 @@ static void fold_null_test(const struct mkb_planner *planner, struct mkb_conditi
         ((struct mkb_bound *)condition->test)->takes_zero_date = true;
         planner->finder->values.used_zone |=
             kind == MKB_TYPE_DATETIME && planner->has[MKB_DATETIME_STORE_USES_ZONE];
-    } else if (planner->has[condition->excludes ? MKB_FOLDS_BY_COLUMN_TYPE : MKB_FOLDS_NULL_TESTS]) {
+    } else if (planner
+                   ->has[condition->excludes ? MKB_FOLDS_BY_COLUMN_TYPE : MKB_FOLDS_NULL_TESTS]) {
         settle(condition, condition->excludes);
     }
 }
 
-/* -1 or 1 if the integer is its type's least or greatest, else 0. */
+/* -1 or 1 if the integer or year is its type's least or greatest, else 0. */
 static int extremity(const struct mkb_type *type, struct mkb_slice field)
 {
     uint64_t greatest = UINT64_MAX >> (64 - 8 * field.size);
-    uint64_t rank = mkb_load_le(field.data, field.size) ^ (type->is_unsigned ? 0 : greatest / 2 + 1);
+    uint64_t rank = mkb_load_le(field.data, field.size) ^
+                    (type->is_unsigned || type->kind == MKB_TYPE_YEAR ? 0 : greatest / 2 + 1);
 
     return (rank == greatest) - (rank == 0);
 }
@@ -304,9 +308,11 @@ static bool fold_comparison(struct mkb_planner *planner, struct mkb_condition *c
     enum mkb_operator op = condition->op;
     int side = op == MKB_OP_LESS || op == MKB_OP_LESS_EQUAL ? -1 : 1;
     bool inclusive = op == MKB_OP_LESS_EQUAL || op == MKB_OP_GREATER_EQUAL;
+    bool has_ends = type->kind == MKB_TYPE_INTEGER || type->kind == MKB_TYPE_YEAR;
     struct mkb_stored stored;
 
-    if (!mkb_type_is_exact(type) && type->kind != MKB_TYPE_DATE)
+    if (!has_ends && type->kind != MKB_TYPE_DECIMAL && type->kind != MKB_TYPE_DATE &&
+        !(mkb_type_is_real(type) && type->has_scale))
         return true;
     if (!mkb_planner_store(planner, condition->column, condition->values[0], &stored))
         return false;
@@ -317,7 +323,7 @@ static bool fold_comparison(struct mkb_planner *planner, struct mkb_condition *c
             settle_unless_null(planner, condition, condition->excludes);
     } else if (stored.fit == MKB_STORED_OUT_OF_RANGE) {
         settle_unless_null(planner, condition, stored.order * side > 0);
-    } else if (type->kind == MKB_TYPE_INTEGER && !stored.order) {
+    } else if (has_ends && !stored.order) {
         int outwards = extremity(type, stored.field) * side;
 
         if (outwards > 0 && inclusive)
@@ -375,7 +381,8 @@ static bool simplify(struct mkb_planner *planner, struct mkb_condition *conditio
         !fix_columns(planner, condition, fixed))
         return false;
     for (size_t i = 0; i < condition->parts.count; i++) {
-        if (!simplify(planner, &condition->parts.items[i], fixed, in_or || condition->kind == MKB_CONDITION_OR))
+        if (!simplify(planner, &condition->parts.items[i], fixed,
+                      in_or || condition->kind == MKB_CONDITION_OR))
             return false;
     }
     fixed->count = inherited;
@@ -393,8 +400,8 @@ bool mkb_planner_simplify(struct mkb_planner *planner)
     if (!(planner->condition = condition))
         return false;
     settle(condition, true);
-    return !where ||
-           (translate(planner, where, false, condition) && simplify(planner, condition, &fixed, false));
+    return !where || (translate(planner, where, false, condition) &&
+                      simplify(planner, condition, &fixed, false));
 }
 
 const struct mkb_condition *mkb_condition_fixing(const struct mkb_condition *condition,

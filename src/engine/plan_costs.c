@@ -10,7 +10,6 @@
 #include "store/entries.h"
 
 enum {
-    INNODB_PAGE = 16384,
     FILE_BLOCK = 4096,
     MYISAM_KEY_BLOCK = 1024,
     MYISAM_ROW_ID = 7,
@@ -35,6 +34,8 @@ static bool count(const struct mkb_statistics *statistics, const struct mkb_rang
                   uint32_t partition, double *rows)
 {
     const struct mkb_planner *planner = statistics->planner;
+    /* The purge runs by a timer, and seldom comes between one commit and the next statement. */
+    uint32_t commits = statistics->outlook == MKB_OUTLOOK_PURGED ? 1 : UINT32_MAX;
     struct mkb_scan *scan;
     struct mkb_found *row;
     bool read;
@@ -42,8 +43,8 @@ static bool count(const struct mkb_statistics *statistics, const struct mkb_rang
     if (!statistics->exact)
         return mkb_store_estimate(planner->table->rows, range, rows, planner->err);
     *rows = 0;
-    if (statistics->lag && range->key && !planner->has[MKB_PURGE_IS_PROMPT] &&
-        !mkb_store_count_ghosts(planner->table->rows, range, rows, planner->err))
+    if (range->key && !planner->has[MKB_PURGE_IS_PROMPT] &&
+        !mkb_store_count_ghosts(planner->table->rows, range, commits, rows, planner->err))
         return false;
     if (!(scan = mkb_scan_open(planner->table->rows, range, planner->err)))
         return false;
@@ -61,15 +62,16 @@ static double miscount(const struct mkb_statistics *statistics, double rows)
     const struct mkb_planner *planner = statistics->planner;
     const struct mkb_beliefs *beliefs = mkb_store_beliefs(planner->table->rows);
     double all = (double)mkb_store_count(planner->table->rows);
-    bool corrects = planner->has[MKB_ROLLBACK_CORRECTS_ROW_COUNT];
-    int64_t drift = corrects ? -beliefs->rejected : beliefs->undone;
-    int64_t error = statistics->lag ? MKB_MIN(drift, 0) - (int64_t)beliefs->forgotten
-                                    : MKB_MAX(drift, 0) + (int64_t)beliefs->imagined;
+    /* Each partition saves its count when its own first rows come. */
+    int64_t most_error =
+        mkb_planner_is_partitioned(planner) ? MKB_MAX(beliefs->most_error, 0) : beliefs->most_error;
+    bool few = statistics->outlook == MKB_OUTLOOK_FEW_ROWS ||
+               statistics->outlook == MKB_OUTLOOK_ROWS_OF_RANGE;
+    int64_t error = (few ? beliefs->least_error : most_error) +
+                    (planner->has[MKB_ROLLBACK_CORRECTS_ROW_COUNT] ? -beliefs->rejected * few
+                                                                   : beliefs->undone);
 
-    if (!statistics->exact)
-        return 0;
-    /* A count in the background may have come after the rollbacks, and undone their drift. */
-    return round((double)error * (all ? rows / all : 1));
+    return statistics->exact ? round((double)error * (all ? rows / all : 1)) : 0;
 }
 
 /* InnoDB never says that a table is empty. */
@@ -95,7 +97,8 @@ static uint32_t least_innodb_row(const struct mkb_schema *schema)
 
         if (schema->columns[i].is_virtual)
             continue;
-        if (mkb_type_is_address(type) || (type->kind == MKB_TYPE_CHAR && type->max_bytes == type->length))
+        if (mkb_type_is_address(type) ||
+            (type->kind == MKB_TYPE_CHAR && type->max_bytes == type->length))
             size += type->max_bytes;
         else if (type->prefix_size)
             size += 1 + (mkb_type_is_short_string(type) && type->max_bytes >= 128);
@@ -114,7 +117,8 @@ static uint32_t key_length(const struct mkb_schema *schema, const struct mkb_key
         const struct mkb_column *column = &schema->columns[key->parts[i].column];
         const struct mkb_type *type = &column->type;
 
-        length += column->nullable + (mkb_type_is_string(type) && type->kind != MKB_TYPE_CHAR ? 2 : 0);
+        length +=
+            column->nullable + (mkb_type_is_string(type) && type->kind != MKB_TYPE_CHAR ? 2 : 0);
         if (key->parts[i].prefix && type->collation)
             length += key->parts[i].prefix * type->collation->charset->max_bytes;
         else
@@ -130,18 +134,20 @@ static bool asks_each_partition(const struct mkb_statistics *statistics)
            mkb_planner_is_partitioned(statistics->planner);
 }
 
-bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner, enum mkb_lag lag)
+bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner,
+                         enum mkb_outlook outlook)
 {
     const struct mkb_schema *schema = planner->schema;
-    bool cached = planner->has[MKB_COSTS_KNOW_CACHED_PAGES];
+    bool cached = planner->has[MKB_COSTS_KNOW_CACHED_PAGES],
+         many = outlook == MKB_OUTLOOK_MANY_PAGES;
     double rows;
 
-    *statistics = (struct mkb_statistics){
-        .planner = planner,
-        .page = cached ? 0.25 : 1,
-        .row = cached ? 0.1 : 0.2,
-        .exact = mkb_store_count(planner->table->rows) <= MKB_MOST_ROWS_COUNTED,
- .lag = lag};
+    *statistics = (struct mkb_statistics){.planner = planner,
+                                          .page = cached && !many ? 0.25 : 1,
+                                          .row = cached ? 0.1 : 0.2,
+                                          .exact = mkb_store_count(planner->table->rows) <=
+                                                   MKB_MOST_ROWS_COUNTED,
+                                          .outlook = outlook};
     statistics->comparison = by_blocks(statistics) ? 0.002 : statistics->row / 2;
     for (uint32_t i = 0; i < MKB_MAX(planner->table->partitioning.count, 1); i++) {
         if (!is_read(planner, i))
@@ -152,11 +158,14 @@ bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *
         statistics->rows += asks_each_partition(statistics) ? rows : 0;
     }
     if (schema->transactional) {
-        statistics->pages = statistics->partitions;
-        statistics->bytes = statistics->pages * INNODB_PAGE;
-        statistics->most_rows = floor(2.0 * INNODB_PAGE / least_innodb_row(schema));
-        statistics->block_size = INNODB_PAGE;
-        statistics->row_id_size = schema->clustered ? key_length(schema, schema->keys) : INNODB_ROW_ID;
+        statistics->pages =
+            statistics->partitions +
+            (many ? (double)mkb_store_beliefs(planner->table->rows)->long_value_pages : 0);
+        statistics->bytes = statistics->pages * MKB_INNODB_PAGE;
+        statistics->most_rows = floor(2.0 * MKB_INNODB_PAGE / least_innodb_row(schema));
+        statistics->block_size = MKB_INNODB_PAGE;
+        statistics->row_id_size =
+            schema->clustered ? key_length(schema, schema->keys) : INNODB_ROW_ID;
     } else {
         statistics->bytes = (double)mkb_store_file_size(planner->table->rows);
         statistics->pages = statistics->bytes / FILE_BLOCK + 2 * statistics->partitions;
@@ -167,15 +176,20 @@ bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *
            count_table(statistics, ALL_PARTITIONS, &statistics->rows);
 }
 
-bool mkb_statistics_may_lag(const struct mkb_statistics *statistics)
+bool mkb_statistics_vary(const struct mkb_statistics *statistics, enum mkb_outlook outlook)
 {
     const struct mkb_table *table = statistics->planner->table;
     const struct mkb_beliefs *beliefs = mkb_store_beliefs(table->rows);
-    bool may = beliefs->forgotten || beliefs->imagined || beliefs->rejected || beliefs->undone;
+    bool varies = beliefs->least_error || beliefs->most_error || beliefs->rejected;
 
-    for (uint32_t i = 0; i < table->schema->key_count; i++)
-        may |= mkb_store_has_ghosts(table->rows, &table->schema->keys[i]);
-    return may && statistics->exact && table->schema->transactional;
+    if (outlook == MKB_OUTLOOK_MANY_PAGES) {
+        varies = beliefs->long_value_pages;
+    } else if (outlook == MKB_OUTLOOK_PURGED) {
+        varies = false;
+        for (uint32_t i = 0; i < table->schema->key_count; i++)
+            varies |= mkb_store_has_ghosts(table->rows, &table->schema->keys[i]);
+    }
+    return varies && statistics->exact && table->schema->transactional;
 }
 
 uint32_t mkb_entry_size(const struct mkb_statistics *statistics, const struct mkb_planned_key *key)
@@ -318,7 +332,9 @@ static bool weigh_in(const struct mkb_statistics *statistics, struct mkb_path *p
             return false;
         sum += rows;
     }
-    sum = by_blocks(statistics) && statistics->lag != MKB_LAG_TO_RANGE ? fmin(sum, total) : sum;
+    sum = by_blocks(statistics) && statistics->outlook != MKB_OUTLOOK_ROWS_OF_RANGE
+              ? fmin(sum, total)
+              : sum;
     path->rows += sum;
     path->cost += cost_of_ranges(statistics, path, sum, covers);
     return true;

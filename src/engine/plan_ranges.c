@@ -71,7 +71,8 @@ static bool misses_prefix(const struct subject *subject, struct mkb_slice field)
     return subject->prefix && mkb_type_is_short_string(type) && !type->collation->is_bin &&
            type->collation->charset->max_bytes > 1 &&
            subject->planner->has[MKB_LONG_TEXT_MISSES_PREFIX_KEY] &&
-           mkb_charset_length(type->collation->charset, mkb_charset_trim(type->collation->charset, text)) > subject->prefix;
+           mkb_charset_length(type->collation->charset,
+                              mkb_charset_trim(type->collation->charset, text)) > subject->prefix;
 }
 
 /* The values for which `column op operand` holds. Clears `*usable` if they are not known. */
@@ -84,8 +85,8 @@ static bool compare(const struct subject *subject, enum mkb_operator op,
     struct mkb_stored stored;
     struct mkb_edge edge;
 
-    *interval = less || equals ? (struct mkb_interval){0}
-                               : (struct mkb_interval){last_edge, last_edge};
+    *interval =
+        less || equals ? (struct mkb_interval){0} : (struct mkb_interval){last_edge, last_edge};
     if (!mkb_planner_store(planner, subject->test->column, operand, &stored))
         return false;
     *usable &= stored.fit != MKB_STORED_UNFIT && (equals || !subject->column->type.member_count);
@@ -211,7 +212,9 @@ static bool add_like(const struct subject *subject, struct mkb_intervals *set, b
     /* A server looks for a leading wildcard in the first byte, and so misses a wider one. */
     if (*usable && !fixed && text.size)
         return !(*usable = subject->column->type.collation->charset->min_bytes > 1) ||
-               add(subject, set, (struct mkb_interval){first_edge(subject), {MKB_LITERAL("\xff"), .after = true}});
+               add(subject, set,
+                   (struct mkb_interval){first_edge(subject),
+                                         {MKB_LITERAL("\xff"), .after = true}});
     if (!*usable)
         return true;
     if (!text_edge(subject, mkb_slice_of(text.data, fixed), &low))
@@ -252,6 +255,16 @@ static bool add_null_test(const struct subject *subject, struct mkb_intervals *s
            add(subject, set, point(zero));
 }
 
+static bool is_one_member(const struct subject *subject)
+{
+    const struct mkb_value *low = &subject->test->values[0]->constant;
+    const struct mkb_value *high = &subject->test->values[1]->constant;
+
+    return subject->column->type.member_count &&
+           subject->planner->has[MKB_BETWEEN_EQUALS_IS_EQUALITY] && low->kind == MKB_VALUE_STRING &&
+           high->kind == MKB_VALUE_STRING && mkb_slice_equal(low->bytes, high->bytes);
+}
+
 static bool add_allowed(const struct subject *subject, struct mkb_intervals *set, bool *usable)
 {
     const struct mkb_condition *test = subject->test;
@@ -267,6 +280,8 @@ static bool add_allowed(const struct subject *subject, struct mkb_intervals *set
     case MKB_OP_IN:
         return add_listed(subject, set, usable);
     case MKB_OP_BETWEEN:
+        if (is_one_member(subject))
+            return add_listed(subject, set, usable);
         return compare(subject, MKB_OP_GREATER_EQUAL, test->values[0], &from, usable) &&
                compare(subject, MKB_OP_LESS_EQUAL, test->values[1], &to, usable) &&
                add(subject, set, (struct mkb_interval){from.low, to.high});
@@ -446,10 +461,9 @@ static bool unite(const struct analysis *analysis, const struct mkb_key_sets *a,
     if (!join_union(analysis, &either, a, &usable) ||
         (usable && !join_union(analysis, &either, b, &usable)))
         return false;
-    return !usable ||
-           ((*result = sets = new_sets(analysis)) &&
-            mkb_list_push_in(analysis->planner->arena, &sets->unions, either,
-                             analysis->planner->err));
+    return !usable || ((*result = sets = new_sets(analysis)) &&
+                       mkb_list_push_in(analysis->planner->arena, &sets->unions, either,
+                                        analysis->planner->err));
 }
 
 static bool analyze(const struct analysis *analysis, const struct mkb_condition *condition,
@@ -488,5 +502,6 @@ static bool analyze(const struct analysis *analysis, const struct mkb_condition 
 bool mkb_planner_analyze(struct mkb_planner *planner, const struct mkb_planned_key *keys,
                          uint32_t key_count, const struct mkb_key_sets **sets)
 {
-    return analyze(&(struct analysis){planner, keys, key_count, key_count && !keys->key}, planner->condition, sets);
+    return analyze(&(struct analysis){planner, keys, key_count, key_count && !keys->key},
+                   planner->condition, sets);
 }

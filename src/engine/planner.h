@@ -147,11 +147,15 @@ bool mkb_path_make(struct mkb_planner *planner, const struct mkb_planned_key *ke
 
 /* plan_costs.c */
 
-enum mkb_lag {
-    MKB_NO_LAG,
-    MKB_LAG_MOST, /* InnoDB has purged nothing, and has forgotten all the rows that it can have */
+/* What InnoDB's background work has done. All but the first are extremes. */
+enum mkb_outlook {
+    MKB_OUTLOOK_LIKELY,
+    MKB_OUTLOOK_PURGED,
+    MKB_OUTLOOK_FEW_ROWS, /* the count was saved as early as it can have been */
     /* The same, but for as many as a range has: MariaDB cuts a range's rows down to the table's. */
-    MKB_LAG_TO_RANGE,
+    MKB_OUTLOOK_ROWS_OF_RANGE,
+    MKB_OUTLOOK_MANY_PAGES, /* those of long values were counted */
+    MKB_OUTLOOK_COUNT
 };
 
 /* What an optimizer knows of the partitions that are left, and its prices. */
@@ -163,13 +167,14 @@ struct mkb_statistics {
     double most_rows; /* that InnoDB's pages could hold */
     double block_size;
     uint32_t row_id_size;
-    bool exact;   /* a server counts, and does not sample */
-    enum mkb_lag lag;
+    bool exact; /* a server counts, and does not sample */
+    enum mkb_outlook outlook;
 };
 
-bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner, enum mkb_lag lag);
-/* Whether lagging statistics could differ from the others. */
-bool mkb_statistics_may_lag(const struct mkb_statistics *statistics);
+bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *planner,
+                         enum mkb_outlook outlook);
+/* Whether another outlook could give other figures. */
+bool mkb_statistics_vary(const struct mkb_statistics *statistics, enum mkb_outlook outlook);
 uint32_t mkb_entry_size(const struct mkb_statistics *statistics, const struct mkb_planned_key *key);
 double mkb_cost_of_table_scan(const struct mkb_statistics *statistics, uint64_t limit);
 /* Of reading so many entries of a key, and no rows. */

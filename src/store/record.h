@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-#include "store/cells.h"
 #include "store/beliefs.h"
+#include "store/cells.h"
 #include "store/entries.h"
 #include "store/generated.h"
 #include "store/heap.h"
@@ -80,7 +80,8 @@ struct mkb_undo_entry {
 struct mkb_secondary {
     struct mkb_tree entries;
     bool built;
-    struct mkb_buf ghosts; /* sort keys that commits have deleted, each after its length */
+    struct mkb_buf
+        ghosts; /* sort keys that commits have deleted, each after its length and commit */
 };
 
 /*
@@ -107,6 +108,7 @@ struct mkb_store {
     size_t locks;         /* records that undo logs refer to */
     bool dropped;
     struct mkb_beliefs beliefs;
+    uint32_t commits; /* tells the age of a ghost */
     struct mkb_dead_run dead_run;
     bool lost_rows;           /* a commit has deleted some */
     mkb_key_set lost_entries; /* or has changed their values in these keys */

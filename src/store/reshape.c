@@ -186,6 +186,7 @@ static bool fill(struct reshape *reshape, struct mkb_error *err)
     else
         move_ghosts(reshape);
     move_generated(reshape);
+    reshape->fresh->commits = reshape->old->commits;
     reshape->fresh->beliefs = reshape->old->beliefs;
     reshape->fresh->heap = reshape->old->heap;
     reshape->old->heap = (struct mkb_heap){0};

@@ -49,8 +49,9 @@ static void retire(const struct mkb_undo_entry *entry, bool remove_record)
     if (store->dead_run.deleter == entry->undo)
         store->dead_run.tree = NULL;
     /* The first transaction to end is the one during which the count was saved. */
-    if (!store->beliefs.most_saved)
+    if (!store->beliefs.is_saved)
         store->beliefs.most_saved = mkb_store_count(store);
+    store->beliefs.is_saved = store->beliefs.is_saved || store->beliefs.most_saved;
     entry->record->change = entry->earlier;
     if (entry->earlier)
         return;
@@ -64,9 +65,11 @@ void mkb_undo_commit(struct mkb_undo *undo)
 {
     if (!undo->last)
         return;
-    while (undo->last) {
+    for (const struct mkb_store *store = NULL; undo->last;) {
         const struct mkb_undo_entry *entry = pop(undo);
 
+        entry->store->commits += entry->store != store;
+        store = entry->store;
         /* A row that has come back since has had its old image noted, and dropped, as replaced. */
         if (entry->kind == MKB_UNDO_DELETE && entry->image == entry->record->image)
             mkb_store_note_ghosts(entry->store, mkb_slice_of(entry->image, entry->image_size), 0);

@@ -255,6 +255,8 @@ static bool place(struct write *write, struct mkb_error *err)
         if (entry)
             mkb_undo_note(entry, write->store, record, MKB_UNDO_INSERT);
     }
+    write->store->beliefs.long_value_pages +=
+        (write->image.size + MKB_INNODB_PAGE / 2) / MKB_INNODB_PAGE;
     write->written->row = mkb_record_read(record);
     return true;
 }
