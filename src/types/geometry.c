@@ -260,6 +260,12 @@ static bool geometry_pack(struct mkb_value_context *context, const struct mkb_ty
     bool validates = context->dialect->has[MKB_GEOMETRY_IS_VALIDATED];
     enum mkb_shape shape = value->kind == MKB_VALUE_STRING ? shape_of(value->bytes) : MKB_SHAPE_ANY;
 
+    /* The empty value that IGNORE leaves in a NOT NULL column passes to a column of its type. */
+    if (value->origin && value->origin->kind == MKB_TYPE_GEOMETRY &&
+        value->origin->geometry == type->geometry && !value->bytes.size) {
+        mkb_put_field(out, type, value->bytes);
+        return true;
+    }
     if (shape == MKB_SHAPE_ANY || !is_well_formed(value->bytes, validates))
         return mkb_fail_sql(context->err, ER_CANT_CREATE_GEOMETRY_OBJECT,
                             "the value is not a geometry; use ST_GeomFromText('POINT(1 2)')");
