@@ -214,17 +214,29 @@ static bool follow_parent(struct mkb_writer *child, struct mkb_writer *parent, b
     return mkb_row_builder_generate(&child->row);
 }
 
-static bool admit_cascade(const struct mkb_writer *parent, const struct mkb_foreign_key *key,
-                          bool updates)
+static bool updates_children(const struct mkb_writer *parent, enum mkb_reference_action action)
+{
+    return parent->updating || action == MKB_REFERENCE_SET_NULL;
+}
+
+/* Lest it go round for ever, an update may not come back to a table that it updated. */
+static bool comes_back(const struct mkb_writer *parent, const struct mkb_foreign_key *key,
+                       enum mkb_reference_action action)
+{
+    for (const struct mkb_writer *each = parent; each; each = each->cause) {
+        if (each->updating && each->table == key->child)
+            return updates_children(parent, action);
+    }
+    return false;
+}
+
+static bool admit_depth(const struct mkb_writer *parent)
 {
     const struct mkb_dialect *dialect = parent->dml.session->dialect;
     unsigned depth = 0;
 
-    for (const struct mkb_writer *each = parent; each; each = each->cause, depth++) {
-        /* Lest it go round for ever, an update may not come back to a table that it updated. */
-        if (updates && each->updating && each->table == key->child)
-            return fail_constraint(key, ER_ROW_IS_REFERENCED_2, parent->dml.err);
-    }
+    for (const struct mkb_writer *each = parent; each; each = each->cause)
+        depth++;
     return depth < DEEPEST_CASCADE ||
            mkb_fail_sql(
                parent->dml.err,
@@ -235,9 +247,9 @@ static bool admit_cascade(const struct mkb_writer *parent, const struct mkb_fore
 static bool cascade_rows(struct mkb_writer *child, struct mkb_writer *parent, struct lookup *lookup,
                          struct mkb_found *row, enum mkb_reference_action action)
 {
-    bool updates = parent->updating || action == MKB_REFERENCE_SET_NULL;
+    bool updates = updates_children(parent, action);
 
-    if (!admit_cascade(parent, child->through, updates))
+    if (!admit_depth(parent))
         return false;
     while (row) {
         struct mkb_found locked;
@@ -290,7 +302,8 @@ static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key
 {
     enum mkb_reference_action action = writer->updating ? key->on_update : key->on_delete;
     struct lookup lookup = {key->child, &key->child->schema->keys[key->child_key],
-                            .changes_rows = mkb_action_cascades(action)};
+                            .changes_rows =
+                                mkb_action_cascades(action) && !comes_back(writer, key, action)};
     struct mkb_found *row = NULL;
     bool done = open_lookup(&lookup, writer, writer->old, key->parent_columns, key->column_count) &&
                 next_row(&lookup, &row);
@@ -306,9 +319,8 @@ static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key
                        "in this version, a cascade of REPLACE goes astray after the first table; "
                        "DELETE the row, then INSERT");
     if (done && row)
-        done = mkb_action_cascades(action)
-                   ? cascade(writer, key, &lookup, row, action)
-                   : fail_constraint(key, ER_ROW_IS_REFERENCED_2, writer->dml.err);
+        done = lookup.changes_rows ? cascade(writer, key, &lookup, row, action)
+                                   : fail_constraint(key, ER_ROW_IS_REFERENCED_2, writer->dml.err);
     close_lookup(&lookup);
     return done;
 }
