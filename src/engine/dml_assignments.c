@@ -254,12 +254,15 @@ static bool seems_changed(struct mkb_set_list *list)
 
     for (size_t i = 0; !changed && writer->table->schema->transactional && i < list->count; i++) {
         uint32_t column = list->items[i].column;
+        const struct mkb_type *type = &writer->table->schema->columns[column].type;
         struct mkb_slice usual = writer->table->rules[column].default_field;
 
         if (writer->old[column].data || !usual.data)
             continue;
-        mkb_type_pack_implicit(&writer->table->schema->columns[column].type, implicit);
-        changed = !mkb_slice_equal(mkb_buf_slice(implicit), usual);
+        mkb_type_pack_implicit(type, implicit);
+        changed = !mkb_slice_equal(mkb_buf_slice(implicit), usual) ||
+                  (type->kind == MKB_TYPE_ENUM &&
+                   writer->dml.session->dialect->has[MKB_NULL_ENUM_IS_EMPTY]);
         implicit->size = 0;
     }
     return changed;
@@ -311,7 +314,7 @@ static bool run_triggers_and_stamp(struct mkb_set_list *list)
     struct mkb_writer *writer = list->writer;
     const bool *has = writer->dml.session->dialect->has;
     bool fires = writer->triggers & mkb_trigger_bit(MKB_TRIGGER_UPDATE, true);
-    bool stamps_first = fires && list->stamps && has[MKB_STAMPS_PRECEDE_TRIGGERS];
+    bool stamps_first = fires && list->stamps;
     bool done;
 
     list->changed_early = fires && has[MKB_CHANGES_OUTLAST_TRIGGERS] && mkb_writer_differs(writer);
@@ -326,7 +329,7 @@ static bool run_triggers_and_stamp(struct mkb_set_list *list)
                 ? mkb_writer_settle_deferred(writer, MKB_TRIGGER_UPDATE,
                                              list->by_upsert && writer->single_row, NULL)
                 : mkb_writer_meet_left_nulls(writer, list->named)) &&
-           (stamps_first || stamp_if_changed(list));
+           ((stamps_first && !has[MKB_STAMPS_FOLLOW_TRIGGERS]) || stamp_if_changed(list));
 }
 
 static bool build_row(struct mkb_set_list *list)

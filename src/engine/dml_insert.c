@@ -95,20 +95,33 @@ static bool compute_defaults(struct mkb_insertion *work)
     return true;
 }
 
+static bool generate(struct mkb_insertion *work)
+{
+    struct mkb_row_builder *row = &work->writer.row;
+    bool strict = row->values.strict, done;
+
+    row->values.strict &= work->insert->columns.count || !work->count ||
+                          !row->values.dialect->has[MKB_WHOLE_ROWS_GENERATE_LAXLY];
+    done = mkb_row_builder_generate(row);
+    row->values.strict = strict;
+    return done;
+}
+
 static bool complete_row(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
+    const bool *has = writer->dml.session->dialect->has;
     bool fires = mkb_fires_before_insert(writer);
-    bool defaults_last = fires && !writer->dml.session->dialect->has[MKB_STAMPS_PRECEDE_TRIGGERS];
 
-    if ((!defaults_last && !compute_defaults(work)) || !mkb_row_builder_generate(&writer->row) ||
-        (fires && !run_before_triggers(work)) || (defaults_last && !compute_defaults(work)) ||
-        !(writer->defers_nulls ? mkb_writer_settle_deferred(writer, MKB_TRIGGER_INSERT,
+    if (!compute_defaults(work) || !generate(work) || (fires && !run_before_triggers(work)) ||
+        (fires && has[MKB_STAMPS_FOLLOW_TRIGGERS] && !compute_defaults(work)))
+        return false;
+    if (!(writer->defers_nulls ? mkb_writer_settle_deferred(writer, MKB_TRIGGER_INSERT,
                                                             writer->single_row, work->missing)
                                : mkb_writer_meet_left_nulls(writer, work->given)))
         return false;
     return supply_missing(work) &&
-           (!work->misses_values || !fires || mkb_row_builder_generate(&writer->row));
+           (!work->misses_values || !fires || mkb_writer_follow_settled(writer));
 }
 
 /* Locks the row that is in the way, and makes it the writer's old row. */

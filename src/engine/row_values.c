@@ -132,7 +132,9 @@ bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
     if (!mkb_type_has_date(type))
         return type->kind == MKB_TYPE_JSON ||
                (type->kind == MKB_TYPE_GEOMETRY &&
-                session->dialect->has[MKB_GEOMETRY_COPIES_ARE_UNCHECKED]);
+                (session->dialect->has[MKB_GEOMETRY_COPIES_ARE_UNCHECKED] ||
+                 (type->geometry == value->type->geometry &&
+                  session->dialect->has[MKB_LIKE_GEOMETRY_COPIES_ARE_UNCHECKED])));
     if (type->kind == MKB_TYPE_TIMESTAMP &&
         !(session->settings.explicit_defaults_for_timestamp &&
           session->dialect->has[MKB_COPIED_DATES_OBEY_SQL_MODE]))
@@ -254,6 +256,13 @@ static bool admit_stale_columns(struct mkb_writer *writer)
     return true;
 }
 
+bool mkb_writer_follow_settled(struct mkb_writer *writer)
+{
+    return writer->dml.session->dialect->has[MKB_GENERATED_COLUMNS_SEE_NULLS]
+               ? admit_stale_columns(writer)
+               : mkb_row_builder_generate(&writer->row);
+}
+
 bool mkb_writer_settle_deferred(struct mkb_writer *writer, enum mkb_trigger_event event,
                                 bool insists, const uint8_t *missing)
 {
@@ -279,9 +288,7 @@ bool mkb_writer_settle_deferred(struct mkb_writer *writer, enum mkb_trigger_even
             return false;
         settled = true;
     }
-    if (has[MKB_GENERATED_COLUMNS_SEE_NULLS])
-        return !settled || admit_stale_columns(writer);
-    return mkb_row_builder_generate(&writer->row);
+    return (has[MKB_GENERATED_COLUMNS_SEE_NULLS] && !settled) || mkb_writer_follow_settled(writer);
 }
 
 bool mkb_writer_generates(const struct mkb_writer *writer, uint32_t column, const uint8_t *written)

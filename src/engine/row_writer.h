@@ -84,6 +84,9 @@ bool mkb_writer_settle_nulls(struct mkb_writer *writer, bool inserting, bool ins
 /* The same for a column that has just been assigned, unless the test is put off. */
 bool mkb_writer_admit_null(struct mkb_writer *writer, uint32_t column, bool insists);
 
+/* Sees to the generated columns once values have replaced deferred NULLs. */
+bool mkb_writer_follow_settled(struct mkb_writer *writer);
+
 /* Deferred NULLs can outlast their row: none, that of one column, or all that the row has. */
 void mkb_writer_clear_left_nulls(const struct mkb_writer *writer);
 void mkb_writer_leave_null(const struct mkb_writer *writer, uint32_t column);

@@ -93,7 +93,10 @@ static struct mkb_slice differences_of(const struct shaping *shaping, uint32_t c
     if (shaping->schema->columns[column].type.kind != MKB_TYPE_JSON || !value.data ||
         !holds(shaping->after_columns, column))
         return none;
-    if (mkb_slice_equal(shaping->before[column], value))
+    /* The empty document that IGNORE stores is equal to a null. */
+    if (mkb_slice_equal(shaping->before[column], value) ||
+        (shaping->before[column].size == JSON_LENGTH_SIZE &&
+         mkb_slice_equal(value, MKB_LITERAL("\2\0\0\0\4\0"))))
         return MKB_LITERAL("");
     if (detail && detail->json_differences)
         list = detail->json_differences[column];

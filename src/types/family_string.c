@@ -265,6 +265,19 @@ static bool pack_fraction(struct mkb_value_context *context, const struct mkb_ty
     return pack_string(context, type, mkb_charset_utf8(), mkb_buf_slice(&text), out);
 }
 
+static bool wraps(const struct mkb_value_context *context, const struct mkb_type *type,
+                  const struct mkb_value *value)
+{
+    const struct mkb_charset *to = collation_of(type)->charset;
+
+    if (type->kind != MKB_TYPE_BLOB || !value->origin || value->origin->kind != MKB_TYPE_BLOB ||
+        value->bytes.size <= type->max_bytes || context->alters)
+        return false;
+    return context->dialect->has[MKB_BLOB_COPIES_WRAP] &&
+           (is_binary(type) || to == value->collation->charset ||
+            (is_binary(value->origin) && to->max_bytes == 1));
+}
+
 static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
                  const struct mkb_value *value, struct mkb_buf *out)
 {
@@ -277,6 +290,12 @@ static bool pack(struct mkb_value_context *context, const struct mkb_type *type,
             !collation_of(type)->charset->keeps_ascii || !mkb_is_ascii(value->bytes))
             return pack_string(context, type, from, value->bytes, out);
         mkb_put_field(out, type, without_padding(type, value->bytes));
+        return true;
+    }
+
+    if (wraps(context, type, value)) {
+        mkb_put_field(out, type,
+                      mkb_slice_of(value->bytes.data, value->bytes.size & type->max_bytes));
         return true;
     }
 

@@ -209,7 +209,8 @@ static bool edit_all(struct editor *editor, enum mkb_json_edit_kind kind,
         editor->update->in_place = editor->update->partial = false;
         return true;
     }
-    if (!editor->update->in_place)
+    /* The empty document that IGNORE stores becomes a proper null. */
+    if (!editor->update->in_place || !args[0].bytes.size)
         return mkb_json_tree_value(context, &editor->root, result);
     *result = args[0];
     result->bytes.data = editor->bytes;
