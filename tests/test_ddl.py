@@ -58,6 +58,11 @@ def test_an_error_has_its_place_and_a_way_out(tmp_path, sql, culprit, words):
         ("5.7.20", "DROP TABLE customers, orders", "each child before its parent"),
         ("10.11.19-MariaDB", "CREATE TABLE t (s TEXT UNIQUE)", "prefix length"),
         ("10.11.19-MariaDB", "SET foreign_key_checks = 0; DROP INDEX buyer ON orders", "drop the foreign key first"),
+        (
+            "10.11.19-MariaDB",
+            "SET explicit_defaults_for_timestamp = 0; CREATE TABLE t (s TIMESTAMP); ALTER TABLE t ALTER s DROP DEFAULT",
+            "use MODIFY",
+        ),
         ("8.4.2", "CREATE TABLE t (n SERIAL); ALTER TABLE t ALTER n SET DEFAULT 1", "use MODIFY"),
         ("8.4.2", "CREATE TABLE t (e ENUM('a')); ALTER TABLE t CONVERT TO CHARSET utf16", "MODIFY the column first"),
         (

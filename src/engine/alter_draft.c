@@ -124,6 +124,13 @@ static bool drop_default(struct mkb_draft *draft, struct mkb_draft_column *colum
     if (mkb_type_is_stored_apart(&column->column.type) && !resets && !ddl->has[MKB_DATA_DICTIONARY])
         return mkb_ddl_fail(ddl, column->offset, ER_BLOB_CANT_HAVE_DEFAULT,
                             "a BLOB, TEXT or JSON column has no default");
+    if (resets && column->rules.default_kind == MKB_DEFAULT_NOW && !column->column.nullable &&
+        column->column.type.kind == MKB_TYPE_TIMESTAMP &&
+        !ddl->settings->explicit_defaults_for_timestamp)
+        return mkb_ddl_refuse(ddl, column->offset,
+                              "with explicit_defaults_for_timestamp off, whether '%.*s' gets this "
+                              "default back is not known; use MODIFY",
+                              MKB_SHOW(column->column.name));
     column->rules.had_now |= column->rules.default_kind == MKB_DEFAULT_NOW && !resets;
     if (!mkb_draft_drop_default(draft, column))
         return false;

@@ -166,11 +166,6 @@ static bool check_demands(struct mkb_draft *draft, const struct mkb_alter_plan *
                         "ALGORITHM=INSTANT is not supported for this change");
 }
 
-static bool defaults_to_now(const struct mkb_column_rules *rules)
-{
-    return rules->default_kind == MKB_DEFAULT_NOW || rules->had_now;
-}
-
 /* Deleted rows count until a background thread purges them, and a rebuild may show in the event. */
 static bool check_foreseeable(const struct mkb_draft *draft, const struct mkb_alter_plan *plan)
 {
@@ -181,7 +176,7 @@ static bool check_foreseeable(const struct mkb_draft *draft, const struct mkb_al
         const struct mkb_draft_column *column = &draft->columns.items[i];
         const struct mkb_type *type = &column->column.type;
 
-        if (column->kept && defaults_to_now(&column->rules) &&
+        if (column->kept && mkb_default_is_now(&column->rules) &&
             (type->scale || type->kind == MKB_TYPE_DATETIME))
             return mkb_refuse(draft->ddl->err,
                               "how the server logs this depends on whether it has purged the rows "
@@ -213,7 +208,7 @@ void mkb_alter_note_default(struct mkb_ddl *ddl, const struct mkb_type *type,
     struct mkb_value_context *values = &ddl->session->values;
     bool is_datetime = type->kind == MKB_TYPE_DATETIME;
 
-    if (!defaults_to_now(rules))
+    if (!mkb_default_is_now(rules))
         return;
     values->used_zone |= is_datetime;
     values->used_microseconds |=

@@ -251,11 +251,11 @@ static bool copy_row(void *context, const struct mkb_slice *old_fields)
     for (uint32_t i = 0; i < count; i++) {
         c->builder.fields[i] = (struct mkb_slice){0};
         if (columns[i].kept && !columns[i].rules.generated &&
-            !convert_field(c, i, old_fields[columns[i].origin]))
+            !(convert_field(c, i, old_fields[columns[i].origin]) && complete_field(c, i)))
             return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        if (!complete_field(c, i))
+        if (!columns[i].kept && !complete_field(c, i))
             return false;
     }
     if ((c->table->has_auto_increment && !number_row(c)) || !compute_fields(c))

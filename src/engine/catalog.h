@@ -40,6 +40,11 @@ struct mkb_column_rules {
     struct mkb_slice comment;
 };
 
+static inline bool mkb_default_is_now(const struct mkb_column_rules *rules)
+{
+    return rules->default_kind == MKB_DEFAULT_NOW || rules->had_now;
+}
+
 static inline bool mkb_default_is_computed(const struct mkb_column_rules *rules)
 {
     return rules->default_kind > MKB_DEFAULT_FIELD || rules->had_now;

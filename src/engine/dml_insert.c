@@ -68,7 +68,7 @@ static bool supply_missing(struct mkb_insertion *work)
 static bool misses_now(const struct mkb_insertion *work, uint32_t column)
 {
     return !work->insert->columns.count && work->count &&
-           work->writer.table->rules[column].default_kind == MKB_DEFAULT_NOW &&
+           mkb_default_is_now(&work->writer.table->rules[column]) &&
            work->writer.dml.session->dialect->has[MKB_INVISIBLE_COLUMNS_MISS_NOW];
 }
 
