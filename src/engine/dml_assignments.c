@@ -260,9 +260,7 @@ static bool seems_changed(struct mkb_set_list *list)
         if (writer->old[column].data || !usual.data)
             continue;
         mkb_type_pack_implicit(type, implicit);
-        changed = !mkb_slice_equal(mkb_buf_slice(implicit), usual) ||
-                  (type->kind == MKB_TYPE_ENUM &&
-                   writer->dml.session->dialect->has[MKB_NULL_ENUM_IS_EMPTY]);
+        changed = !mkb_slice_equal(mkb_buf_slice(implicit), usual) || type->kind == MKB_TYPE_ENUM;
         implicit->size = 0;
     }
     return changed;

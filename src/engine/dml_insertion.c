@@ -1,6 +1,7 @@
 #include "engine/dml_insertion.h"
 
 #include "base/sql_error.h"
+#include "binlog/table_map.h"
 #include "engine/statement_format.h"
 
 static bool list_columns(struct mkb_insertion *work)
@@ -120,6 +121,19 @@ bool mkb_insertion_check_defaults(struct mkb_insertion *work)
     return true;
 }
 
+/* Whether anything looks at the row while its missing values read as NULL. */
+static bool shows_missing(const struct mkb_writer *writer)
+{
+    static const uint8_t none[MKB_MAX_COLUMNS / 8];
+    uint8_t named[sizeof none] = {0};
+
+    if (!mkb_fires_before_insert(writer))
+        return false;
+    mkb_triggers_mark_written(writer->table, MKB_TRIGGER_INSERT, named);
+    return !writer->dml.session->dialect->has[MKB_BLIND_TRIGGERS_REGENERATE_NOTHING] ||
+           memcmp(named, none, sizeof none) != 0;
+}
+
 static bool plan_defaults(struct mkb_insertion *work)
 {
     struct mkb_writer *writer = &work->writer;
@@ -143,7 +157,7 @@ static bool plan_defaults(struct mkb_insertion *work)
             mkb_session_is_strict(session, writer->ignore))
             return mkb_fail_no_default(table->schema, i, writer->dml.err);
         /* Until a trigger has had its turn, a value that is missing reads as NULL. */
-        work->defaults[i] = rules->auto_increment || (missing && mkb_fires_before_insert(writer))
+        work->defaults[i] = rules->auto_increment || (missing && shows_missing(writer))
                                 ? (struct mkb_slice){0}
                                 : rules->default_field;
         work->computes_defaults |= computed && !given;
