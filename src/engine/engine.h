@@ -99,13 +99,13 @@ bool mkb_session_finish(struct mkb_session *session, int64_t now, struct mkb_err
 bool mkb_session_is_blocked(const struct mkb_session *session);
 
 /*
- * For a blocked session that is known to have gone on. If it may have been waiting for a deleted
- * row, InnoDB has purged that: the lock counts as released, and the result is true.
+ * For a blocked session that is known to have gone on. If its wait was in doubt, as one for a
+ * deleted row is, the lock counts as released and the result is true.
  */
-bool mkb_session_outwait_ghost(struct mkb_session *session);
+bool mkb_session_end_doubtful_wait(struct mkb_session *session);
 
 /* Whether it is blocked only until such a session has gone on, which it now can. */
-bool mkb_session_is_behind_ghost(const struct mkb_session *session);
+bool mkb_session_is_held_in_passing(const struct mkb_session *session);
 
 /* For a blocked session: "the row lock that session 'a' holds in test.t1". */
 void mkb_session_describe_wait(const struct mkb_session *session, struct mkb_buf *out);

@@ -87,7 +87,7 @@ struct mkb_transaction *mkb_span_holder(const struct mkb_session *session,
         struct mkb_transaction *other = engine->span_lockers.items[i];
 
         if (other != session->transaction && conflicts(other, lock) &&
-            (session->running.may_wait ||
+            (session->running.heeds_doubts ||
              !mkb_find_hold(&other->tables, lock->index.table)->unsure))
             return other;
     }
@@ -140,7 +140,7 @@ bool mkb_pass_holder(struct mkb_session *session, const struct mkb_lock *lock,
 
     if (!check_places(lock, err))
         return false;
-    if (!holder || (lock->unsure && !session->running.may_wait))
+    if (!holder || (lock->unsure && !session->running.heeds_doubts))
         return true;
     /* No DDL may take the table from under a scan, even one that only a foreign key has led to. */
     if (!(hold = mkb_hold_table(session->transaction, lock->index.table, err)))
@@ -149,6 +149,9 @@ bool mkb_pass_holder(struct mkb_session *session, const struct mkb_lock *lock,
     (void)mkb_wait_for(session, MKB_WAIT_ROW, lock->index.table, holder, err);
     session->wait.entry = hash_of(lock);
     session->wait.exclusive = lock->exclusive;
+    session->wait.in_doubt =
+        lock->unsure && (session->running.waits > 1 ||
+                         mkb_store_has_ghosts(lock->index.table->rows, lock->index.key));
     return false;
 }
 
@@ -259,7 +262,7 @@ bool mkb_pass_unknown_locks(struct mkb_session *session, struct mkb_error *err)
     if (!most)
         return true;
     (void)mkb_wait_for(session, likeliest.kind, likeliest.table, likeliest.holder, err);
-    session->wait.on_ghost = has_any_ghosts(likeliest.table);
+    session->wait.in_doubt = has_any_ghosts(likeliest.table);
     return false;
 }
 

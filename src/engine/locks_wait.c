@@ -40,22 +40,23 @@ void mkb_session_describe_wait(const struct mkb_session *session, struct mkb_buf
     describe(out, &session->wait);
 }
 
-bool mkb_session_outwait_ghost(struct mkb_session *session)
+bool mkb_session_end_doubtful_wait(struct mkb_session *session)
 {
     struct mkb_wait *wait = &session->wait;
 
-    if (!wait->on_ghost || !wait->holder)
+    if (!wait->in_doubt || !wait->holder)
         return false;
     wait->holder->waiters--;
     wait->holder = NULL;
+    session->running.heeds_doubts = false;
     return true;
 }
 
-bool mkb_session_is_behind_ghost(const struct mkb_session *session)
+bool mkb_session_is_held_in_passing(const struct mkb_session *session)
 {
     const struct mkb_session *ahead = session->wait.holder ? session->wait.holder->session : NULL;
 
-    return session->held && ahead && ahead->wait.on_ghost && !ahead->wait.holder;
+    return session->held && ahead && ahead->wait.in_doubt && !ahead->wait.holder;
 }
 
 static bool closes_circle(const struct mkb_session *session, const struct mkb_transaction *holder)
@@ -99,7 +100,7 @@ bool mkb_wait_for(struct mkb_session *session, enum mkb_wait_kind kind,
     session->running.met_lock = true;
     if (holder->session && session->held &&
         (!session->running.may_wait || closes_circle(session, holder)))
-        (void)mkb_session_outwait_ghost(holder->session);
+        (void)mkb_session_end_doubtful_wait(holder->session);
     if (closes_circle(session, holder))
         return fail_deadlock(session, &wait, err);
     describe(&text, &wait);
@@ -143,10 +144,10 @@ static void do_held_work(void *context)
     while (!held->done && mkb_sit_out_wait(session, &held->err));
 }
 
-static bool any_awaits_ghost(const struct mkb_engine *engine)
+static bool any_waits_in_doubt(const struct mkb_engine *engine)
 {
     for (size_t i = 0; i < engine->blocked.count; i++) {
-        if (engine->blocked.items[i]->wait.on_ghost)
+        if (engine->blocked.items[i]->wait.in_doubt)
             return true;
     }
     return false;
@@ -157,7 +158,7 @@ bool mkb_work_start(struct mkb_session *session, mkb_work *work, struct mkb_erro
     struct mkb_held_work *held;
 
     if (session->running.may_wait ? mkb_transaction_count(session->engine) == 1
-                                  : !any_awaits_ghost(session->engine))
+                                  : !any_waits_in_doubt(session->engine))
         return work(session, err);
     held = mkb_arena_new(&session->arena, struct mkb_held_work, 1, err);
     if (!held || !(held->coroutine = mkb_coroutine_new(do_held_work, session, err)))

@@ -305,13 +305,14 @@ static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key
                             .changes_rows =
                                 mkb_action_cascades(action) && !comes_back(writer, key, action)};
     struct mkb_found *row = NULL;
-    bool done = open_lookup(&lookup, writer, writer->old, key->parent_columns, key->column_count) &&
-                next_row(&lookup, &row);
+    bool done;
 
     /* InnoDB still finds the entry of the row that it is deleting. */
-    if (done && !writer->updating && !mkb_action_cascades(action) &&
-        is_own_parent(writer->old, key))
-        done = fail_constraint(key, ER_ROW_IS_REFERENCED_2, writer->dml.err);
+    if (!writer->updating && !mkb_action_cascades(action) && is_own_parent(writer->old, key))
+        return fail_constraint(key, ER_ROW_IS_REFERENCED_2, writer->dml.err);
+    done = open_lookup(&lookup, writer, writer->old, key->parent_columns, key->column_count) &&
+           next_row(&lookup, &row);
+
     if (done && row && writer->replacing && mkb_sql_handles_keys(writer) &&
         action == MKB_REFERENCE_CASCADE && key->child->references.count)
         done =

@@ -76,8 +76,9 @@ struct mkb_running {
     bool creates_table; /* it is a CREATE TABLE ... SELECT */
 
     bool may_wait, expects_wait;
-    bool lingers;   /* other sessions may run before it ends */
-    bool finishing; /* its end has been asked for */
+    bool heeds_doubts; /* it also waits for locks that a server may not have met */
+    bool lingers;      /* other sessions may run before it ends */
+    bool finishing;    /* its end has been asked for */
     size_t waits;
     int expected_error;
     bool met_lock;           /* tells a generated statement why it failed */
@@ -113,7 +114,7 @@ struct mkb_wait {
     struct mkb_transaction *holder; /* NULL once it has let go */
     uint64_t entry;                 /* a hash of the place of the index entry */
     bool exclusive;
-    bool on_ghost; /* it may be for a deleted entry, and so end when that is purged */
+    bool in_doubt; /* a server may have ended it by a purge, or not have had it at all */
 };
 
 enum mkb_status_variant {

@@ -190,6 +190,7 @@ bool mkb_session_start(struct mkb_session *session, const struct mkb_request *re
                         request->expected_error == ER_LOCK_DEADLOCK;
     running->expects_wait =
         request->expects_wait || request->expected_error == ER_LOCK_WAIT_TIMEOUT;
+    running->heeds_doubts = running->may_wait;
     running->lingers = request->may_wait || request->takes_time;
     mkb_statement_pin(session, &request->pins);
     return settle(session,

@@ -158,7 +158,7 @@ static bool pause_or_finish(struct mkb_runner *runner, struct mkb_actor *actor, 
 {
     *next = PAUSE;
     if (mkb_session_is_blocked(actor->session)) {
-        if (!actor->step->extras->waits && mkb_session_is_behind_ghost(actor->session))
+        if (!actor->step->extras->waits && mkb_session_is_held_in_passing(actor->session))
             return true;
         if (!actor->step->extras->waits)
             return mkb_actor_fail_blocked(actor, "would wait here for",

@@ -126,7 +126,7 @@ static bool wait_until_idle(struct mkb_runner *runner, const struct mkb_actor *a
         if (!finish_earliest(runner, err))
             return false;
     }
-    if (mkb_session_outwait_ghost(actor->session))
+    if (mkb_session_end_doubtful_wait(actor->session))
         return wake_waiters(runner, err) && wait_until_idle(runner, actor, step, err);
     if (!actor->step)
         return true;
