@@ -89,7 +89,6 @@ static uint32_t count_before(const struct mkb_tree_leaf *node, struct mkb_slice 
 
     uint64_t head = head_of(node, probe);
 
-    /* Tables mostly grow at their end. */
     if (!node->count || node->heads[node->count - 1] < head)
         return node->count;
 
@@ -171,23 +170,37 @@ static bool split_child(struct branch *parent, uint32_t slot, uint32_t height,
     return true;
 }
 
+/* Tables mostly grow at their end, which takes no search. */
+static bool is_above_all(const struct mkb_tree *tree, struct mkb_slice probe)
+{
+    const struct mkb_tree_leaf *node = tree->root;
+
+    if (!tree->count)
+        return true;
+    for (uint32_t height = tree->height; height; height--)
+        node = ((const struct branch *)node)->children[node->count - 1];
+    return mkb_slice_compare(mkb_tree_key_slice(node->keys[node->count - 1]), probe) < 0;
+}
+
 static bool insert_below(struct mkb_tree_leaf *node, uint32_t height, struct mkb_tree_key *key,
-                         struct mkb_slice probe, struct mkb_error *err)
+                         bool appends, struct mkb_error *err)
 {
     struct branch *parent = (struct branch *)node;
-    uint32_t slot = height ? child_for(node, probe) : count_before(node, probe, true);
+    struct mkb_slice probe = mkb_tree_key_slice(key);
+    uint32_t slot = appends ? node->count : count_before(node, probe, true);
 
     if (!height) {
         move_slots(node, slot + 1, node, slot, 0);
         set_key(node, slot, key);
         return true;
     }
+    slot -= slot > 0;
     if (parent->children[slot]->count == FANOUT) {
         if (!split_child(parent, slot, height - 1, probe, err))
             return false;
         slot += mkb_slice_compare(mkb_tree_key_slice(node->keys[slot + 1]), probe) < 0;
     }
-    if (!insert_below(parent->children[slot], height - 1, key, probe, err))
+    if (!insert_below(parent->children[slot], height - 1, key, appends, err))
         return false;
     parent->sizes[slot]++;
     note_least(parent, slot);
@@ -215,7 +228,8 @@ bool mkb_tree_insert(struct mkb_tree *tree, struct mkb_tree_key *key, struct mkb
         tree->root = new_node(0, err);
     if (!tree->root || (tree->root->count == FANOUT && !add_level(tree, err)))
         return false;
-    if (!insert_below(tree->root, tree->height, key, mkb_tree_key_slice(key), err))
+    if (!insert_below(tree->root, tree->height, key, is_above_all(tree, mkb_tree_key_slice(key)),
+                      err))
         return false;
     tree->count++;
     return true;
@@ -304,7 +318,8 @@ struct mkb_tree_key *mkb_tree_seek_back(const struct mkb_tree *tree, struct mkb_
 struct mkb_tree_key *mkb_tree_find(const struct mkb_tree *tree, struct mkb_slice probe)
 {
     struct mkb_tree_cursor cursor;
-    struct mkb_tree_key *key = mkb_tree_seek(tree, probe, false, &cursor);
+    struct mkb_tree_key *key =
+        is_above_all(tree, probe) ? NULL : mkb_tree_seek(tree, probe, false, &cursor);
 
     return key && mkb_slice_equal(mkb_tree_key_slice(key), probe) ? key : NULL;
 }
