@@ -2,6 +2,7 @@
 #include "base/sql_error.h"
 #include "engine/alter.h"
 #include "engine/locks.h"
+#include "engine/table_instances.h"
 
 struct alteration {
     struct mkb_ddl *ddl;
@@ -254,6 +255,8 @@ bool mkb_ddl_alter_table(struct mkb_ddl *ddl)
         a.table->closes_at_unlock |= a.toggles_keys;
     else if (does_something)
         mkb_catalog_close_table(ddl->catalog, a.table);
+    if (a.redefines && ddl->has[MKB_DATA_DICTIONARY])
+        mkb_instances_open(ddl->session, a.table, 1);
     event->atomic &= does_something && a.table->schema->transactional && !a.table->temporary;
     event->recoverable =
         (a.table->temporary ? a.redefines : does_something || a.new_name.name.data) &&
