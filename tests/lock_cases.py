@@ -63,6 +63,13 @@ CASES = [
     ("UPDATE t SET v = 2 WHERE id = 10", COMMITTED + "UPDATE t SET v = 0 WHERE v = 1", ALL),
     ("UPDATE t SET v = 2 WHERE id = 10", COMMITTED + "DELETE FROM t WHERE v = 99", ALL),
     ("UPDATE t SET v = 2 WHERE id = 10", COMMITTED + "INSERT INTO heap SELECT v FROM t", NONE),
+    ("INSERT INTO t VALUES (10, NULL, 0) ON DUPLICATE KEY UPDATE v = 0", "INSERT INTO t VALUES (40, 5, 0)", OLD),
+    (
+        "INSERT INTO parts SELECT id + 10, v FROM parts ORDER BY id DESC LIMIT 1",
+        "DELETE FROM parts WHERE id = 1",
+        OLD + MARIADB,
+    ),
+    ("DELETE FROM t WHERE id = 15", "LOCK TABLES child READ", NEW + MARIADB),
     ("DELETE FROM parts WHERE id = 6", "INSERT INTO parts VALUES (5, 5)", NONE),
     ("DELETE FROM parts WHERE id = 2", "DELETE FROM parts WHERE id > 0 ORDER BY id LIMIT 1", ALL),
     ("DELETE FROM parts WHERE id = 3", "DELETE FROM parts WHERE id > 0 ORDER BY id LIMIT 1", NONE),

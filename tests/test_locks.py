@@ -112,3 +112,14 @@ def test_a_restart_loses_a_statement_that_waits(tmp_path):
         "DELETE FROM t WHERE v = 1",
     )
     assert changed_ids(build(tmp_path, steps)) == [10]
+
+
+def test_an_unknown_place_in_the_log_is_refused(tmp_path):
+    steps = scenario(
+        "DELETE FROM t WHERE id = 20",
+        on("holder", "BEGIN; DELETE FROM t WHERE id = 20"),
+        on("main", "UPDATE t SET v = 0 WHERE id IN (10, 20)", waits=True),
+        on("other", "INSERT INTO heap VALUES (7)"),
+        "COMMIT",
+    )
+    assert "depends on when InnoDB purged" in build(tmp_path, steps, status=1).stderr

@@ -64,7 +64,7 @@ static bool find_ahead(struct mkb_finder *finder)
     uint64_t wanted = mkb_finder_rows_wanted(finder);
     struct mkb_found *row;
 
-    while (sorts || finder->candidates.count < wanted) {
+    while (sorts || finder->reads_all || finder->candidates.count < wanted) {
         if (!mkb_walk_next(finder, &row))
             return false;
         if (!row)

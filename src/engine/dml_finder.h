@@ -15,8 +15,8 @@ struct mkb_candidate {
     struct mkb_found row;
     struct mkb_value *values; /* of the orderings */
     struct mkb_slice place;   /* its sort key, if the scan is not in the order wanted */
-    size_t pass;      /* all rows of one pass come before those of the next */
-    size_t slot; /* of the sort buffer */
+    size_t pass;              /* all rows of one pass come before those of the next */
+    size_t slot;              /* of the sort buffer */
 };
 
 struct mkb_finder {
@@ -29,7 +29,8 @@ struct mkb_finder {
 
     /* The caller may set these between mkb_finder_open and mkb_finder_start. */
     enum mkb_select_lock lock;
-    bool ahead; /* the caller changes what the scan goes by, so all rows are found first */
+    bool ahead;     /* the caller changes what the scan goes by, so all rows are found first */
+    bool reads_all; /* with `ahead`: even those past the LIMIT */
     const uint8_t *written; /* a bit for each column that an UPDATE may change */
     uint8_t *selected; /* a bit for each column that a SELECT's values read; NULL for whole rows */
     struct mkb_ordering *order; /* one for each of the choice's; those left NULL are bound */

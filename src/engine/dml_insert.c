@@ -448,6 +448,8 @@ static bool insert_selected(struct mkb_insertion *work)
     mkb_writer_clear_left_nulls(writer);
     writer->source = finder->table;
     finder->ahead = own;
+    finder->reads_all =
+        own && finder->order_count && session->dialect->has[MKB_ORDERED_BUFFER_IGNORES_LIMIT];
     finder->on_read = own && !work->selection.list.aggregates ? on_read : NULL;
     finder->owner = work;
     if (!finder->lock && session->transaction->isolation >= MKB_REPEATABLE_READ)

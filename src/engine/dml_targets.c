@@ -1,8 +1,8 @@
 #include "engine/dml_targets.h"
 
+#include "engine/locks.h"
 #include "engine/statement_format.h"
 #include "engine/table_instances.h"
-#include "engine/transaction.h"
 #include "log/hash_order.h"
 
 enum {
@@ -387,6 +387,26 @@ static bool check_engine(const struct mkb_target *target, struct mkb_error *err)
                MKB_SHOW(schema->name), schema->other_engine);
 }
 
+/* Where InnoDB handles foreign keys, a statement may yet take the metadata locks of their ends. */
+static bool hold_relatives(struct mkb_session *session, struct mkb_error *err)
+{
+    struct collector collector = {session, err};
+    size_t count = session->targets.count;
+    bool held = true;
+
+    if (!session->dialect->has[MKB_RELATIVES_ARE_HELD] || !session->running.statement)
+        return true;
+    while (held && collector.opened < session->targets.count) {
+        struct mkb_target target = session->targets.items[collector.opened++];
+
+        held = (collector.opened <= count ||
+                mkb_hold_metadata(session, target.table, target.operations, err)) &&
+               add_relatives(&collector, target);
+    }
+    session->targets.count = count;
+    return held;
+}
+
 bool mkb_targets_open(struct mkb_session *session, struct mkb_table *table, unsigned operations,
                       struct mkb_table *source, struct mkb_error *err)
 {
@@ -405,5 +425,5 @@ bool mkb_targets_open(struct mkb_session *session, struct mkb_table *table, unsi
         opened = check_engine(target, err) &&
                  mkb_statement_use(session, target->table, target->operations, err);
     }
-    return opened;
+    return opened && hold_relatives(session, err);
 }

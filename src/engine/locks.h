@@ -10,9 +10,9 @@ struct mkb_table_hold *mkb_hold_table(struct mkb_transaction *transaction, struc
 const struct mkb_table_hold *mkb_find_hold(const mkb_table_holds *holds,
                                            const struct mkb_table *table);
 
-/* Lets DML use a table in spite of other sessions' LOCK TABLES and waiting DDL. */
-bool mkb_pass_table_locks(struct mkb_session *session, const struct mkb_table *table, bool writes,
-                          struct mkb_error *err);
+/* Takes DML's metadata lock, once other sessions' LOCK TABLES and waiting DDL allow it. */
+bool mkb_hold_metadata(struct mkb_session *session, struct mkb_table *table, bool writes,
+                       struct mkb_error *err);
 
 /* Errors 1099 and 1100, for a table that the session's own LOCK TABLES does not cover. */
 bool mkb_check_own_table_locks(const struct mkb_session *session, const struct mkb_table *table,

@@ -46,8 +46,8 @@ static bool pass_lock_tables(struct mkb_session *session, const struct mkb_table
     return true;
 }
 
-bool mkb_pass_table_locks(struct mkb_session *session, const struct mkb_table *table, bool writes,
-                          struct mkb_error *err)
+static bool pass_table_locks(struct mkb_session *session, const struct mkb_table *table,
+                             bool writes, struct mkb_error *err)
 {
     const struct mkb_engine *engine = session->engine;
 
@@ -62,6 +62,23 @@ bool mkb_pass_table_locks(struct mkb_session *session, const struct mkb_table *t
             !mkb_find_hold(&session->transaction->tables, table))
             return mkb_wait_for(session, MKB_WAIT_METADATA, table, other->transaction, err);
     }
+    return true;
+}
+
+bool mkb_hold_metadata(struct mkb_session *session, struct mkb_table *table, bool writes,
+                       struct mkb_error *err)
+{
+    const struct mkb_engine *engine = session->engine;
+    struct mkb_table_hold *hold;
+
+    if ((engine->table_lockers.count || engine->blocked.count) &&
+        !pass_table_locks(session, table, writes, err))
+        return false;
+    hold = mkb_hold_table(session->transaction, table, err);
+    if (!hold)
+        return false;
+    hold->opened = true;
+    hold->writes |= writes;
     return true;
 }
 

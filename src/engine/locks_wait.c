@@ -49,6 +49,7 @@ bool mkb_session_end_doubtful_wait(struct mkb_session *session)
     wait->holder->waiters--;
     wait->holder = NULL;
     session->running.heeds_doubts = false;
+    session->running.went_on_unseen = wait->activity != session->engine->activity;
     return true;
 }
 
@@ -93,7 +94,7 @@ bool mkb_wait_for(struct mkb_session *session, enum mkb_wait_kind kind,
                   const struct mkb_table *table, struct mkb_transaction *holder,
                   struct mkb_error *err)
 {
-    struct mkb_wait wait = {kind, table, holder};
+    struct mkb_wait wait = {kind, table, holder, session->engine->activity};
     char memory[512];
     struct mkb_buf text = mkb_buf_fixed(memory, sizeof memory);
 

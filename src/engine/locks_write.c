@@ -196,6 +196,7 @@ static bool pass_unique(struct write *write, uint32_t index)
 {
     const struct mkb_key *key = write->after.index.key;
 
+    write->clashes = false;
     if (!key || !key->unique)
         return true;
     return (write->after.has_null || seek_duplicate(write)) &&

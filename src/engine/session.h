@@ -35,7 +35,8 @@ struct mkb_engine {
     struct mkb_slice database; /* of new sessions */
     bool logging;              /* the set-up phase is over */
 
-    int64_t clock; /* the last time that the caller named */
+    int64_t clock;     /* the last time that the caller named */
+    uint64_t activity; /* counts statements that log, and commits that write */
     uint64_t next_query_id;
     uint32_t next_thread_id, sessions_made;
     MKB_LIST(struct mkb_session *) sessions;
@@ -76,9 +77,10 @@ struct mkb_running {
     bool creates_table; /* it is a CREATE TABLE ... SELECT */
 
     bool may_wait, expects_wait;
-    bool heeds_doubts; /* it also waits for locks that a server may not have met */
-    bool lingers;      /* other sessions may run before it ends */
-    bool finishing;    /* its end has been asked for */
+    bool heeds_doubts;   /* it also waits for locks that a server may not have met */
+    bool went_on_unseen; /* its wait has ended at an unknown point among other sessions' changes */
+    bool lingers;        /* other sessions may run before it ends */
+    bool finishing;      /* its end has been asked for */
     size_t waits;
     int expected_error;
     bool met_lock;           /* tells a generated statement why it failed */
@@ -112,6 +114,7 @@ struct mkb_wait {
     enum mkb_wait_kind kind;
     const struct mkb_table *table;
     struct mkb_transaction *holder; /* NULL once it has let go */
+    uint64_t activity;              /* the engine's, when it began */
     uint64_t entry;                 /* a hash of the place of the index entry */
     bool exclusive;
     bool in_doubt; /* a server may have ended it by a purge, or not have had it at all */

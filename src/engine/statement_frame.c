@@ -57,11 +57,8 @@ bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, boo
                        struct mkb_error *err)
 {
     struct mkb_transaction *transaction = session->transaction;
-    const struct mkb_engine *engine = session->engine;
-    struct mkb_table_hold *hold;
 
-    if ((engine->table_lockers.count || engine->blocked.count) &&
-        !mkb_pass_table_locks(session, table, writes, err))
+    if (!mkb_hold_metadata(session, table, writes, err))
         return false;
     if (table->schema->transactional && !transaction->active)
         mkb_transaction_activate(session);
@@ -74,11 +71,6 @@ bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, boo
     transaction->engine_joined |= table->schema->transactional;
     session->running.uses_parent |= table->references.count > 0;
     session->running.uses_temporary |= table->temporary;
-    hold = mkb_hold_table(transaction, table, err);
-    if (!hold)
-        return false;
-    hold->opened = true;
-    hold->writes |= writes;
     return true;
 }
 
@@ -122,6 +114,12 @@ bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeede
         return false;
     }
     running->by_text &= !running->is_impossible;
+    if (running->logged || running->by_text) {
+        if (running->went_on_unseen)
+            return mkb_refuse(err, "where this statement lands in the log depends on when InnoDB "
+                                   "purged a deleted row; end the other transaction first");
+        session->engine->activity++;
+    }
     if (running->by_text && !mkb_statement_log_text(session, 0, err))
         return false;
     session->transaction->engine_wrote |= running->engine_wrote;

@@ -43,6 +43,7 @@ void mkb_transaction_activate(struct mkb_session *session)
 void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *transaction,
                          bool commits)
 {
+    engine->activity += commits && transaction->engine_wrote;
     if (commits)
         mkb_undo_commit(&transaction->undo);
     else
