@@ -44,9 +44,9 @@ static bool is_converted(const struct conversion *c, const struct mkb_draft_colu
     const struct mkb_type *type = &column->column.type;
     const struct mkb_type *old = &c->old->schema->columns[column->origin].type;
 
+    /* In place the server leaves the values alone, but ours are packed and sorted by their type. */
     if (!c->copies)
-        return mkb_type_is_short_string(type) && type->prefix_size != old->prefix_size;
-
+        return mkb_type_is_string(type) && !mkb_type_keeps_bytes(type, old);
     if (type->kind == MKB_TYPE_GEOMETRY && old->kind == MKB_TYPE_GEOMETRY)
         return (type->geometry && type->geometry != old->geometry) || column->rules.has_srid;
     /* MariaDB then rounds what an earlier ALTER in place has left with too many digits. */
@@ -124,7 +124,6 @@ static bool replace_null(struct conversion *c, uint32_t index)
 
     if (column->column.type.kind == MKB_TYPE_TIMESTAMP && copies)
         return mkb_row_builder_set_now(&c->builder, index);
-
     if (mkb_ddl_is_strict(c->ddl) || has_no_zero)
         return mkb_ddl_fail(c->ddl, column->offset,
                             copies && !has_no_zero ? ER_WARN_DATA_TRUNCATED

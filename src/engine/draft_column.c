@@ -13,22 +13,28 @@ enum {
 
 static bool fail_default(struct mkb_draft *draft, const struct mkb_draft_column *column)
 {
-    if (draft->ddl->err->status > MKB_OK && draft->ddl->err->status != MKB_SQL_ERROR)
-        return mkb_error_at_offset(draft->ddl->err, column->offset);
     return mkb_ddl_fail(draft->ddl, column->offset, ER_INVALID_DEFAULT,
                         "invalid default value for '%.*s': it does not fit the column's type, or "
                         "sql_mode forbids it",
                         MKB_SHOW(column->column.name));
 }
 
-/* The members of an ENUM get a ? for what their character set lacks, but its default does not. */
-static bool check_default_text(struct mkb_draft *draft, struct mkb_draft_column *column,
-                               const struct mkb_value *value)
+/* Only marks a default that does not fit, which a ? for a missing character does not make up for.
+ */
+static bool try_default(struct mkb_draft *draft, struct mkb_draft_column *column,
+                        const struct mkb_value *value, struct mkb_buf *packed)
 {
-    const struct mkb_collation *collation = column->column.type.collation;
+    struct mkb_ddl *ddl = draft->ddl;
+    const struct mkb_type *type = &column->column.type;
 
-    return value->kind != MKB_VALUE_STRING || !collation ||
-           mkb_text_would_lose(value, collation->charset, &column->lossy_default, draft->ddl->err);
+    if (value->kind == MKB_VALUE_STRING && type->collation &&
+        !mkb_text_would_lose(value, type->collation->charset, &column->lossy_default, ddl->err))
+        return false;
+    column->bad_default =
+        column->lossy_default || !mkb_value_pack(&ddl->session->values, type, value, packed);
+    return !column->bad_default || column->lossy_default ||
+           mkb_ddl_forgive(ddl, ddl->err->sql_code) ||
+           mkb_error_at_offset(ddl->err, column->offset);
 }
 
 /* With no `value`, the implicit one. */
@@ -38,7 +44,7 @@ static bool pack_default(struct mkb_draft *draft, struct mkb_draft_column *colum
     struct mkb_ddl *ddl = draft->ddl;
     struct mkb_value_context *values = &ddl->session->values;
     const struct mkb_type *type = &column->column.type;
-    bool is_temporal = mkb_type_has_date(type), ok = true;
+    bool is_temporal = mkb_type_has_date(type), ok;
     uint64_t sql_mode = values->sql_mode;
     struct mkb_buf packed = {0};
 
@@ -46,12 +52,7 @@ static bool pack_default(struct mkb_draft *draft, struct mkb_draft_column *colum
     values->strict = true;
     if (is_temporal && !mkb_ddl_is_strict(ddl) && ddl->has[MKB_ZERO_DEFAULTS_FAIL_ONLY_IF_STRICT])
         values->sql_mode &= ~(MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE);
-    if (value && (ok = check_default_text(draft, column, value))) {
-        column->bad_default =
-            column->lossy_default || !mkb_value_pack(values, type, value, &packed);
-        ok = !ddl->err->status || mkb_ddl_forgive(ddl, ddl->err->sql_code) ||
-             fail_default(draft, column);
-    }
+    ok = !value || try_default(draft, column, value, &packed);
     if (!value || column->bad_default) {
         packed.size = 0;
         mkb_type_pack_implicit(type, &packed);
