@@ -51,6 +51,12 @@ TRIGGER = "CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET "
         ),
         (
             "8.4.2",
+            ["CREATE TABLE t (f FLOAT)", "INSERT INTO t VALUES (1e30)"],
+            "UPDATE t SET f = CAST(f AS SIGNED)",
+            "depends on its processor",
+        ),
+        (
+            "8.4.2",
             ["CREATE TABLE t (b BIT(3), j JSON)", "INSERT INTO t VALUES (1, '2')"],
             "UPDATE t SET b = j",
             "write column + 0",

@@ -32,8 +32,7 @@ static bool run_before_triggers(struct mkb_insertion *work)
     uint32_t id = table->auto_increment_column;
     /* A trigger sees 0 for a value that has yet to be generated, or on MariaDB the NULL given. */
     bool pending = table->has_auto_increment && !writer->row.fields[id].data &&
-                   !(mkb_bit(work->given, id) &&
-                     writer->dml.session->dialect->has[MKB_BEFORE_TRIGGERS_DEFER_NULLS]);
+                   !(mkb_bit(work->given, id) && writer->has_copies);
     const uint8_t *zero;
     bool done;
 

@@ -99,9 +99,7 @@ bool mkb_insertion_starts_null(const struct mkb_insertion *work, uint32_t column
 {
     const struct mkb_writer *writer = &work->writer;
 
-    return writer->dml.session->dialect->has[MKB_BEFORE_TRIGGERS_DEFER_NULLS] &&
-           writer->defers_nulls && !work->insert->select &&
-           (work->insert->columns.count || !work->count) &&
+    return writer->has_copies && writer->fresh_rows &&
            has_no_default(&writer->table->rules[column]);
 }
 
@@ -276,7 +274,9 @@ bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml)
     work->scope.sources[MKB_SOURCE_TARGET].schema = table->schema;
     writer->overwrites = insert->replace || insert->on_duplicate.count;
     writer->single_row = insert->rows.count == 1;
-    writer->fresh_rows = insert->columns.count && !insert->select;
+    writer->fresh_rows =
+        insert->rows.count &&
+        (insert->columns.count || !insert->rows.items[0].count || insert->on_duplicate.count);
     writer->ids.expected_rows = insert->rows.count;
     if (!list_columns(work) ||
         (insert->select && !mkb_selection_open(&work->selection, dml, insert->select)) ||

@@ -25,6 +25,9 @@ static bool round_to_integer(const struct mkb_call *call, const struct mkb_value
 
     __int128_t kept = mkb_clamp_to_bigint(whole, is_unsigned && !via_signed);
 
+    if (kept != whole && number->origin && number->origin->kind == MKB_TYPE_FLOAT && via_signed)
+        return mkb_refuse(call->values->err, "what a server makes of so large a FLOAT as an "
+                                             "integer depends on its processor; write column + 0");
     *bits = (uint64_t)kept;
     return kept == whole || (is_double && !via_signed) || mkb_warn_of_overflow(call->values);
 }

@@ -42,7 +42,6 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
 {
     const struct mkb_column_rules *rules = &writer->table->rules[column];
     const struct mkb_column *definition = &writer->table->schema->columns[column];
-    const bool *has = writer->dml.session->dialect->has;
     enum mkb_type_kind kind = definition->type.kind;
 
     /* The empty string that stands for a bad value passes from one ENUM to another in any mode. */
@@ -57,7 +56,7 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
     if (rules->generated)
         return true;
     if (rules->default_kind == MKB_DEFAULT_NONE && kind == MKB_TYPE_GEOMETRY &&
-        !definition->nullable && !(writer->defers_nulls && has[MKB_BEFORE_TRIGGERS_DEFER_NULLS]))
+        !definition->nullable && !writer->has_copies)
         return mkb_fail_sql(writer->dml.err, ER_CANT_CREATE_GEOMETRY_OBJECT,
                             "The geometry column '%.*s' has no default",
                             MKB_SHOW(definition->name));
@@ -212,13 +211,27 @@ bool mkb_writer_admit_null(struct mkb_writer *writer, uint32_t column, bool insi
 {
     const struct mkb_session *session = writer->dml.session;
     bool becomes_now = writer->table->schema->columns[column].type.kind == MKB_TYPE_TIMESTAMP &&
-                       !session->settings.explicit_defaults_for_timestamp &&
-                       !session->dialect->has[MKB_BEFORE_TRIGGERS_DEFER_NULLS];
+                       !session->settings.explicit_defaults_for_timestamp;
 
-    if (!writer->defers_nulls || becomes_now)
+    if (session->dialect->has[MKB_BEFORE_TRIGGERS_DEFER_NULLS]
+            ? !writer->has_copies
+            : !writer->defers_nulls || becomes_now)
         return mkb_writer_settle_null(writer, column, insists);
     mkb_writer_leave_null(writer, column);
     return true;
+}
+
+/* MariaDB asks if as many columns are stored as are nullable, and so virtual ones can mislead it.
+ */
+static bool seems_all_nullable(const struct mkb_table *table)
+{
+    uint32_t stored = 0, nullable = 0;
+
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
+        stored += !mkb_column_is_virtual(&table->rules[i]);
+        nullable += table->schema->columns[i].nullable;
+    }
+    return stored == nullable;
 }
 
 void mkb_writer_plan_nulls(struct mkb_writer *writer, enum mkb_trigger_event event)
@@ -230,6 +243,8 @@ void mkb_writer_plan_nulls(struct mkb_writer *writer, enum mkb_trigger_event eve
         deferring =
             mkb_trigger_bit(MKB_TRIGGER_INSERT, true) | mkb_trigger_bit(MKB_TRIGGER_UPDATE, true);
     writer->defers_nulls = writer->triggers & (has[MKB_ANY_TRIGGER_DEFERS_NULLS] ? ~0U : deferring);
+    writer->has_copies = writer->defers_nulls && has[MKB_BEFORE_TRIGGERS_DEFER_NULLS] &&
+                         !seems_all_nullable(writer->table);
     if (writer->defers_nulls)
         mkb_writer_clear_left_nulls(writer);
 }

@@ -31,11 +31,12 @@ struct mkb_writer {
     struct mkb_row_builder row; /* the new row */
     struct mkb_slice *old;      /* the fields of the row that is being updated or deleted */
     bool ignore, single_row;    /* the second: an INSERT of one row of values */
-    bool fresh_rows;            /* an INSERT of values with a column list */
+    bool fresh_rows;            /* an INSERT of values that starts each row from the defaults */
     bool overwrites;            /* duplicates: it is a REPLACE or an upsert */
     bool defers_nulls;          /* NOT NULL is tested once the row is whole, not column by column */
-    unsigned triggers;          /* mkb_trigger_bit of each kind that the table has */
-    uint8_t *partitions;        /* those that may take rows; NULL for all */
+    bool has_copies;     /* MariaDB's way of that: copies of the columns, which can be NULL */
+    unsigned triggers;   /* mkb_trigger_bit of each kind that the table has */
+    uint8_t *partitions; /* those that may take rows; NULL for all */
     struct mkb_auto_increment ids;
     struct mkb_log_row_detail detail;
 
