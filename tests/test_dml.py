@@ -113,6 +113,16 @@ TEXT = "SET binlog_format = STATEMENT"
             "RENAME TABLE of a temporary table",
         ),
         (
+            "8.4.2",
+            [
+                "ALTER TABLE t ADD v INT AS (id * 2), ADD KEY (v)",
+                "CREATE TABLE u (a INT, FOREIGN KEY (a) REFERENCES t (id) ON UPDATE CASCADE)",
+                "INSERT INTO u VALUES (1)",
+                "UPDATE t SET id = 3 WHERE id = 1",
+            ],
+            "an indexed virtual column",
+        ),
+        (
             "9.6.0",
             [
                 "ALTER TABLE t ADD UNIQUE (n)",

@@ -3,6 +3,7 @@
 #include "engine/draft.h"
 #include "engine/show_create.h"
 #include "engine/statement_format.h"
+#include "engine/transaction.h"
 
 static const struct mkb_table *find_model(struct mkb_ddl *ddl, const struct mkb_full_name *name)
 {
@@ -223,6 +224,7 @@ bool mkb_ddl_create_table(struct mkb_ddl *ddl)
     if (!(model ? draft_like(&draft, model) : draft_declared(&draft, &create->def)) ||
         !check_loggable(ddl, &draft) || !make_room(ddl, &name, &taken))
         return false;
+    ddl->session->transaction->named_temporary |= create->temporary;
     if (taken) {
         ddl->session->values.used_zone = false;
         return log_create(ddl, &name, NULL, model);

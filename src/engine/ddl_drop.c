@@ -294,6 +294,7 @@ bool mkb_ddl_drop_tables(struct mkb_ddl *ddl)
 
     if (drop.statement->temporary && !mkb_ddl_check_temporary(ddl))
         return false;
+    ddl->session->transaction->named_temporary |= drop.statement->temporary;
     drop.victims = mkb_arena_new(ddl->scratch, struct victim, count, ddl->err);
     drop.listed = mkb_arena_new(ddl->scratch, struct mkb_full_name, count, ddl->err);
     if (!drop.victims || !drop.listed || !find_victims(&drop))
@@ -341,7 +342,8 @@ bool mkb_ddl_truncate(struct mkb_ddl *ddl)
         table->built_at = ++ddl->catalog->version;
     mkb_catalog_close_table(ddl->catalog, table);
     if (table->temporary || (table->schema->transactional && mkb_ddl_logs_temporary(ddl) &&
-                             ddl->settings->transaction_isolation >= MKB_REPEATABLE_READ &&
+                             (ddl->settings->transaction_isolation >= MKB_REPEATABLE_READ ||
+                              ddl->settings->binlog_format == MKB_FORMAT_STATEMENT) &&
                              !ddl->has[MKB_DATA_DICTIONARY]))
         mkb_ddl_touch(ddl, table->schema->database);
     ddl->event.reads_parent = table->references.count && !ddl->has[MKB_DATA_DICTIONARY];

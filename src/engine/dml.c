@@ -20,6 +20,18 @@ static bool find_table(struct mkb_session *session, const struct mkb_table_ref *
                        mkb_error_at_offset(err, ref->table.name.offset)));
 }
 
+/* MySQL objects to the format only when it locks the tables, so a mistake in the text wins. */
+static bool choose_format(struct mkb_session *session, struct mkb_error *err)
+{
+    if (mkb_choose_format(session, err))
+        return true;
+    if (err->status != MKB_SQL_ERROR || !session->dialect->has[MKB_TABLES_ARE_LOCKED_AFTER_PREPARE])
+        return false;
+    *err = (struct mkb_error){0};
+    session->running.fails_at_lock = true;
+    return true;
+}
+
 static bool open_tables(struct mkb_session *session, const struct mkb_statement *statement,
                         struct mkb_error *err)
 {
@@ -42,7 +54,7 @@ static bool open_tables(struct mkb_session *session, const struct mkb_statement 
         return mkb_xa_fail_state(session->transaction, err);
     if (target)
         return mkb_targets_open(session, target, operations, source, err) &&
-               mkb_choose_format(session, err) &&
+               choose_format(session, err) &&
                (!session->locked_tables.count || mkb_targets_under_locks(session, err));
     if (source)
         mkb_instances_open(session, source, 1);

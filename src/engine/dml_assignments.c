@@ -173,10 +173,8 @@ static bool evaluate(struct mkb_writer *writer, const struct mkb_bound_assignmen
         eval.rows[MKB_SOURCE_TARGET] = writer->old;
     if (mkb_writer_takes_now(writer, item->column, item->value->expr))
         return mkb_writer_assign_now(writer, item->column, item->value->expr);
-    if (mkb_writer_copies(writer, item->column, item->value) || keeps_itself(writer, item)) {
-        writer->row.fields[item->column] = eval.rows[item->value->source][item->value->column];
-        return true;
-    }
+    if (mkb_writer_copies(writer, item->column, item->value) || keeps_itself(writer, item))
+        return mkb_writer_copy(writer, item->column, &eval, item->value);
     return (item->json ? mkb_expr_eval_json_update(&eval, item->value, item->json, &value)
                        : mkb_expr_eval(&eval, item->value, &value)) &&
            mkb_writer_assign(writer, item->column, &value);

@@ -101,12 +101,13 @@ static bool may_meet_rows_twice(const struct mkb_finder *finder)
            mkb_finder_writes_key(finder, finder->plan.ranges->key);
 }
 
-bool mkb_finder_start(struct mkb_finder *finder, bool strict)
+bool mkb_finder_bind(struct mkb_finder *finder, bool strict)
 {
     const struct mkb_row_choice *choice = finder->choice;
 
     finder->values.strict = strict;
-    if (choice->where && !(finder->where = mkb_condition_bind(&finder->scope, choice->where)))
+    if (choice->where && !finder->where &&
+        !(finder->where = mkb_condition_bind(&finder->scope, choice->where)))
         return false;
     for (size_t i = 0; i < finder->order_count; i++) {
         struct mkb_ordering *ordering = &finder->order[i];
@@ -116,6 +117,13 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
             !(ordering->value = mkb_expr_bind(&finder->scope, choice->order.items[i].expr)))
             return false;
     }
+    return true;
+}
+
+bool mkb_finder_start(struct mkb_finder *finder, bool strict)
+{
+    if (!mkb_finder_bind(finder, strict))
+        return false;
     if (finder->where && !finder->where->sources && finder->left) {
         bool holds;
 

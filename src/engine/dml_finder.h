@@ -59,7 +59,9 @@ bool mkb_finder_open(struct mkb_finder *finder, const struct mkb_dml *dml, struc
                      const struct mkb_row_choice *choice, enum mkb_dml_source source);
 void mkb_finder_close(struct mkb_finder *finder);
 
-/* Binds the clauses and plans the scan. */
+bool mkb_finder_bind(struct mkb_finder *finder, bool strict);
+
+/* Binds the clauses, if that is still to do, and plans the scan. */
 bool mkb_finder_start(struct mkb_finder *finder, bool strict);
 
 /* Whether it finds rows for an UPDATE that may change the key, which may be NULL. */

@@ -336,9 +336,8 @@ static bool give_selected(struct mkb_insertion *work, size_t index)
 
     if (!output->copied)
         return give(writer, column, &work->selection.list.values[index]);
-    writer->row.fields[column] =
-        work->selection.finder.eval.rows[output->value->source][output->value->column];
-    return admit_null(writer, column);
+    return mkb_writer_copy(writer, column, &work->selection.finder.eval, output->value) &&
+           admit_null(writer, column);
 }
 
 /* What a table gives to itself goes to a buffer first, unless a unique key picks the one row. */
@@ -477,7 +476,11 @@ static bool insert_selected(struct mkb_insertion *work)
 bool mkb_dml_insert(const struct mkb_dml *dml, const struct mkb_insert *insert)
 {
     struct mkb_insertion work = {.insert = insert};
-    bool done = mkb_insertion_open(&work, dml) && mkb_writer_lock(&work.writer);
+    bool done = mkb_insertion_open(&work, dml) &&
+                (!insert->select ||
+                 mkb_finder_bind(&work.selection.finder,
+                                 mkb_session_is_strict(dml->session, work.writer.ignore))) &&
+                mkb_writer_lock(&work.writer);
 
     done = done && (insert->select ? insert_selected(&work) : resolve_later_rows(&work));
     for (size_t i = 0; done && i < insert->rows.count; i++)

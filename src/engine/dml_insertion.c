@@ -236,9 +236,10 @@ static bool fills_key(const struct mkb_insertion *work, const struct mkb_key *ke
     return true;
 }
 
-static void reconsider_format(const struct mkb_insertion *work)
+/* By now the columns of the after-image have been chosen, as for a statement that has none. */
+static void reconsider_format(struct mkb_insertion *work)
 {
-    const struct mkb_writer *writer = &work->writer;
+    struct mkb_writer *writer = &work->writer;
     const struct mkb_schema *schema = writer->table->schema;
     struct mkb_session *session = writer->dml.session;
     uint32_t unique_keys = 0;
@@ -250,6 +251,7 @@ static void reconsider_format(const struct mkb_insertion *work)
         unique_keys += schema->keys[i].unique && fills_key(work, &schema->keys[i]);
     if (unique_keys > 1)
         mkb_turn_to_rows(session);
+    writer->detail.only_assigned = !session->running.by_text;
 }
 
 bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml)

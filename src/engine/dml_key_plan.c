@@ -43,9 +43,12 @@ static bool list_keys(struct mkb_planner *planner)
 
         if (!is_visible(planner->table, key))
             continue;
-        *planned = (struct mkb_planned_key){key, key->parts, key->part_count, key->part_count, clustered && !i};
+        *planned = (struct mkb_planned_key){key, key->parts, key->part_count, key->part_count,
+                                            clustered && !i};
         planner->key_count++;
-        if (clustered && !key->unique && (!mkb_planner_is_partitioned(planner) || planner->has[MKB_PARTITIONED_KEYS_ARE_EXTENDED]) &&
+        if (clustered && !key->unique &&
+            (!mkb_planner_is_partitioned(planner) ||
+             planner->has[MKB_PARTITIONED_KEYS_ARE_EXTENDED]) &&
             !extend(planner, planned))
             return false;
     }
@@ -97,7 +100,12 @@ static bool plan(struct mkb_planner *planner)
     *impossible = sets && sets->impossible;
     if (!*impossible && !(mkb_planner_choose(planner, sets) && admit_whole_key(planner)))
         return false;
-    /* A server stores the values in the keys' columns too, or in one if that gives a SELECT its row. */
+    /* A SELECT reads the only row of a MyISAM table without a thought for keys. */
+    if (finder->selected && !planner->schema->transactional &&
+        mkb_store_count(finder->table->rows) <= 1)
+        return true;
+    /* A server stores the values in the keys' columns too, or in one if that gives a SELECT its
+     * row. */
     finder->values.used_zone |=
         planner->values.used_zone && (!finder->plan.by_ref || !finder->plan.points ||
                                       has_moment(planner->schema, finder->plan.ranges->key));

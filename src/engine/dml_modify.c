@@ -103,7 +103,8 @@ static bool start_finder(struct modification *work, bool strict)
     const struct mkb_dml *dml = &work->writer.dml;
     struct mkb_finder *finder = &work->finder;
 
-    if (!mkb_writer_lock(&work->writer) || !mkb_finder_start(finder, strict))
+    if (!mkb_finder_bind(finder, strict) || !mkb_writer_lock(&work->writer) ||
+        !mkb_finder_start(finder, strict))
         return false;
     if (!dml->trigger) {
         dml->session->running.is_impossible = !finder->left;

@@ -1,5 +1,6 @@
 #include "engine/dml_targets.h"
 
+#include "base/sql_error.h"
 #include "engine/locks.h"
 #include "engine/statement_format.h"
 #include "engine/table_instances.h"
@@ -90,6 +91,10 @@ static bool add_named(struct collector *collector, const struct mkb_table *owner
             return true;
         }
     }
+    if (!target.table && session->locked_tables.count && !collector->locks)
+        return mkb_fail_sql(collector->err, ER_TABLE_NOT_LOCKED,
+                            "Table '%.*s', which a trigger names, was not locked with LOCK TABLES",
+                            MKB_SHOW(name.name.text));
     return !target.table || mkb_list_push(&session->targets, target, collector->err);
 }
 

@@ -20,6 +20,8 @@ static bool eval_call(struct mkb_eval *eval, const struct mkb_bound *bound, stru
         if (!mkb_expr_eval(eval, bound->args[i], &args[i]))
             return false;
         gives_null |= args[i].kind == MKB_VALUE_NULL && !(function->flags & MKB_TAKES_NULL);
+        if (gives_null && function->flags & MKB_STOPS_AT_NULL)
+            break;
     }
 
     struct mkb_call call = {eval, eval->values, bound, args, bound->arg_count, &result};

@@ -76,6 +76,23 @@ static bool fold_operand(const struct mkb_scope *scope, const struct mkb_bound *
     return replace_literal(scope, other, &number);
 }
 
+/* Whether tests for NULL of NOT NULL columns make it `truth` in every row. */
+static bool is_always(const struct mkb_scope *scope, const struct mkb_bound *test, bool truth)
+{
+    const struct mkb_bound *column = test->arg_count ? test->args[0] : NULL;
+
+    if (mkb_expr_is(test->expr, MKB_OP_NOT))
+        return is_always(scope, test->args[0], !truth);
+    for (size_t i = 0;
+         mkb_expr_is(test->expr, truth ? MKB_OP_OR : MKB_OP_AND) && i < test->arg_count; i++) {
+        if (is_always(scope, test->args[i], truth))
+            return true;
+    }
+    return !truth && mkb_expr_is(test->expr, MKB_OP_IS_NULL) && column &&
+           column->kind == MKB_BOUND_COLUMN && !mkb_type_has_date(column->type) &&
+           !scope->sources[column->source].schema->columns[column->column].nullable;
+}
+
 static bool fold(const struct mkb_scope *scope, const struct mkb_bound *condition)
 {
     enum mkb_operator op = condition->expr->op;
@@ -84,8 +101,14 @@ static bool fold(const struct mkb_scope *scope, const struct mkb_bound *conditio
         return true;
     if (op == MKB_OP_AND || op == MKB_OP_OR || op == MKB_OP_NOT) {
         for (size_t i = 0; i < condition->arg_count; i++) {
+            /* Equalities are moved to the end of an AND. */
+            if (op == MKB_OP_AND && mkb_expr_is(condition->args[i]->expr, MKB_OP_EQUAL) &&
+                is_always(scope, condition, false))
+                continue;
             if (!fold(scope, condition->args[i]))
                 return false;
+            if (is_always(scope, condition->args[i], op == MKB_OP_OR))
+                break;
         }
         return true;
     }
@@ -94,13 +117,34 @@ static bool fold(const struct mkb_scope *scope, const struct mkb_bound *conditio
             fold_operand(scope, condition->args[1], &condition->args[0]));
 }
 
+/* MySQL drops an AND that is always false. Here its false part goes first, so that no other runs.
+ */
+static void spare_dead_parts(const struct mkb_scope *scope, const struct mkb_bound *condition)
+{
+    bool is_and = mkb_expr_is(condition->expr, MKB_OP_AND);
+
+    if (!is_and && !mkb_expr_is(condition->expr, MKB_OP_OR))
+        return;
+    for (size_t i = 0; i < condition->arg_count; i++) {
+        const struct mkb_bound *part = condition->args[i];
+
+        spare_dead_parts(scope, part);
+        if (is_and && is_always(scope, part, false)) {
+            condition->args[i] = condition->args[0];
+            condition->args[0] = part;
+        }
+    }
+}
+
 const struct mkb_bound *mkb_condition_bind(const struct mkb_scope *scope,
                                            const struct mkb_expr *expr)
 {
     const struct mkb_bound *bound = mkb_expr_bind(scope, expr);
+    const bool *has = scope->values->dialect->has;
 
-    return bound && (!scope->values->dialect->has[MKB_CONDITIONS_FOLD_LITERALS] ||
-                     fold(scope, bound))
-               ? bound
-               : NULL;
+    if (!bound || (has[MKB_CONDITIONS_FOLD_LITERALS] && !fold(scope, bound)))
+        return NULL;
+    if (has[MKB_FOLDS_NULL_TESTS])
+        spare_dead_parts(scope, bound);
+    return bound;
 }

@@ -19,6 +19,7 @@ enum mkb_function_flag {
     MKB_LAZY = 1 << 1,       /* evaluates `bound->args` itself */
     MKB_TAKES_INTERVAL =
         1 << 2, /* an argument's `expr` may be an INTERVAL; its value is the count */
+    MKB_STOPS_AT_NULL = 1 << 3, /* the arguments after a NULL are not evaluated */
 };
 
 enum {

@@ -312,7 +312,8 @@ static bool resolve_pad(const struct mkb_scope *scope, struct mkb_bound *bound)
 }
 
 const struct mkb_function mkb_string_functions[] = {
-    {"CONCAT", 1, MKB_ANY_COUNT, MKB_VALUE_STRING, 0, concat, mkb_resolve_collation},
+    {"CONCAT", 1, MKB_ANY_COUNT, MKB_VALUE_STRING, MKB_STOPS_AT_NULL, concat,
+     mkb_resolve_collation},
     {"CONCAT_WS", 2, MKB_ANY_COUNT, MKB_VALUE_STRING, MKB_TAKES_NULL, concat_with_separator,
      mkb_resolve_collation},
     {"REPEAT", 2, 2, MKB_VALUE_STRING, 0, repeat, resolve_like_first},

@@ -184,7 +184,7 @@ static bool seek_duplicate(struct write *write)
     return read;
 }
 
-static bool upsert_locks_gaps(const struct mkb_writer *writer)
+bool mkb_upsert_locks_gaps(const struct mkb_writer *writer)
 {
     const struct mkb_session *session = writer->dml.session;
 
@@ -200,7 +200,7 @@ static bool pass_unique(struct write *write, uint32_t index)
     if (!key || !key->unique)
         return true;
     return (write->after.has_null || seek_duplicate(write)) &&
-           (write->clashes || !index || !upsert_locks_gaps(write->writer) ||
+           (write->clashes || !index || !mkb_upsert_locks_gaps(write->writer) ||
             lock_gap(&write->after, MKB_BEFORE));
 }
 
@@ -269,7 +269,7 @@ static bool pass_indexes(struct write *write)
         !lock_undone_entries(&write->after, write->moves ? NULL : writer->old, index))
         return false;
     return passed &&
-           (write->old || !upsert_locks_gaps(writer) || lock_later_gaps(write, index + 1));
+           (write->old || !mkb_upsert_locks_gaps(writer) || lock_later_gaps(write, index + 1));
 }
 
 static bool make_id(struct write *write, uint32_t partition)
@@ -334,7 +334,7 @@ bool mkb_write_meets_locks(struct mkb_writer *writer, const struct mkb_found *ol
     /* The search for a duplicate takes locks when it comes upon a deleted entry. */
     if (has_unique_secondary(writer->table->schema) && mkb_locks_last(session, writer->table)) {
         session->transaction->deleted_entries |= changed && changed->unique;
-        if (session->transaction->deleted_entries || upsert_locks_gaps(writer))
+        if (session->transaction->deleted_entries || mkb_upsert_locks_gaps(writer))
             return true;
     }
     return (old && mkb_has_rivals(session)) || mkb_gaps_are_locked(session->engine, writer->table);
@@ -351,7 +351,7 @@ bool mkb_failed_write_meets_locks(const struct mkb_writer *writer,
         return true;
     /* An upsert on the clustered key is about to own the row, and needs no more. */
     return mkb_locks_last(session, writer->table) &&
-           (!written || !writer->overwrites || writer->updating || upsert_locks_gaps(writer) ||
+           (!written || !writer->overwrites || writer->updating || mkb_upsert_locks_gaps(writer) ||
             mkb_key_is_secondary(writer->table->schema, written->clash));
 }
 

@@ -29,4 +29,7 @@ bool mkb_lock_for_delete(struct mkb_writer *writer, const struct mkb_found *old)
 /* A rollback to `mark` after which the transaction goes on, with its locks and perhaps more. */
 bool mkb_undo_in_part(struct mkb_session *session, size_t mark, struct mkb_error *err);
 
+/* Whether a REPLACE or an upsert goes through all unique keys, even after a duplicate. */
+bool mkb_upsert_locks_gaps(const struct mkb_writer *writer);
+
 #endif

@@ -185,10 +185,20 @@ bool mkb_check_parents(struct mkb_writer *writer, uint32_t last_key)
 
 bool mkb_check_parents_first(struct mkb_writer *writer)
 {
-    if (!writer->table->foreign_keys.count || !mkb_sql_handles_keys(writer))
+    const struct mkb_table *table = writer->table;
+    struct mkb_slice *id, given;
+
+    if (!table->foreign_keys.count || !mkb_sql_handles_keys(writer))
         return true;
+    id = &writer->row.fields[table->has_auto_increment ? table->auto_increment_column : 0];
+    given = *id;
+    /* An id that is yet to be generated counts as 0. */
+    if (table->has_auto_increment && !given.data)
+        *id = table->rules[table->auto_increment_column].default_field;
     writer->has_parents = false;
-    return writer->has_parents = mkb_check_parents(writer, UINT32_MAX);
+    writer->has_parents = mkb_check_parents(writer, UINT32_MAX);
+    *id = given;
+    return writer->has_parents;
 }
 
 /* The child's new values: the parent's, or NULL. */
@@ -298,6 +308,47 @@ static bool cascade(struct mkb_writer *parent, const struct mkb_foreign_key *key
     return done;
 }
 
+/* The virtual column that has this number among its like, if it has a key and changes. */
+static const struct mkb_slice *changed_virtual(const struct mkb_writer *writer, uint32_t number)
+{
+    const struct mkb_schema *schema = writer->table->schema;
+
+    for (uint32_t column = 0; column < schema->column_count; column++) {
+        if (!schema->columns[column].is_virtual || number-- || !changes_column(writer, column))
+            continue;
+        for (uint32_t i = 0; i < schema->key_count; i++) {
+            for (uint32_t k = 0; k < schema->keys[i].part_count; k++) {
+                if (schema->keys[i].parts[k].column == column)
+                    return &writer->row.fields[column];
+            }
+        }
+    }
+    return NULL;
+}
+
+/* MySQL's InnoDB mistakes the nth virtual column for the nth of the primary key, and hands it on.
+ */
+static bool admit_virtual_columns(const struct mkb_writer *writer,
+                                  const struct mkb_foreign_key *key)
+{
+    if (!writer->dml.session->dialect->has[MKB_CASCADES_TAKE_VIRTUAL_COLUMNS] ||
+        mkb_sql_handles_keys(writer) || key->parent_key || !writer->table->schema->clustered)
+        return true;
+    for (uint32_t i = 0; i < key->column_count; i++) {
+        const struct mkb_slice *taken = changed_virtual(writer, i);
+        uint32_t column = key->parent_columns[i];
+
+        if (taken && writer->table->schema->columns[column].type.kind == MKB_TYPE_INTEGER &&
+            taken->size > writer->old[column].size)
+            return fail_constraint(key, ER_ROW_IS_REFERENCED_2, writer->dml.err);
+        if (taken)
+            return mkb_refuse(writer->dml.err,
+                              "MySQL would cascade the value of an indexed virtual column, and "
+                              "damage the child or crash; make the column STORED");
+    }
+    return true;
+}
+
 static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key *key)
 {
     enum mkb_reference_action action = writer->updating ? key->on_update : key->on_delete;
@@ -319,6 +370,8 @@ static bool act_on_child(struct mkb_writer *writer, const struct mkb_foreign_key
             mkb_refuse(writer->dml.err,
                        "in this version, a cascade of REPLACE goes astray after the first table; "
                        "DELETE the row, then INSERT");
+    if (done && row && writer->updating && action == MKB_REFERENCE_CASCADE)
+        done = admit_virtual_columns(writer, key);
     if (done && row)
         done = lookup.changes_rows ? cascade(writer, key, &lookup, row, action)
                                    : fail_constraint(key, ER_ROW_IS_REFERENCED_2, writer->dml.err);

@@ -2,6 +2,7 @@
 #include "base/sql_error.h"
 #include "engine/dml_targets.h"
 #include "engine/row_writer.h"
+#include "engine/statement_format.h"
 
 struct mkb_scope mkb_dml_scope(const struct mkb_dml *dml)
 {
@@ -56,7 +57,11 @@ struct mkb_table *mkb_dml_table(const struct mkb_dml *dml, const struct mkb_tabl
 
 bool mkb_writer_lock(const struct mkb_writer *writer)
 {
-    writer->dml.session->running.locked = true;
+    struct mkb_session *session = writer->dml.session;
+
+    session->running.locked = true;
+    if (session->running.fails_at_lock && !mkb_choose_format(session, writer->dml.err))
+        return false;
     return check_unused(&writer->dml, writer->table);
 }
 

@@ -125,9 +125,11 @@ bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
     uint64_t date_checks =
         MKB_MODE_NO_ZERO_DATE | MKB_MODE_NO_ZERO_IN_DATE | MKB_MODE_ALLOW_INVALID_DATES;
 
-    if (!value || value->kind != MKB_BOUND_COLUMN || value->type->code != type->code ||
-        value->type->scale != type->scale)
+    if (!value || value->kind != MKB_BOUND_COLUMN || value->type->code != type->code)
         return false;
+    if (value->type->scale != type->scale)
+        return type->kind == MKB_TYPE_TIMESTAMP &&
+               session->dialect->has[MKB_NOW_IS_STORED_AS_INSTANT];
     if (!mkb_type_has_date(type))
         return type->kind == MKB_TYPE_JSON ||
                (type->kind == MKB_TYPE_GEOMETRY &&
@@ -139,6 +141,22 @@ bool mkb_writer_copies(const struct mkb_writer *writer, uint32_t column,
           session->dialect->has[MKB_COPIED_DATES_OBEY_SQL_MODE]))
         return true;
     return !(writer->row.values.sql_mode & date_checks);
+}
+
+bool mkb_writer_copy(struct mkb_writer *writer, uint32_t column, struct mkb_eval *eval,
+                     const struct mkb_bound *value)
+{
+    bool reader_used_zone = eval->values->used_zone, used_zone = writer->row.values.used_zone, done;
+    struct mkb_value instant;
+
+    if (value->type->scale == writer->table->schema->columns[column].type.scale) {
+        writer->row.fields[column] = eval->rows[value->source][value->column];
+        return true;
+    }
+    done = mkb_expr_eval(eval, value, &instant) && mkb_writer_assign(writer, column, &instant);
+    eval->values->used_zone = reader_used_zone;
+    writer->row.values.used_zone = used_zone;
+    return done;
 }
 
 bool mkb_writer_takes_now(const struct mkb_writer *writer, uint32_t column,

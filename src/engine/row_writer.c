@@ -238,12 +238,18 @@ static bool finish_row(struct mkb_writer *writer, struct mkb_slice *image, uint3
 /* InnoDB goes key by key, so a missing parent shows before a duplicate on a later key. */
 static bool check_written(struct mkb_writer *writer, const struct mkb_written *written)
 {
-    const struct mkb_table *table = writer->table;
-    bool by_key = written->clash && !mkb_sql_handles_keys(writer);
+    const struct mkb_schema *schema = writer->table->schema;
+    uint32_t last;
 
-    return !table->foreign_keys.count ||
-           mkb_check_parents(writer, by_key ? (uint32_t)(written->clash - table->schema->keys)
-                                            : UINT32_MAX);
+    if (!writer->table->foreign_keys.count)
+        return true;
+    if (!written->clash || mkb_sql_handles_keys(writer))
+        return mkb_check_parents(writer, UINT32_MAX);
+    last = (uint32_t)(written->clash - schema->keys);
+    while (last + 1 < schema->key_count && schema->keys[last + 1].unique && !writer->updating &&
+           mkb_upsert_locks_gaps(writer))
+        last++;
+    return mkb_check_parents(writer, last);
 }
 
 /* The new row on its way into the store. */

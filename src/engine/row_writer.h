@@ -65,6 +65,8 @@ bool mkb_writer_assign(struct mkb_writer *writer, uint32_t column, const struct 
 /* Fails where a server would not even try to store such a value in the column. */
 bool mkb_writer_admit_type(const struct mkb_writer *writer, uint32_t column,
                            const struct mkb_bound *value);
+bool mkb_writer_copy(struct mkb_writer *writer, uint32_t column, struct mkb_eval *eval,
+                     const struct mkb_bound *value);
 
 /* A server reads the date that a column has by default, and may find it wrong in this mode. */
 bool mkb_writer_check_default(struct mkb_writer *writer, uint32_t column);

@@ -87,6 +87,7 @@ struct mkb_running {
     bool skipped;            /* its GTID has been executed already */
     bool by_text;            /* it is logged in statement format */
     bool locked;             /* it has come as far as locking its tables */
+    bool fails_at_lock;      /* mkb_choose_format has objected */
     bool late_to_rows;       /* MIXED has turned it to rows, after it was prepared as text */
     bool has_unsafe_trigger; /* one that mkb_is_unsafe_text holds for */
     bool logged;             /* it has written to a cache of the log */

@@ -346,6 +346,9 @@ static bool adopt(struct mkb_session *session, const struct pending *pending, st
     if (pending->session.autocommit && !session->settings.autocommit &&
         !mkb_implicit_commit(session, err))
         return false;
+    /* Even in the middle of a transaction, this makes a server forget its MyISAM changes. */
+    if (session->settings.autocommit && !pending->session.autocommit)
+        session->transaction->changed_plain = false;
     session->settings = pending->session;
     session->zone = pending->zone;
     if (pending->has_next_isolation) {

@@ -113,6 +113,7 @@ static bool has_unsafe_ids(const struct mkb_session *session)
         reads |= !target->operations;
         if (target->operations && target->table->has_auto_increment) {
             if (target->table->schema->transactional &&
+                target->table->partitioning.method == MKB_PARTITION_NONE &&
                 session->dialect->has[MKB_INTERLEAVED_IDS_ARE_UNSAFE] &&
                 session->engine->settings.innodb_autoinc_lock_mode == INTERLEAVED_IDS)
                 return true;

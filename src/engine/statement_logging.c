@@ -223,9 +223,12 @@ static bool is_irreversible(const struct mkb_session *session)
 
     if (!session->dialect->has[MKB_ROLLBACK_LOOKS_AT_CHANGES])
         return transaction->irreversible;
-    if (transaction->defined_temporary ||
-        (statement && statement->kind == MKB_STATEMENT_ROLLBACK_TO))
-        return transaction->defined_temporary || transaction->changed_plain;
+    if (transaction->named_temporary)
+        return true;
+    if (statement &&
+        (statement->kind == MKB_STATEMENT_ROLLBACK_TO ||
+         (statement->kind == MKB_STATEMENT_XA && statement->xa.verb == MKB_XA_ROLLBACK)))
+        return transaction->changed_plain;
     if (format == MKB_FORMAT_MIXED && mkb_session_holds_changes(session))
         return transaction->changed_temporary_plain;
     return format != MKB_FORMAT_ROW && transaction->changed_plain;
@@ -266,7 +269,11 @@ bool mkb_statement_end_in_log(struct mkb_session *session, bool succeeded, struc
     if (!commit.autocommits)
         commit.irreversible = session->running.changed_plain &&
                               session->settings.binlog_format == MKB_FORMAT_STATEMENT;
-    return mkb_log_end_statement(session->log, &commit, succeeded, err);
+    if (!mkb_log_end_statement(session->log, &commit, succeeded, err))
+        return false;
+    if (!session->transaction->engine_joined && !mkb_log_takes_part(session->log))
+        session->transaction->xid = 0;
+    return true;
 }
 
 static bool describe_reference(struct mkb_arena *arena, const struct mkb_foreign_key *key,

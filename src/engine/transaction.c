@@ -61,7 +61,8 @@ void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *tran
     transaction->waited = transaction->deleted_entries = false;
     transaction->engine_joined = transaction->engine_wrote = transaction->irreversible = false;
     transaction->changed_plain = transaction->changed_temporary_plain = false;
-    transaction->defined_temporary = transaction->log_joined_first = false;
+    transaction->named_temporary = transaction->defined_temporary = false;
+    transaction->log_joined_first = false;
     transaction->xid = transaction->snapshot = 0;
     if (transaction->xa_state != MKB_XA_NONE)
         engine->xa_transactions.entries.items[transaction->xa_entry].pointer = NULL;

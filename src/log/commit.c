@@ -33,7 +33,7 @@ static struct mkb_dependency take_dependency(struct mkb_log_session *session,
     uint64_t latest = session->log->commits++;
     /* Two events are only BEGIN and COMMIT. */
     bool is_empty = pending->cache.stored_events + pending->cache.open.events <= 2;
-    bool is_opaque = !own->key_count && !own->lacks_keys && !is_empty;
+    bool is_opaque = !own->key_count && !own->lacks_keys && !(is_empty && mkb_keys_apply(session));
 
     own->parent = 0;
     return (struct mkb_dependency){
@@ -219,6 +219,11 @@ static bool land_with_xid(struct mkb_log_session *session, const struct mkb_log_
     return mkb_commit_pending(session, pending, &group, err);
 }
 
+bool mkb_log_takes_part(const struct mkb_log_session *session)
+{
+    return session->joined;
+}
+
 bool mkb_log_has_cached(const struct mkb_log_session *session)
 {
     return !mkb_cache_is_empty(&session->transaction.cache);
@@ -322,6 +327,7 @@ bool mkb_log_ddl(struct mkb_log_session *session, const struct mkb_log_ddl *ddl,
         .now = ddl->now,
         .flags = MKB_MARIA_STANDALONE | (ddl->not_ddl ? 0 : MKB_MARIA_DDL) |
                  (ddl->waited ? MKB_MARIA_WAITED : 0),
+        .has_sequel = mkb_log_has_cached(session),
     };
 
     session->dependency.blocks_workers =

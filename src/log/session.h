@@ -172,6 +172,9 @@ bool mkb_log_end_statement(struct mkb_log_session *session, const struct mkb_log
 
 /* Transactions */
 
+/* Whether the transaction has logged anything, and no rotation has made it forget that. */
+bool mkb_log_takes_part(const struct mkb_log_session *session);
+
 /* Whether the transaction's cache has events. */
 bool mkb_log_has_cached(const struct mkb_log_session *session);
 
