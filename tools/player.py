@@ -80,9 +80,12 @@ class Player:
     def _count_waiters(self) -> int:
         with self._watcher.cursor() as cursor:
             cursor.execute("SHOW GLOBAL STATUS LIKE 'Innodb_row_lock_current_waits'")
-            for_rows = int(cursor.fetchall()[0][1])
+            in_engine = int(cursor.fetchall()[0][1])
+            # That counter leaves out InnoDB's table locks, such as an ALTER of a foreign key's parent waits for.
+            cursor.execute("SHOW ENGINE INNODB STATUS")
+            in_engine += len(re.findall(rb"TO BE GRANTED:\nTABLE LOCK ", cursor.fetchall()[0][2]))
             cursor.execute("SHOW PROCESSLIST")
-            return for_rows + sum(bool(re.match(rb"Waiting for .*(lock|flush)", row[6] or b"")) for row in cursor)
+            return in_engine + sum(bool(re.match(rb"Waiting for .*(lock|flush)", row[6] or b"")) for row in cursor)
 
     def __enter__(self) -> "Player":
         return self
