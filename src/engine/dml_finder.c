@@ -1,5 +1,7 @@
 #include "engine/dml_finder.h"
 
+#include "base/sql_error.h"
+
 bool mkb_finder_open(struct mkb_finder *finder, const struct mkb_dml *dml, struct mkb_table *table,
                      const struct mkb_row_choice *choice, enum mkb_dml_source source)
 {
@@ -150,19 +152,33 @@ bool mkb_finder_start(struct mkb_finder *finder, bool strict)
     return !finder->ahead || find_ahead(finder);
 }
 
-/* A cascade may have changed or deleted a locked row since it was found. */
-static struct mkb_found *next_candidate(struct mkb_finder *finder)
+/* A row that the sort has listed is gone when its turn comes. */
+static bool miss_sorted_row(struct mkb_finder *finder)
 {
-    while (finder->next_candidate < finder->candidates.count) {
+    const bool *has = finder->dml.session->dialect->has;
+
+    if (has[MKB_LOST_SORTED_ROW_ENDS_SCAN])
+        finder->next_candidate = finder->candidates.count;
+    return !has[MKB_LOST_SORTED_ROW_FAILS] ||
+           mkb_fail_sql(finder->dml.err, ER_KEY_NOT_FOUND, "Can't find record in '%.*s'",
+                        MKB_SHOW(finder->table->schema->name));
+}
+
+/* A cascade may have changed or deleted a locked row since it was found. */
+static bool next_candidate(struct mkb_finder *finder, struct mkb_found **row)
+{
+    for (*row = NULL; !*row && finder->next_candidate < finder->candidates.count;) {
         finder->row = finder->candidates.items[finder->next_candidate++].row;
         if (finder->lock == MKB_SELECT_FOR_UPDATE)
             finder->row = mkb_record_read(finder->row.record);
         if (!finder->row.deleted) {
             mkb_row_split(finder->table->schema, finder->row.image, finder->fields);
-            return &finder->row;
+            *row = &finder->row;
+        } else if (finder->order_count && !miss_sorted_row(finder)) {
+            return false;
         }
     }
-    return NULL;
+    return true;
 }
 
 static bool next_scanned(struct mkb_finder *finder, struct mkb_found **row)
@@ -198,9 +214,9 @@ bool mkb_finder_next(struct mkb_finder *finder, struct mkb_found **row)
 {
     *row = NULL;
     while (finder->left) {
-        if (finder->table && finder->ahead)
-            *row = next_candidate(finder);
-        else if (!(finder->table ? next_scanned : next_of_nothing)(finder, row))
+        if (!(!finder->table  ? next_of_nothing
+              : finder->ahead ? next_candidate
+                              : next_scanned)(finder, row))
             return false;
         if (!*row || !finder->to_skip)
             break;
