@@ -401,6 +401,9 @@ static void note_statistics(const struct conversion *c)
 
     if (c->plan->method >= MKB_ALTER_BUILDS || c->plan->changes & recounts)
         mkb_store_note_analysis(c->table->rows, c->plan->method >= MKB_ALTER_REBUILDS);
+    mkb_store_beliefs(c->table->rows)->has_layout_page |=
+        c->plan->method == MKB_ALTER_INSTANTLY && c->ddl->has[MKB_INSTANT_LAYOUT_TAKES_PAGE] &&
+        c->plan->changes & (MKB_MOVES_STORED | MKB_DROPS_STORED) && mkb_store_count(c->table->rows);
     if (c->copies)
         mkb_store_note_copy(c->table->rows);
 }

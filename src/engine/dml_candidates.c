@@ -47,11 +47,17 @@ bool mkb_finder_keep(struct mkb_finder *finder, const struct mkb_found *row)
     mkb_row_split(schema, candidate->row.image, finder->fields);
     finder->values.arena = &finder->kept;
     for (size_t i = 0; candidate->values && kept && i < finder->order_count; i++) {
+        const struct mkb_bound *value = finder->order[i].value;
         bool used_zone = finder->values.used_zone;
 
-        kept = mkb_expr_eval(&finder->eval, finder->order[i].value, &candidate->values[i]);
+        /* A server sorts by what its buffer holds, which is then the same for every row. */
+        if (value->kind == MKB_BOUND_COLUMN && value->source == finder->source &&
+            finder->computed && schema->columns[value->column].is_virtual &&
+            !mkb_bit(finder->computed, value->column))
+            continue;
+        kept = mkb_expr_eval(&finder->eval, value, &candidate->values[i]);
         /* A server sorts a column by its stored bytes. */
-        if (finder->order[i].value->kind == MKB_BOUND_COLUMN)
+        if (value->kind == MKB_BOUND_COLUMN)
             finder->values.used_zone = used_zone;
     }
     finder->values.arena = &finder->scratch;

@@ -10,7 +10,13 @@ static bool is_visible(const struct mkb_table *table, const struct mkb_key *key)
     return true;
 }
 
-/* The entries of a key that is not unique go on with the clustered key, which ranges can use. */
+/* In the store a partition's number stands between a key's own parts and the others. */
+static bool extends_ranges(const struct mkb_planner *planner, const struct mkb_key *key)
+{
+    return !key->unique && !mkb_planner_is_partitioned(planner);
+}
+
+/* The entries of a secondary key go on with the clustered key. */
 static bool extend(struct mkb_planner *planner, struct mkb_planned_key *planned)
 {
     const struct mkb_key *key = planned->key, *clustered = planner->schema->keys;
@@ -24,8 +30,7 @@ static bool extend(struct mkb_planner *planner, struct mkb_planned_key *planned)
         if (mkb_find_key_part(key->parts, key->part_count, &clustered->parts[i]) == key->part_count)
             parts[planned->part_count++] = clustered->parts[i];
     }
-    /* In the store a partition's number stands between the two. */
-    if (!mkb_planner_is_partitioned(planner))
+    if (extends_ranges(planner, key))
         planned->range_parts = planned->part_count;
     return true;
 }
@@ -46,9 +51,8 @@ static bool list_keys(struct mkb_planner *planner)
         *planned = (struct mkb_planned_key){key, key->parts, key->part_count, key->part_count,
                                             clustered && !i};
         planner->key_count++;
-        if (clustered && !key->unique &&
-            (!mkb_planner_is_partitioned(planner) ||
-             planner->has[MKB_PARTITIONED_KEYS_ARE_EXTENDED]) &&
+        if (clustered && i &&
+            (extends_ranges(planner, key) || planner->has[MKB_ALL_KEYS_ARE_EXTENDED]) &&
             !extend(planner, planned))
             return false;
     }

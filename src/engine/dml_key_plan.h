@@ -14,6 +14,7 @@ struct mkb_key_plan {
     bool clustered_last; /* such a merge takes the rows in the clustered key's ranges afterwards */
     bool by_partition;   /* each is read one partition after another, not in its key's order */
     bool sorts;          /* all of them are read before the first row is used */
+    bool may_skip_sort;  /* a key gives the order too, and only sampled statistics decide */
     bool covers;         /* a SELECT reads a secondary key alone */
     bool by_ref; /* a SELECT looks one value up, and reads on for as long as it stays the same */
     bool sure;   /* no estimate of a server's could lead it to another plan */

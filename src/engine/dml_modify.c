@@ -41,6 +41,16 @@ static bool mark_read(struct modification *work, const struct mkb_expr *expr, ui
     return bound;
 }
 
+/* NULL for all virtual columns. Without a key even a minimal image has every column. */
+static const uint8_t *computed_on_read(const struct modification *work)
+{
+    const struct mkb_writer *writer = &work->writer;
+
+    return writer->table->schema->clustered || writer->dml.session->running.by_text
+               ? writer->row.needed
+               : NULL;
+}
+
 /*
  * Computes the virtual columns that are read of the row in `old`. A value that does not fit is an
  * error only `in_update`, and one that does not convert at any time.
@@ -51,9 +61,7 @@ static bool read_virtual_columns(struct modification *work, bool in_update)
     const struct mkb_table *table = writer->table;
     struct mkb_row_builder *row = &writer->row;
     struct mkb_error *err = writer->dml.err;
-    /* Without a key even a minimal image has every column. */
-    const uint8_t *needed =
-        table->schema->clustered || writer->dml.session->running.by_text ? row->needed : NULL;
+    const uint8_t *needed = computed_on_read(work);
 
     if (!mkb_writer_next(writer))
         return false;
@@ -95,6 +103,8 @@ static bool plan_generated(struct modification *work, uint8_t *written)
     work->finder.on_read =
         session->dialect->has[MKB_READS_OF_VIRTUAL_COLUMNS_ARE_STRICT] ? on_read : NULL;
     work->finder.owner = work;
+    if (session->overlooks_orderings && work->set.count)
+        work->finder.computed = computed_on_read(work);
     return true;
 }
 

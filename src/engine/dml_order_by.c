@@ -2,8 +2,18 @@
  * ORDER BY where no key gives the order. A server's sort is not stable, so ties come out as its
  * algorithm leaves them. The simple cases are followed, and the others refused.
  */
+#include <math.h>
+
 #include "engine/dml_finder.h"
 #include "store/entries.h"
+
+enum {
+    LONGEST_OWN_STABLE = 9,       /* of MariaDB's sorts */
+    LONGEST_BY_INSERTION = 16,    /* of the library's, which is stable that far */
+    LONGEST_BY_QUICKSORT = 100,   /* after that MySQL takes a stable one, */
+    LONGEST_IN_ONE_BUFFER = 4096, /* until it merges files */
+    LARGEST_SURE_HEAP = 50,
+};
 
 /* A comparison that fails leaves its error, and from then on all rows are equal. */
 static int compare_values(struct mkb_finder *finder, const struct mkb_candidate *a,
@@ -36,7 +46,8 @@ static int compare_with_slots(const void *left, const void *right, void *finder)
     return order ? order : MKB_COMPARE(a->slot, b->slot);
 }
 
-/* A server's id of a row has the clustered key as it is stored, so an integer's low byte is first. */
+/* A server's id of a row has the clustered key as it is stored, so an integer's low byte is first.
+ */
 static bool place_by_id(struct mkb_finder *finder, struct mkb_candidate *candidate)
 {
     const struct mkb_schema *schema = finder->table->schema;
@@ -111,33 +122,105 @@ static bool has_ties(struct mkb_finder *finder, uint64_t wanted)
     return false;
 }
 
-bool mkb_finder_order_by(struct mkb_finder *finder)
+static struct mkb_candidate *median(struct mkb_finder *finder, struct mkb_candidate *a,
+                                    struct mkb_candidate *b, struct mkb_candidate *c)
+{
+    bool a_before_b = compare_values(finder, a, b) < 0,
+         a_before_c = compare_values(finder, a, c) < 0;
+
+    if (a_before_b == (compare_values(finder, b, c) < 0))
+        return b;
+    return a_before_b == a_before_c ? c : a;
+}
+
+/* The moves of the library's quicksort, before its last, stable pass. False if it would give up. */
+static bool partition(struct mkb_finder *finder, struct mkb_candidate *items, size_t count,
+                      unsigned depth)
+{
+    size_t low = 1, high = count;
+
+    if (count <= LONGEST_BY_INSERTION || !depth)
+        return count <= LONGEST_BY_INSERTION;
+    swap(items, median(finder, &items[1], &items[count / 2], &items[count - 1]));
+    for (;; low++) {
+        while (low < count - 1 && compare_values(finder, &items[low], items) < 0)
+            low++;
+        while (--high && compare_values(finder, items, &items[high]) < 0)
+            continue;
+        if (low >= high)
+            break;
+        swap(&items[low], &items[high]);
+    }
+    return partition(finder, items + low, count - low, depth - 1) &&
+           partition(finder, items, low, depth - 1);
+}
+
+static int compare_slots(const void *left, const void *right)
+{
+    return MKB_COMPARE(((const struct mkb_candidate *)left)->slot,
+                       ((const struct mkb_candidate *)right)->slot);
+}
+
+static bool sorts_text(const struct mkb_finder *finder)
+{
+    for (size_t i = 0; i < finder->order_count; i++) {
+        if (finder->order[i].value->result == MKB_VALUE_STRING ||
+            finder->order[i].value->result == MKB_VALUE_JSON)
+            return true;
+    }
+    return false;
+}
+
+/* Gives the rows slots in which a stable sort leaves ties as the server's does, if it is known. */
+static bool arrange_ties(struct mkb_finder *finder)
 {
     const bool *has = finder->values.dialect->has;
-    bool by_id = !finder->selected && has[MKB_CHANGES_SORT_BY_ROW_ID];
-    size_t longest_stable = has[MKB_SORTS_BY_INSERTION_LONGER] ? 16 : 9;
-    uint64_t wanted = mkb_finder_rows_wanted(finder);
+    /* The sort of a DELETE does not know of its LIMIT. */
+    uint64_t kept =
+        finder->selected || finder->written ? mkb_finder_rows_wanted(finder) : UINT64_MAX;
+    size_t count;
+    bool known;
+
+    if (kept < finder->candidates.count - 1) {
+        if (kept >= LARGEST_SURE_HEAP || sorts_text(finder) ||
+            !finder->table->schema->transactional ||
+            !has[finder->selected ? MKB_SELECT_SORTS_IN_HEAP : MKB_UPDATE_SORTS_IN_HEAP])
+            return false;
+        keep_best(finder, kept + 1);
+        qsort(finder->candidates.items, kept + 1, sizeof(struct mkb_candidate), compare_slots);
+    }
+    count = finder->candidates.count;
+    if (!has[MKB_SORTS_WITH_LIBRARY])
+        return count <= LONGEST_OWN_STABLE;
+    if (finder->table->partitioning.method != MKB_PARTITION_NONE)
+        return count <= LONGEST_BY_INSERTION;
+    if (count > LONGEST_BY_QUICKSORT)
+        return count <= LONGEST_IN_ONE_BUFFER && !sorts_text(finder);
+    known = partition(finder, finder->candidates.items, count, 2 * (unsigned)ilogb((double)count));
+    for (size_t i = 0; i < count; i++)
+        finder->candidates.items[i].slot = i;
+    return known;
+}
+
+bool mkb_finder_order_by(struct mkb_finder *finder)
+{
+    bool by_id = !finder->selected && finder->values.dialect->has[MKB_CHANGES_SORT_BY_ROW_ID];
     bool known;
 
     for (size_t i = 0; i < finder->candidates.count; i++) {
-        struct mkb_candidate *candidate = &finder->candidates.items[i];
-
-        candidate->slot = i;
-        candidate->place.size = 0;
-        if (!finder->selected && !place_by_id(finder, candidate))
+        finder->candidates.items[i].slot = i;
+        finder->candidates.items[i].place.size = 0;
+        if (!finder->selected && !place_by_id(finder, &finder->candidates.items[i]))
             return false;
     }
     finder->dml.err->status = MKB_OK; /* the sort has only this to report with */
-    if (wanted < longest_stable && wanted + 1 < finder->candidates.count &&
-        finder->table->schema->transactional &&
-        has[finder->selected ? MKB_SELECT_SORTS_IN_HEAP : MKB_CHANGES_SORT_IN_HEAP])
-        keep_best(finder, wanted + 1);
-    known = by_id || !mkb_finder_order_shows(finder) ||
-            (finder->candidates.count <= longest_stable && finder->candidates.count - 1 <= wanted);
+    known = by_id || (!finder->plan.may_skip_sort && arrange_ties(finder)) ||
+            !mkb_finder_order_shows(finder);
     qsort_r(finder->candidates.items, finder->candidates.count, sizeof(struct mkb_candidate),
             by_id ? compare_with_ids : compare_with_slots, finder);
-    if (!known && has_ties(finder, wanted) && !finder->dml.err->status)
-        return mkb_refuse(finder->dml.err, "some of these rows tie in ORDER BY, and the server's "
-                                           "sort puts ties in any order; add a column that differs");
+    if (!known && has_ties(finder, mkb_finder_rows_wanted(finder)) && !finder->dml.err->status)
+        return mkb_refuse(finder->dml.err,
+                          "some of these rows tie in ORDER BY, and the server's "
+                          "sort puts ties in any order; add a column that differs");
     return !finder->dml.err->status;
 }

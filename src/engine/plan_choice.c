@@ -43,9 +43,11 @@ static bool is_read(const struct mkb_finder *finder, uint32_t column)
 static bool covers(const struct mkb_finder *finder, const struct mkb_planned_key *key)
 {
     const struct mkb_schema *schema = finder->table->schema;
-    bool has_whole_part = finder->values.dialect->has[MKB_PREFIX_KEYS_COVER];
+    const bool *has = finder->values.dialect->has;
+    bool extended = has[MKB_ALL_KEYS_ARE_EXTENDED] && !key->key->unique;
+    bool has_whole_part = has[MKB_PREFIX_KEYS_COVER];
 
-    for (uint32_t i = 0; i < key->part_count; i++)
+    for (uint32_t i = 0; i < (extended ? key->part_count : key->key->part_count); i++)
         has_whole_part |= !key->parts[i].prefix;
     for (uint32_t i = 0; finder->selected && i < schema->column_count; i++) {
         if (!holds_column(key->key, i) &&
@@ -293,8 +295,11 @@ static void choose_order(struct choice *choice)
     for (uint32_t i = 0; !choice->ordered && i < planner->key_count; i++) {
         struct mkb_path *path = &choice->paths[i];
 
-        choice->ordered = gives_order(choice, &planner->keys[i], &choice->backwards) &&
-                          order_pays(choice, &planner->keys[i]);
+        if (!gives_order(choice, &planner->keys[i], &choice->backwards))
+            continue;
+        choice->plan->may_skip_sort =
+            choice->finder->choice->has_limit && (choice->finder->selected || !choice->taken);
+        choice->ordered = order_pays(choice, &planner->keys[i]);
         if (choice->ordered) {
             choice->scanned = &planner->keys[i];
             choice->plan->by_ref = false;
@@ -380,6 +385,16 @@ static bool is_clear_choice(const struct choice *choice)
     return choice->taken->key->clustered || choice->rows * WIDE_MARGIN < choice->statistics.rows;
 }
 
+/* Two keys that both give rows in the table's order can be read side by side. That order stays. */
+static bool may_intersect(const struct choice *choice)
+{
+    uint32_t count = 0;
+
+    for (uint32_t i = 0; i < choice->planner->key_count; i++)
+        count += choice->paths[i].ranges.count && choice->paths[i].in_table_order;
+    return count > 1 && (choice->finder->written || choice->finder->selected);
+}
+
 static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets,
                       enum mkb_outlook outlook)
 {
@@ -408,7 +423,7 @@ static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets,
         weigh_lookups(choice);
     choose_order(choice);
     avoid_moving_rows(choice);
-    choice->plan->sure = is_clear_choice(choice);
+    choice->plan->sure = is_clear_choice(choice) && !may_intersect(choice);
     return true;
 }
 

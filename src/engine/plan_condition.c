@@ -103,6 +103,17 @@ static enum mkb_operator orient(enum mkb_operator op, bool mirrored, bool negate
     return inclusive != negated ? MKB_OP_GREATER_EQUAL : MKB_OP_GREATER;
 }
 
+static bool is_same_literal(const struct mkb_bound *a, const struct mkb_bound *b)
+{
+    const struct mkb_value *x = &a->constant, *y = &b->constant;
+
+    if (x->kind != y->kind)
+        return false;
+    return mkb_value_is_integer(x)
+               ? x->integer == y->integer
+               : x->kind == MKB_VALUE_STRING && mkb_slice_equal(x->bytes, y->bytes);
+}
+
 static void find_column(const struct mkb_planner *planner, struct mkb_condition *condition)
 {
     const struct mkb_bound *test = condition->test;
@@ -126,8 +137,12 @@ static void find_column(const struct mkb_planner *planner, struct mkb_condition 
     }
     condition->excludes = condition->negated != (op == MKB_OP_NOT_EQUAL);
     condition->op = op;
-    if (op == MKB_OP_NOT_EQUAL || (op == MKB_OP_IN && test->arg_count == 2))
+    if (op == MKB_OP_NOT_EQUAL || (op == MKB_OP_IN && test->arg_count == 2) ||
+        (op == MKB_OP_BETWEEN && planner->has[MKB_BETWEEN_EQUALS_IS_EQUALITY] &&
+         is_same_literal(test->args[1], test->args[2]))) {
         condition->op = MKB_OP_EQUAL;
+        condition->value_count = 1;
+    }
 }
 
 static bool translate(struct mkb_planner *planner, const struct mkb_bound *bound, bool negated,
@@ -214,7 +229,7 @@ static bool fix_columns(struct mkb_planner *planner, const struct mkb_condition 
 
         const struct mkb_type *type = &planner->schema->columns[part->column].type;
 
-        if (stored.fit != MKB_STORED_FITS || (stored.order && mkb_type_is_number(type)))
+        if (stored.fit != MKB_STORED_FITS || (stored.order && !mkb_type_is_temporal(type)))
             continue;
 
         struct fixed_column column = {
@@ -244,6 +259,8 @@ static bool lend_values(struct mkb_planner *planner, const struct mkb_condition 
     planner->finder->fields[bound->column] = column->field;
     if (condition->column != MKB_NO_COLUMN && is_comparison(condition->op))
         return true;
+    if (mkb_bound_is(condition->test, MKB_OP_LIKE))
+        return false;
     return column->anywhere &&
            (mkb_type_is_number(bound->type) ||
             (condition->column != MKB_NO_COLUMN && condition->op != MKB_OP_IS_NULL));

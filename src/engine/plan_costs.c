@@ -158,9 +158,10 @@ bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *
         statistics->rows += asks_each_partition(statistics) ? rows : 0;
     }
     if (schema->transactional) {
-        statistics->pages =
-            statistics->partitions +
-            (many ? (double)mkb_store_beliefs(planner->table->rows)->long_value_pages : 0);
+        const struct mkb_beliefs *beliefs = mkb_store_beliefs(planner->table->rows);
+
+        statistics->pages = statistics->partitions * (1 + beliefs->has_layout_page) +
+                            (many ? (double)beliefs->long_value_pages : 0);
         statistics->bytes = statistics->pages * MKB_INNODB_PAGE;
         statistics->most_rows = floor(2.0 * MKB_INNODB_PAGE / least_innodb_row(schema));
         statistics->block_size = MKB_INNODB_PAGE;

@@ -1,6 +1,7 @@
 /*
  * Sets of values of a key: disjoint intervals of one part, each with a set of a later part that
- * applies within it. A set never changes once made, so they share their insides. NULL is all values.
+ * applies within it. A set never changes once made, so they share their insides. NULL is all
+ * values.
  */
 #ifndef MKB_ENGINE_PLAN_INTERVALS_H
 #define MKB_ENGINE_PLAN_INTERVALS_H

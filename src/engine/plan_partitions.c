@@ -102,12 +102,13 @@ bool mkb_planner_prune(struct mkb_planner *planner, bool *none_left)
         (pruning.type = &planner->schema->columns[part.column].type)->kind != MKB_TYPE_INTEGER)
         return true;
     planner->partition_column = part.column;
-    if (!mkb_planner_analyze(planner, &(struct mkb_planned_key){.parts = &part, .range_parts = 1}, 1,
-                             &sets))
+    if (!mkb_planner_analyze(planner, &(struct mkb_planned_key){.parts = &part, .range_parts = 1},
+                             1, &sets))
         return false;
     if (!sets || (*none_left = sets->impossible) || !sets->of_key[0])
         return true;
-    pruning.left = mkb_arena_new(planner->arena, uint8_t, partitioning->count / 8 + 1, planner->err);
+    pruning.left =
+        mkb_arena_new(planner->arena, uint8_t, partitioning->count / 8 + 1, planner->err);
     if (!pruning.left)
         return false;
     for (size_t i = 0; i < sets->of_key[0]->list.count; i++)

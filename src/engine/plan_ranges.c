@@ -102,7 +102,7 @@ static bool compare(const struct subject *subject, enum mkb_operator op,
     if (!edge_of(subject, stored.field, &edge))
         return false;
     *usable = edge.key.size && !misses_prefix(subject, stored.field);
-    if (subject->prefix)
+    if (subject->prefix || (stored.order && mkb_type_is_string(&subject->column->type)))
         edge.after = less;
     else if (stored.order)
         edge.after = stored.order < 0;
@@ -255,16 +255,6 @@ static bool add_null_test(const struct subject *subject, struct mkb_intervals *s
            add(subject, set, point(zero));
 }
 
-static bool is_one_member(const struct subject *subject)
-{
-    const struct mkb_value *low = &subject->test->values[0]->constant;
-    const struct mkb_value *high = &subject->test->values[1]->constant;
-
-    return subject->column->type.member_count &&
-           subject->planner->has[MKB_BETWEEN_EQUALS_IS_EQUALITY] && low->kind == MKB_VALUE_STRING &&
-           high->kind == MKB_VALUE_STRING && mkb_slice_equal(low->bytes, high->bytes);
-}
-
 static bool add_allowed(const struct subject *subject, struct mkb_intervals *set, bool *usable)
 {
     const struct mkb_condition *test = subject->test;
@@ -280,8 +270,6 @@ static bool add_allowed(const struct subject *subject, struct mkb_intervals *set
     case MKB_OP_IN:
         return add_listed(subject, set, usable);
     case MKB_OP_BETWEEN:
-        if (is_one_member(subject))
-            return add_listed(subject, set, usable);
         return compare(subject, MKB_OP_GREATER_EQUAL, test->values[0], &from, usable) &&
                compare(subject, MKB_OP_LESS_EQUAL, test->values[1], &to, usable) &&
                add(subject, set, (struct mkb_interval){from.low, to.high});

@@ -27,10 +27,12 @@ void mkb_store_note_analysis(struct mkb_store *store, bool rebuilds)
 {
     uint64_t count = mkb_store_count(store);
 
-    store->beliefs = (struct mkb_beliefs){.long_value_pages = store->beliefs.long_value_pages,
-                                          .is_saved = true,
-                                          .least_saved = count,
-                                          .most_saved = count};
+    store->beliefs =
+        (struct mkb_beliefs){.has_layout_page = store->beliefs.has_layout_page && !rebuilds,
+                             .long_value_pages = store->beliefs.long_value_pages,
+                             .is_saved = true,
+                             .least_saved = count,
+                             .most_saved = count};
     for (uint32_t key = 0; rebuilds && key < store->schema->key_count; key++)
         mkb_buf_free(&store->indexes[key].ghosts);
 }

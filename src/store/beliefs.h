@@ -13,8 +13,9 @@
 #define MKB_INNODB_PAGE 16384
 
 struct mkb_beliefs {
-    int64_t undone;            /* inserts less deletes that were rolled back */
-    int64_t rejected;          /* inserts that failed once the clustered key had the row */
+    int64_t undone;   /* inserts less deletes that were rolled back */
+    int64_t rejected; /* inserts that failed once the clustered key had the row */
+    bool has_layout_page;
     uint64_t long_value_pages; /* of rows that were too long for half a page */
 
     /* The first count is saved while the first rows go in, so it is known only within bounds. */

@@ -91,7 +91,8 @@ uint64_t mkb_packed_row_size(const struct mkb_schema *schema, const struct mkb_s
         const struct mkb_type *type = &schema->columns[i].type;
         enum packing packing = packing_of(type);
 
-        null_bits += schema->columns[i].nullable + (type->kind == MKB_TYPE_BIT ? type->length % 8 : 0);
+        null_bits +=
+            schema->columns[i].nullable + (type->kind == MKB_TYPE_BIT ? type->length % 8 : 0);
         if (schema->columns[i].is_virtual || !size_in_row(type))
             continue;
         size += packed_size(type, fields[i]);
