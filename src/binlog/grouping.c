@@ -61,6 +61,10 @@ void mkb_grouping_place(struct mkb_grouping *grouping, struct mkb_event *event)
     struct mkb_event_group *group = &grouping->group;
     enum mkb_event_role role = event->role = role_of(event);
 
+    /* MySQL ends an XA transaction so if it was not prepared and cannot be taken back. */
+    if (grouping->is_open && group->begun && event->body.kind == MKB_BODY_QUERY &&
+        mkb_slice_starts_with(event->plain, MKB_LITERAL("XA ROLLBACK ")))
+        role = event->role = MKB_ROLE_COMMIT;
     event->opens_group = event->closes_group = false;
     event->group = NULL;
     if (role == MKB_ROLE_FILE || (role == MKB_ROLE_OTHER && !grouping->is_open))

@@ -94,10 +94,11 @@ static bool plan(struct mkb_planner *planner)
         return false;
     if (finder->selected || (*impossible && planner->condition->kind != MKB_CONDITION_FALSE))
         mkb_instances_of(finder->dml.session, finder->table)->pruned_away = *impossible;
-    if (*impossible) {
-        finder->plan.no_partition = finder->table->partitioning.method != MKB_PARTITION_NONE;
-        return true;
-    }
+    /* Before it locks the table, a server prunes by the condition as it is written. */
+    if (*impossible)
+        return !mkb_planner_is_partitioned(planner) ||
+               (mkb_planner_translate(planner) &&
+                mkb_planner_prune(planner, &finder->plan.no_partition));
     if (!list_keys(planner) ||
         !mkb_planner_analyze(planner, planner->keys, planner->key_count, &sets))
         return false;

@@ -93,11 +93,23 @@ static bool is_always(const struct mkb_scope *scope, const struct mkb_bound *tes
            !scope->sources[column->source].schema->columns[column->column].nullable;
 }
 
+/* Such a BETWEEN becomes an equality. */
+static bool has_equal_bounds(const struct mkb_bound *between)
+{
+    const struct mkb_bound *low = between->args[1], *high = between->args[2];
+
+    return is_literal(low) && is_literal(high) && low->constant.kind == MKB_VALUE_STRING &&
+           high->constant.kind == MKB_VALUE_STRING &&
+           mkb_slice_equal(low->constant.bytes, high->constant.bytes);
+}
+
 static bool fold(const struct mkb_scope *scope, const struct mkb_bound *condition)
 {
     enum mkb_operator op = condition->expr->op;
 
     if (condition->kind != MKB_BOUND_CALL || condition->expr->kind != MKB_EXPR_OPERATOR)
+        return true;
+    if (op == MKB_OP_NOT && mkb_expr_is(condition->args[0]->expr, MKB_OP_BETWEEN))
         return true;
     if (op == MKB_OP_AND || op == MKB_OP_OR || op == MKB_OP_NOT) {
         for (size_t i = 0; i < condition->arg_count; i++) {
@@ -112,6 +124,9 @@ static bool fold(const struct mkb_scope *scope, const struct mkb_bound *conditio
         }
         return true;
     }
+    if (op == MKB_OP_BETWEEN && has_equal_bounds(condition))
+        return fold_operand(scope, condition->args[0], &condition->args[1]) &&
+               fold_operand(scope, condition->args[0], &condition->args[2]);
     return !condition->compare_collation || condition->arg_count != 2 || op == MKB_OP_LIKE ||
            (fold_operand(scope, condition->args[0], &condition->args[1]) &&
             fold_operand(scope, condition->args[1], &condition->args[0]));

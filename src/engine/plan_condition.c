@@ -407,18 +407,24 @@ static bool simplify(struct mkb_planner *planner, struct mkb_condition *conditio
     return true;
 }
 
-bool mkb_planner_simplify(struct mkb_planner *planner)
+bool mkb_planner_translate(struct mkb_planner *planner)
 {
     const struct mkb_bound *where = planner->finder->where;
     struct mkb_condition *condition =
         mkb_arena_new(planner->arena, struct mkb_condition, 1, planner->err);
-    fixed_columns fixed = {0};
 
     if (!(planner->condition = condition))
         return false;
     settle(condition, true);
-    return !where || (translate(planner, where, false, condition) &&
-                      simplify(planner, condition, &fixed, false));
+    return !where || translate(planner, where, false, condition);
+}
+
+bool mkb_planner_simplify(struct mkb_planner *planner)
+{
+    fixed_columns fixed = {0};
+
+    return mkb_planner_translate(planner) &&
+           (!planner->finder->where || simplify(planner, planner->condition, &fixed, false));
 }
 
 const struct mkb_condition *mkb_condition_fixing(const struct mkb_condition *condition,

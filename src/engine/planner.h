@@ -35,7 +35,7 @@ struct mkb_planner {
 
     struct mkb_planned_key *keys; /* those that are visible */
     uint32_t key_count;
-    const struct mkb_condition *condition;
+    struct mkb_condition *condition;
     uint32_t partition_column; /* MKB_NO_COLUMN unless a plain integer column decides */
 };
 
@@ -96,6 +96,9 @@ bool mkb_planner_store(struct mkb_planner *planner, uint32_t column,
                        const struct mkb_bound *operand, struct mkb_stored *stored);
 /* Sets `planner->condition`. */
 bool mkb_planner_simplify(struct mkb_planner *planner);
+
+/* Sets `condition` to the WHERE as it is written. */
+bool mkb_planner_translate(struct mkb_planner *planner);
 /* The test that holds the column to one value in every row that matches, or NULL. */
 const struct mkb_condition *mkb_condition_fixing(const struct mkb_condition *condition,
                                                  uint32_t column);

@@ -198,12 +198,12 @@ static bool run_trigger(struct mkb_writer *writer, const struct mkb_trigger *tri
         /* Each step is strict until it has changed a MyISAM table itself. */
         session->running.past_failing = false;
         done = run_step(&dml, body->steps.items[i]);
+        mkb_row_builder_report(&writer->row);
         past_failing |= session->running.past_failing;
         session->running.shows_update = false;
         if (session->running.first_generated_id)
             session->last_insert_id = session->running.first_generated_id;
     }
-    mkb_row_builder_report(&writer->row);
     outer.used_zone = session->values.used_zone;
     outer.used_microseconds = session->values.used_microseconds;
     session->values = outer;

@@ -153,6 +153,20 @@ static bool land_with_query(struct mkb_log_session *session, struct mkb_pending 
            mkb_commit_pending(session, pending, &group, err);
 }
 
+static bool land_rolled_back_xa(struct mkb_log_session *session,
+                                const struct mkb_log_commit *commit, struct mkb_error *err)
+{
+    struct mkb_pending *pending = &session->transaction;
+    struct mkb_group group = mkb_commit_group(session, commit);
+
+    session->dependency.parent = 0;
+    return mkb_pending_add_xa_query(session, pending, MKB_QUERY_INNER, commit->query, "END",
+                                    &session->xa, err) &&
+           mkb_pending_add_xa_query(session, pending, MKB_QUERY_CLOSING, commit->query, "ROLLBACK",
+                                    &session->xa, err) &&
+           mkb_commit_pending(session, pending, &group, err);
+}
+
 static bool end_statement_cache(struct mkb_log_session *session,
                                 const struct mkb_log_commit *commit, bool succeeded,
                                 struct mkb_error *err)
@@ -269,7 +283,9 @@ bool mkb_log_rollback(struct mkb_log_session *session, const struct mkb_log_comm
     bool ok = true;
 
     if (had_events && commit->irreversible)
-        ok = land_with_query(session, pending, commit, false, err);
+        ok = session->in_xa && !session->log->has[MKB_ONE_PHASE_XA_IS_ORDINARY]
+                 ? land_rolled_back_xa(session, commit, err)
+                 : land_with_query(session, pending, commit, false, err);
     else if (session->gtid_next.number && !commit->keeps_gtid)
         give_up_gtid(session);
     mkb_commit_reset(session);

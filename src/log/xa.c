@@ -47,6 +47,8 @@ bool mkb_log_xa_prepare(struct mkb_log_session *session, const struct mkb_log_co
 
     if (*logged)
         mkb_pending_clear(&session->statement);
+    /* If it has only the text of a failed statement, MariaDB leaves its end out. */
+    *logged &= session->has_written || commit->xid || !session->log->has[MKB_EMPTY_XA_IS_LOGGED];
     mkb_commit_reset(session);
     return ok;
 }

@@ -9,6 +9,8 @@ steps:
   - UPDATE t SET n = n + 1 WHERE id IS NOT NULL OR at >= '1999-12-31 23:59:59'
   - UPDATE t SET n = n + 1 WHERE n > 0 OR (id IS NULL AND at >= '1999-12-31 23:59:59')
   - UPDATE t SET n = n + 1 WHERE at = '1999-12-31 23:59:59' AND id IS NULL OR n > 0
+  - UPDATE t SET n = n + 1 WHERE id = 1 OR fine BETWEEN '1999-12-31 12:34:56' AND '1999-12-31 12:34:56'
+  - UPDATE t SET n = n + 1 WHERE id = 1 OR fine NOT BETWEEN '1999-12-31 12:34:56' AND '1999-12-31 12:34:56'
   - UPDATE t SET fine = at WHERE id = 1
   - INSERT INTO t (id, fine) SELECT 9, at FROM t
   - INSERT INTO t (id) SELECT id FROM m WHERE at IN ('2024-01-01 00:00:00', '2024-01-02 00:00:00')
