@@ -62,7 +62,7 @@ static bool covers(const struct mkb_finder *finder, const struct mkb_planned_key
 static const struct mkb_planned_key *shortest_cover(const struct choice *choice)
 {
     const struct mkb_planner *planner = choice->planner;
-    bool weighs_clustered = planner->has[MKB_RANGES_COST_LITTLE];
+    bool weighs_clustered = planner->has[MKB_COSTS_ARE_MARIADBS];
     const struct mkb_planned_key *best = NULL;
 
     for (uint32_t i = 0; i < planner->key_count; i++) {
@@ -278,7 +278,7 @@ static bool order_pays(const struct choice *choice, const struct mkb_planned_key
         return false;
     wanted = fmin(floor(wanted * statistics->rows / fmax(choice->rows, 1)), statistics->rows);
     return wanted * fmin(statistics->page, scan) <
-           read + (choice->planner->has[MKB_RANGES_COST_LITTLE] ? 0.001 : 0);
+           read + (choice->planner->has[MKB_COSTS_ARE_MARIADBS] ? 0.001 : 0);
 }
 
 static void choose_order(struct choice *choice)

@@ -222,7 +222,10 @@ static bool fix_columns(struct mkb_planner *planner, const struct mkb_condition 
         const struct mkb_condition *part = &conjunction->parts.items[i];
         struct mkb_stored stored;
 
-        if (!is_equality(part) || find_fixed(fixed, part->column))
+        /* A TIME's constant has become a number by now, which a server does not put in its place.
+         */
+        if (!is_equality(part) || find_fixed(fixed, part->column) ||
+            planner->schema->columns[part->column].type.kind == MKB_TYPE_TIME)
             continue;
         if (!mkb_planner_store(planner, part->column, part->values[0], &stored))
             return false;

@@ -1,6 +1,7 @@
 /*
  * The optimizers' estimates, as their traces show them. A server counts exactly while a table fits
- * in one page. Beyond that it samples, and may choose otherwise where two costs are close.
+ * in one page. Beyond that it samples, and may choose otherwise where two costs are close. The
+ * bare fractions are the servers' own: fixed costs of a scan or a range, and how full a block is.
  */
 #include <math.h>
 
@@ -19,9 +20,9 @@ enum {
 
 #define ALL_PARTITIONS UINT32_MAX
 
-static bool by_blocks(const struct mkb_statistics *statistics)
+static bool as_mariadb(const struct mkb_statistics *statistics)
 {
-    return statistics->planner->has[MKB_RANGES_COST_LITTLE];
+    return statistics->planner->has[MKB_COSTS_ARE_MARIADBS];
 }
 
 static bool is_read(const struct mkb_planner *planner, uint32_t partition)
@@ -130,7 +131,7 @@ static uint32_t key_length(const struct mkb_schema *schema, const struct mkb_key
 /* MariaDB asks each partition as if it were a table; MySQL's InnoDB answers for all at once. */
 static bool asks_each_partition(const struct mkb_statistics *statistics)
 {
-    return by_blocks(statistics) && statistics->exact &&
+    return as_mariadb(statistics) && statistics->exact &&
            mkb_planner_is_partitioned(statistics->planner);
 }
 
@@ -148,7 +149,7 @@ bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *
                                           .exact = mkb_store_count(planner->table->rows) <=
                                                    MKB_MOST_ROWS_COUNTED,
                                           .outlook = outlook};
-    statistics->comparison = by_blocks(statistics) ? 0.002 : statistics->row / 2;
+    statistics->comparison = as_mariadb(statistics) ? 0.002 : statistics->row / 2;
     for (uint32_t i = 0; i < MKB_MAX(planner->table->partitioning.count, 1); i++) {
         if (!is_read(planner, i))
             continue;
@@ -170,7 +171,7 @@ bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *
     } else {
         statistics->bytes = (double)mkb_store_file_size(planner->table->rows);
         statistics->pages = statistics->bytes / FILE_BLOCK + 2 * statistics->partitions;
-        statistics->block_size = by_blocks(statistics) ? FILE_BLOCK : MYISAM_KEY_BLOCK;
+        statistics->block_size = as_mariadb(statistics) ? FILE_BLOCK : MYISAM_KEY_BLOCK;
         statistics->row_id_size = MYISAM_ROW_ID;
     }
     return asks_each_partition(statistics) ||
@@ -197,7 +198,7 @@ uint32_t mkb_entry_size(const struct mkb_statistics *statistics, const struct mk
 {
     const struct mkb_schema *schema = statistics->planner->schema;
 
-    return key->clustered && by_blocks(statistics)
+    return key->clustered && as_mariadb(statistics)
                ? mkb_server_row_size(schema)
                : key_length(schema, key->key) + statistics->row_id_size;
 }
@@ -205,13 +206,14 @@ uint32_t mkb_entry_size(const struct mkb_statistics *statistics, const struct mk
 double mkb_cost_of_table_scan(const struct mkb_statistics *statistics, uint64_t limit)
 {
     double rows = fmax(statistics->rows, 1), tests = rows * statistics->row;
-    double whole = statistics->pages * statistics->page + tests + (by_blocks(statistics) ? 2 : 2.1);
+    double whole =
+        statistics->pages * statistics->page + tests + (as_mariadb(statistics) ? 2 : 2.1);
 
     /* With a LIMIT it is priced as a page for each row, to make the optimizer take a key. */
     if ((double)limit >= rows)
         return whole;
-    return by_blocks(statistics) ? fmax(whole, rows + tests + 1)
-                                 : rows * statistics->page + tests + 2;
+    return as_mariadb(statistics) ? fmax(whole, rows + tests + 1)
+                                  : rows * statistics->page + tests + 2;
 }
 
 static double cost_of_copying(const struct mkb_statistics *statistics,
@@ -224,17 +226,17 @@ static double cost_of_copying(const struct mkb_statistics *statistics,
 double mkb_cost_of_entries(const struct mkb_statistics *statistics,
                            const struct mkb_planned_key *key, double entries)
 {
-    double fill = by_blocks(statistics) ? 0.75 : 0.5;
+    double fill = as_mariadb(statistics) ? 0.75 : 0.5;
     double in_block = floor(statistics->block_size * fill / mkb_entry_size(statistics, key)) + 1;
     double blocks = (entries + in_block - 1) / in_block;
 
-    return by_blocks(statistics) ? floor(blocks) + cost_of_copying(statistics, key, entries)
-                                 : blocks * statistics->page;
+    return as_mariadb(statistics) ? floor(blocks) + cost_of_copying(statistics, key, entries)
+                                  : blocks * statistics->page;
 }
 
 static double cost_of_clustered(const struct mkb_statistics *statistics, double seeks, double rows)
 {
-    if (rows <= 2 && !by_blocks(statistics))
+    if (rows <= 2 && !as_mariadb(statistics))
         return rows * statistics->page;
     return (seeks + rows / statistics->most_rows) * statistics->page;
 }
@@ -244,7 +246,7 @@ double mkb_cost_of_lookup(const struct mkb_statistics *statistics, const struct 
 {
     double most_seeks = fmax(fmin(rows_found / 10, floor(statistics->pages) * 3), 2);
 
-    if (path->key->clustered && (by_blocks(statistics) || !covers))
+    if (path->key->clustered && (as_mariadb(statistics) || !covers))
         return cost_of_clustered(statistics, 1, path->rows);
     return covers ? mkb_cost_of_entries(statistics, path->key, path->rows)
                   : fmin(path->rows, most_seeks) * statistics->page;
@@ -255,7 +257,7 @@ double mkb_cost_of_sweep(const struct mkb_statistics *statistics, double rows)
     double blocks = fmax(ceil(statistics->bytes / FILE_BLOCK), 1);
     double busy = fmax(blocks * (1 - pow(1 - 1 / blocks, rows)), 1);
 
-    if (!by_blocks(statistics))
+    if (!as_mariadb(statistics))
         return rows ? busy * statistics->page : 0;
     return mkb_rows_are_clustered(statistics->planner->schema)
                ? cost_of_clustered(statistics, rows, rows)
@@ -265,7 +267,7 @@ double mkb_cost_of_sweep(const struct mkb_statistics *statistics, double rows)
 /* MyISAM takes the place of a value among `total` entries as a fraction of its page. */
 static double myisam_position(const struct mkb_statistics *statistics, double before, double total)
 {
-    if (by_blocks(statistics))
+    if (as_mariadb(statistics))
         return before < total || !total ? before : (total - 0.5) / total * total;
     return floor((before + (before < total ? 1 : 0.5)) / (total + 1) * total + 0.5);
 }
@@ -285,7 +287,7 @@ static bool estimate_range(const struct mkb_statistics *statistics, const struct
         if (range->low.size && !count(statistics, &below, partition, &before))
             return false;
         *rows = range->high.size ? myisam_position(statistics, before + *rows, total)
-                                 : total + !by_blocks(statistics);
+                                 : total + !as_mariadb(statistics);
         *rows -= range->low.size ? myisam_position(statistics, before, total) : 0;
     }
     *rows = fmax(floor(*rows + 0.5), 1);
@@ -309,7 +311,7 @@ static double cost_of_ranges(const struct mkb_statistics *statistics, const stru
 {
     double ranges = (double)path->ranges.count, tests = rows * statistics->row;
 
-    if (by_blocks(statistics))
+    if (as_mariadb(statistics))
         return ranges / 8 + tests + 0.02 +
                (path->key->clustered
                     ? cost_of_clustered(statistics, count_seeks(path), rows)
@@ -333,7 +335,7 @@ static bool weigh_in(const struct mkb_statistics *statistics, struct mkb_path *p
             return false;
         sum += rows;
     }
-    sum = by_blocks(statistics) && statistics->outlook != MKB_OUTLOOK_ROWS_OF_RANGE
+    sum = as_mariadb(statistics) && statistics->outlook != MKB_OUTLOOK_ROWS_OF_RANGE
               ? fmin(sum, total)
               : sum;
     path->rows += sum;
