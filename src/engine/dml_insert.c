@@ -368,29 +368,6 @@ static bool buffer_date(struct mkb_insertion *work, const struct mkb_bound *valu
             mkb_row_builder_set(row, value->column, &date));
 }
 
-/* MyISAM keeps the odd bits of a BIT with its NULL flags, and a buffer with BLOBs loses them. */
-static bool admit_bits(const struct mkb_insertion *work)
-{
-    const struct mkb_writer *writer = &work->writer;
-    bool has_odd_bits = false, has_blob = false;
-
-    if (writer->table->schema->transactional ||
-        !writer->dml.session->dialect->has[MKB_BUFFERS_GARBLE_ODD_BITS])
-        return true;
-    for (size_t i = 0; i < work->count; i++) {
-        const struct mkb_bound *value = work->selection.list.outputs.items[i].value;
-        const struct mkb_type *type = value && value->kind == MKB_BOUND_COLUMN ? value->type : NULL;
-
-        has_odd_bits |= type && type->kind == MKB_TYPE_BIT && type->length % 8;
-        has_blob |= (type && (type->kind == MKB_TYPE_BLOB || type->kind == MKB_TYPE_JSON)) ||
-                    writer->table->schema->columns[work->columns[i]].type.kind == MKB_TYPE_GEOMETRY;
-    }
-    return !has_odd_bits || !has_blob ||
-           mkb_refuse(writer->dml.err,
-                      "this server garbles a BIT column that a MyISAM table selects from itself "
-                      "along with a BLOB, TEXT, JSON or geometry; use InnoDB");
-}
-
 /* The buffer takes what is selected and what is sorted by, and may find a date wrong. */
 static bool buffer_row(struct mkb_insertion *work)
 {
@@ -398,7 +375,7 @@ static bool buffer_row(struct mkb_insertion *work)
 
     if (!is_buffered(work))
         return true;
-    if (!admit_bits(work) || !mkb_writer_next(&work->writer))
+    if (!mkb_insertion_admit_bits(work) || !mkb_writer_next(&work->writer))
         return false;
     for (size_t i = 0; i < work->count; i++) {
         if (!buffer_date(work, work->selection.list.outputs.items[i].value))
@@ -417,7 +394,9 @@ static bool on_read(void *owner, bool matches)
     struct mkb_insertion *work = owner;
     const struct mkb_finder *finder = &work->selection.finder;
 
-    return !matches || (!finder->order_count && finder->choice->has_limit) || buffer_row(work);
+    return mkb_insertion_read_source(work) &&
+           (!matches || work->selection.list.aggregates ||
+            (!finder->order_count && finder->choice->has_limit) || buffer_row(work));
 }
 
 /* All that a table gives to itself is computed before the first row goes in. */
@@ -448,7 +427,7 @@ static bool insert_selected(struct mkb_insertion *work)
     finder->ahead = own;
     finder->reads_all =
         own && finder->order_count && session->dialect->has[MKB_ORDERED_BUFFER_IGNORES_LIMIT];
-    finder->on_read = own && !work->selection.list.aggregates ? on_read : NULL;
+    finder->on_read = on_read;
     finder->owner = work;
     if (!finder->lock && session->transaction->isolation >= MKB_REPEATABLE_READ)
         finder->lock = MKB_SELECT_FOR_SHARE;
@@ -486,6 +465,7 @@ bool mkb_dml_insert(const struct mkb_dml *dml, const struct mkb_insert *insert)
     for (size_t i = 0; done && i < insert->rows.count; i++)
         done = insert_values(&work, &insert->rows.items[i]);
     mkb_set_list_close(&work.on_duplicate);
+    mkb_row_builder_close(&work.source_row);
     mkb_selection_close(&work.selection);
     mkb_writer_close(&work.writer);
     return done;

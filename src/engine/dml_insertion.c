@@ -288,3 +288,71 @@ bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml)
     reconsider_format(work);
     return true;
 }
+
+/* MyISAM keeps the odd bits of a BIT with its NULL flags, and a buffer with BLOBs loses them. */
+bool mkb_insertion_admit_bits(const struct mkb_insertion *work)
+{
+    const struct mkb_writer *writer = &work->writer;
+    bool has_odd_bits = false, has_blob = false;
+
+    if (writer->table->schema->transactional ||
+        !writer->dml.session->dialect->has[MKB_BUFFERS_GARBLE_ODD_BITS])
+        return true;
+    for (size_t i = 0; i < work->count; i++) {
+        const struct mkb_bound *value = work->selection.list.outputs.items[i].value;
+        const struct mkb_type *type = value && value->kind == MKB_BOUND_COLUMN ? value->type : NULL;
+
+        has_odd_bits |= type && type->kind == MKB_TYPE_BIT && type->length % 8;
+        has_blob |= (type && (type->kind == MKB_TYPE_BLOB || type->kind == MKB_TYPE_JSON)) ||
+                    writer->table->schema->columns[work->columns[i]].type.kind == MKB_TYPE_GEOMETRY;
+    }
+    return !has_odd_bits || !has_blob ||
+           mkb_refuse(writer->dml.err,
+                      "this server garbles a BIT column that a MyISAM table selects from itself "
+                      "along with a BLOB, TEXT, JSON or geometry; use InnoDB");
+}
+
+static bool selects_column(const struct mkb_insertion *work, uint32_t column)
+{
+    const struct mkb_finder *finder = &work->selection.finder;
+
+    for (size_t i = 0; i < finder->choice->order.count; i++) {
+        if (finder->order[i].value &&
+            mkb_bound_reads(finder->order[i].value, MKB_SOURCE_SELECTED, column))
+            return true;
+    }
+    for (size_t i = 0; i < work->count; i++) {
+        const struct mkb_bound *value = work->selection.list.outputs.items[i].value;
+
+        if (value && mkb_bound_reads(value, MKB_SOURCE_SELECTED, column))
+            return true;
+    }
+    return finder->where && mkb_bound_reads(finder->where, MKB_SOURCE_SELECTED, column);
+}
+
+bool mkb_insertion_read_source(struct mkb_insertion *work)
+{
+    const struct mkb_finder *finder = &work->selection.finder;
+    const struct mkb_dml *dml = &work->writer.dml;
+    uint8_t read[MKB_MAX_COLUMNS / 8] = {0};
+    bool any = false;
+
+    if (!finder->values.strict ||
+        !dml->session->dialect->has[MKB_READS_OF_VIRTUAL_COLUMNS_ARE_STRICT])
+        return true;
+    for (uint32_t i = 0; i < finder->table->schema->column_count; i++) {
+        if (mkb_column_is_virtual(&finder->table->rules[i]) && selects_column(work, i)) {
+            mkb_set_bit(read, i);
+            any = true;
+        }
+    }
+    if (!any)
+        return true;
+    if (!work->source_row.table &&
+        !mkb_row_builder_open(&work->source_row, dml->session, finder->table, dml->err))
+        return false;
+    mkb_row_builder_next(&work->source_row);
+    work->source_row.values.strict = true;
+    return mkb_row_builder_read(&work->source_row, finder->eval.rows[MKB_SOURCE_SELECTED], read,
+                                false);
+}

@@ -11,6 +11,7 @@ struct mkb_insertion {
     const struct mkb_insert *insert;
     struct mkb_writer writer;
     struct mkb_selection selection;
+    struct mkb_row_builder source_row; /* open once a virtual column of the source is read */
     struct mkb_set_list on_duplicate;
     struct mkb_scope scope; /* of the values */
 
@@ -26,6 +27,12 @@ struct mkb_insertion {
 
 /* Start it zeroed but for `insert`. Its parts need closing even after a failure. */
 bool mkb_insertion_open(struct mkb_insertion *work, const struct mkb_dml *dml);
+
+/* Refuses a buffer that would garble BIT columns. */
+bool mkb_insertion_admit_bits(const struct mkb_insertion *work);
+
+/* Computes the virtual columns that the SELECT reads of its current row, which can fail. */
+bool mkb_insertion_read_source(struct mkb_insertion *work);
 
 /* Whether MariaDB's copy of the column for the triggers starts as NULL, which DEFAULT leaves. */
 bool mkb_insertion_starts_null(const struct mkb_insertion *work, uint32_t column);

@@ -51,31 +51,12 @@ static const uint8_t *computed_on_read(const struct modification *work)
                : NULL;
 }
 
-/*
- * Computes the virtual columns that are read of the row in `old`. A value that does not fit is an
- * error only `in_update`, and one that does not convert at any time.
- */
 static bool read_virtual_columns(struct modification *work, bool in_update)
 {
     struct mkb_writer *writer = &work->writer;
-    const struct mkb_table *table = writer->table;
-    struct mkb_row_builder *row = &writer->row;
-    struct mkb_error *err = writer->dml.err;
-    const uint8_t *needed = computed_on_read(work);
 
-    if (!mkb_writer_next(writer))
-        return false;
-    memcpy(row->fields, writer->old, table->schema->column_count * sizeof *row->fields);
-    for (uint32_t i = 0; row->values.strict && i < table->schema->column_count; i++) {
-        if (!table->rules[i].generated || table->rules[i].stored ||
-            (needed && !mkb_bit(needed, i)) || mkb_row_builder_compute(row, i))
-            continue;
-        if (in_update || err->sql_code == ER_TRUNCATED_WRONG_VALUE_FOR_FIELD ||
-            err->status != MKB_SQL_ERROR)
-            return false;
-        *err = (struct mkb_error){0};
-    }
-    return true;
+    return mkb_writer_next(writer) &&
+           mkb_row_builder_read(&writer->row, writer->old, computed_on_read(work), in_update);
 }
 
 static bool on_read(void *owner, bool matches)

@@ -248,6 +248,25 @@ bool mkb_row_builder_generate(struct mkb_row_builder *builder)
     return true;
 }
 
+bool mkb_row_builder_read(struct mkb_row_builder *builder, const struct mkb_slice *fields,
+                          const uint8_t *read, bool in_update)
+{
+    const struct mkb_table *table = builder->table;
+    struct mkb_error *err = builder->values.err;
+
+    memcpy(builder->fields, fields, table->schema->column_count * sizeof *fields);
+    for (uint32_t i = 0; builder->values.strict && i < table->schema->column_count; i++) {
+        if (!mkb_column_is_virtual(&table->rules[i]) || (read && !mkb_bit(read, i)) ||
+            mkb_row_builder_compute(builder, i))
+            continue;
+        if (in_update || err->sql_code == ER_TRUNCATED_WRONG_VALUE_FOR_FIELD ||
+            err->status != MKB_SQL_ERROR)
+            return false;
+        *err = (struct mkb_error){0};
+    }
+    return true;
+}
+
 bool mkb_row_builder_check(struct mkb_row_builder *builder)
 {
     const struct mkb_table *table = builder->table;

@@ -49,6 +49,13 @@ bool mkb_row_builder_set_implicit(struct mkb_row_builder *builder, uint32_t colu
 bool mkb_row_builder_compute(struct mkb_row_builder *builder, uint32_t column);
 bool mkb_row_builder_generate(struct mkb_row_builder *builder);
 
+/*
+ * Takes a stored row and computes those of its virtual columns that are `read` (NULL: all). A value
+ * that does not fit is an error only `in_update`, and one that does not convert at any time.
+ */
+bool mkb_row_builder_read(struct mkb_row_builder *builder, const struct mkb_slice *fields,
+                          const uint8_t *read, bool in_update);
+
 /* Fails as the server does if the row violates a CHECK constraint. */
 bool mkb_row_builder_check(struct mkb_row_builder *builder);
 

@@ -4,6 +4,15 @@
 #include "engine/row_writer.h"
 #include "types/temporal.h"
 
+static bool starts_as_number(struct mkb_slice text)
+{
+    size_t at = 0;
+
+    while (at < text.size && memchr(" +-.", text.data[at], 4))
+        at++;
+    return at < text.size && text.data[at] >= '0' && text.data[at] <= '9';
+}
+
 /* A strict mode that can no longer fail the statement still stores no part of a bad number. */
 static bool assign_decimal_text(struct mkb_writer *writer, uint32_t column,
                                 const struct mkb_value *value)
@@ -20,6 +29,9 @@ static bool assign_decimal_text(struct mkb_writer *writer, uint32_t column,
         return mkb_refuse(strict.err, "for this bad number a server keeps what a MyISAM row held "
                                       "before; write a number");
     *strict.err = (struct mkb_error){0};
+    /* From 8.0, text with no number at all is a zero. */
+    if (!strict.dialect->has[MKB_ROWS_START_AS_THE_LAST] && !starts_as_number(value->bytes))
+        return mkb_row_builder_set_implicit(&writer->row, column);
     return writer->row.fields[column].data || mkb_row_builder_set_implicit(&writer->row, column);
 }
 
