@@ -370,6 +370,8 @@ static bool change_row(struct mkb_set_list *list, const struct mkb_found *row, b
 {
     struct mkb_writer *writer = list->writer;
     struct mkb_table *table = writer->table;
+    bool writes_id =
+        table->has_auto_increment && mkb_bit(list->written, table->auto_increment_column);
     bool used_zone;
 
     *fires = false;
@@ -381,9 +383,11 @@ static bool change_row(struct mkb_set_list *list, const struct mkb_found *row, b
                  writer->dml.session->dialect->has[MKB_UPDATE_IGNORES_SILENTLY];
         if (*fires)
             writer->row.values.used_zone = used_zone;
+        if (writes_id)
+            mkb_auto_increment_missed(&writer->row, table);
         return mkb_writer_skips(writer);
     }
-    if (table->has_auto_increment && mkb_bit(list->written, table->auto_increment_column))
+    if (writes_id)
         mkb_auto_increment_updated(&writer->row, table, list->by_upsert);
     *fires = true;
     return true;

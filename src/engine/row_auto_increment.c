@@ -207,6 +207,13 @@ static void keep_value(const struct mkb_row_builder *row, uint64_t value)
         *row->kept_counter = value + (value < UINT64_MAX);
 }
 
+void mkb_auto_increment_missed(const struct mkb_row_builder *row, struct mkb_table *table)
+{
+    if (table->schema->transactional && table->partitioning.method == MKB_PARTITION_NONE)
+        table->tried_auto_increment =
+            MKB_MAX(table->tried_auto_increment, value_of(table, row->fields));
+}
+
 void mkb_auto_increment_tried(struct mkb_auto_increment *ids, const struct mkb_row_builder *row,
                               struct mkb_table *table, bool counts)
 {
@@ -214,8 +221,8 @@ void mkb_auto_increment_tried(struct mkb_auto_increment *ids, const struct mkb_r
 
     ids->rows_left -= ids->rows_left > 0;
     keep_value(row, value);
-    if (!counts && table->schema->transactional && table->partitioning.method == MKB_PARTITION_NONE)
-        table->tried_auto_increment = MKB_MAX(table->tried_auto_increment, value);
+    if (!counts)
+        mkb_auto_increment_missed(row, table);
     if (counts && value >= ids->reserved_to && !is_negative(table, row->fields))
         pass_value(row->session, table, value);
 }

@@ -37,6 +37,9 @@ bool mkb_auto_increment_clashed(struct mkb_auto_increment *ids, const struct mkb
 bool mkb_auto_increment_upsert(struct mkb_auto_increment *ids, const struct mkb_row_builder *row,
                                bool assigned, bool changed);
 
+/* A row did not go in, but InnoDB has seen its value. */
+void mkb_auto_increment_missed(const struct mkb_row_builder *row, struct mkb_table *table);
+
 /* A row was updated, by an upsert or not, with an assignment to the column. */
 void mkb_auto_increment_updated(const struct mkb_row_builder *row, struct mkb_table *table,
                                 bool by_upsert);
