@@ -8,9 +8,9 @@ static bool starts_as_number(struct mkb_slice text)
 {
     size_t at = 0;
 
-    while (at < text.size && memchr(" +-.", text.data[at], 4))
+    while (at < text.size && text.data[at] && strchr(" +-.", text.data[at]))
         at++;
-    return at < text.size && text.data[at] >= '0' && text.data[at] <= '9';
+    return at < text.size && mkb_is_digit(text.data[at]);
 }
 
 /* A strict mode that can no longer fail the statement still stores no part of a bad number. */
