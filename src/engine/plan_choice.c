@@ -9,21 +9,6 @@ enum {
     WIDE_MARGIN = 8 /* times the rows that a key finds, in the whole table */
 };
 
-struct choice {
-    struct mkb_planner *planner;
-    struct mkb_finder *finder;
-    struct mkb_key_plan *plan;
-    struct mkb_statistics statistics;
-    struct mkb_path *paths; /* one for each key; with no ranges if it is of no use */
-
-    /* The best so far: no path for a scan, and several for a merge. */
-    struct mkb_path *taken;
-    size_t taken_count;
-    double rows, cost;
-    const struct mkb_planned_key *scanned; /* all of which is read in place of the table */
-    bool backwards, ordered;
-};
-
 static bool holds_column(const struct mkb_key *key, uint32_t column)
 {
     return mkb_find_key_part(key->parts, key->part_count, &(struct mkb_key_part){column}) <
@@ -40,7 +25,7 @@ static bool is_read(const struct mkb_finder *finder, uint32_t column)
            (finder->where && mkb_bound_reads(finder->where, finder->source, column));
 }
 
-static bool covers(const struct mkb_finder *finder, const struct mkb_planned_key *key)
+bool mkb_key_covers(const struct mkb_finder *finder, const struct mkb_planned_key *key)
 {
     const struct mkb_schema *schema = finder->table->schema;
     const bool *has = finder->values.dialect->has;
@@ -59,7 +44,7 @@ static bool covers(const struct mkb_finder *finder, const struct mkb_planned_key
 }
 
 /* A SELECT scans the shortest key that has all its columns, rather than the table. */
-static const struct mkb_planned_key *shortest_cover(const struct choice *choice)
+static const struct mkb_planned_key *shortest_cover(const struct mkb_choice *choice)
 {
     const struct mkb_planner *planner = choice->planner;
     bool weighs_clustered = planner->has[MKB_COSTS_ARE_MARIADBS];
@@ -68,29 +53,19 @@ static const struct mkb_planned_key *shortest_cover(const struct choice *choice)
     for (uint32_t i = 0; i < planner->key_count; i++) {
         const struct mkb_planned_key *key = &planner->keys[i];
 
-        if (covers(choice->finder, key) &&
+        if (mkb_key_covers(choice->finder, key) &&
             (!best || (best->clustered && !weighs_clustered) ||
              mkb_entry_size(&choice->statistics, key) < mkb_entry_size(&choice->statistics, best)))
             best = key;
     }
     return best && !weighs_clustered && planner->keys->clustered &&
                    best->key->part_count >= planner->schema->column_count &&
-                   covers(choice->finder, planner->keys)
+                   mkb_key_covers(choice->finder, planner->keys)
                ? planner->keys
                : best;
 }
 
-static void take(struct choice *choice, struct mkb_path *paths, size_t count, double rows,
-                 double cost)
-{
-    choice->taken = paths;
-    choice->taken_count = count;
-    choice->rows = rows;
-    choice->cost = cost;
-}
-
-/* Counting by such a key would store every generated row of a large table. */
-static bool is_dear_to_count(const struct choice *choice, const struct mkb_planned_key *key)
+bool mkb_key_is_dear(const struct mkb_choice *choice, const struct mkb_planned_key *key)
 {
     const struct mkb_generated *generated = mkb_store_generated(choice->planner->table->rows);
 
@@ -98,25 +73,25 @@ static bool is_dear_to_count(const struct choice *choice, const struct mkb_plann
            !generated->ordered[key->key - choice->planner->schema->keys];
 }
 
-static bool weigh_keys(struct choice *choice)
+static bool weigh_keys(struct mkb_choice *choice)
 {
     for (uint32_t i = 0; i < choice->planner->key_count; i++) {
         struct mkb_path *path = &choice->paths[i];
 
-        if (choice->taken && path->ranges.count && is_dear_to_count(choice, path->key))
+        if (choice->taken && path->ranges.count && mkb_key_is_dear(choice, path->key))
             path->ranges.count = 0;
         if (!path->ranges.count)
             continue;
-        if (!mkb_path_weigh(&choice->statistics, path, covers(choice->finder, path->key)))
+        if (!mkb_path_weigh(&choice->statistics, path, mkb_key_covers(choice->finder, path->key)))
             return false;
         if (path->cost < choice->cost)
-            take(choice, path, 1, path->rows, path->cost);
+            mkb_choice_take(choice, path, 1, path->rows, path->cost);
     }
     return true;
 }
 
 /* Leaves `best` without ranges if no key is cheaper than what has been taken. */
-static bool weigh_member(struct choice *choice, const struct mkb_key_sets *member,
+static bool weigh_member(struct mkb_choice *choice, const struct mkb_key_sets *member,
                          struct mkb_path *best)
 {
     struct mkb_planner *planner = choice->planner;
@@ -126,7 +101,7 @@ static bool weigh_member(struct choice *choice, const struct mkb_key_sets *membe
         struct mkb_path path;
 
         if (!mkb_intervals_start_key(member->of_key[i]) ||
-            is_dear_to_count(choice, &planner->keys[i]))
+            mkb_key_is_dear(choice, &planner->keys[i]))
             continue;
         if (!mkb_path_make(planner, &planner->keys[i], member->of_key[i], &path) ||
             !mkb_path_weigh(&choice->statistics, &path, true))
@@ -143,7 +118,7 @@ static double comparisons_to_sort(double rows)
     return 2 * (log(2 * M_PI * (rows + 1)) / 2 + (rows + 1) * (log(rows + 1) - 1)) / M_LN2;
 }
 
-static bool weigh_union(struct choice *choice, const struct mkb_key_union *either)
+static bool weigh_union(struct mkb_choice *choice, const struct mkb_key_union *either)
 {
     const struct mkb_statistics *statistics = &choice->statistics;
     size_t count = either->members.count;
@@ -172,25 +147,20 @@ static bool weigh_union(struct choice *choice, const struct mkb_key_union *eithe
                     statistics->comparison +
                 mkb_cost_of_sweep(statistics, fetched);
     if (cost < choice->cost) {
-        take(choice, paths, count, rows, cost);
+        mkb_choice_take(choice, paths, count, rows, cost);
         choice->plan->clustered_last = !in_table_order;
     }
     return true;
 }
 
-static bool is_one_row(const struct mkb_path *path)
-{
-    return path->ranges.count == 1 && path->ranges.items->unique;
-}
-
-static bool can_look_up(const struct choice *choice, const struct mkb_path *path)
+static bool can_look_up(const struct mkb_choice *choice, const struct mkb_path *path)
 {
     return path->ranges.count &&
            mkb_condition_fixing(choice->planner->condition, path->key->parts->column);
 }
 
 /* A SELECT also prices the lookup of a value by other rules, and prefers it where that is close. */
-static void weigh_lookups(struct choice *choice)
+static void weigh_lookups(struct mkb_choice *choice)
 {
     const struct mkb_statistics *statistics = &choice->statistics;
     double read = choice->taken ? choice->cost : statistics->pages * statistics->page;
@@ -203,7 +173,7 @@ static void weigh_lookups(struct choice *choice)
 
         if (!can_look_up(choice, path))
             continue;
-        cost = mkb_cost_of_lookup(statistics, path, covers(choice->finder, path->key),
+        cost = mkb_cost_of_lookup(statistics, path, mkb_key_covers(choice->finder, path->key),
                                   statistics->rows);
         if (cost + path->rows * statistics->row < least) {
             least = cost + path->rows * statistics->row;
@@ -214,104 +184,13 @@ static void weigh_lookups(struct choice *choice)
     if (best && (best == choice->taken || (best->rows < choice->rows && best_read <= read) ||
                  (choice->scanned && !choice->taken && choice->planner->schema->transactional) ||
                  least <= read + choice->rows * statistics->row)) {
-        take(choice, best, 1, best->rows, best_read);
+        mkb_choice_take(choice, best, 1, best->rows, best_read);
         choice->plan->by_ref = best->ranges.count == 1 && mkb_range_is_point(best->ranges.items);
     }
 }
 
-static bool is_fixed(const struct choice *choice, uint32_t column)
-{
-    const struct mkb_condition *test = mkb_condition_fixing(choice->planner->condition, column);
-
-    /* Many texts equal one number. */
-    return test && test->value_count &&
-           (test->values[0]->result == MKB_VALUE_STRING
-                ? test->values[0]->coercibility > MKB_COLLATION_OF_COLUMN
-                : !mkb_type_has_collation(&choice->planner->schema->columns[column].type));
-}
-
-/* Whether the key, or with none any order at all, gives that of ORDER BY. */
-static bool gives_order(const struct choice *choice, const struct mkb_planned_key *key,
-                        bool *backwards)
-{
-    const struct mkb_finder *finder = choice->finder;
-    uint32_t part = 0, matched = 0, count = key ? key->part_count : 0;
-
-    for (size_t i = 0; i < finder->order_count; i++) {
-        const struct mkb_bound *value = finder->order[i].value;
-        bool reversed;
-
-        if (value->kind != MKB_BOUND_COLUMN || value->source != finder->source)
-            return false;
-        if (is_fixed(choice, value->column))
-            continue;
-        while (part < count && is_fixed(choice, key->parts[part].column))
-            part++;
-        if (part == count || key->parts[part].column != value->column || key->parts[part].prefix)
-            return false;
-        reversed = finder->order[i].descending != key->parts[part++].descending;
-        if (matched++ && reversed != *backwards)
-            return false;
-        *backwards = reversed;
-    }
-    return true;
-}
-
-/* Whether reading a key until LIMIT has its rows beats reading what was taken, and sorting that. */
-static bool order_pays(const struct choice *choice, const struct mkb_planned_key *key)
-{
-    const struct mkb_finder *finder = choice->finder;
-    const struct mkb_statistics *statistics = &choice->statistics;
-    bool whole_rows = key->clustered || covers(finder, key);
-    double wanted = fmin((double)mkb_finder_rows_wanted(finder), statistics->rows);
-    double scan = statistics->pages * statistics->page, read = choice->taken ? choice->cost : scan;
-
-    if (!finder->selected && (choice->taken || !finder->choice->has_limit ||
-                              (choice->planner->has[MKB_CHANGED_KEY_GIVES_NO_ORDER] &&
-                               mkb_finder_writes_key(finder, key->key))))
-        return false;
-    if (!finder->table->schema->transactional && !whole_rows && wanted >= statistics->rows)
-        return false;
-    if (whole_rows && choice->taken_count != 1)
-        return true;
-    if (!whole_rows && (!finder->choice->has_limit || is_dear_to_count(choice, key)))
-        return false;
-    wanted = fmin(floor(wanted * statistics->rows / fmax(choice->rows, 1)), statistics->rows);
-    return wanted * fmin(statistics->page, scan) <
-           read + (choice->planner->has[MKB_COSTS_ARE_MARIADBS] ? 0.001 : 0);
-}
-
-static void choose_order(struct choice *choice)
-{
-    struct mkb_planner *planner = choice->planner;
-
-    if (gives_order(choice, NULL, &choice->backwards) ||
-        (choice->taken_count == 1 && is_one_row(choice->taken)))
-        return;
-    if (choice->taken_count == 1 && gives_order(choice, choice->taken->key, &choice->backwards)) {
-        choice->ordered = true;
-        return;
-    }
-    for (uint32_t i = 0; !choice->ordered && i < planner->key_count; i++) {
-        struct mkb_path *path = &choice->paths[i];
-
-        if (!gives_order(choice, &planner->keys[i], &choice->backwards))
-            continue;
-        choice->plan->may_skip_sort =
-            choice->finder->choice->has_limit && (choice->finder->selected || !choice->taken);
-        choice->ordered = order_pays(choice, &planner->keys[i]);
-        if (choice->ordered) {
-            choice->scanned = &planner->keys[i];
-            choice->plan->by_ref = false;
-            take(choice, path, path->ranges.count && choice->finder->selected, 0, 0);
-        }
-    }
-    choice->plan->sorts = !choice->ordered;
-    choice->backwards &= choice->ordered;
-}
-
 /* MySQL reads a key partition by partition, but for the ranges of a statement that writes. */
-static bool merges_partitions(const struct choice *choice)
+static bool merges_partitions(const struct mkb_choice *choice)
 {
     const struct mkb_finder *finder = choice->finder;
     const struct mkb_statement *statement = finder->dml.session->running.statement;
@@ -322,7 +201,7 @@ static bool merges_partitions(const struct choice *choice)
             (!statement || statement->kind != MKB_STATEMENT_SELECT));
 }
 
-static bool write_plan(const struct choice *choice)
+static bool write_plan(const struct mkb_choice *choice)
 {
     struct mkb_planner *planner = choice->planner;
     struct mkb_key_plan *plan = choice->plan;
@@ -348,13 +227,13 @@ static bool write_plan(const struct choice *choice)
         }
     }
     plan->merges = choice->taken_count > 1;
-    plan->covers = key && !plan->merges && !key->clustered && covers(choice->finder, key);
+    plan->covers = key && !plan->merges && !key->clustered && mkb_key_covers(choice->finder, key);
     plan->by_partition = !key || !merges_partitions(choice);
     return true;
 }
 
 /* An UPDATE that may move rows finds them all first, by the clustered key and not by a scan. */
-static void avoid_moving_rows(struct choice *choice)
+static void avoid_moving_rows(struct mkb_choice *choice)
 {
     const struct mkb_planned_key *first = choice->planner->keys;
 
@@ -366,7 +245,7 @@ static void avoid_moving_rows(struct choice *choice)
 }
 
 /* A server's statistics are updated in the background, so only a wide margin settles a choice. */
-static bool is_clear_choice(const struct choice *choice)
+static bool is_clear_choice(const struct mkb_choice *choice)
 {
     const struct mkb_planner *planner = choice->planner;
     const struct mkb_finder *finder = choice->finder;
@@ -377,8 +256,8 @@ static bool is_clear_choice(const struct choice *choice)
         const struct mkb_planned_key *key = &planner->keys[i];
 
         if (!choice->taken_count || key != choice->taken->key)
-            rivals +=
-                choice->paths[i].key || (!key->clustered && (may_order || covers(finder, key)));
+            rivals += choice->paths[i].key ||
+                      (!key->clustered && (may_order || mkb_key_covers(finder, key)));
     }
     if (rivals || !choice->taken_count)
         return !rivals && finder->plan.no_key_can;
@@ -386,7 +265,7 @@ static bool is_clear_choice(const struct choice *choice)
 }
 
 /* Two keys that both give rows in the table's order can be read side by side. That order stays. */
-static bool may_intersect(const struct choice *choice)
+static bool may_intersect(const struct mkb_choice *choice)
 {
     uint32_t count = 0;
 
@@ -395,7 +274,7 @@ static bool may_intersect(const struct choice *choice)
     return count > 1 && (choice->finder->written || choice->finder->selected);
 }
 
-static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets,
+static bool weigh_all(struct mkb_choice *choice, const struct mkb_key_sets *sets,
                       enum mkb_outlook outlook)
 {
     struct mkb_finder *finder = choice->finder;
@@ -410,7 +289,7 @@ static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets,
         choice->cost = fmin(choice->cost, fmax(choice->rows, 1) * statistics->row +
                                               mkb_cost_of_entries(statistics, choice->scanned,
                                                                   fmax(choice->rows, 1)));
-    if (choice->scanned && is_dear_to_count(choice, choice->scanned) && !finder->lock)
+    if (choice->scanned && mkb_key_is_dear(choice, choice->scanned) && !finder->lock)
         choice->scanned = NULL;
     if (!weigh_keys(choice))
         return false;
@@ -421,20 +300,20 @@ static bool weigh_all(struct choice *choice, const struct mkb_key_sets *sets,
     choice->plan->impossible = choice->taken && !choice->rows;
     if (finder->selected)
         weigh_lookups(choice);
-    choose_order(choice);
+    mkb_choose_order(choice);
     avoid_moving_rows(choice);
     choice->plan->sure = is_clear_choice(choice) && !may_intersect(choice);
     return true;
 }
 
-static bool find_rival(const struct choice *first, const struct mkb_key_sets *sets,
+static bool find_rival(const struct mkb_choice *first, const struct mkb_key_sets *sets,
                        enum mkb_outlook outlook)
 {
     struct mkb_planner *planner = first->planner;
     struct mkb_key_plan *plan = first->plan;
-    struct choice choice = {planner, first->finder,
-                            mkb_arena_new(planner->arena, struct mkb_key_plan, 1, planner->err),
-                            .paths = first->paths};
+    struct mkb_choice choice = {planner, first->finder,
+                                mkb_arena_new(planner->arena, struct mkb_key_plan, 1, planner->err),
+                                .paths = first->paths};
 
     if (!choice.plan || !weigh_all(&choice, sets, outlook) || !write_plan(&choice))
         return false;
@@ -451,7 +330,7 @@ static bool find_rival(const struct choice *first, const struct mkb_key_sets *se
 bool mkb_planner_choose(struct mkb_planner *planner, const struct mkb_key_sets *sets)
 {
     struct mkb_finder *finder = planner->finder;
-    struct choice choice = {planner, finder, &finder->plan};
+    struct mkb_choice choice = {planner, finder, &finder->plan};
     struct mkb_path *one_row = NULL;
     uint32_t usable = 0;
 
@@ -465,13 +344,13 @@ bool mkb_planner_choose(struct mkb_planner *planner, const struct mkb_key_sets *
         if (!mkb_path_make(planner, &planner->keys[i], sets->of_key[i], path))
             return false;
         usable++;
-        if (!one_row && is_one_row(path))
+        if (!one_row && mkb_path_is_one_row(path))
             one_row = path;
     }
     finder->plan.no_key_can = !usable && !(sets && sets->unions.count);
     /* Nothing is cheaper than the only key's one row, and a SELECT does not even look. */
     if (one_row && (usable == 1 || finder->selected) && mkb_store_count(planner->table->rows)) {
-        take(&choice, one_row, 1, 1, 0);
+        mkb_choice_take(&choice, one_row, 1, 1, 0);
         finder->plan.by_ref = finder->selected;
         finder->plan.sure = true;
         return write_plan(&choice);

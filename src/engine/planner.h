@@ -144,6 +144,11 @@ struct mkb_path {
     double rows, cost;
 };
 
+static inline bool mkb_path_is_one_row(const struct mkb_path *path)
+{
+    return path->ranges.count == 1 && path->ranges.items->unique;
+}
+
 /* Lists the ranges of a set that starts the key. */
 bool mkb_path_make(struct mkb_planner *planner, const struct mkb_planned_key *key,
                    const struct mkb_intervals *set, struct mkb_path *path);
@@ -193,7 +198,41 @@ bool mkb_path_weigh(const struct mkb_statistics *statistics, struct mkb_path *pa
 
 /* plan_choice.c */
 
+struct mkb_choice {
+    struct mkb_planner *planner;
+    struct mkb_finder *finder;
+    struct mkb_key_plan *plan;
+    struct mkb_statistics statistics;
+    struct mkb_path *paths; /* one for each key; with no ranges if it is of no use */
+
+    /* The best so far: no path for a scan, and several for a merge. */
+    struct mkb_path *taken;
+    size_t taken_count;
+    double rows, cost;
+    const struct mkb_planned_key *scanned; /* all of which is read in place of the table */
+    bool backwards, ordered;
+};
+
+static inline void mkb_choice_take(struct mkb_choice *choice, struct mkb_path *paths, size_t count,
+                                   double rows, double cost)
+{
+    choice->taken = paths;
+    choice->taken_count = count;
+    choice->rows = rows;
+    choice->cost = cost;
+}
+
+/* Whether the key has every column that a SELECT reads. */
+bool mkb_key_covers(const struct mkb_finder *finder, const struct mkb_planned_key *key);
+/* Whether to count or read by the key would store every generated row of a large table. */
+bool mkb_key_is_dear(const struct mkb_choice *choice, const struct mkb_planned_key *key);
+
 /* Fills in the finder's plan. */
 bool mkb_planner_choose(struct mkb_planner *planner, const struct mkb_key_sets *sets);
+
+/* plan_order.c */
+
+/* Takes a key that gives the order, or notes that the rows must be sorted. */
+void mkb_choose_order(struct mkb_choice *choice);
 
 #endif

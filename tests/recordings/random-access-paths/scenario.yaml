@@ -29,6 +29,7 @@ steps:
   - UPDATE p SET m = m + 1 WHERE a < 4
   - UPDATE p SET m = m + 1 WHERE id % 2 = 0
   - INSERT INTO seen SELECT id FROM p
+  - INSERT INTO seen SELECT id + m * 0 FROM t WHERE id = 1 OR a < 3 LIMIT 1
   - UPDATE y SET m = m + 1 WHERE id < 4
   - UPDATE y SET m = m + 1 WHERE id > 2
   - UPDATE y SET m = m + 1 WHERE id = 1 OR a = 0

@@ -1,0 +1,110 @@
+/* Whether a key gives the order of ORDER BY, and whether to read by it for that reason. */
+#include <math.h>
+
+#include "engine/planner.h"
+
+static bool is_fixed(const struct mkb_choice *choice, uint32_t column)
+{
+    const struct mkb_condition *test = mkb_condition_fixing(choice->planner->condition, column);
+
+    /* Many texts equal one number. */
+    return test && test->value_count &&
+           (test->values[0]->result == MKB_VALUE_STRING
+                ? test->values[0]->coercibility > MKB_COLLATION_OF_COLUMN
+                : !mkb_type_has_collation(&choice->planner->schema->columns[column].type));
+}
+
+/* Whether the key, or with none any order at all, gives that of ORDER BY. */
+static bool gives_order(const struct mkb_choice *choice, const struct mkb_planned_key *key,
+                        bool *backwards)
+{
+    const struct mkb_finder *finder = choice->finder;
+    uint32_t part = 0, matched = 0, count = key ? key->part_count : 0;
+
+    for (size_t i = 0; i < finder->order_count; i++) {
+        const struct mkb_bound *value = finder->order[i].value;
+        bool reversed;
+
+        if (value->kind != MKB_BOUND_COLUMN || value->source != finder->source)
+            return false;
+        if (is_fixed(choice, value->column))
+            continue;
+        while (part < count && is_fixed(choice, key->parts[part].column))
+            part++;
+        if (part == count || key->parts[part].column != value->column || key->parts[part].prefix)
+            return false;
+        reversed = finder->order[i].descending != key->parts[part++].descending;
+        if (matched++ && reversed != *backwards)
+            return false;
+        *backwards = reversed;
+    }
+    return true;
+}
+
+/* Whether reading a key until LIMIT has its rows beats reading all that was taken. */
+static bool limit_pays(const struct mkb_choice *choice)
+{
+    const struct mkb_statistics *statistics = &choice->statistics;
+    double wanted = (double)mkb_finder_rows_wanted(choice->finder);
+    double scan = statistics->pages * statistics->page, read = choice->taken ? choice->cost : scan;
+
+    wanted = fmin(floor(wanted * statistics->rows / fmax(choice->rows, 1)), statistics->rows);
+    return wanted * fmin(statistics->page, scan) <
+           read + (choice->planner->has[MKB_COSTS_ARE_MARIADBS] ? 0.001 : 0);
+}
+
+static bool order_pays(const struct mkb_choice *choice, const struct mkb_planned_key *key)
+{
+    const struct mkb_finder *finder = choice->finder;
+
+    if (!finder->selected && (choice->taken || !finder->choice->has_limit ||
+                              (choice->planner->has[MKB_CHANGED_KEY_GIVES_NO_ORDER] &&
+                               mkb_finder_writes_key(finder, key->key))))
+        return false;
+    if (key->clustered || mkb_key_covers(finder, key))
+        return choice->taken_count != 1 || limit_pays(choice);
+    return finder->choice->has_limit && !mkb_key_is_dear(choice, key) && limit_pays(choice) &&
+           (finder->table->schema->transactional ||
+            (double)mkb_finder_rows_wanted(finder) < choice->statistics.rows);
+}
+
+/* With no ORDER BY any key seems to give the order, and the first one alone is then tried again. */
+static void reconsider_merge(struct mkb_choice *choice)
+{
+    const struct mkb_finder *finder = choice->finder;
+
+    if (choice->taken_count > 1 && finder->selected && !finder->order_count &&
+        choice->planner->has[MKB_LOW_LIMIT_DROPS_MERGE] &&
+        (double)mkb_finder_rows_wanted(finder) < choice->rows && limit_pays(choice))
+        mkb_choice_take(choice, choice->paths, choice->paths->ranges.count != 0, 0, 0);
+}
+
+void mkb_choose_order(struct mkb_choice *choice)
+{
+    struct mkb_planner *planner = choice->planner;
+
+    reconsider_merge(choice);
+    if (gives_order(choice, NULL, &choice->backwards) ||
+        (choice->taken_count == 1 && mkb_path_is_one_row(choice->taken)))
+        return;
+    if (choice->taken_count == 1 && gives_order(choice, choice->taken->key, &choice->backwards)) {
+        choice->ordered = true;
+        return;
+    }
+    for (uint32_t i = 0; !choice->ordered && i < planner->key_count; i++) {
+        struct mkb_path *path = &choice->paths[i];
+
+        if (!gives_order(choice, &planner->keys[i], &choice->backwards))
+            continue;
+        choice->plan->may_skip_sort =
+            choice->finder->choice->has_limit && (choice->finder->selected || !choice->taken);
+        choice->ordered = order_pays(choice, &planner->keys[i]);
+        if (choice->ordered) {
+            choice->scanned = &planner->keys[i];
+            choice->plan->by_ref = false;
+            mkb_choice_take(choice, path, path->ranges.count && choice->finder->selected, 0, 0);
+        }
+    }
+    choice->plan->sorts = !choice->ordered;
+    choice->backwards &= choice->ordered;
+}
