@@ -174,9 +174,9 @@ static bool carry_out(struct alteration *a, struct mkb_draft *draft, struct mkb_
     struct mkb_ddl *ddl = a->ddl;
     bool copies = plan->method == MKB_ALTER_COPIES;
     const struct mkb_table *busy = find_busy(a, plan->changes & MKB_CHANGES_FOREIGN_KEYS);
-    struct mkb_transaction *checker = !copies || ddl->has[MKB_ALTERS_AS_MARIADB]
-                                          ? mkb_find_checker(ddl->session, a->table)
-                                          : NULL;
+    bool locks_in_innodb = copies ? ddl->has[MKB_ALTERS_AS_MARIADB] : plan->changes != 0;
+    struct mkb_transaction *checker =
+        locks_in_innodb ? mkb_find_checker(ddl->session, a->table) : NULL;
 
     plan->spares_old_rows = busy || checker || ddl->session->engine->table_lockers.count;
     if ((copies && !mkb_alter_check_key_ends(draft)) ||

@@ -16,6 +16,9 @@ static bool copy_column(struct mkb_draft *draft, const struct mkb_table *source,
     column->column = source->schema->columns[index];
     column->column.invisible = false;
     *rules = source->rules[index];
+    /* MySQL carries the two uses of CURRENT_TIMESTAMP over only for a column with a default. */
+    if (rules->default_kind == MKB_DEFAULT_NONE && !draft->ddl->has[MKB_ALTERS_AS_MARIADB])
+        rules->had_now = rules->now_on_update = false;
     if (loses_default && !mkb_draft_drop_default(draft, column))
         return false;
     if (rules->auto_increment || loses_default || (rules->generated && !column->column.nullable))

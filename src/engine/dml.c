@@ -123,7 +123,10 @@ static bool bind_condition(const struct mkb_dml *dml, const struct mkb_row_choic
         return true;
     table = mkb_dml_table(dml, &rows->from, false);
     bound = table && mkb_finder_open(&finder, dml, table, rows, MKB_SOURCE_SELECTED) &&
-            mkb_condition_bind(&finder.scope, rows->where);
+            mkb_finder_bind(&finder, false) &&
+            (!dml->session->dialect->has[MKB_CREATE_SELECT_PLANS_FIRST] || !finder.where->sources ||
+             mkb_key_plan_make(&finder));
+
     mkb_finder_close(&finder);
     return bound;
 }

@@ -272,10 +272,12 @@ static bool imply_timestamp_defaults(struct mkb_draft *draft)
             continue;
         if (rules->default_kind == MKB_DEFAULT_NONE && !column->column.nullable &&
             !rules->generated && !rules->had_now) {
-            bool promoted = first && !rules->now_on_update;
+            bool is_selected = !column->kept && !column->def;
+            bool promoted = first && !rules->now_on_update && !is_selected;
 
             /* One whose default was dropped goes on counting as having none. */
-            if (!column->kept || column->def ||
+            if (column->def ||
+
                 (promoted && ddl->has[MKB_DROP_DEFAULT_RESETS_COLUMN]))
                 rules->default_kind = promoted ? MKB_DEFAULT_NOW : MKB_DEFAULT_FIELD;
             else

@@ -46,6 +46,9 @@ static bool between(const struct mkb_call *call)
     if (is_null(&value))
         return true;
     value.has_scale = false; /* only `=` and its like compare a FLOAT(M,D) by its digits */
+    if (mkb_is_bits(&value) && low->is_hex_literal && high->is_hex_literal &&
+        call->values->dialect->has[MKB_BITS_BETWEEN_BITS_ARE_SIGNED])
+        value = mkb_double_value((double)(int64_t)value.ordinal);
     /* One bound that is a number makes both comparisons numeric. */
     if (value.kind == MKB_VALUE_STRING && (mkb_value_is_number(low) || mkb_value_is_number(high)) &&
         !mkb_operand_number(call->values, &call->args[0], &value))

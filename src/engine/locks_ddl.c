@@ -192,14 +192,24 @@ static bool pass_named(struct mkb_session *session, const struct mkb_statement *
     }
 }
 
-/* An ALTER has closed its table by then, unless it is a copy that waits for a parent's row. */
+static struct mkb_table *first_changed(const struct mkb_session *session)
+{
+    const struct mkb_statement *statement = session->running.statement;
+
+    if (statement->kind == MKB_STATEMENT_RENAME_TABLE)
+        return find_table(session, &statement->tables.names.items[0]);
+    if (statement->kind >= MKB_STATEMENT_ALTER_TABLE && statement->kind <= MKB_STATEMENT_DROP_INDEX)
+        return find_table(session, &statement->alter_table.table);
+    return NULL;
+}
+
+/* DDL has closed its table by then, unless it is a copy that waits for a parent's row. */
+
 bool mkb_wait_inside_innodb(struct mkb_session *session, const struct mkb_table *table,
                             struct mkb_transaction *holder, struct mkb_error *err)
 {
     const struct mkb_statement *statement = session->running.statement;
-    bool alters =
-        statement->kind >= MKB_STATEMENT_ALTER_TABLE && statement->kind <= MKB_STATEMENT_DROP_INDEX;
-    struct mkb_table *altered = alters ? find_table(session, &statement->alter_table.table) : NULL;
+    struct mkb_table *altered = first_changed(session);
 
     if (altered &&
         (session->dialect->has[MKB_ALTERS_AS_MARIADB] || mkb_find_hold(&holder->tables, altered)))

@@ -1,0 +1,19 @@
+# What CREATE TABLE ... SELECT keeps of CURRENT_TIMESTAMP, and when it names the time zone.
+server:
+  gtid_mode: "OFF"
+  enforce_gtid_consistency: "OFF"
+  innodb_autoinc_lock_mode: "0"
+  explicit_defaults_for_timestamp: "OFF"
+start: 2024-06-30 23:59:45.654321
+end: open
+steps:
+  - "CREATE DATABASE IF NOT EXISTS test"
+  - "CREATE TABLE t (id INT PRIMARY KEY, f INT, c DATETIME(4) DEFAULT CURRENT_TIMESTAMP(4) ON UPDATE CURRENT_TIMESTAMP(4), d DATETIME NOT NULL ON UPDATE CURRENT_TIMESTAMP, e DATETIME ON UPDATE CURRENT_TIMESTAMP)"
+  - "INSERT INTO t VALUES (1, 1, '2000-01-01', '2000-01-01', '2000-01-01')"
+  - "ALTER TABLE t ALTER c DROP DEFAULT"
+  - "CREATE TABLE u AS SELECT * FROM t"
+  - "UPDATE u SET f = 2"
+  - "CREATE TABLE s (id INT PRIMARY KEY, at TIMESTAMP DEFAULT '2023-08-10 12:34:56', KEY (at))"
+  - "ALTER TABLE s ALTER at DROP DEFAULT"
+  - {fails: 1067, sql: "CREATE TABLE v AS SELECT * FROM s"}
+  - "CREATE TABLE w AS SELECT id FROM s WHERE at = '2024-02-29 23:59:59'"
