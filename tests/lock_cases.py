@@ -56,6 +56,7 @@ CASES = [
     ("DELETE FROM child; SAVEPOINT s; SELECT * FROM heap; ROLLBACK TO s", "LOCK TABLES heap WRITE", ALL),
     ("INSERT INTO child VALUES (2, 10)", "UPDATE t SET v = 0 WHERE id = 10", ALL),
     ("INSERT INTO child VALUES (2, 15) !1452", "INSERT INTO t VALUES (16, 16, 0)", ALL),
+    ("DELETE FROM t WHERE id = 30", "INSERT INTO child VALUES (2, NULL)", ["9.6.0"]),
     ("DELETE FROM t WHERE id = 30", "DELETE FROM child WHERE id = 1", ALL),
     (COMMITTED + "UPDATE t SET v = 0 WHERE v = 2", "UPDATE t SET v = 0 WHERE id = 10", NONE),
     (COMMITTED + "UPDATE t SET v = 0 WHERE v = 2", "INSERT INTO t VALUES (15, 15, 0)", NONE),

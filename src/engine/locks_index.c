@@ -55,6 +55,15 @@ bool mkb_take_lock(struct mkb_session *session, const struct mkb_lock *lock, str
                          mkb_buf_slice(lock->low), mkb_buf_slice(lock->high), err);
 }
 
+bool mkb_doubt_locks(struct mkb_session *session, struct mkb_table *table, struct mkb_error *err)
+{
+    struct mkb_table_hold *hold = mkb_hold_table(session->transaction, table, err);
+
+    if (hold)
+        hold->unsure = hold->locks_spans = true;
+    return hold;
+}
+
 void mkb_release_spans(struct mkb_engine *engine, struct mkb_transaction *transaction)
 {
     for (size_t i = 0; transaction->has_spans; i++) {

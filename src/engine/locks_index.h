@@ -55,6 +55,9 @@ static inline bool mkb_has_rivals(const struct mkb_session *session)
 /* Keeps the lock, if locks last. Nothing is in the way of a gap, and entries have been passed. */
 bool mkb_take_lock(struct mkb_session *session, const struct mkb_lock *lock, struct mkb_error *err);
 
+/* Notes that a server may have locked more or less of the table than the transaction has. */
+bool mkb_doubt_locks(struct mkb_session *session, struct mkb_table *table, struct mkb_error *err);
+
 /* Who is in the way of a lock on an entry, or NULL. The second knows the row's owner too. */
 struct mkb_transaction *mkb_span_holder(const struct mkb_session *session,
                                         const struct mkb_lock *lock);

@@ -37,6 +37,9 @@ bool mkb_locking_scan_open(struct mkb_locking_scan *scan, const struct mkb_range
     scan->locks_gaps = session->running.statement && scan->table->schema->transactional &&
                        (session->transaction->isolation >= MKB_REPEATABLE_READ ||
                         (scan->rules.purpose == MKB_SCAN_FOR_DUPLICATE && scan->secondary));
+    if (scan->rules.unsure && scan->lasting &&
+        !mkb_doubt_locks(scan->session, scan->table, scan->err))
+        return false;
     scan->met_entry = scan->met_row = scan->met_high = scan->has_start = false;
     scan->partitions_left = partition_count(scan->table);
     scan->index = (struct mkb_index_id){scan->table, range->key};

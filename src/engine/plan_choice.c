@@ -261,6 +261,9 @@ static bool is_clear_choice(const struct mkb_choice *choice)
     }
     if (rivals || !choice->taken_count)
         return !rivals && finder->plan.no_key_can;
+    /* For its order a SELECT may read all of a key, and not just the ranges. */
+    if (finder->selected && finder->choice->order.count)
+        return false;
     return choice->taken->key->clustered || choice->rows * WIDE_MARGIN < choice->statistics.rows;
 }
 

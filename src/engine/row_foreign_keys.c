@@ -69,10 +69,14 @@ static bool open_lookup(struct lookup *lookup, struct mkb_writer *writer,
         !mkb_buf_check(&lookup->sort_key, err))
         return false;
     range.low = range.high = mkb_buf_slice(&lookup->sort_key);
+    /* The SQL layer reads as a SELECT would. */
+    range.unique =
+        mkb_sql_handles_keys(writer) && lookup->key->unique && count == lookup->key->part_count;
     lookup->scan = (struct mkb_locking_scan){
         writer->dml.session,
         lookup->table,
-        {MKB_SCAN_FOR_RELATIVES, .owns = lookup->changes_rows, .fetches = lookup->changes_rows},
+        {mkb_sql_handles_keys(writer) ? MKB_SCAN_TO_READ : MKB_SCAN_FOR_RELATIVES,
+         .owns = lookup->changes_rows, .fetches = lookup->changes_rows},
         err};
     return mkb_locking_scan_open(&lookup->scan, &range);
 }
