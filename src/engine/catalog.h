@@ -154,6 +154,7 @@ struct mkb_table {
     mkb_ddl_options options;               /* those that only show in SHOW CREATE TABLE */
     bool temporary, creation_was_logged;   /* the second is kept only for a temporary table */
     bool had_fulltext;     /* InnoDB keeps the hidden column until the table is copied */
+    uint64_t named_at;     /* of a temporary table: its session's `namings` then */
     uint64_t built_at;     /* the catalog's version: a snapshot up to then cannot read it */
     uint32_t row_versions; /* instant ALTERs since the table was last rebuilt */
 
@@ -202,6 +203,7 @@ struct mkb_catalog {
 struct mkb_temporary_tables {
     struct mkb_map tables; /* struct mkb_table; NULL once dropped */
     size_t count;
+    uint64_t namings; /* how many times a table has come in */
 };
 
 void mkb_catalog_free(struct mkb_catalog *catalog);

@@ -141,6 +141,8 @@ static bool hold_temporary_name(const struct mkb_catalog *catalog,
             mkb_temporary_key(catalog, table->schema->database, table->schema->name, &room), holder,
             err))
         return false;
+    if (holder)
+        holder->named_at = ++temporary->namings;
     temporary->count = holder ? temporary->count + 1 : temporary->count - 1;
     return true;
 }

@@ -88,6 +88,14 @@ static bool log_last_drop(struct mkb_session *session, struct mkb_table **tables
     return logged;
 }
 
+static int newest_first(const void *a, const void *b)
+{
+    const struct mkb_table *left = *(struct mkb_table *const *)a,
+                           *right = *(struct mkb_table *const *)b;
+
+    return (left->named_at < right->named_at) - (left->named_at > right->named_at);
+}
+
 /* The newest table goes first, and neighbours in one database go together. */
 static bool log_last_drops(struct mkb_session *session, struct mkb_error *err)
 {
@@ -99,10 +107,11 @@ static bool log_last_drops(struct mkb_session *session, struct mkb_error *err)
 
     if (!tables)
         return false;
-    for (size_t i = named->entries.count; i--;) {
+    for (size_t i = 0; i < named->entries.count; i++) {
         if (named->entries.items[i].pointer)
             tables[count++] = named->entries.items[i].pointer;
     }
+    qsort(tables, count, sizeof *tables, newest_first);
     for (size_t first = 0, end = 1; first < count; first = end++) {
         while (end < count &&
                mkb_slice_equal(tables[end]->schema->database, tables[first]->schema->database))

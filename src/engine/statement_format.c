@@ -213,7 +213,7 @@ static bool choose_outside_row_format(struct mkb_session *session, struct mkb_er
         if (session->turned_to_rows)
             return true;
     } else if (needs_rows && kind != MKB_STATEMENT_LOCK_TABLES) {
-        return (!(access.written & ~ANY_TEMPORARY) &&
+        return (access.unlogged && !(access.written & ~ANY_TEMPORARY) &&
                 session->dialect->has[MKB_TEMPORARY_TABLES_NEED_NO_TEXT]) ||
                mkb_fail_sql(err, ER_BINLOG_STMT_MODE_AND_ROW_ENGINE,
                             "Cannot execute statement: InnoDB is limited to row-logging when the "
