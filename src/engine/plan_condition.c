@@ -4,6 +4,10 @@
 #include "engine/expr_operand.h"
 #include "engine/planner.h"
 
+enum {
+    MOST_PARTS_PAIRED = 16
+};
+
 /* The columns that the ANDs around a condition hold to one value. */
 struct fixed_column {
     const struct mkb_condition *by;
@@ -215,6 +219,15 @@ static const struct fixed_column *find_fixed(const fixed_columns *fixed, uint32_
     return NULL;
 }
 
+/* A TIME's constant has become a number by now, and a BIT's b'1' is a string. */
+static bool is_of_its_kind(const struct mkb_planner *planner, const struct mkb_condition *equality)
+{
+    enum mkb_type_kind kind = planner->schema->columns[equality->column].type.kind;
+
+    return kind != MKB_TYPE_TIME &&
+           (kind != MKB_TYPE_BIT || equality->values[0]->result != MKB_VALUE_STRING);
+}
+
 static bool fix_columns(struct mkb_planner *planner, const struct mkb_condition *conjunction,
                         fixed_columns *fixed)
 {
@@ -222,10 +235,7 @@ static bool fix_columns(struct mkb_planner *planner, const struct mkb_condition 
         const struct mkb_condition *part = &conjunction->parts.items[i];
         struct mkb_stored stored;
 
-        /* A TIME's constant has become a number by now, which a server does not put in its place.
-         */
-        if (!is_equality(part) || find_fixed(fixed, part->column) ||
-            planner->schema->columns[part->column].type.kind == MKB_TYPE_TIME)
+        if (!is_equality(part) || find_fixed(fixed, part->column) || !is_of_its_kind(planner, part))
             continue;
         if (!mkb_planner_store(planner, part->column, part->values[0], &stored))
             return false;
@@ -263,7 +273,7 @@ static bool lend_values(struct mkb_planner *planner, const struct mkb_condition 
     if (condition->column != MKB_NO_COLUMN && is_comparison(condition->op))
         return true;
     if (mkb_bound_is(condition->test, MKB_OP_LIKE))
-        return false;
+        return !column->anywhere && planner->has[MKB_WEAK_EQUALITY_REACHES_LIKE];
     return column->anywhere &&
            (mkb_type_is_number(bound->type) ||
             (condition->column != MKB_NO_COLUMN && condition->op != MKB_OP_IS_NULL));
@@ -293,8 +303,9 @@ static void fold_null_test(const struct mkb_planner *planner, struct mkb_conditi
         ((struct mkb_bound *)condition->test)->takes_zero_date = true;
         planner->finder->values.used_zone |=
             kind == MKB_TYPE_DATETIME && planner->has[MKB_DATETIME_STORE_USES_ZONE];
-    } else if (planner
-                   ->has[condition->excludes ? MKB_FOLDS_BY_COLUMN_TYPE : MKB_FOLDS_NULL_TESTS]) {
+    } else if (condition->excludes
+                   ? planner->has[MKB_FOLDS_BY_COLUMN_TYPE]
+                   : planner->has[MKB_FOLDS_NULL_TESTS] || planner->finder->selected) {
         settle(condition, condition->excludes);
     }
 }
@@ -367,6 +378,38 @@ static bool simplify_test(struct mkb_planner *planner, struct mkb_condition *con
            fold_comparison(planner, condition);
 }
 
+static bool is_same_expression(const struct mkb_bound *a, const struct mkb_bound *b)
+{
+    if (a->kind != b->kind || a->arg_count != b->arg_count)
+        return false;
+    if (a->kind != MKB_BOUND_CALL)
+        return a->kind == MKB_BOUND_CONSTANT ? is_same_literal(a, b)
+                                             : a->source == b->source && a->column == b->column;
+    for (size_t i = 0; i < a->arg_count; i++) {
+        if (!is_same_expression(a->args[i], b->args[i]))
+            return false;
+    }
+    return a->expr->kind == MKB_EXPR_OPERATOR && mkb_bound_is(b, a->expr->op);
+}
+
+/* An expression that equals a constant is replaced too, which shows `e = 0 AND e <> 0` false. */
+static bool denies_own_equality(const struct mkb_condition *conjunction)
+{
+    const struct mkb_condition *parts = conjunction->parts.items;
+    size_t count = MKB_MIN(conjunction->parts.count, MOST_PARTS_PAIRED);
+
+    for (size_t i = 0; i < count * count; i++) {
+        const struct mkb_condition *a = &parts[i / count], *b = &parts[i % count];
+
+        if (a->kind == MKB_CONDITION_TEST && b->kind == MKB_CONDITION_TEST &&
+            a->column == MKB_NO_COLUMN && !a->negated && b->negated &&
+            mkb_bound_is(a->test, MKB_OP_EQUAL) && !a->test->args[1]->sources &&
+            is_same_expression(a->test, b->test))
+            return true;
+    }
+    return false;
+}
+
 static void drop_settled_parts(struct mkb_condition *junction)
 {
     bool is_and = junction->kind == MKB_CONDITION_AND;
@@ -397,9 +440,14 @@ static bool simplify(struct mkb_planner *planner, struct mkb_condition *conditio
     if (condition->kind == MKB_CONDITION_TEST)
         return simplify_test(planner, condition, fixed, in_or);
     if (condition->kind == MKB_CONDITION_AND &&
-        (planner->finder->selected || planner->has[MKB_CHANGES_PROPAGATE_EQUALITIES]) &&
-        !fix_columns(planner, condition, fixed))
-        return false;
+        (planner->finder->selected || planner->has[MKB_CHANGES_PROPAGATE_EQUALITIES])) {
+        if (denies_own_equality(condition)) {
+            settle(condition, false);
+            return true;
+        }
+        if (!fix_columns(planner, condition, fixed))
+            return false;
+    }
     for (size_t i = 0; i < condition->parts.count; i++) {
         if (!simplify(planner, &condition->parts.items[i], fixed,
                       in_or || condition->kind == MKB_CONDITION_OR))

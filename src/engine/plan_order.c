@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "engine/planner.h"
+#include "store/beliefs.h"
 
 static bool is_fixed(const struct mkb_choice *choice, uint32_t column)
 {
@@ -42,15 +43,30 @@ static bool gives_order(const struct mkb_choice *choice, const struct mkb_planne
 }
 
 /* Whether reading a key until LIMIT has its rows beats reading all that was taken. */
-static bool limit_pays(const struct mkb_choice *choice)
+static bool limit_pays(const struct mkb_choice *choice, double rows_per_value)
 {
     const struct mkb_statistics *statistics = &choice->statistics;
     double wanted = (double)mkb_finder_rows_wanted(choice->finder);
     double scan = statistics->pages * statistics->page, read = choice->taken ? choice->cost : scan;
 
     wanted = fmin(floor(wanted * statistics->rows / fmax(choice->rows, 1)), statistics->rows);
-    return wanted * fmin(statistics->page, scan) <
+    return wanted / rows_per_value * fmin(rows_per_value * statistics->page, scan) <
            read + (choice->planner->has[MKB_COSTS_ARE_MARIADBS] ? 0.001 : 0);
+}
+
+/*
+ * InnoDB divides today's rows by the values that it once counted. That is a guess here, so it is
+ * made only where ORDER BY leaves no ties, and nothing but locks depend on it.
+ */
+static double rows_per_value(const struct mkb_choice *choice, const struct mkb_planned_key *key)
+{
+    const struct mkb_table *table = choice->planner->table;
+    double counted = (double)mkb_store_beliefs(table->rows)->most_saved;
+
+    if (!choice->statistics.exact || !mkb_rows_are_clustered(table->schema) ||
+        choice->finder->order_count < key->part_count)
+        return 1;
+    return fmax(choice->statistics.rows / fmax(counted, 1), 1);
 }
 
 static bool order_pays(const struct mkb_choice *choice, const struct mkb_planned_key *key)
@@ -62,8 +78,9 @@ static bool order_pays(const struct mkb_choice *choice, const struct mkb_planned
                                mkb_finder_writes_key(finder, key->key))))
         return false;
     if (key->clustered || mkb_key_covers(finder, key))
-        return choice->taken_count != 1 || limit_pays(choice);
-    return finder->choice->has_limit && !mkb_key_is_dear(choice, key) && limit_pays(choice) &&
+        return choice->taken_count != 1 || limit_pays(choice, 1);
+    return finder->choice->has_limit && !mkb_key_is_dear(choice, key) &&
+           limit_pays(choice, rows_per_value(choice, key)) &&
            (finder->table->schema->transactional ||
             (double)mkb_finder_rows_wanted(finder) < choice->statistics.rows);
 }
@@ -75,7 +92,7 @@ static void reconsider_merge(struct mkb_choice *choice)
 
     if (choice->taken_count > 1 && finder->selected && !finder->order_count &&
         choice->planner->has[MKB_LOW_LIMIT_DROPS_MERGE] &&
-        (double)mkb_finder_rows_wanted(finder) < choice->rows && limit_pays(choice))
+        (double)mkb_finder_rows_wanted(finder) < choice->rows && limit_pays(choice, 1))
         mkb_choice_take(choice, choice->paths, choice->paths->ranges.count != 0, 0, 0);
 }
 

@@ -75,6 +75,16 @@ static bool misses_prefix(const struct subject *subject, struct mkb_slice field)
                               mkb_charset_trim(type->collation->charset, text)) > subject->prefix;
 }
 
+/* Whether a bound takes in the stored value even if that is not quite the operand. */
+static bool stays_closed(const struct subject *subject, enum mkb_operator op)
+{
+    bool is_text = mkb_type_is_string(&subject->column->type);
+
+    return op == MKB_OP_LESS_EQUAL
+               ? is_text || !subject->planner->has[MKB_ROUNDED_UPPER_BOUND_IS_OPEN]
+               : op == MKB_OP_GREATER_EQUAL && is_text;
+}
+
 /* The values for which `column op operand` holds. Clears `*usable` if they are not known. */
 static bool compare(const struct subject *subject, enum mkb_operator op,
                     const struct mkb_bound *operand, struct mkb_interval *interval, bool *usable)
@@ -102,7 +112,7 @@ static bool compare(const struct subject *subject, enum mkb_operator op,
     if (!edge_of(subject, stored.field, &edge))
         return false;
     *usable = edge.key.size && !misses_prefix(subject, stored.field);
-    if (subject->prefix || (stored.order && mkb_type_is_string(&subject->column->type)))
+    if (subject->prefix || stays_closed(subject, op))
         edge.after = less;
     else if (stored.order)
         edge.after = stored.order < 0;
