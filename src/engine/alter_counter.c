@@ -61,11 +61,12 @@ bool mkb_alter_settle_counter(struct mkb_draft *draft, const struct mkb_alter_pl
         if (table->kept_counters[0] < old->next_auto_increment &&
             !mkb_auto_increment_recount(table, ddl->err))
             return false;
-    } else if (plan->method != MKB_ALTER_COPIES) {
-        if (!ddl->has[MKB_DATA_DICTIONARY])
-            inherit_counters(draft, plan->emptied);
-        table->tried_auto_increment = old->tried_auto_increment;
+    } else if (plan->method != MKB_ALTER_COPIES && !ddl->has[MKB_DATA_DICTIONARY]) {
+        inherit_counters(draft, plan->emptied);
     }
+    /* InnoDB forgets it with any change that it hears of. */
+    if (plan->method != MKB_ALTER_COPIES && !plan->changes)
+        table->tried_auto_increment = old->tried_auto_increment;
     /* A dictionary takes the counter as it is. */
     if (ddl->has[MKB_DATA_DICTIONARY])
         return true;

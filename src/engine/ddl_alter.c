@@ -201,6 +201,8 @@ static bool redefine(struct alteration *a)
     struct mkb_alter_plan plan = {0};
     struct mkb_draft draft;
 
+    if (ddl->has[MKB_DATA_DICTIONARY])
+        mkb_instances_open(ddl->session, table, 1);
     if (!mkb_draft_start(&draft, ddl, &name) || !mkb_draft_copy_columns(&draft, table))
         return false;
     draft.old = table;

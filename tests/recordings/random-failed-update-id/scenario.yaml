@@ -11,3 +11,9 @@ steps:
   - INSERT INTO t (u) VALUES (3)
   - {fails: 1366, sql: "INSERT INTO t (u) SELECT id + 10 FROM v WHERE a = 'z'"}
   - INSERT INTO m VALUES (1, 1, 1), (2, 'abc', '2kg')
+  - {fails: 1062, sql: "UPDATE t SET id = 5, u = 1 WHERE id = 2"}
+  - ALTER TABLE t COMMENT 'this forgets the id'
+  - INSERT INTO t (u) VALUES (4)
+  - {fails: 1062, sql: "UPDATE t SET id = 6, u = 1 WHERE id = 2"}
+  - ALTER TABLE t ALTER u SET DEFAULT 9
+  - INSERT INTO t (u) VALUES (5)
