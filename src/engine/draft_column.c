@@ -241,9 +241,14 @@ bool mkb_draft_declare_column(struct mkb_draft *draft, const struct mkb_column_d
         .srid = def->srid,
         .comment = def->comment.text,
     };
-    return mkb_ddl_check_name(ddl, &def->name, ER_WRONG_COLUMN_NAME) &&
-           mkb_ddl_declare_type(ddl, &def->type, draft->table.collation, &column->column.type) &&
-           declare_attributes(draft, def, column);
+    if (!mkb_ddl_check_name(ddl, &def->name, ER_WRONG_COLUMN_NAME) ||
+        !mkb_ddl_declare_type(ddl, &def->type, draft->table.collation, &column->column.type) ||
+        !declare_attributes(draft, def, column))
+        return false;
+    /* To MariaDB, ON UPDATE is a kind of default, so the zero date becomes a real one. */
+    if (def->on_update && !def->default_value && !old_timestamp && ddl->has[MKB_ALTERS_AS_MARIADB])
+        column->rules.default_kind = MKB_DEFAULT_FIELD;
+    return true;
 }
 
 bool mkb_draft_convert_column(struct mkb_draft *draft, struct mkb_draft_column *column)

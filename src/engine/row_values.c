@@ -126,6 +126,10 @@ bool mkb_writer_check_default(struct mkb_writer *writer, uint32_t column)
     valid = mkb_value_unpack(&values, type, rules->default_field, &date) &&
             mkb_value_pack(&values, type, &date, &writer->row.packed);
     writer->row.packed.size = 0;
+    if (!valid && values.err->status == MKB_SQL_ERROR &&
+        session->running.statement->kind == MKB_STATEMENT_INSERT &&
+        session->dialect->has[MKB_ERRORS_ARE_MARIADBS])
+        values.err->sql_code = ER_MARIA_INVALID_DEFAULT_VALUE_FOR_FIELD;
     return valid;
 }
 

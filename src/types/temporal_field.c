@@ -350,7 +350,7 @@ static bool temporal_unpack(struct mkb_value_context *context, const struct mkb_
         value->temporal =
             mkb_temporal_at(context, mkb_timestamp_load(field.data, type), type->scale).temporal;
     else if (type->kind == MKB_TYPE_TIMESTAMP)
-        context->used_zone |= context->dialect->has[MKB_DATETIME_STORE_USES_ZONE];
+        context->used_zone |= context->dialect->has[MKB_ZERO_TIMESTAMP_USES_ZONE];
     return true;
 }
 

@@ -1,0 +1,16 @@
+# MariaDB gives a column with ON UPDATE and no DEFAULT the zero date.
+server:
+  innodb_autoinc_lock_mode: "2"
+start: 2024-06-30 23:59:45.654321
+end: open
+steps:
+  - "CREATE DATABASE IF NOT EXISTS test"
+  - "CREATE TABLE t (id INT PRIMARY KEY, d DATETIME NOT NULL ON UPDATE CURRENT_TIMESTAMP, e TIMESTAMP NOT NULL ON UPDATE CURRENT_TIMESTAMP)"
+  - "INSERT INTO t (id) VALUES (1)"
+  - "CREATE TABLE u AS SELECT * FROM t"
+  - "INSERT INTO u VALUES (2, DEFAULT, DEFAULT)"
+  - "ALTER TABLE u ADD f DATETIME(3) NOT NULL ON UPDATE CURRENT_TIMESTAMP(3)"
+  - "UPDATE u SET id = id + 2"
+  - "SET sql_mode = 'STRICT_ALL_TABLES,NO_ZERO_DATE'"
+  - {fails: 1978, sql: "INSERT INTO t (id) VALUES (3)"}
+  - {fails: 1292, sql: "UPDATE t SET d = DEFAULT"}
