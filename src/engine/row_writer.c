@@ -246,6 +246,9 @@ static bool check_written(struct mkb_writer *writer, const struct mkb_written *w
     if (!written->clash || mkb_sql_handles_keys(writer))
         return mkb_check_parents(writer, UINT32_MAX);
     last = (uint32_t)(written->clash - schema->keys);
+    /* InnoDB is not told of a REPLACE that has to run DELETE triggers. */
+    if (writer->replacing && mkb_writer_has_delete_trigger(writer))
+        return mkb_check_parents(writer, last);
     while (last + 1 < schema->key_count && schema->keys[last + 1].unique && !writer->updating &&
            mkb_upsert_locks_gaps(writer))
         last++;

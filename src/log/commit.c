@@ -181,8 +181,11 @@ static bool end_statement_cache(struct mkb_log_session *session,
         return false;
     /* A rotation saves the GTIDs in a transaction of its own, and the session's forgets the log. */
     if (log->file_number != file && log->settings.gtid_mode == MKB_GTID_MODE_ON &&
-        !mkb_log_has_cached(session))
+        !mkb_log_has_cached(session)) {
         session->joined = false;
+        session->keys.count = 0;
+        session->dependency = (struct mkb_dependency){0};
+    }
     return true;
 }
 
