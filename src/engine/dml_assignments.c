@@ -365,6 +365,15 @@ static bool admit_geometries(const struct mkb_set_list *list)
     return true;
 }
 
+/* Whether an update that failed had already put its row into the primary key. */
+static bool reached_innodb(const struct mkb_writer *writer)
+{
+    int code = writer->dml.err->sql_code;
+
+    return code == ER_DUP_ENTRY ||
+           (code == ER_NO_REFERENCED_ROW_2 && !mkb_sql_handles_keys(writer));
+}
+
 /* `*fires` is whether the triggers that come after the update are to run. */
 static bool change_row(struct mkb_set_list *list, const struct mkb_found *row, bool *fires)
 {
@@ -383,7 +392,7 @@ static bool change_row(struct mkb_set_list *list, const struct mkb_found *row, b
                  writer->dml.session->dialect->has[MKB_UPDATE_IGNORES_SILENTLY];
         if (*fires)
             writer->row.values.used_zone = used_zone;
-        if (writes_id)
+        if (writes_id && reached_innodb(writer))
             mkb_auto_increment_missed(&writer->row, table);
         return mkb_writer_skips(writer);
     }

@@ -188,7 +188,9 @@ bool mkb_upsert_locks_gaps(const struct mkb_writer *writer)
 {
     const struct mkb_session *session = writer->dml.session;
 
-    return writer->overwrites && session->dialect->has[MKB_DUPLICATES_LOCK_GAPS] &&
+    /* InnoDB is not told of a REPLACE that has to fire DELETE triggers. */
+    return writer->overwrites && !(writer->replacing && mkb_writer_has_delete_trigger(writer)) &&
+           session->dialect->has[MKB_DUPLICATES_LOCK_GAPS] &&
            session->transaction->isolation >= MKB_REPEATABLE_READ;
 }
 

@@ -3,6 +3,7 @@
 #include "engine/dml_targets.h"
 #include "engine/locks_scan.h"
 #include "engine/row_writer.h"
+#include "engine/table_instances.h"
 
 enum {
     DEEPEST_CASCADE = 15
@@ -155,14 +156,23 @@ static bool is_own_parent(const struct mkb_slice *fields, const struct mkb_forei
     return key->child == key->parent;
 }
 
+/* The SQL layer opens a table anew each time that it follows a key to the table itself. */
+static void reopen_own(const struct mkb_writer *writer, const struct mkb_foreign_key *key)
+{
+    if (key->parent == key->child && mkb_sql_handles_keys(writer))
+        mkb_instances_open_another(writer->dml.session, writer->table);
+}
+
 static bool check_parent(struct mkb_writer *writer, const struct mkb_foreign_key *key)
 {
     struct lookup lookup = {key->parent, &key->parent->schema->keys[key->parent_key]};
     struct mkb_found *row;
-    bool found =
-        open_lookup(&lookup, writer, writer->row.fields, key->columns, key->column_count) &&
-        next_row(&lookup, &row) &&
-        (row || fail_constraint(key, ER_NO_REFERENCED_ROW_2, writer->dml.err));
+    bool found;
+
+    reopen_own(writer, key);
+    found = open_lookup(&lookup, writer, writer->row.fields, key->columns, key->column_count) &&
+            next_row(&lookup, &row) &&
+            (row || fail_constraint(key, ER_NO_REFERENCED_ROW_2, writer->dml.err));
 
     close_lookup(&lookup);
     return found;
@@ -395,6 +405,7 @@ bool mkb_act_on_children(struct mkb_writer *writer)
         /* The SQL layer takes the row that REPLACE puts in for the same parent if its key is. */
         bool may_stay = writer->updating || (writer->replacing && mkb_sql_handles_keys(writer));
 
+        reopen_own(writer, key);
         if ((!may_stay || changes_columns(writer, key->parent_columns, key->column_count)) &&
             !act_on_child(writer, key))
             return false;

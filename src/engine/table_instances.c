@@ -33,6 +33,13 @@ static void gather_counter(struct mkb_table *table)
         table->next_auto_increment = MKB_MAX(table->next_auto_increment, table->kept_counters[i]);
 }
 
+void mkb_instances_open_another(const struct mkb_session *session, struct mkb_table *table)
+{
+    if (table->has_auto_increment && table->next_auto_increment == table->tried_auto_increment &&
+        session->dialect->has[MKB_OPENING_PASSES_TRIED_ID])
+        table->next_auto_increment++;
+}
+
 void mkb_instances_open(struct mkb_session *session, struct mkb_table *table, uint16_t count)
 {
     struct mkb_instances *instances = mkb_instances_of(session, table);
@@ -43,8 +50,6 @@ void mkb_instances_open(struct mkb_session *session, struct mkb_table *table, ui
     if (table->has_auto_increment && table->partitioning.method && is_closed(table))
         gather_counter(table);
     instances->count = count;
-    if (table->has_auto_increment && table->next_auto_increment == table->tried_auto_increment &&
-        has[MKB_OPENING_PASSES_TRIED_ID])
-        table->next_auto_increment++;
+    mkb_instances_open_another(session, table);
     session->overlooks_orderings |= has[MKB_OPENING_HIDES_ORDERINGS] && has_formulas(table);
 }

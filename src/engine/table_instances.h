@@ -13,4 +13,7 @@ struct mkb_instances *mkb_instances_of(const struct mkb_session *session, struct
 /* The statement needs so many instances at once. */
 void mkb_instances_open(struct mkb_session *session, struct mkb_table *table, uint16_t count);
 
+/* Opens one that no cache keeps. */
+void mkb_instances_open_another(const struct mkb_session *session, struct mkb_table *table);
+
 #endif
