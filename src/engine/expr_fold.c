@@ -112,10 +112,11 @@ static bool fold(const struct mkb_scope *scope, const struct mkb_bound *conditio
     if (op == MKB_OP_NOT && mkb_expr_is(condition->args[0]->expr, MKB_OP_BETWEEN))
         return true;
     if (op == MKB_OP_AND || op == MKB_OP_OR || op == MKB_OP_NOT) {
+        bool is_dead = op == MKB_OP_AND && is_always(scope, condition, false);
+
         for (size_t i = 0; i < condition->arg_count; i++) {
             /* Equalities are moved to the end of an AND. */
-            if (op == MKB_OP_AND && mkb_expr_is(condition->args[i]->expr, MKB_OP_EQUAL) &&
-                is_always(scope, condition, false))
+            if (is_dead && mkb_expr_is(condition->args[i]->expr, MKB_OP_EQUAL))
                 continue;
             if (!fold(scope, condition->args[i]))
                 return false;

@@ -1,7 +1,7 @@
 #include "engine/plan_intervals.h"
 
 enum {
-    MOST_MADE_WITH_LATER_PARTS = 1 << 18
+    MOST_STEPS_WITH_LATER_PARTS = 1 << 19
 };
 
 int mkb_edge_compare(const struct mkb_edge *a, const struct mkb_edge *b)
@@ -66,13 +66,13 @@ bool mkb_intervals_add(struct mkb_interval_maker *maker, struct mkb_intervals *s
         last->high = *later(&last->high, &interval.high);
         return true;
     }
-    maker->made++;
+    maker->steps++;
     return mkb_list_push_in(maker->arena, &set->list, interval, maker->err);
 }
 
 static bool has_room(const struct mkb_interval_maker *maker)
 {
-    return maker->made < MOST_MADE_WITH_LATER_PARTS;
+    return maker->steps < MOST_STEPS_WITH_LATER_PARTS;
 }
 
 /* `b` is of a later part. */
@@ -103,6 +103,7 @@ bool mkb_intervals_and(struct mkb_interval_maker *maker, const struct mkb_interv
     if (a->part != b->part)
         return a->part < b->part ? and_later_part(maker, a, b, set)
                                  : and_later_part(maker, b, a, set);
+    maker->steps += a->list.count + b->list.count; /* which may well make nothing */
     for (size_t i = 0, j = 0; i < a->list.count && j < b->list.count;) {
         const struct mkb_interval *x = &a->list.items[i], *y = &b->list.items[j];
         struct mkb_interval both = {*later(&x->low, &y->low), *earlier(&x->high, &y->high)};

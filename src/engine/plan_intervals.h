@@ -28,7 +28,7 @@ struct mkb_intervals {
 struct mkb_interval_maker {
     struct mkb_arena *arena;
     struct mkb_error *err;
-    size_t made; /* past a limit later parts are left out, which only makes the sets larger */
+    size_t steps; /* past a limit later parts are left out, which only makes the sets larger */
 };
 
 int mkb_edge_compare(const struct mkb_edge *a, const struct mkb_edge *b);
