@@ -4,14 +4,10 @@
 
 bool mkb_record_changed_key(const struct mkb_record *record, const struct mkb_key *key)
 {
-    for (const struct mkb_undo_entry *change = record->change; change; change = change->earlier) {
-        uint32_t number = (uint32_t)(key - change->store->schema->keys);
+    const struct mkb_undo_entry *change = record->change;
 
-        if (change->kind != MKB_UNDO_LOCK &&
-            (change->kind != MKB_UNDO_REPLACE || !mkb_key_is_in(change->shared, number)))
-            return true;
-    }
-    return false;
+    return change && change->kind != MKB_UNDO_LOCK &&
+           !mkb_key_is_in(change->intact, (uint32_t)(key - change->store->schema->keys));
 }
 
 bool mkb_store_has_ghosts(const struct mkb_store *store, const struct mkb_key *key)

@@ -70,6 +70,7 @@ struct mkb_undo_entry {
     bool deleted;
     uint8_t kind;
     mkb_key_set shared; /* by this image and the one that replaced it */
+    mkb_key_set intact; /* whose entry neither this change nor an earlier one has touched */
 };
 
 /*

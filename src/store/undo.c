@@ -36,6 +36,9 @@ void mkb_undo_note(struct mkb_undo_entry *entry, struct mkb_store *store, struct
     entry->image_size = record->image_size;
     entry->deleted = record->deleted;
     entry->kind = (uint8_t)kind;
+    entry->intact = kind == MKB_UNDO_REPLACE ? entry->shared : 0;
+    if (entry->earlier && entry->earlier->kind != MKB_UNDO_LOCK)
+        entry->intact &= entry->earlier->intact;
     store->locks += !record->change;
     record->change = entry;
     push(entry->undo, entry);
