@@ -73,6 +73,26 @@ def test_open_and_backward_ranges_pass_generated_and_stored_rows_alike(tmp_path)
     assert deleted == [499, 498, 497, 496, 501, 500, 495, 1000, 999]
 
 
+@pytest.mark.parametrize("descending", [False, True])
+def test_partitions_find_their_own_entries_among_repeated_values(tmp_path, descending):
+    rows = sorted(((i % 30, i) for i in range(900)), reverse=descending)
+    setup = [
+        "CREATE TABLE t (id INT PRIMARY KEY, k INT, KEY (k)) PARTITION BY HASH (id) PARTITIONS 7",
+        f"INSERT INTO t (k, id) VALUES {str(rows)[1:-1]}",
+    ]
+    way = "DESC" if descending else "ASC"
+    steps = ["BEGIN", *[f"DELETE FROM t WHERE k BETWEEN 1 AND 2 ORDER BY k {way} LIMIT 5"] * 12, "COMMIT"]
+    assert ids(build(tmp_path, scenario(setup, steps)), "t") == [[i for k, i in rows if k in (1, 2)]]
+
+
+def test_lists_that_meet_only_in_the_last_part_are_not_multiplied_out(tmp_path):
+    lists = [(name, range(30)) for name in "abcdefghabcdefg"] + [("h", range(30, 60))]
+    where = " AND ".join(f"{name} IN {tuple(values)}" for name, values in lists)
+    setup = [f"CREATE TABLE t ({' INT, '.join('abcdefgh')} INT, KEY ({', '.join('abcdefgh')}))"]
+    steps = ["INSERT INTO t VALUES (1, 1, 1, 1, 1, 1, 1, 1)", f"DELETE FROM t WHERE {where}"]
+    assert len(list(dumped(build(tmp_path, scenario(setup, steps)).out, form="changes"))) == 1
+
+
 FOUR = [
     "CREATE TABLE t (id INT PRIMARY KEY, k INT, n INT DEFAULT 0, KEY (k))",
     "INSERT INTO t (id, k) VALUES (1, 4), (2, 3), (3, 2), (4, 1)",

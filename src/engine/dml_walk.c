@@ -1,7 +1,7 @@
 #include "engine/dml_finder.h"
 
 enum {
-    /* Each partition's scan passes the others' entries, so past this rows are sorted afterwards. */
+    /* Each row is picked from among all partitions' next, so past this they are sorted instead. */
     MOST_ROWS_TIMES_PARTITIONS = 1 << 20
 };
 
@@ -105,6 +105,15 @@ static struct mkb_scan_rules rules_of(struct mkb_finder *finder)
         .context = finder};
 }
 
+static uint64_t rows_to_merge(const struct mkb_finder *finder)
+{
+    uint64_t count = mkb_store_count(finder->table->rows);
+
+    return finder->order_count || finder->reads_all
+               ? count
+               : MKB_MIN(count, mkb_finder_rows_wanted(finder));
+}
+
 bool mkb_walk_start(struct mkb_finder *finder)
 {
     struct mkb_walk *walk = &finder->walk;
@@ -121,7 +130,7 @@ bool mkb_walk_start(struct mkb_finder *finder)
                          finder->dml.session->dialect->has[MKB_PARTITIONS_READ_RANGES_APART];
     walk->lanes_are_partitions =
         (!finder->in_table_order || walk->lanes_run_on) && !finder->plan.merges &&
-        mkb_store_count(table->rows) <= MOST_ROWS_TIMES_PARTITIONS / table->partitioning.count;
+        rows_to_merge(finder) <= MOST_ROWS_TIMES_PARTITIONS / table->partitioning.count;
     walk->lanes_run_on &= walk->lanes_are_partitions;
     finder->in_table_order |= walk->lanes_are_partitions;
 

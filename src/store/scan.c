@@ -315,12 +315,35 @@ static bool leap_dead_run(struct mkb_scan *scan, struct mkb_error *err)
     return mkb_buf_check(&scan->place, err);
 }
 
+/* From an entry of a secondary key that is in another partition, past the like with its value. */
+static bool leap_to_partition(struct mkb_scan *scan, struct mkb_error *err)
+{
+    const struct mkb_range *range = &scan->range;
+    struct mkb_buf *place = &scan->place;
+    size_t value_size = place->size - scan->row.id.size - MKB_PARTITION_SIZE;
+
+    /* A step is cheaper than a search, where values seldom repeat. */
+    if (!range->backwards &&
+        !(scan->next_stored && mkb_slice_starts_with(mkb_tree_key_slice(scan->next_stored),
+                                                     mkb_slice_of(place->data, value_size))))
+        return true;
+    place->size = value_size;
+    if ((scan->row.partition < range->partition) != range->backwards)
+        mkb_put_be(place, range->partition + range->backwards, MKB_PARTITION_SIZE);
+    else if (!range->backwards)
+        pass_prefix(place);
+    scan->given = false;
+    scan->must_seek = true;
+    scan->dead_since = NULL;
+    return mkb_buf_check(place, err);
+}
+
 static bool take_stored(struct mkb_scan *scan, bool *visible, struct mkb_error *err)
 {
     struct mkb_tree_key *key = scan->next_stored;
     struct mkb_record *record = scan->secondary ? mkb_index_record(key) : mkb_record_of(key);
     struct mkb_found *row = &scan->row;
-    bool has_key = true;
+    bool has_key = true, elsewhere;
 
     if (scan->range.backwards)
         scan->must_seek = true;
@@ -339,9 +362,10 @@ static bool take_stored(struct mkb_scan *scan, bool *visible, struct mkb_error *
         return false;
     row->deleted |= !has_key;
     follow_dead_run(scan, key);
-    *visible &= (!scan->range.committed || !row->deleted) &&
-                (!scan->range.one_partition || row->partition == scan->range.partition);
-    return pass(scan, mkb_tree_key_slice(key), err);
+    elsewhere = scan->range.one_partition && row->partition != scan->range.partition;
+    *visible &= (!scan->range.committed || !row->deleted) && !elsewhere;
+    return pass(scan, mkb_tree_key_slice(key), err) &&
+           (!elsewhere || !scan->secondary || leap_to_partition(scan, err));
 }
 
 bool mkb_scan_next(struct mkb_scan *scan, struct mkb_found **row, struct mkb_error *err)
