@@ -103,13 +103,39 @@ static bool has_equal_bounds(const struct mkb_bound *between)
            mkb_slice_equal(low->constant.bytes, high->constant.bytes);
 }
 
+static bool equates_column_with_text(const struct mkb_bound *test)
+{
+    return mkb_expr_is(test->expr, MKB_OP_EQUAL) && test->args[0]->kind == MKB_BOUND_COLUMN &&
+           is_literal(test->args[1]) && test->args[1]->constant.kind == MKB_VALUE_STRING;
+}
+
+/* Whether an AND gives one moment two values, which is seen before any of it is folded. */
+static bool contradicts_itself(const struct mkb_bound *junction)
+{
+    for (size_t i = 0; i < junction->arg_count; i++) {
+        const struct mkb_bound *a = junction->args[i];
+
+        if (!equates_column_with_text(a) || !mkb_type_is_moment(a->args[0]->type))
+            continue;
+        for (size_t k = 0; k < i; k++) {
+            const struct mkb_bound *b = junction->args[k];
+
+            if (equates_column_with_text(b) && b->args[0]->column == a->args[0]->column &&
+                !mkb_slice_equal(a->args[1]->constant.bytes, b->args[1]->constant.bytes))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool fold(const struct mkb_scope *scope, const struct mkb_bound *condition)
 {
     enum mkb_operator op = condition->expr->op;
 
     if (condition->kind != MKB_BOUND_CALL || condition->expr->kind != MKB_EXPR_OPERATOR)
         return true;
-    if (op == MKB_OP_NOT && mkb_expr_is(condition->args[0]->expr, MKB_OP_BETWEEN))
+    if ((op == MKB_OP_NOT && mkb_expr_is(condition->args[0]->expr, MKB_OP_BETWEEN)) ||
+        (op == MKB_OP_AND && contradicts_itself(condition)))
         return true;
     if (op == MKB_OP_AND || op == MKB_OP_OR || op == MKB_OP_NOT) {
         bool is_dead = op == MKB_OP_AND && is_always(scope, condition, false);
