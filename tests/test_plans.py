@@ -140,3 +140,14 @@ def test_an_order_that_is_not_known_is_refused_and_the_way_out_works(tmp_path, v
 def test_the_entries_that_the_last_commit_deleted_are_taken_to_be_there(tmp_path):
     built = build(tmp_path, scenario(FOUR, [MOVED[0], "DELETE FROM t WHERE k > 0"]), "--set", "version=8.4.2")
     assert ids(built, "t")[-1] == [1, 2, 3, 4]
+
+
+def test_partitions_sorted_by_a_virtual_column_that_is_not_computed_are_refused(tmp_path):
+    setup = [
+        "CREATE TABLE t (id INT PRIMARY KEY, v INT AS (id % 3), n INT) PARTITION BY HASH (id) PARTITIONS 2",
+        "INSERT INTO t (id) VALUES (1), (2), (3)",
+    ]
+    options = ("--set", "version=8.4.2", "--set", "binlog_row_image=MINIMAL")
+    refused = build(tmp_path / "refused", scenario(setup, ["UPDATE t SET n = 1 ORDER BY v"]), *options, status=1)
+    assert "virtual column" in refused.stderr
+    build(tmp_path / "mended", scenario(setup, ["UPDATE t SET n = 1 ORDER BY id % 3"]), *options)

@@ -53,8 +53,14 @@ bool mkb_finder_keep(struct mkb_finder *finder, const struct mkb_found *row)
         /* A server sorts by what its buffer holds, which is then the same for every row. */
         if (value->kind == MKB_BOUND_COLUMN && value->source == finder->source &&
             finder->computed && schema->columns[value->column].is_virtual &&
-            !mkb_bit(finder->computed, value->column))
+            !mkb_bit(finder->computed, value->column)) {
+            if (finder->table->partitioning.method != MKB_PARTITION_NONE &&
+                mkb_finder_order_shows(finder))
+                return mkb_refuse(err, "with a partial row image the server does not compute this "
+                                       "virtual column for ORDER BY, and sorts partitions by stale "
+                                       "values; order by the column's expression");
             continue;
+        }
         kept = mkb_expr_eval(&finder->eval, value, &candidate->values[i]);
         /* A server sorts a column by its stored bytes. */
         if (value->kind == MKB_BOUND_COLUMN)

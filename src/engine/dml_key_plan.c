@@ -35,6 +35,12 @@ static bool extend(struct mkb_planner *planner, struct mkb_planned_key *planned)
     return true;
 }
 
+static bool is_passed_over(const struct mkb_finder *finder, const struct mkb_key *key)
+{
+    return finder->selected && finder->values.dialect->has[MKB_SELECT_RANGES_NEED_FIRST_PART] &&
+           finder->where && !mkb_bound_reads(finder->where, finder->source, key->parts->column);
+}
+
 static bool list_keys(struct mkb_planner *planner)
 {
     const struct mkb_schema *schema = planner->schema;
@@ -55,6 +61,8 @@ static bool list_keys(struct mkb_planner *planner)
             (extends_ranges(planner, key) || planner->has[MKB_ALL_KEYS_ARE_EXTENDED]) &&
             !extend(planner, planned))
             return false;
+        if (is_passed_over(planner->finder, key))
+            planned->range_parts = 0;
     }
     return planner->keys;
 }

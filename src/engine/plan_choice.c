@@ -201,6 +201,22 @@ static bool merges_partitions(const struct mkb_choice *choice)
             (!statement || statement->kind != MKB_STATEMENT_SELECT));
 }
 
+/* One value of a whole key is read forwards, unless ORDER BY goes on to the clustered key. */
+static bool ignores_direction(const struct mkb_choice *choice, const struct mkb_path *path,
+                              const struct mkb_range *range)
+{
+    const struct mkb_finder *finder = choice->finder;
+
+    if (range->unique)
+        return true;
+    for (size_t i = 0; i < finder->order_count; i++) {
+        if (!holds_column(range->key, finder->order[i].value->column))
+            return false;
+    }
+    return path->parts_used == range->key->part_count && range->low.size && !range->low_open &&
+           !range->high_open && mkb_slice_equal(range->low, range->high);
+}
+
 static bool write_plan(const struct mkb_choice *choice)
 {
     struct mkb_planner *planner = choice->planner;
@@ -222,7 +238,8 @@ static bool write_plan(const struct mkb_choice *choice)
                 &plan->ranges[choice->backwards ? count - 1 - plan->count : plan->count];
 
             *range = choice->taken[i].ranges.items[j];
-            range->backwards = choice->backwards && !range->unique;
+            range->backwards =
+                choice->backwards && !ignores_direction(choice, &choice->taken[i], range);
             plan->points &= range->unique;
         }
     }
