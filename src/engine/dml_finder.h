@@ -33,7 +33,7 @@ struct mkb_finder {
     bool reads_all; /* with `ahead`: even those past the LIMIT */
     const uint8_t *written; /* a bit for each column that an UPDATE may change */
     uint8_t *selected; /* a bit for each column that a SELECT's values read; NULL for whole rows */
-    const uint8_t *computed; /* a bit for each virtual column that has its value; NULL for all */
+    const uint8_t *computed;    /* a bit for each virtual column that has its value; NULL for all */
     struct mkb_ordering *order; /* one for each of the choice's; those left NULL are bound */
     /* If set, it is called with `owner` for each row that is read, once that is in `fields`. */
     bool (*on_read)(void *owner, bool matches);

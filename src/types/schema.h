@@ -37,7 +37,7 @@ struct mkb_schema {
     bool clustered;     /* keys[0] is the primary key, or the unique key that stands in for it */
     bool transactional; /* InnoDB, not MyISAM */
     const char *other_engine; /* MEMORY or the like, which logs as MyISAM does; else NULL */
-    bool packs_rows; /* their length varies in a MyISAM file */
+    bool packs_rows;          /* their length varies in a MyISAM file */
     bool pads_with_ones;      /* the spare bits of a row's NULL bitmap */
 };
 
