@@ -88,6 +88,16 @@ static bool has_moment(const struct mkb_schema *schema, const struct mkb_key *ke
     return false;
 }
 
+/* Before it locks the table, a server prunes by the condition as it is written. */
+static bool prune_before_locks(struct mkb_planner *planner)
+{
+    struct mkb_finder *finder = planner->finder;
+    bool *none_left = &finder->plan.no_partition;
+
+    *none_left = finder->where && mkb_condition_is_void(&finder->scope, finder->where);
+    return *none_left || (mkb_planner_translate(planner) && mkb_planner_prune(planner, none_left));
+}
+
 static bool plan(struct mkb_planner *planner)
 {
     struct mkb_finder *finder = planner->finder;
@@ -102,11 +112,8 @@ static bool plan(struct mkb_planner *planner)
         return false;
     if (finder->selected || (*impossible && planner->condition->kind != MKB_CONDITION_FALSE))
         mkb_instances_of(finder->dml.session, finder->table)->pruned_away = *impossible;
-    /* Before it locks the table, a server prunes by the condition as it is written. */
     if (*impossible)
-        return !mkb_planner_is_partitioned(planner) ||
-               (mkb_planner_translate(planner) &&
-                mkb_planner_prune(planner, &finder->plan.no_partition));
+        return !mkb_planner_is_partitioned(planner) || prune_before_locks(planner);
     if (!list_keys(planner) ||
         !mkb_planner_analyze(planner, planner->keys, planner->key_count, &sets))
         return false;

@@ -106,6 +106,9 @@ bool mkb_expr_eval(struct mkb_eval *eval, const struct mkb_bound *bound, struct 
 const struct mkb_bound *mkb_condition_bind(const struct mkb_scope *scope,
                                            const struct mkb_expr *expr);
 
+/* Whether it needs a NOT NULL column to be NULL. */
+bool mkb_condition_is_void(const struct mkb_scope *scope, const struct mkb_bound *condition);
+
 /* Whether it is true; NULL is not. */
 bool mkb_expr_test(struct mkb_eval *eval, const struct mkb_bound *bound, bool *is_true);
 

@@ -178,6 +178,11 @@ static void spare_dead_parts(const struct mkb_scope *scope, const struct mkb_bou
     }
 }
 
+bool mkb_condition_is_void(const struct mkb_scope *scope, const struct mkb_bound *condition)
+{
+    return is_always(scope, condition, false);
+}
+
 const struct mkb_bound *mkb_condition_bind(const struct mkb_scope *scope,
                                            const struct mkb_expr *expr)
 {
