@@ -173,7 +173,7 @@ static bool pass_entry(struct mkb_locking_scan *scan, struct visit *visit)
     mkb_place(&scan->place, &scan->index, visit->entry, MKB_AT);
     holder = mkb_entry_holder(scan->session, &lock, visit->row);
     if (!holder)
-        return true;
+        return mkb_buf_check(&scan->place, scan->err);
     if (scan->rules.semi_consistent && !scan->secondary && !scan->range.unique) {
         if (!test_committed(scan, visit, false, &match))
             return false;
@@ -220,7 +220,9 @@ static bool pass_row(struct mkb_locking_scan *scan, struct visit *visit)
     struct mkb_lock lock = lock_on_row(scan, visit);
     struct mkb_transaction *holder = mkb_entry_holder(scan->session, &lock, visit->row);
 
-    return !holder || (take_entry(scan, visit) && wait_for_lock(scan, visit, &lock, holder));
+    if (!holder)
+        return mkb_buf_check(&scan->row_place, scan->err);
+    return take_entry(scan, visit) && wait_for_lock(scan, visit, &lock, holder);
 }
 
 static bool take_locks(struct mkb_locking_scan *scan, const struct visit *visit)

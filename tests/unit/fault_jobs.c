@@ -11,7 +11,7 @@
 /* For the jobs that write one file. The earlier output has it. */
 #define ONE_FILE "out/changes.jsonl"
 
-char job_scenario[PATH_MAX], job_sample[PATH_MAX];
+char job_scenario[PATH_MAX], job_sample[PATH_MAX], job_paths[PATH_MAX];
 
 struct mkb_build_options job_options(void)
 {
@@ -80,10 +80,9 @@ bool job_update_golden(FILE *text, struct mkb_error *err)
     return mkb_build_directory(&options, NULL, NULL, err);
 }
 
-bool job_build_in_memory(FILE *text, struct mkb_error *err)
+static bool build_in_memory(const char *path, FILE *text, struct mkb_error *err)
 {
-    const struct mkb_build_options options = {
-        .scenario.path = job_sample, .threads = 1, .verify = true};
+    const struct mkb_build_options options = {.scenario.path = path, .threads = 1, .verify = true};
     struct mkb_built_files built;
 
     if (!mkb_build_memory(&options, &built, NULL, err))
@@ -92,6 +91,16 @@ bool job_build_in_memory(FILE *text, struct mkb_error *err)
         fwrite(built.files[i].bytes, 1, built.files[i].size, text);
     mkb_built_files_free(&built);
     return true;
+}
+
+bool job_build_in_memory(FILE *text, struct mkb_error *err)
+{
+    return build_in_memory(job_sample, text, err);
+}
+
+bool job_build_paths(FILE *text, struct mkb_error *err)
+{
+    return build_in_memory(job_paths, text, err);
 }
 
 bool job_build_catalog(FILE *text, struct mkb_error *err)

@@ -189,42 +189,28 @@ static int remove_scratch(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        SWEEP(build_checked, FAULT_APPEND),
-        SWEEP(build_checked, FAULT_FILE),
-        SWEEP(build_replica, FAULT_MEMORY),
-        SWEEP(build_replica, FAULT_FILE),
-        SWEEP(update_golden, FAULT_FILE),
-        SWEEP(build_in_memory, FAULT_MEMORY),
-        SWEEP(build_catalog, FAULT_FILE),
-        SWEEP(verify, FAULT_MEMORY),
-        SWEEP(verify, FAULT_FILE),
-        SWEEP(dump, FAULT_MEMORY),
-        SWEEP(sum_up_and_compare, FAULT_MEMORY),
-        SWEEP(read_rows, FAULT_APPEND),
-        SWEEP(draw_timeline, FAULT_MEMORY),
-        SWEEP(draw_timeline, FAULT_FILE),
-        SWEEP(damage, FAULT_MEMORY),
-        SWEEP(damage, FAULT_FILE),
-        SWEEP(import, FAULT_MEMORY),
-        SWEEP(import, FAULT_FILE),
-        SWEEP(import_masked, FAULT_APPEND),
-        SWEEP(build_imported, FAULT_MEMORY),
-        SWEEP(build_answers, FAULT_APPEND),
-        SWEEP(build_answers, FAULT_FILE),
-        SAMPLE(build_in_threads, FAULT_MEMORY, 40),
-        SWEEP(build_in_threads, FAULT_FILE),
-        SAMPLE(corpus, FAULT_MEMORY, 8),
-        SAMPLE(corpus, FAULT_FILE, 4),
-        SWEEP(serve_scenario, FAULT_MEMORY),
-        SWEEP(serve_scenario, FAULT_FILE),
-        SWEEP(serve_logs, FAULT_APPEND),
-        SWEEP(serve_logs, FAULT_FILE),
-        SWEEP(write_rows, FAULT_APPEND),
+        SWEEP(build_checked, FAULT_APPEND),  SWEEP(build_checked, FAULT_FILE),
+        SWEEP(build_replica, FAULT_MEMORY),  SWEEP(build_replica, FAULT_FILE),
+        SWEEP(update_golden, FAULT_FILE),    SWEEP(build_in_memory, FAULT_MEMORY),
+        SWEEP(build_paths, FAULT_APPEND),    SWEEP(build_catalog, FAULT_FILE),
+        SWEEP(verify, FAULT_MEMORY),         SWEEP(verify, FAULT_FILE),
+        SWEEP(dump, FAULT_MEMORY),           SWEEP(sum_up_and_compare, FAULT_MEMORY),
+        SWEEP(read_rows, FAULT_APPEND),      SWEEP(draw_timeline, FAULT_MEMORY),
+        SWEEP(draw_timeline, FAULT_FILE),    SWEEP(damage, FAULT_MEMORY),
+        SWEEP(damage, FAULT_FILE),           SWEEP(import, FAULT_MEMORY),
+        SWEEP(import, FAULT_FILE),           SWEEP(import_masked, FAULT_APPEND),
+        SWEEP(build_imported, FAULT_MEMORY), SWEEP(build_answers, FAULT_APPEND),
+        SWEEP(build_answers, FAULT_FILE),    SAMPLE(build_in_threads, FAULT_MEMORY, 40),
+        SWEEP(build_in_threads, FAULT_FILE), SAMPLE(corpus, FAULT_MEMORY, 8),
+        SAMPLE(corpus, FAULT_FILE, 4),       SWEEP(serve_scenario, FAULT_MEMORY),
+        SWEEP(serve_scenario, FAULT_FILE),   SWEEP(serve_logs, FAULT_APPEND),
+        SWEEP(serve_logs, FAULT_FILE),       SWEEP(write_rows, FAULT_APPEND),
     };
 
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     if (!realpath("tests/faults/shop.yaml", job_scenario) ||
+        !realpath("tests/faults/paths.yaml", job_paths) ||
         !realpath(argc > 2 ? argv[2] : "scenarios/mariadb.yaml", job_sample))
         return EXIT_FAILURE;
     return cmocka_run_group_tests(tests, enter_scratch, remove_scratch);
