@@ -87,7 +87,8 @@ bool mkb_alter_rows(struct mkb_draft *draft, const struct mkb_alter_plan *plan);
 /* After the rows: what InnoDB keeps of the counter, and what it loses. */
 bool mkb_alter_settle_counter(struct mkb_draft *draft, const struct mkb_alter_plan *plan);
 
-/* Calls `visit` with the fields of each row but those of `skipped` partitions, which may be NULL.
+/*
+ * Calls `visit` with the fields of each row but those of `skipped` partitions, which may be NULL.
  */
 bool mkb_alter_visit_rows(struct mkb_ddl *ddl, const struct mkb_table *table, const bool *skipped,
                           bool (*visit)(void *context, const struct mkb_slice *fields),

@@ -2,7 +2,8 @@
 #include "engine/alter.h"
 #include "engine/row_auto_increment.h"
 
-/* Partitions stay in their order, so one pass pairs them. One that is new or emptied starts at 1.
+/*
+ * Partitions stay in their order, so one pass pairs them. One that is new or emptied starts at 1.
  */
 static void inherit_counters(struct mkb_draft *draft, const bool *emptied)
 {

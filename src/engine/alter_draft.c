@@ -395,7 +395,8 @@ static bool follow_all_names(struct mkb_draft *draft)
     return ok && follow_names(draft, &draft->table.partitioning.expression);
 }
 
-/* This comes first, since it is also the character set of the columns that the statement declares.
+/*
+ * This comes first, since it is also the character set of the columns that the statement declares.
  */
 static bool choose_collation(struct mkb_draft *draft, const struct mkb_alter_action *action)
 {

@@ -48,7 +48,8 @@ static bool virtual_columns_need_copy(const struct mkb_draft *draft, uint32_t ch
             changes & MKB_SHUFFLES_VIRTUAL || draft->table.partitioning.method);
 }
 
-/* Whether the server would rather rebuild the table than alter it instantly, having found no rows.
+/*
+ * Whether the server would rather rebuild the table than alter it instantly, having found no rows.
  */
 static bool prefers_rebuild(const struct mkb_draft *draft)
 {

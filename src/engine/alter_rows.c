@@ -34,8 +34,7 @@ bool mkb_alter_visit_rows(struct mkb_ddl *ddl, const struct mkb_table *table, co
         mkb_row_split(table->schema, row->image, fields);
         ok = mkb_check_cancel(ddl->session->engine->cancel, err) && visit(context, fields);
     }
-    if (scan)
-        mkb_scan_close(scan);
+    mkb_scan_close(scan);
     return ok;
 }
 

@@ -266,6 +266,12 @@ static inline uint32_t mkb_partition_count(const struct mkb_table *table)
     return MKB_MAX(table->partitioning.count, 1);
 }
 
+/* `set` has a bit for each partition, or is NULL for all. */
+static inline bool mkb_partition_is_in(const uint8_t *set, uint32_t partition)
+{
+    return !set || mkb_bit(set, partition);
+}
+
 /* The position of the partition that takes this value of the expression, or NULL; else 1526. */
 bool mkb_partition_of(const struct mkb_partitioning *partitioning, const int64_t *value,
                       uint32_t *position, struct mkb_error *err);

@@ -25,11 +25,6 @@ struct mkb_key_plan {
     const struct mkb_key_plan *rival;
 };
 
-static inline bool mkb_bound_is(const struct mkb_bound *bound, enum mkb_operator op)
-{
-    return bound->kind == MKB_BOUND_CALL && mkb_expr_is(bound->expr, op);
-}
-
 /*
  * Makes the plan of a finder whose clauses are bound, and prunes its partitions. What the condition
  * takes from rows other than the finder's is read now.

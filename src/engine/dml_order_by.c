@@ -46,7 +46,8 @@ static int compare_with_slots(const void *left, const void *right, void *finder)
     return order ? order : MKB_COMPARE(a->slot, b->slot);
 }
 
-/* A server's id of a row has the clustered key as it is stored, so an integer's low byte is first.
+/*
+ * A server's id of a row has the clustered key as it is stored, so an integer's low byte is first.
  */
 static bool place_by_id(struct mkb_finder *finder, struct mkb_candidate *candidate)
 {

@@ -256,7 +256,8 @@ static bool add_children(struct collector *collector, struct mkb_target parent)
     return true;
 }
 
-/* The table at one end of a key is added again unless it has been opened, not just listed, for it.
+/*
+ * The table at one end of a key is added again unless it has been opened, not just listed, for it.
  */
 static bool add_end(struct collector *collector, struct mkb_target end)
 {

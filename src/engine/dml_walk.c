@@ -37,11 +37,6 @@ static bool matches(void *context, const struct mkb_found *row, bool on_trial, b
     return tested;
 }
 
-static bool reads_partition(const struct mkb_finder *finder, uint32_t partition)
-{
-    return !finder->partitions || mkb_bit(finder->partitions, partition);
-}
-
 /* Whether the store's scans give the rows in the order in which the server comes to them. */
 static bool scans_in_order(const struct mkb_finder *finder)
 {
@@ -179,7 +174,7 @@ static bool open_lane(struct mkb_finder *finder, struct mkb_lane *lane)
 
     if (finder->walk.lanes_are_partitions) {
         if ((range.one_partition && range.partition != partition) ||
-            !reads_partition(finder, partition))
+            !mkb_partition_is_in(finder->partitions, partition))
             return true;
         range.one_partition = true;
         range.partition = partition;
@@ -205,7 +200,7 @@ static bool next_unlocked(struct mkb_finder *finder, struct mkb_found **row)
             return false;
         if (!*row)
             break;
-        if (!(*row)->deleted && reads_partition(finder, (*row)->partition) &&
+        if (!(*row)->deleted && mkb_partition_is_in(finder->partitions, (*row)->partition) &&
             !matches(finder, *row, false, &chosen))
             return false;
     }

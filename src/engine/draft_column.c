@@ -19,7 +19,8 @@ static bool fail_default(struct mkb_draft *draft, const struct mkb_draft_column 
                         MKB_SHOW(column->column.name));
 }
 
-/* Only marks a default that does not fit, which a ? for a missing character does not make up for.
+/*
+ * Only marks a default that does not fit, which a ? for a missing character does not make up for.
  */
 static bool try_default(struct mkb_draft *draft, struct mkb_draft_column *column,
                         const struct mkb_value *value, struct mkb_buf *packed)

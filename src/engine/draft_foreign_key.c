@@ -340,7 +340,8 @@ static bool is_marked(const void *context, const struct mkb_column_name *name)
     return column && marks->follows[column - marks->draft->columns.items];
 }
 
-/* Sets `*stored` to a stored generated column whose value follows from the key's, if there is one.
+/*
+ * Sets `*stored` to a stored generated column whose value follows from the key's, if there is one.
  */
 static bool find_stored_follower(struct mkb_draft *draft, const struct mkb_foreign_key *key,
                                  const struct mkb_draft_column **stored)

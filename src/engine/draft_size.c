@@ -1,10 +1,10 @@
 /* The limits on the size of a row: the server's, and that of an InnoDB page. */
 #include "base/sql_error.h"
 #include "engine/draft.h"
+#include "types/row.h"
 
 enum {
     MOST_ROW_BYTES = 65535,
-    BLOB_POINTER_BYTES = 8,
 
     TOO_MANY_RECORD_BYTES = 8126,    /* half of an empty page of 16 KiB */
     RECORD_HEADER_BYTES = 5 + 6 + 7, /* with the transaction id and the undo pointer */
@@ -19,21 +19,15 @@ bool mkb_draft_check_row_size(struct mkb_draft *draft)
 
     for (size_t i = 0; i < draft->columns.count; i++) {
         const struct mkb_column *column = &draft->columns.items[i].column;
-        const struct mkb_type *type = &column->type;
 
         null_bits += column->nullable;
-        if (mkb_type_is_stored_apart(type))
-            bytes += type->prefix_size + BLOB_POINTER_BYTES;
-        else if (type->prefix_size)
-            bytes += type->max_bytes + (type->kind == MKB_TYPE_VARCHAR ? type->prefix_size : 0);
-        else
-            bytes += type->fixed_size;
+        bytes += mkb_server_field_size(&column->type);
     }
-    if (bytes + (null_bits + 7) / 8 > MOST_ROW_BYTES)
+    if (bytes + mkb_bitmap_size(null_bits) > MOST_ROW_BYTES)
         return mkb_fail_sql(draft->ddl->err, ER_TOO_BIG_ROWSIZE,
                             "a row could take %" PRIu64 " bytes, and the limit is 65535; change "
                             "some columns to TEXT or BLOB",
-                            bytes + (null_bits + 7) / 8);
+                            bytes + mkb_bitmap_size(null_bits));
     return true;
 }
 
@@ -70,7 +64,7 @@ bool mkb_draft_check_record_size(struct mkb_draft *draft)
         null_bits += column->column.nullable;
         bytes += record_bytes(draft->ddl, &column->column.type, compact);
     }
-    bytes += (null_bits + 7) / 8;
+    bytes += mkb_bitmap_size(null_bits);
     return bytes < TOO_MANY_RECORD_BYTES || !draft->schema->transactional ||
            !draft->ddl->settings->innodb_strict_mode ||
            mkb_fail_sql(draft->ddl->err, ER_TOO_BIG_ROWSIZE,

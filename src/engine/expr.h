@@ -102,6 +102,13 @@ struct mkb_eval {
 struct mkb_bound *mkb_expr_bind(const struct mkb_scope *scope, const struct mkb_expr *expr);
 bool mkb_expr_eval(struct mkb_eval *eval, const struct mkb_bound *bound, struct mkb_value *value);
 
+static inline bool mkb_bound_is(const struct mkb_bound *bound, enum mkb_operator op)
+{
+    return bound->kind == MKB_BOUND_CALL && mkb_expr_is(bound->expr, op);
+}
+
+bool mkb_bound_reads(const struct mkb_bound *bound, uint32_t source, uint32_t column);
+
 /* mkb_expr_bind for a WHERE, whose literals some servers fit to the columns that they meet. */
 const struct mkb_bound *mkb_condition_bind(const struct mkb_scope *scope,
                                            const struct mkb_expr *expr);

@@ -299,3 +299,12 @@ struct mkb_bound *mkb_expr_bind(const struct mkb_scope *scope, const struct mkb_
     mkb_error_at_offset(scope->values->err, expr->span.start);
     return NULL;
 }
+
+bool mkb_bound_reads(const struct mkb_bound *bound, uint32_t source, uint32_t column)
+{
+    for (size_t i = 0; i < bound->arg_count; i++) {
+        if (mkb_bound_reads(bound->args[i], source, column))
+            return true;
+    }
+    return bound->kind == MKB_BOUND_COLUMN && bound->source == source && bound->column == column;
+}

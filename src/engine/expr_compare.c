@@ -103,7 +103,8 @@ bool mkb_text_would_lose(const struct mkb_value *text, const struct mkb_charset 
     return ok;
 }
 
-/* A server converts a literal to the winning character set at once, and fails if that loses text.
+/*
+ * A server converts a literal to the winning character set at once, and fails if that loses text.
  */
 static bool check_literal(const struct mkb_scope *scope, const struct mkb_charset *charset,
                           const struct mkb_value *literal, size_t operands)

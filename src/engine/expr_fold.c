@@ -159,7 +159,8 @@ static bool fold(const struct mkb_scope *scope, const struct mkb_bound *conditio
             fold_operand(scope, condition->args[1], &condition->args[0]));
 }
 
-/* MySQL drops an AND that is always false. Here its false part goes first, so that no other runs.
+/*
+ * MySQL drops an AND that is always false. Here its false part goes first, so that no other runs.
  */
 static void spare_dead_parts(const struct mkb_scope *scope, const struct mkb_bound *condition)
 {

@@ -236,7 +236,8 @@ static bool is_in_doubt(const struct mkb_table_hold *own, const struct mkb_table
            (other->locks_gaps && mkb_store_count(table->rows) > MKB_MOST_ROWS_COUNTED);
 }
 
-/* 0 if the transaction cannot be in the way. One with locks on rows is likelier than one without.
+/*
+ * 0 if the transaction cannot be in the way. One with locks on rows is likelier than one without.
  */
 static unsigned suspicion(const struct mkb_table_hold *own, const struct mkb_transaction *other)
 {

@@ -14,16 +14,6 @@ static bool has(const struct mkb_locking_scan *scan, enum mkb_trait trait)
     return scan->session->dialect->has[trait];
 }
 
-static uint32_t partition_count(const struct mkb_table *table)
-{
-    return table->partitioning.method == MKB_PARTITION_NONE ? 1 : table->partitioning.count;
-}
-
-static bool reads_partition(const struct mkb_locking_scan *scan, uint32_t partition)
-{
-    return !scan->rules.partitions || mkb_bit(scan->rules.partitions, partition);
-}
-
 bool mkb_locking_scan_open(struct mkb_locking_scan *scan, const struct mkb_range *range)
 {
     const struct mkb_session *session = scan->session;
@@ -41,7 +31,7 @@ bool mkb_locking_scan_open(struct mkb_locking_scan *scan, const struct mkb_range
         !mkb_doubt_locks(scan->session, scan->table, scan->err))
         return false;
     scan->met_entry = scan->met_row = scan->met_high = scan->has_start = false;
-    scan->partitions_left = partition_count(scan->table);
+    scan->partitions_left = mkb_partition_count(scan->table);
     scan->index = (struct mkb_index_id){scan->table, range->key};
     mkb_scan_close(scan->scan);
     scan->scan = mkb_scan_open(scan->table->rows, &scan->range, scan->err);
@@ -342,7 +332,7 @@ static bool needs_end(const struct mkb_locking_scan *scan)
 /* Ends the range in the partitions that the scan has left, on its way to `row` or to its end. */
 static bool leave_partitions(struct mkb_locking_scan *scan, const struct mkb_found *row)
 {
-    uint32_t count = partition_count(scan->table);
+    uint32_t count = mkb_partition_count(scan->table);
 
     for (; scan->partitions_left && !(row && scan->secondary); scan->partitions_left--) {
         uint32_t partition =
@@ -350,7 +340,7 @@ static bool leave_partitions(struct mkb_locking_scan *scan, const struct mkb_fou
 
         if (row ? partition == row->partition : !needs_end(scan))
             break;
-        if (!reads_partition(scan, partition) || !needs_end(scan) ||
+        if (!mkb_partition_is_in(scan->rules.partitions, partition) || !needs_end(scan) ||
             (scan->range.one_partition && partition != scan->range.partition))
             continue;
         enter_partition(scan, partition);
@@ -366,7 +356,7 @@ static bool advance(struct mkb_locking_scan *scan, struct visit *visit)
 {
     if (!leave_partitions(scan, visit->row))
         return false;
-    if (!visit->row || !reads_partition(scan, visit->row->partition))
+    if (!visit->row || !mkb_partition_is_in(scan->rules.partitions, visit->row->partition))
         return true;
     visit->entry = mkb_scan_entry(scan->scan);
     if (!come_to(scan, visit))

@@ -25,11 +25,6 @@ static bool as_mariadb(const struct mkb_statistics *statistics)
     return statistics->planner->has[MKB_COSTS_ARE_MARIADBS];
 }
 
-static bool is_read(const struct mkb_planner *planner, uint32_t partition)
-{
-    return !planner->finder->partitions || mkb_bit(planner->finder->partitions, partition);
-}
-
 /* As InnoDB does, a range also counts the entries that an open transaction has deleted. */
 static bool count(const struct mkb_statistics *statistics, const struct mkb_range *range,
                   uint32_t partition, double *rows)
@@ -50,8 +45,9 @@ static bool count(const struct mkb_statistics *statistics, const struct mkb_rang
     if (!(scan = mkb_scan_open(planner->table->rows, range, planner->err)))
         return false;
     while ((read = mkb_scan_next(scan, &row, planner->err)) && row)
-        *rows += (partition == ALL_PARTITIONS ? is_read(planner, row->partition)
-                                              : row->partition == partition) &&
+        *rows += (partition == ALL_PARTITIONS
+                      ? mkb_partition_is_in(planner->finder->partitions, row->partition)
+                      : row->partition == partition) &&
                  (!row->deleted || (range->key && planner->schema->transactional));
     mkb_scan_close(scan);
     return read;
@@ -150,8 +146,8 @@ bool mkb_statistics_read(struct mkb_statistics *statistics, struct mkb_planner *
                                                    MKB_MOST_ROWS_COUNTED,
                                           .outlook = outlook};
     statistics->comparison = as_mariadb(statistics) ? 0.002 : statistics->row / 2;
-    for (uint32_t i = 0; i < MKB_MAX(planner->table->partitioning.count, 1); i++) {
-        if (!is_read(planner, i))
+    for (uint32_t i = 0; i < mkb_partition_count(planner->table); i++) {
+        if (!mkb_partition_is_in(planner->finder->partitions, i))
             continue;
         statistics->partitions++;
         if (asks_each_partition(statistics) && !count_table(statistics, i, &rows))
@@ -349,7 +345,8 @@ bool mkb_path_weigh(const struct mkb_statistics *statistics, struct mkb_path *pa
     if (!asks_each_partition(statistics))
         return weigh_in(statistics, path, ALL_PARTITIONS, covers);
     for (uint32_t i = 0; i < statistics->planner->table->partitioning.count; i++) {
-        if (is_read(statistics->planner, i) && !weigh_in(statistics, path, i, covers))
+        if (mkb_partition_is_in(statistics->planner->finder->partitions, i) &&
+            !weigh_in(statistics, path, i, covers))
             return false;
     }
     return true;

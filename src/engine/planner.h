@@ -103,6 +103,13 @@ bool mkb_planner_translate(struct mkb_planner *planner);
 const struct mkb_condition *mkb_condition_fixing(const struct mkb_condition *condition,
                                                  uint32_t column);
 
+/* plan_tests.c */
+
+/* `test` is of the column of that part. */
+bool mkb_planner_values_allowed(struct mkb_planner *planner, const struct mkb_condition *test,
+                                const struct mkb_planned_key *key, uint32_t part,
+                                const struct mkb_intervals **result);
+
 /* plan_ranges.c */
 
 /* What a condition says of some keys. NULL says nothing. */

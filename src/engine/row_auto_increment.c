@@ -300,7 +300,7 @@ void mkb_auto_increment_set(struct mkb_table *table, uint64_t counter)
         table->kept_counters[i] = counter;
 }
 
-static void take_kept_counters(struct mkb_table *table)
+void mkb_auto_increment_gather(struct mkb_table *table)
 {
     table->next_auto_increment = 1;
     for (uint32_t i = 0; i < mkb_partition_count(table); i++)
@@ -324,10 +324,9 @@ bool mkb_auto_increment_recount(struct mkb_table *table, struct mkb_error *err)
         value = value_of(table, fields);
         *counter = MKB_MAX(*counter, value + (value < largest_value(type_of(table))));
     }
-    if (scan)
-        mkb_scan_close(scan);
+    mkb_scan_close(scan);
     free(fields);
-    take_kept_counters(table);
+    mkb_auto_increment_gather(table);
     return read;
 }
 
@@ -338,7 +337,7 @@ bool mkb_auto_increment_reload(const struct mkb_dialect *dialect, struct mkb_tab
         type_of(table)->kind != MKB_TYPE_INTEGER)
         return true;
     if (dialect->has[MKB_AUTO_INCREMENT_PERSISTS]) {
-        take_kept_counters(table);
+        mkb_auto_increment_gather(table);
         return true;
     }
     mkb_auto_increment_set(table, 1);

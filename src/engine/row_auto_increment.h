@@ -49,7 +49,8 @@ void mkb_auto_increment_end(const struct mkb_auto_increment *ids, struct mkb_tab
 /* Gives the table and each of its partitions this counter. */
 void mkb_auto_increment_set(struct mkb_table *table, uint64_t counter);
 
-/* The counter becomes the highest that a partition has kept, or that its rows need. */
+/* The counter becomes the highest that a partition has kept; or, by the second, that rows need. */
+void mkb_auto_increment_gather(struct mkb_table *table);
 bool mkb_auto_increment_recount(struct mkb_table *table, struct mkb_error *err);
 
 /* InnoDB loads the table again. A counter that is not on disk starts after the largest value. */

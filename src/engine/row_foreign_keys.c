@@ -328,19 +328,15 @@ static const struct mkb_slice *changed_virtual(const struct mkb_writer *writer, 
     const struct mkb_schema *schema = writer->table->schema;
 
     for (uint32_t column = 0; column < schema->column_count; column++) {
-        if (!schema->columns[column].is_virtual || number-- || !changes_column(writer, column))
-            continue;
-        for (uint32_t i = 0; i < schema->key_count; i++) {
-            for (uint32_t k = 0; k < schema->keys[i].part_count; k++) {
-                if (schema->keys[i].parts[k].column == column)
-                    return &writer->row.fields[column];
-            }
-        }
+        if (schema->columns[column].is_virtual && !number-- && changes_column(writer, column) &&
+            mkb_table_indexes(writer->table, column))
+            return &writer->row.fields[column];
     }
     return NULL;
 }
 
-/* MySQL's InnoDB mistakes the nth virtual column for the nth of the primary key, and hands it on.
+/*
+ * MySQL's InnoDB mistakes the nth virtual column for the nth of the primary key, and hands it on.
  */
 static bool admit_virtual_columns(const struct mkb_writer *writer,
                                   const struct mkb_foreign_key *key)

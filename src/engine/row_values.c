@@ -255,7 +255,8 @@ bool mkb_writer_admit_null(struct mkb_writer *writer, uint32_t column, bool insi
     return true;
 }
 
-/* MariaDB asks if as many columns are stored as are nullable, and so virtual ones can mislead it.
+/*
+ * MariaDB asks if as many columns are stored as are nullable, and so virtual ones can mislead it.
  */
 static bool seems_all_nullable(const struct mkb_table *table)
 {

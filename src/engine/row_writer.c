@@ -83,15 +83,6 @@ bool mkb_writer_next(struct mkb_writer *writer)
     return mkb_engine_goes_on(writer->dml.session->engine, writer->dml.err);
 }
 
-bool mkb_bound_reads(const struct mkb_bound *bound, uint32_t source, uint32_t column)
-{
-    for (size_t i = 0; i < bound->arg_count; i++) {
-        if (mkb_bound_reads(bound->args[i], source, column))
-            return true;
-    }
-    return bound->kind == MKB_BOUND_COLUMN && bound->source == source && bound->column == column;
-}
-
 bool mkb_table_indexes(const struct mkb_table *table, uint32_t column)
 {
     for (uint32_t i = 0; i < table->schema->key_count; i++) {
@@ -230,7 +221,7 @@ static bool take_back(const struct row_mark *mark)
 static bool finish_row(struct mkb_writer *writer, struct mkb_slice *image, uint32_t *partition)
 {
     return mkb_row_builder_finish(&writer->row, image, partition) &&
-           (!writer->partitions || mkb_bit(writer->partitions, *partition) ||
+           (mkb_partition_is_in(writer->partitions, *partition) ||
             mkb_fail_sql(writer->dml.err, ER_ROW_DOES_NOT_MATCH_GIVEN_PARTITION_SET,
                          "Found a row not matching the given partition set"));
 }

@@ -116,9 +116,6 @@ bool mkb_writer_insert(struct mkb_writer *writer, struct mkb_written *written);
 bool mkb_writer_update(struct mkb_writer *writer, const struct mkb_found *row);
 bool mkb_writer_delete(struct mkb_writer *writer, const struct mkb_found *row);
 
-/* Whether an expression reads this column of MKB_SOURCE_TARGET. */
-bool mkb_bound_reads(const struct mkb_bound *bound, uint32_t source, uint32_t column);
-
 /* Whether a key has the column as one of its parts. */
 bool mkb_table_indexes(const struct mkb_table *table, uint32_t column);
 

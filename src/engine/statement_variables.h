@@ -1,4 +1,5 @@
-/* The variables of a statement that is logged as text: each user variable gets an event before it.
+/*
+ * The variables of a statement that is logged as text: each user variable gets an event before it.
  */
 #ifndef MKB_ENGINE_STATEMENT_VARIABLES_H
 #define MKB_ENGINE_STATEMENT_VARIABLES_H

@@ -1,5 +1,7 @@
 #include "engine/table_instances.h"
 
+#include "engine/row_auto_increment.h"
+
 struct mkb_instances *mkb_instances_of(const struct mkb_session *session, struct mkb_table *table)
 {
     bool own = session->dialect->has[MKB_SESSIONS_OPEN_OWN_INSTANCES];
@@ -25,14 +27,6 @@ static bool is_closed(const struct mkb_table *table)
     return true;
 }
 
-/* The counter of a partitioned table lives only while that is open. */
-static void gather_counter(struct mkb_table *table)
-{
-    table->next_auto_increment = 1;
-    for (uint32_t i = 0; i < table->partitioning.count; i++)
-        table->next_auto_increment = MKB_MAX(table->next_auto_increment, table->kept_counters[i]);
-}
-
 void mkb_instances_open_another(const struct mkb_session *session, struct mkb_table *table)
 {
     if (table->has_auto_increment && table->next_auto_increment == table->tried_auto_increment &&
@@ -47,8 +41,9 @@ void mkb_instances_open(struct mkb_session *session, struct mkb_table *table, ui
 
     if (instances->count >= count)
         return;
+    /* The counter of a partitioned table lives only while that is open. */
     if (table->has_auto_increment && table->partitioning.method && is_closed(table))
-        gather_counter(table);
+        mkb_auto_increment_gather(table);
     instances->count = count;
     mkb_instances_open_another(session, table);
     session->overlooks_orderings |= has[MKB_OPENING_HIDES_ORDERINGS] && has_formulas(table);

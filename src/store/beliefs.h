@@ -7,7 +7,8 @@
 
 #include "store/store.h"
 
-/* Up to so many rows, a table is taken to fit in a page, which a server counts and does not sample.
+/*
+ * Up to so many rows, a table is taken to fit in a page, which a server counts and does not sample.
  */
 #define MKB_MOST_ROWS_COUNTED 256
 #define MKB_INNODB_PAGE 16384
@@ -34,7 +35,8 @@ void mkb_store_note_analysis(struct mkb_store *store, bool rebuilds);
 /* The count of a table that is copied into is saved before its first row. */
 void mkb_store_note_copy(struct mkb_store *store);
 
-/* How many entries of a range the table's last so many commits have deleted, for a purge to take.
+/*
+ * How many entries of a range the table's last so many commits have deleted, for a purge to take.
  */
 bool mkb_store_count_ghosts(const struct mkb_store *store, const struct mkb_range *range,
                             uint32_t commits, double *count, struct mkb_error *err);
