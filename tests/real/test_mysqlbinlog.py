@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import signal
 import subprocess
 
 import pytest
@@ -14,6 +15,8 @@ OTHERS = sorted([*PUBLIC.glob("*.binlog"), *OTHER_LOGS.glob("replica-reference/*
 CLIENTS = [("9", "9.6.0"), ("8.1", "8.4.2"), ("8", "8.0.33"), ("", "5.7.20")]
 # It is an excerpt of a log, and ends after a BEGIN.
 CUT = "mysql-5.7.12-aurora-padding.binlog"
+EMPTY_VECTOR = RECORDINGS / "random-long-vector" / "9.6.0"
+PRINTABLE = [log for log in recorded_logs() + OTHERS if log != EMPTY_VECTOR]
 
 
 def client_for(path):
@@ -41,9 +44,15 @@ def assert_same_text(log, *options, client=None):
     assert ours.returncode == real.returncode, ours.stderr
 
 
-@pytest.mark.parametrize("log", recorded_logs() + OTHERS, ids=lambda path: "/".join(path.parts[-3:]))
+@pytest.mark.parametrize("log", PRINTABLE, ids=lambda path: "/".join(path.parts[-3:]))
 def test_prints_the_text_of_the_logs_own_client(log):
     assert_same_text(log)
+
+
+def test_prints_an_empty_vector_on_which_the_client_crashes():
+    command = [program("9.6.0", "mysqlbinlog"), "--no-defaults", "-vv", EMPTY_VECTOR / "mysql-bin.000001"]
+    assert subprocess.run(command, capture_output=True).returncode == -signal.SIGSEGV
+    assert mkbinlog("dump", EMPTY_VECTOR, "--format", "mysqlbinlog").stdout.count("### INSERT INTO") == 2
 
 
 @pytest.mark.parametrize("case", ["core-sessions/5.7.20", "type-json/5.7.20", "core-sessions/9.6.0"])
