@@ -13,8 +13,8 @@ MOST_RUNS = 50
 
 
 def best_of(once: Callable[[], float]) -> float:
-    """The least time of as many runs as fit in a second."""
-    times = [once()]
+    """The least time of two runs, or of as many as fit in a second."""
+    times = [once(), once()]
     while sum(times) < ENOUGH_SECONDS and len(times) < MOST_RUNS:
         times.append(once())
     return min(times)
@@ -62,9 +62,8 @@ class Runner:
         """The first run is under GNU time, which hands down no resident memory of its own as Python would."""
         if command not in self.costs:
             peak = self.scratch / "peak"
-            seconds = self._once("time", "-f%M", "-o", peak, *command)
-            if seconds < 2 * ENOUGH_SECONDS:
-                seconds = min(seconds, best_of(lambda: self._once(*command)))
+            first = self._once("time", "-f%M", "-o", peak, *command)
+            seconds = min(first, best_of(lambda: self._once(*command)))
             self.costs[command] = Cost(seconds, int(peak.read_text()) * 1024, log_bytes(self.out))
             shutil.rmtree(self.out, ignore_errors=True)
         return self.costs[command]
