@@ -219,13 +219,19 @@ static const struct fixed_column *find_fixed(const fixed_columns *fixed, uint32_
     return NULL;
 }
 
-/* A TIME's constant has become a number by now, and a BIT's b'1' is a string. */
+/* b'1' is a string, so a BIT is not compared with it as an integer. */
+static bool compares_bit_with_string(const struct mkb_planner *planner,
+                                     const struct mkb_condition *comparison)
+{
+    return planner->schema->columns[comparison->column].type.kind == MKB_TYPE_BIT &&
+           comparison->values[0]->result == MKB_VALUE_STRING;
+}
+
+/* A TIME's constant has become a number by now. */
 static bool is_of_its_kind(const struct mkb_planner *planner, const struct mkb_condition *equality)
 {
-    enum mkb_type_kind kind = planner->schema->columns[equality->column].type.kind;
-
-    return kind != MKB_TYPE_TIME &&
-           (kind != MKB_TYPE_BIT || equality->values[0]->result != MKB_VALUE_STRING);
+    return planner->schema->columns[equality->column].type.kind != MKB_TYPE_TIME &&
+           !compares_bit_with_string(planner, equality);
 }
 
 static bool fix_columns(struct mkb_planner *planner, const struct mkb_condition *conjunction,
@@ -271,7 +277,7 @@ static bool lend_values(struct mkb_planner *planner, const struct mkb_condition 
         return false;
     planner->finder->fields[bound->column] = column->field;
     if (condition->column != MKB_NO_COLUMN && is_comparison(condition->op))
-        return true;
+        return !compares_bit_with_string(planner, condition);
     if (mkb_bound_is(condition->test, MKB_OP_LIKE))
         return !column->anywhere && planner->has[MKB_WEAK_EQUALITY_REACHES_LIKE];
     return column->anywhere &&

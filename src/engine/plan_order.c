@@ -96,15 +96,26 @@ static void reconsider_merge(struct mkb_choice *choice)
         mkb_choice_take(choice, choice->paths, choice->paths->ranges.count != 0, 0, 0);
 }
 
+/* The key that is asked for the order before any other, or NULL. */
+static const struct mkb_planned_key *key_chosen(const struct mkb_choice *choice)
+{
+    if (choice->taken_count)
+        return choice->taken_count == 1 ? choice->taken->key : NULL;
+    return choice->planner->has[MKB_SHORTEST_COVER_GIVES_ORDER] ? choice->scanned : NULL;
+}
+
 void mkb_choose_order(struct mkb_choice *choice)
 {
     struct mkb_planner *planner = choice->planner;
 
     reconsider_merge(choice);
+
+    const struct mkb_planned_key *key = key_chosen(choice);
+
     if (gives_order(choice, NULL, &choice->backwards) ||
         (choice->taken_count == 1 && mkb_path_is_one_row(choice->taken)))
         return;
-    if (choice->taken_count == 1 && gives_order(choice, choice->taken->key, &choice->backwards)) {
+    if (key && gives_order(choice, key, &choice->backwards)) {
         choice->ordered = true;
         return;
     }

@@ -263,6 +263,7 @@ bool mkb_statement_end_in_log(struct mkb_session *session, bool succeeded, struc
 {
     struct mkb_log_query query;
     struct mkb_log_commit commit;
+    bool took_part = mkb_log_takes_part(session->log);
 
     if (!mkb_session_commit_record(session, &query, &commit, err))
         return false;
@@ -271,7 +272,8 @@ bool mkb_statement_end_in_log(struct mkb_session *session, bool succeeded, struc
                               session->settings.binlog_format == MKB_FORMAT_STATEMENT;
     if (!mkb_log_end_statement(session->log, &commit, succeeded, err))
         return false;
-    if (!session->transaction->engine_joined && !mkb_log_takes_part(session->log))
+    /* A rotation that makes the transaction forget the log takes its xid too. */
+    if ((took_part || !session->transaction->engine_joined) && !mkb_log_takes_part(session->log))
         session->transaction->xid = 0;
     return true;
 }
