@@ -79,7 +79,9 @@ struct mkb_foreign_key {
     uint32_t column_count;
     uint32_t child_key; /* the child's key that starts with `columns` */
     enum mkb_reference_action on_delete, on_update;
-    uint64_t created; /* orders foreign keys by age */
+    uint64_t created; /* tells it from others across an ALTER */
+    uint64_t stored;  /* orders foreign keys by age */
+    uint64_t listed;  /* that, when the parent last listed its children */
 
     struct mkb_slice parent_database, parent_name;
     const struct mkb_slice *parent_column_names;
@@ -148,7 +150,7 @@ struct mkb_table {
     uint32_t check_count;
     struct mkb_partitioning partitioning;
     mkb_foreign_keys foreign_keys;         /* of which it is the child; oldest first */
-    mkb_foreign_keys references;           /* of which it is the parent; oldest first */
+    mkb_foreign_keys references;           /* of which it is the parent, by `listed` */
     MKB_LIST(struct mkb_trigger) triggers; /* in the order in which they fire */
     const struct mkb_collation *collation; /* the default for new columns */
     mkb_ddl_options options;               /* those that only show in SHOW CREATE TABLE */

@@ -45,10 +45,33 @@ static bool insert_by_age(struct mkb_catalog *catalog, mkb_foreign_keys *keys,
 
     if (!mkb_list_add_in(&catalog->arena, keys, err))
         return false;
-    for (; at && keys->items[at - 1]->created > key->created; at--)
+    for (; at && keys->items[at - 1]->listed > key->listed; at--)
         keys->items[at] = keys->items[at - 1];
     keys->items[at] = key;
     return true;
+}
+
+static int compare_ages(const void *left, const void *right)
+{
+    const struct mkb_foreign_key *a = *(struct mkb_foreign_key *const *)left;
+    const struct mkb_foreign_key *b = *(struct mkb_foreign_key *const *)right;
+
+    return (a->stored > b->stored) - (a->stored < b->stored);
+}
+
+void mkb_catalog_list_children(struct mkb_table *parent)
+{
+    bool stale = false;
+
+    for (size_t i = 0; parent && i < parent->references.count; i++) {
+        struct mkb_foreign_key *key = parent->references.items[i];
+
+        stale |= key->listed != key->stored;
+        key->listed = key->stored;
+    }
+    if (stale)
+        qsort(parent->references.items, parent->references.count, sizeof *parent->references.items,
+              compare_ages);
 }
 
 static void remove_key(mkb_foreign_keys *keys, const struct mkb_foreign_key *key)

@@ -73,6 +73,12 @@ bool mkb_catalog_redirect(struct mkb_catalog *catalog, const struct mkb_schema *
 /* The server drops the table from its cache, so that it gets a new id. */
 void mkb_catalog_close_table(struct mkb_catalog *catalog, struct mkb_table *table);
 
+/*
+ * Only now does a parent, which may be NULL, notice that children have been altered: they go behind
+ * the others.
+ */
+void mkb_catalog_list_children(struct mkb_table *parent);
+
 /* The first key that starts with these whole columns; with `exactly`, a unique key of just them. */
 bool mkb_schema_find_key(const struct mkb_schema *schema, const uint32_t *columns, uint32_t count,
                          bool exactly, uint32_t *key);

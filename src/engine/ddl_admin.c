@@ -35,6 +35,9 @@ static void rebuild(struct mkb_ddl *ddl, struct mkb_table *table)
     table->built_at = ++ddl->catalog->version;
     for (size_t i = 0; i < table->references.count; i++)
         mkb_ddl_close_ends(ddl, table->references.items[i]);
+    for (size_t i = 0; i < table->foreign_keys.count; i++)
+        mkb_ddl_store_anew(ddl, table->foreign_keys.items[i]);
+    mkb_catalog_list_children(table);
 }
 
 static bool compact(struct mkb_ddl *ddl, struct mkb_table *table)

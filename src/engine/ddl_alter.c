@@ -123,8 +123,10 @@ static void close_ends_of_others(struct mkb_ddl *ddl, const struct mkb_table *ta
                                  const struct mkb_table *other)
 {
     for (size_t i = 0; i < table->foreign_keys.count; i++) {
-        if (!has_key(other, table->foreign_keys.items[i]))
-            mkb_ddl_close_ends(ddl, table->foreign_keys.items[i]);
+        if (has_key(other, table->foreign_keys.items[i]))
+            continue;
+        mkb_ddl_close_ends(ddl, table->foreign_keys.items[i]);
+        mkb_catalog_list_children(table->foreign_keys.items[i]->parent);
     }
 }
 
@@ -150,6 +152,7 @@ static bool install(struct mkb_draft *draft, struct mkb_table *table)
     if (!mkb_catalog_attach(ddl->catalog, temporary, table, ddl->err))
         return false;
     close_ends_of_others(ddl, table, &old);
+    mkb_catalog_list_children(table);
     return true;
 }
 

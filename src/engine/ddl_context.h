@@ -128,9 +128,11 @@ bool mkb_ddl_event(struct mkb_ddl *ddl);
 bool mkb_ddl_account(struct mkb_ddl *ddl);
 bool mkb_ddl_grant(struct mkb_ddl *ddl);
 
+/* Altering a child makes its key the newest in the dictionary, by which the SQL layer cascades. */
+void mkb_ddl_store_anew(struct mkb_ddl *ddl, struct mkb_foreign_key *key);
 /* A server that caches foreign keys with both their tables reopens both when the key changes. */
 void mkb_ddl_close_ends(struct mkb_ddl *ddl, const struct mkb_foreign_key *key);
-void mkb_ddl_close_relatives(struct mkb_ddl *ddl, const struct mkb_table *table);
+void mkb_ddl_close_relatives(struct mkb_ddl *ddl, struct mkb_table *table);
 /* Takes a table out of the catalog for good. */
 void mkb_ddl_discard(struct mkb_ddl *ddl, struct mkb_table *table);
 /* Fails if another table's foreign key would lose its parent. `goes` says which are dropped too. */

@@ -28,6 +28,12 @@ struct drop {
     bool by_text; /* the session logs its temporary tables */
 };
 
+void mkb_ddl_store_anew(struct mkb_ddl *ddl, struct mkb_foreign_key *key)
+{
+    if (ddl->has[MKB_CASCADES_ARE_LOGGED])
+        key->stored = ++ddl->catalog->foreign_keys_made;
+}
+
 void mkb_ddl_close_ends(struct mkb_ddl *ddl, const struct mkb_foreign_key *key)
 {
     if (!ddl->has[MKB_DATA_DICTIONARY] || !key->parent)
@@ -36,12 +42,15 @@ void mkb_ddl_close_ends(struct mkb_ddl *ddl, const struct mkb_foreign_key *key)
     mkb_catalog_close_table(ddl->catalog, key->child);
 }
 
-void mkb_ddl_close_relatives(struct mkb_ddl *ddl, const struct mkb_table *table)
+void mkb_ddl_close_relatives(struct mkb_ddl *ddl, struct mkb_table *table)
 {
-    for (size_t i = 0; i < table->foreign_keys.count; i++)
+    for (size_t i = 0; i < table->foreign_keys.count; i++) {
         mkb_ddl_close_ends(ddl, table->foreign_keys.items[i]);
+        mkb_catalog_list_children(table->foreign_keys.items[i]->parent);
+    }
     for (size_t i = 0; i < table->references.count; i++)
         mkb_ddl_close_ends(ddl, table->references.items[i]);
+    mkb_catalog_list_children(table);
 }
 
 void mkb_ddl_discard(struct mkb_ddl *ddl, struct mkb_table *table)

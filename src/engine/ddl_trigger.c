@@ -18,6 +18,7 @@ static void remove_trigger(const struct mkb_object *o, struct mkb_table *table)
     mkb_list_remove(&table->triggers, at);
     mkb_named_put(&o->home->triggers, o->def->name.name.text, NULL, NULL);
     mkb_catalog_close_table(o->ddl->catalog, table);
+    mkb_catalog_list_children(table);
 }
 
 static bool check_row_references(const struct mkb_object *o, const struct mkb_table *table)
@@ -91,6 +92,7 @@ static bool add_trigger(const struct mkb_object *o, struct mkb_table *table)
         .definition = ddl->statement,
     };
     mkb_catalog_close_table(ddl->catalog, table);
+    mkb_catalog_list_children(table);
     return mkb_named_put(&o->home->triggers, def->name.name.text, table, ddl->err);
 }
 

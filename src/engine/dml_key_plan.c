@@ -94,7 +94,8 @@ static bool prune_before_locks(struct mkb_planner *planner)
     struct mkb_finder *finder = planner->finder;
     bool *none_left = &finder->plan.no_partition;
 
-    *none_left = finder->where && mkb_condition_is_void(&finder->scope, finder->where);
+    *none_left = finder->where &&
+                 (!finder->where->sources || mkb_condition_is_void(&finder->scope, finder->where));
     return *none_left || (mkb_planner_translate(planner) && mkb_planner_prune(planner, none_left));
 }
 

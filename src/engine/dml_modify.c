@@ -94,7 +94,13 @@ static bool start_finder(struct modification *work, bool strict)
     const struct mkb_dml *dml = &work->writer.dml;
     struct mkb_finder *finder = &work->finder;
 
-    if (!mkb_finder_bind(finder, strict) || !mkb_writer_lock(&work->writer) ||
+    if (!mkb_finder_bind(finder, strict))
+        return false;
+    /* A statement that has no partition left locks nothing, and so escapes the lock's errors. */
+    if (dml->session->running.fails_at_lock && finder->table->partitioning.method &&
+        !mkb_key_plan_make(finder))
+        return false;
+    if ((!finder->plan.no_partition && !mkb_writer_lock(&work->writer)) ||
         !mkb_finder_start(finder, strict))
         return false;
     if (!dml->trigger) {
@@ -115,12 +121,13 @@ static bool any_reads(const struct mkb_bound *const *bounds, size_t count, uint3
 
 static bool statement_reads(const struct modification *work, uint32_t column)
 {
+    const struct mkb_session *session = work->writer.dml.session;
     bool reads =
         work->finder.where && mkb_bound_reads(work->finder.where, MKB_SOURCE_TARGET, column);
 
     for (size_t i = 0; i < work->set.count; i++)
         reads |= any_reads(&work->set.items[i].value, 1, column);
-    for (size_t i = 0; i < work->finder.choice->order.count; i++)
+    for (size_t i = 0; !session->overlooks_orderings && i < work->finder.choice->order.count; i++)
         reads |= any_reads(&work->finder.order[i].value, 1, column);
     return reads;
 }

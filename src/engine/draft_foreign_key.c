@@ -408,6 +408,10 @@ static bool finish_foreign_key(struct mkb_draft *draft, const struct mkb_draft_f
         return false;
     *key = item->key;
     key->parent = NULL;
+    if (item->def)
+        key->stored = key->listed = ++ddl->catalog->foreign_keys_made;
+    else
+        mkb_ddl_store_anew(ddl, key);
     if (draft->table.partitioning.method)
         return mkb_fail_sql(ddl->err, ER_FOREIGN_KEY_ON_PARTITIONED,
                             "a table with partitions can have no foreign key");

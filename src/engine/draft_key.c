@@ -113,12 +113,14 @@ static bool is_ordered(const struct mkb_index *index)
 }
 
 /* Whether `key` can do the work of `made`, a key that was made for a foreign key. */
-static bool serves(const struct mkb_draft_index *key, const struct mkb_draft_index *made)
+static bool serves(const struct mkb_ddl *ddl, const struct mkb_draft_index *key,
+                   const struct mkb_draft_index *made)
 {
     if (!is_ordered(&key->index) || key->part_count < made->part_count)
         return false;
     for (size_t i = 0; i < made->part_count; i++) {
         if (key->parts[i].prefix ||
+            (key->parts[i].descending && ddl->has[MKB_FOREIGN_KEYS_WANT_ASCENDING_KEYS]) ||
             !mkb_same_name(key->parts[i].column.text, made->parts[i].column.text))
             return false;
     }
@@ -131,7 +133,7 @@ static void drop_needless_keys(struct mkb_draft *draft)
         const struct mkb_draft_index *made = &draft->indexes.items[i];
 
         for (size_t j = 0; made->index.kind == MKB_KEY_FOREIGN && j < draft->indexes.count; j++) {
-            if (j != i && serves(&draft->indexes.items[j], made)) {
+            if (j != i && serves(draft->ddl, &draft->indexes.items[j], made)) {
                 mkb_list_remove(&draft->indexes, i);
                 i--;
                 break;
