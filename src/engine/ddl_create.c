@@ -200,7 +200,7 @@ static bool check_loggable(struct mkb_ddl *ddl, const struct mkb_draft *draft)
     return true;
 }
 
-bool mkb_ddl_create_table(struct mkb_ddl *ddl)
+static bool create_table(struct mkb_ddl *ddl)
 {
     const struct mkb_create_table *create;
     const struct mkb_table *model = NULL;
@@ -224,7 +224,6 @@ bool mkb_ddl_create_table(struct mkb_ddl *ddl)
     if (!(model ? draft_like(&draft, model) : draft_declared(&draft, &create->def)) ||
         !check_loggable(ddl, &draft) || !make_room(ddl, &name, &taken))
         return false;
-    ddl->session->transaction->named_temporary |= create->temporary;
     if (taken) {
         ddl->session->values.used_zone = false;
         return log_create(ddl, &name, NULL, model);
@@ -237,4 +236,12 @@ bool mkb_ddl_create_table(struct mkb_ddl *ddl)
     if (draft.generates_primary_key && !describe(ddl, table, false))
         return false;
     return log_create(ddl, &name, table, model);
+}
+
+bool mkb_ddl_create_table(struct mkb_ddl *ddl)
+{
+    if (!create_table(ddl))
+        return false;
+    ddl->session->transaction->named_temporary |= ddl->statement->create_table.temporary;
+    return true;
 }

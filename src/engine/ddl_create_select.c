@@ -190,8 +190,12 @@ static bool fill_and_log_rows(struct mkb_ddl *ddl, struct mkb_table *table,
     struct mkb_show_create show = mkb_ddl_show_create(ddl);
 
     table->creation_was_logged = false;
-    if (!mkb_session_logs(session) || table->temporary)
-        return mkb_insert_run(session, insert, ddl->err);
+    if (!mkb_session_logs(session) || table->temporary) {
+        bool filled = mkb_insert_run(session, insert, ddl->err);
+
+        session->transaction->defined_temporary |= filled && table->temporary;
+        return filled;
+    }
     show.starts_transaction = atomic;
     if (!mkb_show_create_table(&ddl->text, table, &show, ddl->err))
         return false;

@@ -245,18 +245,29 @@ bool mkb_dml_update(const struct mkb_dml *dml, const struct mkb_modify *update)
                               open_modification(&work, dml, update) && update_rows(&work, update));
 }
 
+/* Where no row has to be seen, a server first asks the engine to empty the table in one go. */
+static bool empties_at_once(const struct modification *work)
+{
+    const struct mkb_row_choice *rows = work->finder.choice;
+    const struct mkb_session *session = work->writer.dml.session;
+
+    return !rows->where && !rows->has_limit && !mkb_writer_has_delete_trigger(&work->writer) &&
+           (mkb_session_logs(session) ? session->running.by_text
+                                      : session->settings.binlog_format != MKB_FORMAT_ROW);
+}
+
 static bool delete_rows(struct modification *work)
 {
     struct mkb_writer *writer = &work->writer;
-    const struct mkb_row_choice *rows = work->finder.choice;
     struct mkb_session *session = writer->dml.session;
+    struct mkb_table *table = writer->table;
     struct mkb_found *row;
     bool done;
 
     if (writer->row.formulas.has_generated) {
         uint8_t *read =
             mkb_arena_new(session->values.arena, uint8_t,
-                          mkb_bitmap_size(writer->table->schema->column_count), writer->dml.err);
+                          mkb_bitmap_size(table->schema->column_count), writer->dml.err);
 
         if (!read || !plan_generated(work, read))
             return false;
@@ -264,10 +275,8 @@ static bool delete_rows(struct modification *work)
     if (!start_finder(work, session->dialect->has[MKB_DELETE_IS_STRICT] &&
                                 mkb_session_is_strict(session, writer->ignore)))
         return false;
-    /* A server first asks InnoDB to empty the table in one go. */
-    if (session->running.by_text && !rows->where && !rows->has_limit &&
-        !mkb_writer_has_delete_trigger(writer))
-        mkb_statement_note_write(session, writer->table);
+    if (session->running.by_text && empties_at_once(work))
+        mkb_statement_note_write(session, table);
     while ((done = mkb_finder_next(&work->finder, &row)) && row) {
         if (!mkb_writer_next(writer) || !mkb_writer_fire(writer, MKB_TRIGGER_DELETE, true))
             return false;
@@ -275,6 +284,10 @@ static bool delete_rows(struct modification *work)
                                            : !mkb_writer_skips(writer))
             return false;
     }
+    /* MyISAM does so by cutting its file short, which leaves no holes. */
+    if (done && !table->schema->transactional && empties_at_once(work) &&
+        !mkb_store_count(table->rows))
+        return mkb_store_compact(table->rows, writer->dml.err);
     return done;
 }
 

@@ -31,7 +31,7 @@ struct mkb_transaction {
     bool engine_wrote;                           /* without that it ends in COMMIT, not in Xid */
     bool changed_plain, changed_temporary_plain; /* tables that cannot roll back */
     bool named_temporary;                        /* in CREATE or DROP TEMPORARY */
-    bool defined_temporary;                      /* and that was logged */
+    bool defined_temporary;                      /* and that was logged, or had a SELECT */
     bool irreversible; /* its cache has the text of a statement that cannot roll back */
     enum mkb_isolation isolation;
     uint64_t xid;
