@@ -256,10 +256,22 @@ static bool add_null_test(const struct subject *subject, struct mkb_intervals *s
            add(subject, set, point(zero));
 }
 
+/* A server can do without the upper end, but gives up if the lower one yields no range. */
+static bool add_between(const struct subject *subject, struct mkb_intervals *set, bool *usable)
+{
+    const struct mkb_bound *const *ends = subject->test->values;
+    struct mkb_interval from, to;
+    bool has_end = true;
+
+    return compare(subject, MKB_OP_GREATER_EQUAL, ends[0], &from, usable) &&
+           compare(subject, MKB_OP_LESS_EQUAL, ends[1], &to, &has_end) &&
+           add(subject, set, (struct mkb_interval){from.low, has_end ? to.high : last_edge});
+}
+
 static bool add_allowed(const struct subject *subject, struct mkb_intervals *set, bool *usable)
 {
     const struct mkb_condition *test = subject->test;
-    struct mkb_interval from, to;
+    struct mkb_interval interval;
 
     if (test->excludes && test->op != MKB_OP_IS_NULL)
         return add_outside(subject, set, usable);
@@ -271,12 +283,10 @@ static bool add_allowed(const struct subject *subject, struct mkb_intervals *set
     case MKB_OP_IN:
         return add_listed(subject, set, usable);
     case MKB_OP_BETWEEN:
-        return compare(subject, MKB_OP_GREATER_EQUAL, test->values[0], &from, usable) &&
-               compare(subject, MKB_OP_LESS_EQUAL, test->values[1], &to, usable) &&
-               add(subject, set, (struct mkb_interval){from.low, to.high});
+        return add_between(subject, set, usable);
     default:
-        return compare(subject, test->op, test->values[0], &from, usable) &&
-               add(subject, set, from);
+        return compare(subject, test->op, test->values[0], &interval, usable) &&
+               add(subject, set, interval);
     }
 }
 
