@@ -12,8 +12,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvl
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 SOURCE_FLAGS := -std=c17 -D_GNU_SOURCE -Iinclude -Isrc -I$(BUILD)/generated
 # Fused multiply-add would round DOUBLE expressions differently from one machine to the next.
+# Without whole cache lines, the speed of small transactions swings by a tenth with where the linker puts functions.
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(INSTRUMENT) -pthread -fPIC -fvisibility=hidden \
-	-ffp-contract=off -ffile-prefix-map=$(CURDIR)=. $(CPPFLAGS) $(CFLAGS)
+	-ffp-contract=off -falign-functions=64 -ffile-prefix-map=$(CURDIR)=. $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(INSTRUMENT) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBS := $(shell pkg-config --libs $(PKG_CONFIG_NAMES) 2>/dev/null) -lunistring -lm
 # Loading and relocating libraries takes longer than building a small scenario, so the program carries them.
