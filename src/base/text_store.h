@@ -3,11 +3,7 @@
 #define MKB_BASE_TEXT_STORE_H
 
 #include "base/buf.h"
-
-/* What storing a number may write over; it is also the most digits that can be asked for. */
-enum {
-    MKB_NUMBER_ROOM = 24
-};
+#include "base/digits.h"
 
 /*
  * Where to draft a text in `room` bytes: at the buffer's end if it has so many, or else in `spare`.
@@ -25,47 +21,6 @@ static inline void mkb_draft_keep(struct mkb_buf *out, const uint8_t *spare, con
         mkb_put_bytes(out, spare, (size_t)(end - start));
     else
         out->size += (size_t)(end - start);
-}
-
-#define MKB_EIGHT_ZEROS UINT64_C(0x3030303030303030)
-
-/* The values of the eight digits of a number under 10^8, with the first in the lowest byte. */
-static inline uint64_t mkb_eight_digits(uint64_t value)
-{
-    /* Halved three times over. */
-    uint64_t fours = value / 10000 | value % 10000 << 32;
-    uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
-    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-    uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
-
-    return tens | (twos - 10 * tens) << 8;
-}
-
-/* A number under 10^8, with zeros in front up to `digits`. It writes over eight bytes. */
-static inline uint8_t *mkb_store_digits(uint8_t *at, uint64_t value, size_t digits)
-{
-    uint64_t text = mkb_eight_digits(value);
-    size_t zeros = (size_t)__builtin_ctzll(text | UINT64_C(1) << (64 - 8 * digits)) / 8;
-
-    return mkb_store_le(at, (text | MKB_EIGHT_ZEROS) >> 8 * zeros, 8) - zeros;
-}
-
-/* Any number, with zeros in front up to `digits`, which is at least 1. */
-static inline uint8_t *mkb_store_padded(uint8_t *at, uint64_t value, size_t digits)
-{
-    const uint64_t group = 100000000;
-
-    if (value >= group * group || digits > 16) {
-        at = mkb_store_digits(at, value / (group * group), MKB_MAX(digits, 17) - 16);
-        value %= group * group;
-        digits = 16;
-    }
-    if (value >= group || digits > 8) {
-        at = mkb_store_digits(at, value / group, MKB_MAX(digits, 9) - 8);
-        value %= group;
-        digits = 8;
-    }
-    return mkb_store_digits(at, value, digits);
 }
 
 typedef uint8_t mkb_byte_block __attribute__((vector_size(16)));

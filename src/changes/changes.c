@@ -233,4 +233,5 @@ void mkb_changes_free(struct mkb_change_writer *writer)
     mkb_buf_free(&writer->head);
     mkb_buf_free(&writer->text);
     mkb_buf_free(&writer->document);
+    mkb_stencils_free(&writer->stencils);
 }

@@ -2,7 +2,7 @@
 #ifndef MKB_CHANGES_CHANGES_H
 #define MKB_CHANGES_CHANGES_H
 
-#include "base/list.h"
+#include "changes/stencils.h"
 #include "types/schema.h"
 
 enum mkb_change_format {
@@ -54,6 +54,7 @@ struct mkb_change_writer {
     MKB_LIST(struct mkb_change_column) columns;
     struct mkb_buf head; /* the start of each line of the current event */
     struct mkb_buf text, document;
+    struct mkb_stencils stencils;
     size_t object_start, object_end; /* in the output, of the image that was printed last */
 };
 

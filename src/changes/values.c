@@ -4,16 +4,20 @@
 #include "base/text.h"
 #include "base/text_store.h"
 #include "dialect/charset.h"
+#include "types/decimal.h"
 #include "types/family.h"
 #include "types/json_diff.h"
+#include "types/temporal.h"
 
-/* Holds a number with its sign, or a step of a key. */
+/* Holds a number, a date and time, or a step of a key. */
 enum {
-    SHORT_TEXT = 64
+    SHORT_TEXT = MKB_DECIMAL_TEXT_ROOM
 };
 
 enum style {
     STYLE_INTEGER,
+    STYLE_DECIMAL,
+    STYLE_TEMPORAL,
     STYLE_PLAIN,  /* its family's text never has anything to escape */
     STYLE_TEXT,   /* its bytes are its text, if they are ASCII */
     STYLE_MEMBER, /* the same for those of an ENUM's member */
@@ -33,7 +37,11 @@ static enum style style_of(const struct mkb_type *type, enum mkb_change_format f
 {
     if (type->kind == MKB_TYPE_INTEGER)
         return STYLE_INTEGER;
-    if (mkb_type_is_number(type) || mkb_type_is_temporal(type))
+    if (type->kind == MKB_TYPE_DECIMAL)
+        return STYLE_DECIMAL;
+    if (mkb_type_is_temporal(type))
+        return STYLE_TEMPORAL;
+    if (mkb_type_is_number(type))
         return STYLE_PLAIN;
     if (type->kind == MKB_TYPE_JSON)
         return STYLE_DOCUMENT;
@@ -156,24 +164,38 @@ static bool put_value(struct mkb_change_writer *writer, struct mkb_buf *out,
 static bool put_document(struct mkb_change_writer *writer, struct mkb_buf *out,
                          struct mkb_slice document, struct mkb_error *err)
 {
-    if (writer->format == MKB_CHANGES_MAXWELL)
-        return mkb_json_print(out, document, err);
-    return mkb_json_print_quoted(out, document, &writer->text, err);
+    return mkb_stencils_print(&writer->stencils, out, document,
+                              writer->format != MKB_CHANGES_MAXWELL, err);
 }
 
-static inline uint8_t *store_integer(uint8_t *at, const struct mkb_change_column *column,
-                                     const uint8_t *field)
+static inline uint8_t *store_integer(uint8_t *at, const struct mkb_type *type, const uint8_t *field)
 {
-    size_t width = column->type->width, quoted = column->quoted;
+    size_t width = type->width;
     uint64_t bits = mkb_load_le(field, width);
-    bool negative = !column->type->is_unsigned && mkb_sign_extend(bits, width) < 0;
+    bool negative = !type->is_unsigned && mkb_sign_extend(bits, width) < 0;
+
+    *at = '-';
+    return mkb_store_padded(at + negative,
+                            negative ? -(uint64_t)mkb_sign_extend(bits, width) : bits, 1);
+}
+
+static inline uint8_t *store_scalar(uint8_t *at, const struct mkb_change_column *column,
+                                    const uint8_t *field)
+{
+    const struct mkb_type *type = column->type;
 
     *at = '"';
-    at[quoted] = '-';
-    at = mkb_store_padded(at + quoted + negative,
-                          negative ? -(uint64_t)mkb_sign_extend(bits, width) : bits, 1);
+    at += column->quoted;
+    if (column->style == STYLE_INTEGER)
+        at = store_integer(at, type, field);
+    else if (column->style == STYLE_DECIMAL)
+        at = mkb_decimal_store_text(at, field, type->length, type->scale);
+    else
+        at = mkb_temporal_store_text(at, type, field);
+    if (!at)
+        return NULL;
     *at = '"';
-    return at + quoted;
+    return at + column->quoted;
 }
 
 /* NULL unless the text is plain. */
@@ -186,7 +208,7 @@ static inline __attribute__((always_inline)) uint8_t *store_if_plain(uint8_t *at
     return at + text.size + 2;
 }
 
-/* The values that need no call, and no more room than their field and a short text; else NULL. */
+/* The values that need no more room than their field and a short text; else NULL. */
 static inline uint8_t *store_simple(uint8_t *at, const struct mkb_change_column *column,
                                     struct mkb_slice field)
 {
@@ -195,8 +217,8 @@ static inline uint8_t *store_simple(uint8_t *at, const struct mkb_change_column 
 
     if (!field.data)
         return mempcpy(at, "null", 4);
-    if (column->style == STYLE_INTEGER)
-        return store_integer(at, column, field.data);
+    if (column->style <= STYLE_TEMPORAL)
+        return store_scalar(at, column, field.data);
     if (column->style == STYLE_TEXT) {
         text = mkb_field_body(type, field);
         return text.size <= type->max_bytes ? store_if_plain(at, text) : NULL;

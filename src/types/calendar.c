@@ -1,6 +1,5 @@
 /* The proleptic Gregorian calendar, and dates and times as text. */
-#include "base/text_store.h"
-#include "types/temporal.h"
+#include "types/temporal_text.h"
 
 /*
  * Counting years from March puts the leap day last. One more era keeps January of year 0 positive.
@@ -74,43 +73,10 @@ int64_t mkb_temporal_to_ordinal(const struct mkb_temporal *temporal)
     return (int64_t)(temporal->negative ? -ordinal : ordinal);
 }
 
-/* Three numbers under 100, as in "12:34:56". */
-static inline uint8_t *store_triple(uint8_t *at, uint64_t first, uint64_t second, uint64_t third,
-                                    uint64_t separator)
-{
-    uint64_t numbers = first | second << 24 | third << 48;
-    uint64_t tens = numbers * 103 >> 10 & UINT64_C(0x000f00000f00000f);
-    uint64_t digits = tens | (numbers - 10 * tens) << 8;
-
-    return mkb_store_le(
-        at, digits | UINT64_C(0x3030003030003030) | separator << 16 | separator << 40, 8);
-}
-
 void mkb_temporal_print(struct mkb_buf *out, const struct mkb_value *value)
 {
-    const struct mkb_temporal *t = &value->temporal;
-    uint8_t spare[sizeof "9999-12-31 23:59:59.99999999"];
-    uint8_t *start = mkb_draft_start(out, spare, sizeof spare), *at = start;
+    uint8_t spare[MKB_TEMPORAL_TEXT_ROOM], *start = mkb_draft_start(out, spare, sizeof spare);
 
-    if (value->kind == MKB_VALUE_TIME) {
-        if (t->negative)
-            *at++ = '-';
-        if (t->hour >= 100)
-            *at++ = (uint8_t)('0' + t->hour / 100);
-    } else {
-        *at++ = (uint8_t)('0' + t->year / 1000);
-        *at++ = (uint8_t)('0' + t->year / 100 % 10);
-        at = store_triple(at, t->year % 100, t->month, t->day, '-');
-        *at = ' ';
-        at += value->kind != MKB_VALUE_DATE;
-    }
-    if (value->kind != MKB_VALUE_DATE) {
-        at = store_triple(at, t->hour % 100, t->minute, t->second, ':');
-        if (value->scale) {
-            *at++ = '.';
-            mkb_store_digits(at, t->microsecond, MKB_MAX_FRACTION_DIGITS);
-            at += value->scale;
-        }
-    }
-    mkb_draft_keep(out, spare, start, at);
+    mkb_draft_keep(out, spare, start,
+                   mkb_store_temporal_text(start, value->temporal, value->kind, value->scale));
 }

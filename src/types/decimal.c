@@ -213,7 +213,8 @@ bool mkb_decimal_fit(struct mkb_decimal *decimal, unsigned precision, unsigned s
  * The binary form has groups of nine digits outwards from the point, each big-endian in as few
  * bytes as its digits need. A negative number has every bit inverted; then the first is flipped.
  */
-static const uint8_t group_sizes[LIMB_DIGITS + 1] = {0, 1, 1, 2, 2, 3, 3, 4, 4, 4};
+static const uint8_t group_sizes[2 * LIMB_DIGITS + 1] = {0, 1, 1, 2, 2, 3, 3, 4, 4, 4,
+                                                         5, 5, 6, 6, 7, 7, 8, 8, 8};
 
 static size_t side_size(unsigned digits)
 {
@@ -256,29 +257,31 @@ void mkb_decimal_pack(struct mkb_buf *out, const struct mkb_decimal *decimal, un
 
 struct group_reader {
     const uint8_t *at;
-    uint32_t invert, flip;
-    uint32_t any; /* not zero once a group has not been */
+    uint64_t invert, flip;
+    uint64_t any; /* not zero once a group has not been */
     bool too_large;
 };
 
 static struct group_reader read_groups(const uint8_t *at)
 {
-    return (struct group_reader){.at = at, .invert = *at & 0x80 ? 0 : UINT32_MAX, .flip = 1U << 31};
+    return (struct group_reader){
+        .at = at, .invert = *at & 0x80 ? 0 : UINT64_MAX, .flip = UINT64_C(1) << 63};
 }
 
-static inline uint32_t take_group(struct group_reader *reader, unsigned digits)
+/* One group or, with over nine digits, a group and the full one after it. */
+static inline __attribute__((always_inline)) uint64_t take_groups(struct group_reader *reader,
+                                                                  unsigned digits)
 {
-    unsigned size = group_sizes[digits], spare_bits = 32 - 8 * size;
-    uint32_t bits = size == 4 ? (uint32_t)mkb_load_be(reader->at, 4)
-                              : (uint32_t)reader->at[0] << 24 | reader->at[size > 1] << 16 |
-                                    reader->at[size - 1] << 8;
-    uint32_t group = (bits ^ reader->invert ^ reader->flip) >> spare_bits;
+    unsigned size = group_sizes[digits];
+    uint64_t top = __builtin_bswap64(mkb_load_le(reader->at, size));
+    uint64_t bits = (top ^ reader->invert ^ reader->flip) >> (64 - 8 * size);
+    uint64_t number = (bits >> 32) * LIMB_BASE + (uint32_t)bits;
 
     reader->at += size;
     reader->flip = 0;
-    reader->any |= group;
-    reader->too_large |= group >= power_of_ten(digits);
-    return group;
+    reader->any |= bits;
+    reader->too_large |= number >= mkb_powers_of_ten[digits] || (uint32_t)bits >= LIMB_BASE;
+    return number;
 }
 
 bool mkb_decimal_unpack(struct mkb_decimal *decimal, struct mkb_slice bytes, unsigned precision,
@@ -296,7 +299,7 @@ bool mkb_decimal_unpack(struct mkb_decimal *decimal, struct mkb_slice bytes, uns
                                     .integer_digits = (uint8_t)(precision - scale)};
     while (limb-- > MKB_DECIMAL_POINT - limbs_for(scale)) {
         unsigned digits = group_digits(limb, precision - scale, scale);
-        uint32_t group = take_group(&reader, digits);
+        uint32_t group = (uint32_t)take_groups(&reader, digits);
 
         decimal->limbs[limb] =
             limb < MKB_DECIMAL_POINT ? group * power_of_ten(LIMB_DIGITS - digits) : group;
@@ -305,33 +308,37 @@ bool mkb_decimal_unpack(struct mkb_decimal *decimal, struct mkb_slice bytes, uns
     return !reader.too_large;
 }
 
-bool mkb_decimal_print_packed(struct mkb_buf *out, const uint8_t *packed, unsigned precision,
-                              unsigned scale)
+static inline __attribute__((always_inline)) uint8_t *
+store_group(uint8_t *at, struct group_reader *reader, unsigned digits)
+{
+    uint32_t group = (uint32_t)take_groups(reader, digits);
+
+    return reader->too_large ? at : mkb_store_exactly(at, group, digits);
+}
+
+uint8_t *mkb_decimal_store_text(uint8_t *start, const uint8_t *packed, unsigned precision,
+                                unsigned scale)
 {
     struct group_reader reader = read_groups(packed);
-    uint8_t spare[LONGEST_TEXT], *start = mkb_draft_start(out, spare, sizeof spare);
-    uint8_t *first_digit = start + !!reader.invert, *at = first_digit;
+    uint8_t *at = start + !!reader.invert;
+    unsigned left = precision - scale;
+    unsigned digits = left > 2 * LIMB_DIGITS ? (left - 1) % LIMB_DIGITS + 1 : left;
+    uint64_t leading = left ? take_groups(&reader, digits) : 0;
 
+    for (left -= digits; left && !leading; left -= LIMB_DIGITS)
+        leading = take_groups(&reader, LIMB_DIGITS);
     *start = '-';
-    for (unsigned left = precision - scale, digits; left; left -= digits) {
-        digits = (left - 1) % LIMB_DIGITS + 1;
-
-        uint32_t group = take_group(&reader, digits);
-
-        if (reader.any)
-            at = mkb_store_padded(at, group, at == first_digit ? 1 : digits);
-    }
-    if (at == first_digit)
-        *at++ = '0';
+    at = mkb_store_padded(at, leading, 1);
+    for (; left; left -= LIMB_DIGITS)
+        at = store_group(at, &reader, LIMB_DIGITS);
+    *at = '.';
+    at += scale > 0;
+    for (; scale > LIMB_DIGITS; scale -= LIMB_DIGITS)
+        at = store_group(at, &reader, LIMB_DIGITS);
     if (scale)
-        *at++ = '.';
-    for (unsigned left = scale, digits; left; left -= digits) {
-        digits = MKB_MIN(left, LIMB_DIGITS);
-        at = mkb_store_padded(at, take_group(&reader, digits), digits);
-    }
+        at = store_group(at, &reader, scale);
     /* Zero has no sign. */
     if (reader.invert && !reader.any)
-        memmove(start, first_digit, (size_t)(at-- - first_digit));
-    mkb_draft_keep(out, spare, start, at);
-    return !reader.too_large;
+        memmove(start, start + 1, (size_t)(--at - start));
+    return reader.too_large ? NULL : at;
 }

@@ -100,8 +100,15 @@ void mkb_decimal_pack(struct mkb_buf *out, const struct mkb_decimal *decimal, un
 bool mkb_decimal_unpack(struct mkb_decimal *decimal, struct mkb_slice bytes, unsigned precision,
                         unsigned scale);
 
-/* Prints what unpacking would give, without the detour. The precision and scale are a column's. */
-bool mkb_decimal_print_packed(struct mkb_buf *out, const uint8_t *packed, unsigned precision,
-                              unsigned scale);
+enum {
+    MKB_DECIMAL_TEXT_ROOM = 96
+};
+
+/*
+ * Writes what unpacking and printing would, without the detour, and gives its end; or NULL if a
+ * group of digits is impossible. The precision and scale are a column's.
+ */
+uint8_t *mkb_decimal_store_text(uint8_t *start, const uint8_t *packed, unsigned precision,
+                                unsigned scale);
 
 #endif

@@ -1,5 +1,6 @@
 /* DECIMAL(M,D) columns, in the binary form of decimal.c. The metadata is M, then D. */
 #include "base/sql_error.h"
+#include "base/text_store.h"
 #include "types/decimal.h"
 #include "types/scalar.h"
 
@@ -122,9 +123,14 @@ static bool check(const struct mkb_type *type, struct mkb_slice field, struct mk
 static bool print(struct mkb_buf *out, const struct mkb_type *type, struct mkb_slice field,
                   enum mkb_text_form *form, struct mkb_error *err)
 {
+    uint8_t spare[MKB_DECIMAL_TEXT_ROOM], *start = mkb_draft_start(out, spare, sizeof spare);
+    uint8_t *end = mkb_decimal_store_text(start, field.data, type->length, type->scale);
+
+    if (!end)
+        return fail_too_large(type, err);
     *form = MKB_TEXT_NUMBER;
-    return mkb_decimal_print_packed(out, field.data, type->length, type->scale) ||
-           fail_too_large(type, err);
+    mkb_draft_keep(out, spare, start, end);
+    return true;
 }
 
 const struct mkb_family mkb_decimal_family = {

@@ -5,11 +5,6 @@
 /* Beyond the length of any text, so a larger exponent means the same. */
 #define EXPONENT_LIMIT INT64_C(100000000000)
 
-const uint64_t mkb_powers_of_ten[20] = {
-    1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
-    1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
-};
-
 static inline struct mkb_slice take_digits(struct mkb_cursor *in)
 {
     return mkb_take(in, mkb_digits_ahead(in));

@@ -2,6 +2,7 @@
 #ifndef MKB_TYPES_NUMERAL_H
 #define MKB_TYPES_NUMERAL_H
 
+#include "base/digits.h"
 #include "base/slice.h"
 
 struct mkb_numeral {
@@ -23,7 +24,5 @@ static inline unsigned mkb_numeral_digit(const struct mkb_numeral *numeral, size
     return (index < whole ? numeral->whole.data[index] : numeral->fraction.data[index - whole]) -
            '0';
 }
-
-extern const uint64_t mkb_powers_of_ten[20];
 
 #endif

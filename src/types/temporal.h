@@ -10,6 +10,7 @@
 #define MKB_MICROS_PER_DAY (MKB_SECONDS_PER_DAY * MKB_MICROS_PER_SECOND)
 #define MKB_TIME_MAX_SECONDS INT64_C(3020399) /* 838:59:59 */
 #define MKB_MAX_FRACTION_DIGITS 6
+#define MKB_TEMPORAL_TEXT_ROOM (sizeof "9999-12-31 23:59:59.99999999")
 
 /* The calendar (calendar.c). No zone is involved. */
 
@@ -143,6 +144,9 @@ uint8_t *mkb_timestamp_store(uint8_t *at, const struct mkb_type *type, int64_t m
 
 /* The instant in a TIMESTAMP field; 0 for the zero date. */
 int64_t mkb_timestamp_load(const uint8_t *at, const struct mkb_type *type);
+
+/* Writes a field's text, with a TIMESTAMP in UTC, and gives its end; NULL if it is out of range. */
+uint8_t *mkb_temporal_store_text(uint8_t *at, const struct mkb_type *type, const uint8_t *field);
 
 /* Appends what DEFAULT or ON UPDATE CURRENT_TIMESTAMP gives a DATETIME or TIMESTAMP column. */
 void mkb_temporal_pack_now(struct mkb_value_context *context, const struct mkb_type *type,

@@ -13,6 +13,7 @@
 #include "dialect/sql_mode.h"
 #include "types/family.h"
 #include "types/temporal_read.h"
+#include "types/temporal_text.h"
 
 #define OLD_TIME_ZERO ((MKB_TIME_MAX_SECONDS + 1) * MKB_MICROS_PER_SECOND)
 
@@ -155,7 +156,8 @@ int64_t mkb_timestamp_load(const uint8_t *at, const struct mkb_type *type)
     return (int64_t)seconds * MKB_MICROS_PER_SECOND + timestamp_fraction(at, type);
 }
 
-static struct mkb_temporal load_ordinal(const uint8_t *at, const struct mkb_type *type)
+static inline __attribute__((always_inline)) struct mkb_temporal
+load_ordinal(const uint8_t *at, const struct mkb_type *type)
 {
     uint64_t stored = mkb_load_be(at, type->fixed_size);
     bool negative = stored < top_bit(type);
@@ -169,30 +171,48 @@ static struct mkb_temporal load_ordinal(const uint8_t *at, const struct mkb_type
     return t;
 }
 
-/* Sets the kind, the scale and the parts of `value`; a TIMESTAMP's are in UTC. */
+/* A TIMESTAMP's are in UTC. */
+static inline __attribute__((always_inline)) struct mkb_temporal
+load_parts(const uint8_t *at, const struct mkb_type *type)
+{
+    if (type->kind == MKB_TYPE_DATE) {
+        uint64_t bits = mkb_load_le(at, 2) | (uint64_t)at[2] << 16;
+
+        return (struct mkb_temporal){
+            .year = (uint16_t)(bits >> 9), .month = bits >> 5 & 15, .day = bits & 31};
+    }
+    if (type->kind != MKB_TYPE_TIMESTAMP)
+        return type->old_temporal ? load_old(at, type) : load_ordinal(at, type);
+
+    int64_t micros = mkb_timestamp_load(at, type);
+    struct mkb_temporal t = micros ? mkb_temporal_from_epoch(micros) : (struct mkb_temporal){0};
+
+    t.microsecond = timestamp_fraction(at, type);
+    return t;
+}
+
+static bool fail_out_of_range(const struct mkb_type *type, struct mkb_error *err)
+{
+    return mkb_fail(err, MKB_CORRUPT, "a %s value has a part that is out of range",
+                    layout_of(type)->name);
+}
+
 static bool load(const struct mkb_type *type, struct mkb_slice field, struct mkb_value *value,
                  struct mkb_error *err)
 {
-    struct mkb_temporal *t = &value->temporal;
-
     value->kind = layout_of(type)->kind;
     value->scale = type->scale;
-    if (type->kind == MKB_TYPE_DATE) {
-        uint64_t bits = mkb_load_le(field.data, 3);
+    value->temporal = load_parts(field.data, type);
+    return mkb_temporal_in_range(&value->temporal, value->kind) || fail_out_of_range(type, err);
+}
 
-        *t = (struct mkb_temporal){
-            .year = (uint16_t)(bits >> 9), .month = bits >> 5 & 15, .day = bits & 31};
-    } else if (type->kind == MKB_TYPE_TIMESTAMP) {
-        int64_t micros = mkb_timestamp_load(field.data, type);
+uint8_t *mkb_temporal_store_text(uint8_t *at, const struct mkb_type *type, const uint8_t *field)
+{
+    enum mkb_value_kind kind = layout_of(type)->kind;
+    struct mkb_temporal t = load_parts(field, type);
 
-        *t = micros ? mkb_temporal_from_epoch(micros) : (struct mkb_temporal){0};
-        t->microsecond = timestamp_fraction(field.data, type);
-    } else {
-        *t = type->old_temporal ? load_old(field.data, type) : load_ordinal(field.data, type);
-    }
-    return mkb_temporal_in_range(t, value->kind) ||
-           mkb_fail(err, MKB_CORRUPT, "a %s value has a part that is out of range",
-                    layout_of(type)->name);
+    return mkb_temporal_in_range(&t, kind) ? mkb_store_temporal_text(at, t, kind, type->scale)
+                                           : NULL;
 }
 
 static void derive(struct mkb_type *type)
@@ -368,12 +388,13 @@ static bool temporal_check(const struct mkb_type *type, struct mkb_slice field,
 static bool temporal_print(struct mkb_buf *out, const struct mkb_type *type, struct mkb_slice field,
                            enum mkb_text_form *form, struct mkb_error *err)
 {
-    struct mkb_value value;
+    uint8_t spare[MKB_TEMPORAL_TEXT_ROOM], *start = mkb_draft_start(out, spare, sizeof spare);
+    uint8_t *end = mkb_temporal_store_text(start, type, field.data);
 
-    if (!load(type, field, &value, err))
-        return false;
+    if (!end)
+        return fail_out_of_range(type, err);
     *form = MKB_TEXT_STRING;
-    mkb_temporal_print(out, &value);
+    mkb_draft_keep(out, spare, start, end);
     return true;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "changes/stencils.h"
 #include "dialect/charset.h"
 #include "types/geometry.h"
 #include "types/json_diff.h"
@@ -254,6 +255,64 @@ static void json_keeps_its_text(void **state)
     }
 }
 
+static void assert_stencils_change_nothing(struct mkb_stencils *stencils, struct mkb_slice document,
+                                           bool quoted)
+{
+    struct mkb_buf filled = {0}, printed = {0}, scratch = {0};
+    struct mkb_error err = {0};
+    bool valid = quoted ? mkb_json_print_quoted(&printed, document, &scratch, &err)
+                        : mkb_json_print(&printed, document, &err);
+
+    assert_int_equal(mkb_stencils_print(stencils, &filled, document, quoted, &err), valid);
+    if (valid)
+        assert_slice_equal(mkb_buf_slice(&filled), mkb_buf_slice(&printed));
+    mkb_buf_free(&filled);
+    mkb_buf_free(&printed);
+    mkb_buf_free(&scratch);
+}
+
+static void documents_of_one_size_print_the_same_through_stencils(void **state)
+{
+    static const uint8_t bytes[] = {'a', 'b', 'x', '"', '\\', 0, 1, 2, 12, 0x7f, 0xc3};
+    struct bench *b = *state;
+    size_t learned = 0;
+
+    for (unsigned trial = 0; trial < 600; trial++) {
+        struct mkb_stencils stencils = {0};
+
+        use_type(b, "8.4", (struct mkb_type){.kind = MKB_TYPE_JSON});
+        spell_json(b, 3);
+        assert_text_survives(b);
+
+        struct mkb_slice document = mkb_slice_after(mkb_buf_slice(&b->field), 4);
+
+        for (unsigned round = 0; round < 60 && document.size < 1000; round++) {
+            uint8_t *changed = b->field.data + 4 + mkb_random_below(&b->random, document.size);
+            uint8_t was = *changed;
+
+            assert_stencils_change_nothing(&stencils, document, trial % 2);
+            *changed = bytes[mkb_random_below(&b->random, MKB_COUNT(bytes))];
+            assert_stencils_change_nothing(&stencils, document, trial % 2);
+            *changed = was;
+        }
+        learned += stencils.all.count;
+        mkb_stencils_free(&stencils);
+    }
+    assert_true(learned > 500);
+}
+
+TEST(a_string_that_overlaps_a_key_gets_no_stencil)
+{
+    /* {"\2ab": "ab"}, whose value is its key's own bytes, with unused ones after it. */
+    uint8_t document[] = {0, 1, 0, 20, 0, 11, 0, 3, 0, 12, 11, 0, 2, 'a', 'b', 0, 0, 0, 0, 0, 0};
+    struct mkb_stencils stencils = {0};
+
+    assert_true(mkb_json_check(mkb_slice_of(document, sizeof document), &(struct mkb_error){0}));
+    for (; document[14] < 'e'; document[14]++)
+        assert_stencils_change_nothing(&stencils, mkb_slice_of(document, sizeof document), false);
+    mkb_stencils_free(&stencils);
+}
+
 static void assert_same_json(struct bench *b, struct mkb_slice document,
                              const struct mkb_value *expected)
 {
@@ -431,6 +490,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_BENCH(temporal_values_keep_their_text_and_order),
         WITH_BENCH(json_keeps_its_text),
+        WITH_BENCH(documents_of_one_size_print_the_same_through_stencils),
+        cmocka_unit_test(a_string_that_overlaps_a_key_gets_no_stencil),
         WITH_BENCH(edits_in_place_and_as_differences_agree_with_rewriting),
         cmocka_unit_test(json_whose_values_overlap_is_corrupt),
         WITH_BENCH(json_nests_a_hundred_deep),

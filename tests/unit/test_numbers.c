@@ -195,7 +195,7 @@ TEST(reals_print_their_shortest_digits_and_read_back)
 TEST(a_packed_decimal_prints_as_its_value_does)
 {
     struct mkb_random random = {.seed = 3};
-    struct mkb_buf direct = {0}, unpacked = {0};
+    struct mkb_buf unpacked = {0};
 
     for (int i = 0; i < 20000; i++) {
         unsigned precision = 1 + (unsigned)mkb_random_below(&random, i % 2 ? 65 : 12);
@@ -210,17 +210,19 @@ TEST(a_packed_decimal_prints_as_its_value_does)
                 (uint8_t)((mkb_random_below(&random, 3) ? 0 : mkb_random_below(&random, 12)) ^
                           invert);
         packed[0] ^= 0x80;
-        direct.size = unpacked.size = 0;
+        unpacked.size = 0;
 
         bool valid = mkb_decimal_unpack(&decimal, mkb_slice_of(packed, size), precision, scale);
+        uint8_t direct[MKB_DECIMAL_TEXT_ROOM];
+        uint8_t *end = mkb_decimal_store_text(direct, packed, precision, scale);
 
-        assert_int_equal(mkb_decimal_print_packed(&direct, packed, precision, scale), valid);
+        assert_int_equal(end != NULL, valid);
         if (valid) {
             mkb_decimal_print(&unpacked, &decimal);
-            assert_slice_equal(mkb_buf_slice(&direct), mkb_buf_slice(&unpacked));
+            assert_slice_equal(mkb_slice_of(direct, (size_t)(end - direct)),
+                               mkb_buf_slice(&unpacked));
         }
     }
-    mkb_buf_free(&direct);
     mkb_buf_free(&unpacked);
 }
 
