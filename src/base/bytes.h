@@ -7,11 +7,14 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Any other width would be copied by way of the stack, and wait there. */
+#define MKB_IS_ONE_MOVE(width) (__builtin_constant_p(width) && !((width) & ((width)-1)))
+
 static inline uint64_t mkb_load_le(const uint8_t *at, size_t width)
 {
     uint64_t value = 0;
 
-    if (__builtin_constant_p(width)) {
+    if (MKB_IS_ONE_MOVE(width)) {
         memcpy(&value, at, width);
         return le64toh(value);
     }
@@ -36,7 +39,7 @@ static inline uint64_t mkb_load_be(const uint8_t *at, size_t width)
 /* The stores return the address after what they wrote. */
 static inline uint8_t *mkb_store_le(uint8_t *at, uint64_t value, size_t width)
 {
-    if (__builtin_constant_p(width)) {
+    if (MKB_IS_ONE_MOVE(width)) {
         value = htole64(value);
         memcpy(at, &value, width);
         return at + width;
@@ -110,8 +113,9 @@ static inline uint8_t *mkb_store_packed(uint8_t *at, uint64_t value)
 
     if (size == 1)
         return mkb_store_le(at, value, 1);
-    *at++ = size == 3 ? 252 : size == 4 ? 253 : 254;
-    return mkb_store_le(at, value, size - 1);
+    if (size == 3)
+        return mkb_store_le(mkb_store_le(at, 252, 1), value, 2);
+    return mkb_store_le(mkb_store_le(at, size == 4 ? 253 : 254, 1), value, size - 1);
 }
 
 /* Bitmaps count from the lowest bit of the first byte. */

@@ -84,13 +84,15 @@ static inline size_t mkb_gtid_event_size(const struct mkb_gtid_event *event)
  */
 static inline size_t mkb_gtid_event_fit(struct mkb_gtid_event *event, uint64_t others)
 {
-    event->transaction_length = others;
-    for (;;) {
+    for (event->transaction_length = others;;) {
+        uint64_t guess = event->transaction_length;
         size_t size = mkb_gtid_event_size(event);
 
-        if (event->transaction_length == others + size)
-            return size;
         event->transaction_length = others + size;
+        if (mkb_gtid_event_is_tagged(event)
+                ? guess == others + size
+                : mkb_packed_size(guess) == mkb_packed_size(others + size))
+            return size;
     }
 }
 

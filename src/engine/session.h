@@ -75,6 +75,7 @@ struct mkb_running {
     uint64_t query_id;
     size_t undo_mark;
     bool creates_table; /* it is a CREATE TABLE ... SELECT */
+    bool repeats;       /* it was opened by mkb_statement_open_again */
 
     bool may_wait, expects_wait;
     bool heeds_doubts;   /* it also waits for locks that a server may not have met */

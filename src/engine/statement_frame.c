@@ -4,9 +4,14 @@
 #include "engine/locks_write.h"
 #include "engine/statement_logging.h"
 
+static int64_t statement_time(const struct mkb_session *session, int64_t start)
+{
+    return session->has_timestamp ? session->timestamp : start;
+}
+
 void mkb_statement_open(struct mkb_session *session, int64_t start, struct mkb_error *err)
 {
-    int64_t time = session->has_timestamp ? session->timestamp : start;
+    int64_t time = statement_time(session, start);
 
     session->engine->clock = start;
     if (session->arena.blocks)
@@ -24,6 +29,36 @@ void mkb_statement_open(struct mkb_session *session, int64_t start, struct mkb_e
                                    .now = time,
                                    .arena = &session->arena,
                                    .err = err};
+}
+
+bool mkb_statement_open_again(struct mkb_session *session, uint64_t earlier, int64_t start)
+{
+    struct mkb_engine *engine = session->engine;
+    struct mkb_running *running = &session->running;
+    int64_t time = statement_time(session, start);
+
+    if (running->query_id != earlier || engine->next_query_id != earlier + 1 || !running->mapped ||
+        mkb_session_holds_changes(session) || !mkb_log_begin_rows_again(session->log, time))
+        return false;
+    engine->clock = running->start = running->now = start;
+    running->time = session->values.now = time;
+    running->query_id = engine->next_query_id++;
+    running->repeats = true;
+    return true;
+}
+
+/* The engine's transaction has had no part in it, and the log's ends in an Xid event. */
+static bool close_repeated(struct mkb_session *session, struct mkb_error *err)
+{
+    const struct mkb_running *running = &session->running;
+    struct mkb_log_query query = {.time = running->time};
+    struct mkb_log_commit commit = {&query, running->now, running->query_id, .autocommits = true};
+
+    session->engine->activity++;
+    if (session->arena.blocks)
+        mkb_arena_reset(&session->arena);
+    return mkb_log_end_statement(session->log, &commit, true, err) &&
+           mkb_log_commit(session->log, &commit, err);
 }
 
 void mkb_take_snapshot(struct mkb_session *session)
@@ -113,6 +148,8 @@ bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeede
         close_failed(session, err);
         return false;
     }
+    if (running->repeats)
+        return close_repeated(session, err);
     running->by_text &= !running->is_impossible;
     if (running->logged || running->by_text) {
         if (running->went_on_unseen)

@@ -234,8 +234,8 @@ static bool is_irreversible(const struct mkb_session *session)
     return format != MKB_FORMAT_ROW && transaction->changed_plain;
 }
 
-bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query *query,
-                               struct mkb_log_commit *commit, struct mkb_error *err)
+static inline void describe_commit(const struct mkb_session *session, struct mkb_log_query *query,
+                                   struct mkb_log_commit *commit)
 {
     const struct mkb_transaction *transaction = session->transaction;
     const struct mkb_running *running = &session->running;
@@ -256,7 +256,28 @@ bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query
         .blocks_workers = statement && mkb_statement_blocks_workers(statement),
         .engine_idle = !running->engine_wrote,
         .autocommits = !mkb_session_holds_changes(session)};
+}
+
+bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query *query,
+                               struct mkb_log_commit *commit, struct mkb_error *err)
+{
+    describe_commit(session, query, commit);
     return dml_query(session, query, err);
+}
+
+bool mkb_transaction_end_in_log(struct mkb_session *session, bool commits, bool keeps_gtid,
+                                struct mkb_error *err)
+{
+    struct mkb_log_query query;
+    struct mkb_log_commit commit;
+
+    query.time = session->running.time;
+    describe_commit(session, &query, &commit);
+    commit.keeps_gtid = keeps_gtid;
+    if (!(commits && commit.xid && mkb_log_has_only_transaction(session->log)) &&
+        !dml_query(session, &query, err))
+        return false;
+    return (commits ? mkb_log_commit : mkb_log_rollback)(session->log, &commit, err);
 }
 
 bool mkb_statement_end_in_log(struct mkb_session *session, bool succeeded, struct mkb_error *err)
@@ -265,7 +286,8 @@ bool mkb_statement_end_in_log(struct mkb_session *session, bool succeeded, struc
     struct mkb_log_commit commit;
     bool took_part = mkb_log_takes_part(session->log);
 
-    if (!mkb_session_commit_record(session, &query, &commit, err))
+    describe_commit(session, &query, &commit);
+    if (!mkb_log_has_only_transaction(session->log) && !dml_query(session, &query, err))
         return false;
     if (!commit.autocommits)
         commit.irreversible = session->running.changed_plain &&
@@ -352,6 +374,7 @@ static bool begin_rows(struct mkb_session *session, struct mkb_log_map *maps, si
 {
     struct mkb_running *running = &session->running;
     struct mkb_log_query query;
+
     if (running->pins && running->pins->has[MKB_PIN_TABLE_ID])
         mkb_log_pin_table_id(session->engine->log, maps[0].table,
                              running->pins->value[MKB_PIN_TABLE_ID]);

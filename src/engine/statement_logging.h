@@ -54,4 +54,8 @@ bool mkb_statement_log_cached(struct mkb_session *session, const struct mkb_log_
 /* Tells the log that the running statement is over. */
 bool mkb_statement_end_in_log(struct mkb_session *session, bool succeeded, struct mkb_error *err);
 
+/* The same for its transaction. `keeps_gtid` is as in mkb_log_commit. */
+bool mkb_transaction_end_in_log(struct mkb_session *session, bool commits, bool keeps_gtid,
+                                struct mkb_error *err);
+
 #endif

@@ -74,17 +74,11 @@ void mkb_transaction_end(struct mkb_engine *engine, struct mkb_transaction *tran
 static bool end_with_log(struct mkb_session *session, bool commits, bool keeps_gtid,
                          struct mkb_error *err)
 {
-    struct mkb_log_query query;
-    struct mkb_log_commit commit;
-
     /* A GTID that the session holds is logged, as an empty transaction, even with sql_log_bin off.
      */
     if (mkb_session_logs(session) ||
         (session->engine->logging && mkb_log_gtid_state(session->log) != MKB_LOG_GTID_AUTOMATIC)) {
-        if (!mkb_session_commit_record(session, &query, &commit, err))
-            return false;
-        commit.keeps_gtid = keeps_gtid;
-        if (!(commits ? mkb_log_commit : mkb_log_rollback)(session->log, &commit, err))
+        if (!mkb_transaction_end_in_log(session, commits, keeps_gtid, err))
             return false;
         /* Recovery rolls back what a crash has kept from reaching the log whole. */
         commits = commits && !mkb_log_is_torn(session->engine->log);

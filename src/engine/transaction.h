@@ -131,6 +131,13 @@ bool mkb_statement_use(struct mkb_session *session, struct mkb_table *table, boo
 bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeeded,
                          struct mkb_error *err);
 
+/*
+ * Stands for open, use and map, at a fraction of their cost, where a statement differs from the one
+ * with the id `earlier` only in its time and its rows. It must log a row, and store and lock none.
+ * False, with nothing done, unless that was the engine's last statement and a whole transaction.
+ */
+bool mkb_statement_open_again(struct mkb_session *session, uint64_t earlier, int64_t start);
+
 /* Takes back what the running statement has changed, where that can be done. */
 bool mkb_statement_undo_changes(struct mkb_session *session, struct mkb_error *err);
 

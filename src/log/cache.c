@@ -45,6 +45,7 @@ bool mkb_cache_store(struct mkb_cache *cache, struct mkb_error *err)
     mkb_put_slice(&cache->memory, mkb_buf_slice(&open->notes));
     cache->stored_size += open->size;
     cache->stored_events += open->events;
+    cache->lost_start = true;
     mkb_chunk_clear(open);
     return mkb_buf_check(&cache->memory, err) && (cache->memory.size < limit || spill(cache, err));
 }

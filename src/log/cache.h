@@ -20,7 +20,8 @@ struct mkb_cache {
     uint64_t spilled;      /* the bytes of stored chunks that are in the file, */
     struct mkb_buf memory; /* and the rest of them */
     uint64_t stored_size, stored_events;
-    bool is_roomy; /* its limit is 32 MiB, not one */
+    bool is_roomy;   /* its limit is 32 MiB, not one */
+    bool lost_start; /* set when the open chunk's bytes make way for others */
 };
 
 void mkb_cache_free(struct mkb_cache *cache);
@@ -43,6 +44,13 @@ static inline void mkb_cache_clear(struct mkb_cache *cache)
     mkb_chunk_clear(&cache->open);
     if (cache->stored_size)
         mkb_cache_drop_stored(cache);
+}
+
+/* Takes back the first events, which have no holes or notes, after the cache has been cleared. */
+static inline void mkb_cache_revive(struct mkb_cache *cache, uint64_t size, uint64_t events)
+{
+    cache->open.size = cache->open.bytes.size = size;
+    cache->open.events = events;
 }
 
 bool mkb_cache_store(struct mkb_cache *cache, struct mkb_error *err);

@@ -241,6 +241,11 @@ bool mkb_log_takes_part(const struct mkb_log_session *session)
     return session->joined;
 }
 
+bool mkb_log_has_only_transaction(const struct mkb_log_session *session)
+{
+    return mkb_cache_is_empty(&session->statement.cache) && mkb_log_has_cached(session);
+}
+
 bool mkb_log_has_cached(const struct mkb_log_session *session)
 {
     return !mkb_cache_is_empty(&session->transaction.cache);

@@ -22,7 +22,7 @@ struct mkb_log *mkb_log_new(const struct mkb_log_options *options, struct mkb_er
         return NULL;
     }
     log->options = *options;
-    log->has = options->dialect->has;
+    memcpy(log->has, options->dialect->has, sizeof log->has);
     log->settings = *options->settings;
     log->file_number = options->first_file ? options->first_file - 1 : 0;
     log->boot = 1;

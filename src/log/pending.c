@@ -133,11 +133,7 @@ bool mkb_pending_enter(struct mkb_log_session *session, struct mkb_pending *pend
 {
     bool transactional = pending == &session->transaction;
 
-    if (transactional && !session->in_statement) {
-        session->statement_start = mkb_pending_mark(session);
-        session->in_statement = true;
-    }
-    session->joined = true;
+    mkb_pending_start_statement(session, transactional);
     if (!mkb_log_needs_begin(session, transactional))
         return true;
     if (transactional && session->in_xa)

@@ -51,6 +51,15 @@ static inline struct mkb_log_mark mkb_pending_mark(const struct mkb_log_session 
                                  session->joined};
 }
 
+static inline void mkb_pending_start_statement(struct mkb_log_session *session, bool transactional)
+{
+    if (transactional && !session->in_statement) {
+        session->statement_start = mkb_pending_mark(session);
+        session->in_statement = true;
+    }
+    session->joined = true;
+}
+
 /* Takes the transaction's events back to a mark. */
 bool mkb_pending_truncate(struct mkb_log_session *session, const struct mkb_log_mark *mark,
                           struct mkb_error *err);

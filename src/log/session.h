@@ -75,6 +75,13 @@ struct mkb_log_map {
 bool mkb_log_begin_rows(struct mkb_log_session *session, const struct mkb_log_query *query,
                         const struct mkb_log_map *maps, size_t map_count, struct mkb_error *err);
 
+/*
+ * Instead of mkb_log_begin_rows, if its arguments would be the last call's but for the time, and
+ * the session has logged nothing else since. False, with nothing done, if the call is needed after
+ * all.
+ */
+bool mkb_log_begin_rows_again(struct mkb_log_session *session, int64_t time);
+
 /* Whether mkb_log_begin_rows would write BEGIN for such a table, and so read `query->status`. */
 bool mkb_log_needs_begin(const struct mkb_log_session *session, bool transactional);
 
@@ -162,6 +169,9 @@ struct mkb_log_commit {
     bool keeps_gtid;  /* if nothing is logged; as autocommit does, unlike COMMIT and ROLLBACK */
     bool engine_idle; /* InnoDB wrote nothing for the statement */
 };
+
+/* If so, mkb_log_end_statement reads no `query`, and a commit with an xid only its time. */
+bool mkb_log_has_only_transaction(const struct mkb_log_session *session);
 
 /*
  * A failed statement's events leave the transaction's cache. Changes of tables without transactions

@@ -34,9 +34,15 @@ struct mkb_pending {
     bool has_ddl;
 };
 
+/* The events before the rows of a transaction's first statement. */
+struct mkb_opening {
+    uint64_t size, events; /* 0 if the latest statement has none */
+    int64_t second;        /* the start of the one that they show */
+};
+
 struct mkb_log {
     struct mkb_log_options options;
-    const bool *has; /* the dialect's traits */
+    bool has[MKB_TRAIT_COUNT]; /* the dialect's traits */
     struct mkb_settings settings;
     struct mkb_output output;
     struct mkb_compressor *compressor; /* NULL until it is needed */
@@ -91,6 +97,7 @@ struct mkb_log_session {
     int64_t statement_time;
     bool in_statement; /* it has written to `transaction` since `statement_start` */
     struct mkb_log_mark statement_start;
+    struct mkb_opening opening;
     bool joined;      /* the log takes part in the transaction, so savepoints show */
     bool has_written; /* for a statement of the transaction that succeeded */
     bool in_xa;

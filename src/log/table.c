@@ -112,7 +112,11 @@ bool mkb_log_begin_rows(struct mkb_log_session *session, const struct mkb_log_qu
                         const struct mkb_log_map *maps, size_t map_count, struct mkb_error *err)
 {
     struct mkb_pending *annotated = pending_of(session, maps);
+    struct mkb_cache *cache = &session->transaction.cache;
+    bool opens = mkb_cache_is_empty(cache) && !session->in_xa;
 
+    session->opening.size = 0;
+    cache->lost_start = false;
     for (size_t i = 1; session->log->has[MKB_TABLE_MAPS_ALONE_ARE_NOT_LOGGED] && i < map_count;
          i++) {
         if (pending_of(session, &maps[i]) == &session->statement)
@@ -129,5 +133,25 @@ bool mkb_log_begin_rows(struct mkb_log_session *session, const struct mkb_log_qu
             !add_table_map(session, pending, &maps[i], err))
             return false;
     }
+    if (opens && mkb_log_has_only_transaction(session))
+        session->opening = (struct mkb_opening){cache->open.size, cache->open.events,
+                                                query->time - query->time % MKB_MICROS_PER_SECOND};
+    return true;
+}
+
+/* A cleared cache still has the bytes, and events show no more of the time than its second. */
+bool mkb_log_begin_rows_again(struct mkb_log_session *session, int64_t time)
+{
+    struct mkb_opening opening = session->opening;
+    struct mkb_pending *pending = &session->transaction;
+
+    if (!opening.size || (uint64_t)(time - opening.second) >= MKB_MICROS_PER_SECOND ||
+        session->gtid_state != MKB_LOG_GTID_AUTOMATIC || pending->cache.lost_start ||
+        !mkb_cache_is_empty(&pending->cache))
+        return false;
+    mkb_pending_start_statement(session, true);
+    mkb_cache_revive(&pending->cache, opening.size, opening.events);
+    pending->content.has_rows = true;
+    session->statement_time = time;
     return true;
 }

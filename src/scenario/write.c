@@ -11,11 +11,20 @@
 #include "sql/parser.h"
 #include "types/row.h"
 
+/* The last mkb_write_rows. */
+struct last_rows {
+    const struct mkb_table *table;
+    enum mkb_log_operation operation;
+    bool is_repeatable;
+    uint64_t query_id;
+};
+
 struct mkb_row_writer {
     struct mkb_runner *runner;
     struct mkb_actor *actor;
     struct mkb_stated stated;
     struct mkb_buf packed[2]; /* a row's images */
+    struct last_rows last;
 };
 
 static bool run_program(struct mkb_runner *runner, struct mkb_actor *actor,
@@ -161,6 +170,38 @@ static bool pack_image(struct mkb_value_context *context, const struct mkb_schem
     return true;
 }
 
+/* A date or time can add the session's zone to BEGIN, depending on how it is given. */
+static bool is_repeatable(const struct mkb_table *table)
+{
+    for (uint32_t i = 0; i < table->schema->column_count; i++) {
+        if (mkb_type_is_temporal(&table->schema->columns[i].type))
+            return false;
+    }
+    return !table->rows;
+}
+
+static bool open_statement(struct mkb_row_writer *writer, struct mkb_table *table,
+                           enum mkb_log_operation operation, size_t row_count,
+                           struct mkb_error *err)
+{
+    struct mkb_session *session = writer->actor->session;
+    struct last_rows *last = &writer->last;
+    int64_t now = writer->runner->now;
+
+    if (table != last->table || operation != last->operation)
+        *last = (struct last_rows){table, operation, is_repeatable(table)};
+
+    bool ok = true;
+
+    if (last->is_repeatable && row_count && mkb_statement_open_again(session, last->query_id, now))
+        writer->stated.err = session->values.err = err;
+    else
+        ok = mkb_stated_open(&writer->stated, session, now, NULL, err) &&
+             mkb_stated_use(&writer->stated, table, operation);
+    last->query_id = session->running.query_id;
+    return ok;
+}
+
 bool mkb_write_rows(struct mkb_row_writer *writer, struct mkb_table *table,
                     const struct mkb_datum *before, const struct mkb_datum *after, size_t row_count,
                     struct mkb_error *err)
@@ -183,8 +224,7 @@ bool mkb_write_rows(struct mkb_row_writer *writer, struct mkb_table *table,
     if (!before && !after)
         return mkb_fail(err, MKB_USAGE, "give rows as 'before', 'after' or both");
 
-    bool ok = mkb_stated_open(stated, session, writer->runner->now, NULL, err) &&
-              mkb_stated_use(stated, table, operation) &&
+    bool ok = open_statement(writer, table, operation, row_count, err) &&
               (table->rows || operation == MKB_LOG_UPDATE || mkb_run_writer_write(&runs));
 
     for (size_t at = runs.done * schema->column_count; ok && at < row_count * schema->column_count;

@@ -1,4 +1,5 @@
 /* Changes of generated rows. They reach the log as recipes, and no row is written out here. */
+#include "engine/transaction.h"
 #include "types/temporal.h"
 #include "workload/field.h"
 #include "workload/run.h"
@@ -23,26 +24,30 @@ static uint8_t *copy_state(struct mkb_turn *turn, struct mkb_slice state)
     return copy ? memcpy(copy, state.data, state.size) : NULL;
 }
 
-static bool note_undo(struct mkb_turn *turn, uint64_t serial, uint64_t count, const uint8_t *before)
+static bool note_change(struct mkb_turn *turn, uint64_t serial, uint64_t count,
+                        const uint8_t *before)
 {
     struct mkb_actor *actor = turn->actor;
     struct mkb_generated_change change = {turn->table, turn->statement->given->operation, serial,
                                           count, before};
 
     turn->changed += count;
+    if (!turn->table->table->schema->transactional) {
+        mkb_statement_note_plain_change(turn->session, turn->table->table);
+        return true;
+    }
     /* A session that is alone meets no deadlock, and is never paused in a transaction. */
     return (!actor->rolls_back && turn->run->actor_count == 1) ||
-           !turn->table->table->schema->transactional ||
            mkb_list_push(&actor->undo, change, turn->err);
 }
 
 /* WRITESET */
 
-static bool log_integer_keys(struct mkb_turn *turn, uint32_t key, uint64_t serial, uint64_t count)
+MKB_HOT bool log_integer_keys(struct mkb_turn *turn, uint32_t key, uint64_t serial, uint64_t count)
 {
     const struct mkb_table *table = turn->table->table;
     const struct mkb_values *values = mkb_history_edition(turn->table->history, serial)
-                                          ->columns[table->schema->keys[key].parts[0].column];
+                                          ->columns[turn->table->unique_columns.items[key]];
     struct mkb_log_session *log = turn->session->log;
     uint64_t run = values->step == 1 && !values->nulls ? count : 1;
 
@@ -59,24 +64,29 @@ static bool log_integer_keys(struct mkb_turn *turn, uint32_t key, uint64_t seria
     return true;
 }
 
-static bool log_keys(struct mkb_turn *turn, uint64_t serial, uint64_t count, const uint8_t *state)
+static bool log_other_keys(struct mkb_turn *turn, uint64_t serial, uint64_t count,
+                           const uint8_t *state)
 {
     const struct mkb_table_plan *table = turn->table;
-    const struct mkb_schema *schema = table->table->schema;
     struct mkb_log_session *log = turn->session->log;
     struct mkb_buf *image = &turn->run->scratch;
 
-    if (!mkb_log_wants_keys(log))
-        return true;
-    for (uint32_t key = 0; table->integer_keys && key < schema->key_count; key++) {
-        if (schema->keys[key].unique && !log_integer_keys(turn, key, serial, count))
-            return false;
-    }
-    for (uint64_t i = 0; !table->integer_keys && i < count && mkb_log_wants_keys(log); i++) {
+    for (uint64_t i = 0; i < count && mkb_log_wants_keys(log); i++) {
         image->size = 0;
         mkb_history_put_columns(table->history, serial + i, state, table->key_columns, image);
         if (!mkb_buf_check(image, turn->err) ||
             !mkb_log_add_row_keys(log, table->table->opened, mkb_buf_slice(image), turn->err))
+            return false;
+    }
+    return true;
+}
+
+MKB_HOT bool log_keys(struct mkb_turn *turn, uint64_t serial, uint64_t count, const uint8_t *state)
+{
+    if (!turn->table->integer_keys)
+        return log_other_keys(turn, serial, count, state);
+    for (uint32_t key = 0; key < turn->table->unique_columns.count; key++) {
+        if (!log_integer_keys(turn, key, serial, count))
             return false;
     }
     return true;
@@ -93,8 +103,8 @@ static void set_recipe(struct mkb_log_image *image, const struct mkb_history *hi
     image->bytes.size = mkb_history_row_size(history, serial, state);
 }
 
-static bool log_row(struct mkb_turn *turn, uint64_t serial, const uint8_t *before,
-                    const uint8_t *after)
+MKB_HOT bool log_row(struct mkb_turn *turn, uint64_t serial, const uint8_t *before,
+                     const uint8_t *after)
 {
     struct mkb_log_change *change = &turn->statement->change;
     bool has_before = change->operation != MKB_LOG_INSERT;
@@ -125,7 +135,7 @@ static bool log_range(struct mkb_turn *turn, uint64_t first, uint64_t count)
         }
         return true;
     }
-    if (!mkb_turn_map(turn))
+    if (!turn->session->running.mapped && !mkb_turn_map(turn))
         return false;
 
     struct mkb_log_change change = {
@@ -238,7 +248,7 @@ bool mkb_generated_insert(struct mkb_turn *turn)
         table->next_auto_increment = MKB_MAX(table->next_auto_increment, next);
         table->kept_counters[0] = MKB_MAX(table->kept_counters[0], last + (last < ids->most));
     }
-    return note_undo(turn, first, count, NULL) && mkb_note_inserted(turn, first, count);
+    return note_change(turn, first, count, NULL) && mkb_note_inserted(turn, first, count);
 }
 
 static void next_versions(const struct mkb_turn *turn, uint8_t *state)
@@ -333,7 +343,7 @@ bool mkb_generated_update(struct mkb_turn *turn, uint64_t serial)
     if (turn->table->table->schema->transactional)
         mkb_store_le(after, turn->actor->stamp, MKB_STAMP_SIZE);
     return give_time(turn, after) && keep_state(turn, serial, after) &&
-           note_undo(turn, serial, 1, before) && log_row(turn, serial, before, after);
+           note_change(turn, serial, 1, before) && log_row(turn, serial, before, after);
 }
 
 bool mkb_generated_delete(struct mkb_turn *turn, uint64_t serial)
@@ -342,5 +352,5 @@ bool mkb_generated_delete(struct mkb_turn *turn, uint64_t serial)
 
     return copy_present(turn, serial, &before) &&
            mkb_serials_remove(&turn->table->generated->serials, serial, turn->err) &&
-           note_undo(turn, serial, 1, before) && log_row(turn, serial, before, NULL);
+           note_change(turn, serial, 1, before) && log_row(turn, serial, before, NULL);
 }

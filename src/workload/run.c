@@ -247,6 +247,7 @@ bool mkb_workload_advance(struct mkb_workload_run *run, uint64_t commits, bool *
     int64_t pause_at = context->pause_at ? context->pause_at : INT64_MAX;
 
     run->err = run->plan.err = err;
+    run->repeatable = NULL;
     if (!mkb_show_open_changes(run))
         return false;
     while (run->active_count && run->committed - before < commits && context->time < pause_at) {

@@ -76,6 +76,9 @@ struct mkb_workload_run {
     bool size_reached;
     char obstacle[sizeof((struct mkb_error){0}.message)]; /* why a row was last left out */
 
+    const struct mkb_statement_plan *repeatable; /* the last statement, if it can open again */
+    uint64_t repeatable_id;
+
     struct mkb_state_copies states[2];
     unsigned current_states;
     MKB_LIST(struct mkb_hidden_row) hidden;

@@ -131,19 +131,35 @@ static bool work(struct mkb_turn *turn)
     return turn->table->stored ? mkb_stored_insert(turn) : mkb_generated_insert(turn);
 }
 
+/* Small transactions spend most of their time in the frame, which these need only once. */
+static bool opens_again(const struct mkb_turn *turn, int64_t now)
+{
+    return turn->statement == turn->run->repeatable && turn->wanted &&
+           mkb_statement_open_again(turn->session, turn->run->repeatable_id, now);
+}
+
+static bool open_and_work(struct mkb_turn *turn, int64_t now)
+{
+    size_t inserted = turn->actor->inserted.count, records = turn->actor->records.count;
+
+    mkb_statement_open(turn->session, now, turn->err);
+    return work(turn) || recover(turn, inserted, records);
+}
+
 bool mkb_turn_take(struct mkb_turn *turn)
 {
     const struct mkb_workload_statement *given = turn->statement->given;
     struct mkb_workload_run *run = turn->run;
     int64_t now = run->plan.context->time;
-    size_t inserted = turn->actor->inserted.count, records = turn->actor->records.count;
 
     turn->wanted = given->least_rows;
     if (given->most_rows > given->least_rows)
         turn->wanted += mkb_random_below(&run->random, given->most_rows - given->least_rows + 1);
-    mkb_statement_open(turn->session, now, turn->err);
-    if (!work(turn) && !recover(turn, inserted, records))
+    if (!(opens_again(turn, now) ? mkb_generated_insert(turn) : open_and_work(turn, now)))
         return mkb_plan_blame(&run->plan, given->table.origin);
+    run->repeatable =
+        given->operation == MKB_LOG_INSERT && !turn->has_targets ? turn->statement : NULL;
+    run->repeatable_id = turn->session->running.query_id;
     turn->barred &= !turn->changed;
     turn->actor->has_changes |= turn->changed > 0;
     run->rough_size += turn->changed * turn->table->typical_size;

@@ -1,7 +1,10 @@
 /* Writing rows through the library gives the log of the same scenario in YAML. */
 #include "mkbinlog/write.h"
 
+#include <stdio.h>
+
 #include "base/buf.h"
+#include "base/random.h"
 #include "unit.h"
 
 static const char scenario[] =
@@ -180,6 +183,102 @@ TEST(a_wrong_value_in_a_large_statement_fails_the_build)
     assert_string_equal(err.message, "column 'c' is NOT NULL; give it a value");
 }
 
+/* Calls of the library, each beside the step that says the same. */
+struct mirror {
+    struct mkb_random random;
+    struct mkb_buf steps;
+    bool in_transaction;
+};
+
+static bool mirror_sql(struct mirror *mirror, struct mkb_row_writer *writer, struct mkb_error *err)
+{
+    static const char *const statements[] = {"INSERT INTO real_table VALUES (1)",
+                                             "SET pseudo_thread_id = 7",
+                                             "SET pseudo_thread_id = 8",
+                                             "SET sql_log_bin = 0",
+                                             "SET sql_log_bin = 1",
+                                             "SET sql_log_bin = 1"};
+    const char *sql = mirror->in_transaction ? "COMMIT" : "BEGIN";
+
+    if (mirror->in_transaction || mkb_random_below(&mirror->random, 4) == 0)
+        mirror->in_transaction = !mirror->in_transaction;
+    else
+        sql = statements[mkb_random_below(&mirror->random, MKB_COUNT(statements))];
+    mkb_put_format(&mirror->steps, "sql: '%s'}\n", sql);
+    return mkb_write_sql(writer, sql, err);
+}
+
+static bool mirror_rows(struct mirror *mirror, struct mkb_row_writer *writer, int id,
+                        struct mkb_error *err)
+{
+    static const char *const names[] = {"plain", "plain", "dated", "other"};
+    static char text[200000];
+    const char *name = names[id / 20 % MKB_COUNT(names)];
+    bool deletes = id % 23 > 19, is_null = mkb_random_below(&mirror->random, 3) == 0;
+    struct mkb_table *table = mkb_write_find_table(writer, name, err);
+    struct mkb_datum rows[2][2] = {
+        {{MKB_DATUM_INT, id}, {is_null ? MKB_DATUM_NULL : MKB_DATUM_TEXT, .text = "2020-02-02"}},
+        {{MKB_DATUM_INT, -id}, {MKB_DATUM_NULL}}};
+
+    /* It fills a chunk of the cache, and the next row starts another. */
+    if (id % 80 == 5)
+        rows[0][1].text = memset(text, 'x', sizeof text - 1);
+    mkb_put_format(&mirror->steps, "rows: {%s: %s, values: [[%d, %s], [%d, null]]}}\n",
+                   deletes ? "delete" : "insert", name, id, is_null ? "null" : rows[0][1].text,
+                   -id);
+    return table && mkb_write_rows(writer, table, deletes ? rows[0] : NULL,
+                                   deletes ? NULL : rows[0], 2, err);
+}
+
+static bool fill_mirrored(void *context, struct mkb_row_writer *writer, struct mkb_error *err)
+{
+    struct mirror *mirror = context;
+    bool ok = true;
+
+    for (int id = 1; ok && (id < 800 || mirror->in_transaction); id++) {
+        mkb_put_format(&mirror->steps, "- {at: %d.%d, ", 1000 + id / 10, id % 10);
+        ok = mkb_write_set_time(writer, (10000 + id) * INT64_C(100000), err) &&
+             (mkb_random_below(&mirror->random, 8) ? mirror_rows(mirror, writer, id, err)
+                                                   : mirror_sql(mirror, writer, err));
+    }
+    return ok;
+}
+
+TEST(repeated_statements_are_those_of_the_scenario)
+{
+    static const char *const versions[] = {"8.4.2", "5.7.20", "10.11.19-MariaDB"};
+
+    for (size_t i = 0; i < MKB_COUNT(versions); i++) {
+        struct mirror mirror = {.random.seed = i};
+        struct mkb_built_files expected, built;
+        struct mkb_error err = {0};
+        char start[500];
+
+        snprintf(start, sizeof start,
+                 "server: {version: %s}\nsteps:\n- CREATE TABLE real_table (a INT)\n"
+                 "- table: {name: plain, primary_key: a, columns: [a: int not null, longtext]}\n"
+                 "- table: {name: other, columns: [int, text]}\n"
+                 "- table: {name: dated, columns: [int, timestamp]}\n",
+                 versions[i]);
+        mkb_put_text(&mirror.steps, start);
+
+        const struct mkb_build_options by_calls = {.scenario = {.text = mkb_slice_text(start),
+                                                                .write = fill_mirrored,
+                                                                .write_context = &mirror}};
+
+        assert_ok(mkb_build_memory(&by_calls, &built, NULL, &err), &err);
+
+        const struct mkb_build_options by_yaml = {.scenario.text = mkb_buf_slice(&mirror.steps)};
+
+        assert_ok(mkb_build_memory(&by_yaml, &expected, NULL, &err), &err);
+        assert_int_equal(built.files[0].size, expected.files[0].size);
+        assert_memory_equal(built.files[0].bytes, expected.files[0].bytes, built.files[0].size);
+        mkb_built_files_free(&expected);
+        mkb_built_files_free(&built);
+        mkb_buf_free(&mirror.steps);
+    }
+}
+
 static bool overflow(void *context, struct mkb_row_writer *writer, struct mkb_error *err)
 {
     struct mkb_table *table = mkb_write_find_table(writer, "t", err);
@@ -207,6 +306,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_log_is_that_of_the_scenario),
         cmocka_unit_test(large_statements_are_those_of_the_scenario),
+        cmocka_unit_test(repeated_statements_are_those_of_the_scenario),
         cmocka_unit_test(a_wrong_value_in_a_large_statement_fails_the_build),
         cmocka_unit_test(a_wrong_value_fails_the_build),
     };
