@@ -137,20 +137,30 @@ def as_sql(change):
 
 
 @pytest.mark.parametrize(
-    "columns",
+    "definition",
     [
-        "id INT PRIMARY KEY, k INT NOT NULL, c CHAR(9)",
-        "id VARCHAR(20) PRIMARY KEY, k INT NOT NULL, u INT UNIQUE, d DATETIME NOT NULL, m DECIMAL(9,2), "
-        "ts TIMESTAMP(3) NOT NULL DEFAULT NOW(3) ON UPDATE NOW(3)",
+        "(id INT PRIMARY KEY, k INT NOT NULL, c CHAR(9))",
+        "(id VARCHAR(20) PRIMARY KEY, k INT NOT NULL, u INT UNIQUE, d DATETIME NOT NULL, m DECIMAL(9,2), "
+        "ts TIMESTAMP(3) NOT NULL DEFAULT NOW(3) ON UPDATE NOW(3))",
+        "(id INT PRIMARY KEY, k INT NOT NULL, c TEXT) ENGINE=MyISAM",
+        "(id INT PRIMARY KEY, k INT NOT NULL, c TEXT) PARTITION BY HASH(id) PARTITIONS 3",
     ],
-    ids=["plain", "mixed"],
+    ids=["plain", "mixed", "MyISAM", "partitions"],
 )
 @pytest.mark.parametrize(
-    "setting", ["version=8.4.2", "version=5.7.20", "binlog_row_image=MINIMAL", "auto_increment_increment=3"]
+    "setting",
+    [
+        "version=8.4.2",
+        "version=5.7.20",
+        "binlog_row_image=MINIMAL",
+        "binlog_row_image=NOBLOB",
+        "binlog_transaction_compression=ON",
+        "auto_increment_increment=3",
+    ],
 )
-def test_logs_what_the_same_sql_would(tmp_path, columns, setting):
+def test_logs_what_the_same_sql_would(tmp_path, definition, setting):
     """SQL's path is the one that recordings of real servers vouch for."""
-    setup, start = [f"CREATE TABLE t ({columns})"], 1_800_000_000
+    setup, start = [f"CREATE TABLE t {definition}"], 1_800_000_000
     mix = [
         [{"insert": "t"}, {"insert": "t"}],
         [{"update": "t", "set": "k"}, {"insert": "t"}],
@@ -167,9 +177,33 @@ def test_logs_what_the_same_sql_would(tmp_path, columns, setting):
         script = [(0, "BEGIN"), (0, as_sql(one)), (1, as_sql(two)), (2, "COMMIT")]
         steps += [{"at": one["ts"] + later, "sql": sql} for later, sql in script]
     written = run(tmp_path / "written", [*steps, {"at": start + 999, "sql": "COMMIT"}], "--set", setting, setup=setup)
-    assert contents(generated.out) == contents(written.out), mkbinlog(
-        "diff", generated.out, written.out, status=1
-    ).stdout
+    mkbinlog("diff", generated.out, written.out)
+    assert generated.changes == written.changes
+
+
+@pytest.mark.parametrize("table", [TABLE, TABLE + " ENGINE=MyISAM", TABLE.replace("VARCHAR(40)", "TEXT")])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ["version=8.4.2"],
+        ["version=5.7.20"],
+        ["version=10.11.19-MariaDB", "binlog_annotate_row_events=OFF", "log_bin_compress=ON"],
+        ["binlog_transaction_compression=ON"],
+        ["max_binlog_size=4096", "binlog_row_event_max_size=256"],
+    ],
+    ids=" ".join,
+)
+def test_repeated_inserts_log_what_the_same_sql_would(tmp_path, table, settings):
+    """Those in one second share their opening events."""
+    start, options = 1_800_000_000, [word for setting in settings for word in ("--set", setting)]
+    last = {"at": start + 999, "sql": "INSERT INTO t VALUES (NULL, 1, '')"}
+    workload = {"transactions": 60, "rate": "4/s", "each": [{"insert": "t", "rows": 3}]}
+    generated = run(tmp_path / "generated", [{"generate": workload, "at": start}, last], *options, setup=[table])
+
+    rows = [as_sql(change).removeprefix("INSERT INTO t VALUES ") for change in generated.changes]
+    steps = [{"at": start + i / 4, "sql": "INSERT INTO t VALUES " + ", ".join(rows[3 * i :][:3])} for i in range(60)]
+    written = run(tmp_path / "written", [*steps, last], *options, setup=[table])
+    assert contents(generated.out) == contents(written.out)
 
 
 def test_sessions_overlap_at_the_rate(tmp_path):

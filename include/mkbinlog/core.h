@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define MKB_VERSION "0.2.0"
+#define MKB_VERSION "0.2.1"
 
 #ifdef __cplusplus
 #define MKB_API extern "C" __attribute__((visibility("default")))

@@ -87,11 +87,7 @@ static bool find_ahead(struct mkb_finder *finder)
 
 bool mkb_finder_writes_key(const struct mkb_finder *finder, const struct mkb_key *key)
 {
-    for (uint32_t i = 0; finder->written && key && i < key->part_count; i++) {
-        if (mkb_bit(finder->written, key->parts[i].column))
-            return true;
-    }
-    return false;
+    return finder->written && mkb_key_has_any(key, finder->written);
 }
 
 /* A row whose key changes could come up again later in the scan. */

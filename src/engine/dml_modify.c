@@ -185,27 +185,13 @@ static bool writes_blindly(const struct modification *work)
     return blind;
 }
 
-static bool may_change_partition(const struct modification *work)
-{
-    const struct mkb_bound *partition = work->writer.row.formulas.partition;
-
-    for (uint32_t i = 0; partition && i < work->writer.table->schema->column_count; i++) {
-        if (mkb_bit(work->set.written, i) && mkb_bound_reads(partition, MKB_SOURCE_TARGET, i))
-            return true;
-    }
-    return false;
-}
-
-/* With partitions a server reads every column, in case the row must move. */
 static bool reads_whole_rows(const struct modification *work)
 {
     const struct mkb_finder *finder = &work->finder;
     const struct mkb_key_plan *plan = &finder->plan;
 
-    return work->writer.dml.session->dialect->has[MKB_PARTITIONS_ALWAYS_READ_WHOLE_ROWS] ||
-           !plan->count || !plan->ranges->key || may_change_partition(work) ||
+    return mkb_writer_reads_whole_rows(&work->writer) || !plan->count || !plan->ranges->key ||
            mkb_finder_writes_key(finder, plan->ranges->key) ||
-           mkb_finder_writes_key(finder, work->writer.table->schema->keys) ||
            (finder->choice->order.count && !(plan->points && plan->count == 1));
 }
 
@@ -223,7 +209,7 @@ static bool update_rows(struct modification *work, const struct mkb_modify *upda
     session->running.shows_update = true;
     work->finder.written = work->set.written;
     /* A server finds all rows first even if a key gives them in the order that is asked for. */
-    work->finder.ahead = update->rows.order.count || may_change_partition(work);
+    work->finder.ahead = update->rows.order.count || mkb_writer_may_change_partition(writer);
     if (!start_finder(work, mkb_session_is_strict(session, update->ignore)))
         return false;
     writer->detail.reads_all_columns = writer->detail.partitioned && reads_whole_rows(work);

@@ -406,6 +406,26 @@ void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written)
     mkb_writer_mark_generated(writer, written);
 }
 
+bool mkb_writer_may_change_partition(const struct mkb_writer *writer)
+{
+    const struct mkb_bound *partition = writer->row.formulas.partition;
+
+    for (uint32_t i = 0; partition && i < writer->table->schema->column_count; i++) {
+        if (mkb_bit(writer->detail.assigned, i) && mkb_bound_reads(partition, MKB_SOURCE_TARGET, i))
+            return true;
+    }
+    return false;
+}
+
+bool mkb_writer_reads_whole_rows(const struct mkb_writer *writer)
+{
+    const struct mkb_schema *schema = writer->table->schema;
+
+    return writer->dml.session->dialect->has[MKB_PARTITIONS_ALWAYS_READ_WHOLE_ROWS] ||
+           mkb_writer_may_change_partition(writer) ||
+           (schema->key_count && mkb_key_has_any(schema->keys, writer->detail.assigned));
+}
+
 bool mkb_writer_differs(const struct mkb_writer *writer)
 {
     for (uint32_t i = 0; i < writer->table->schema->column_count; i++) {

@@ -129,6 +129,13 @@ bool mkb_writer_generates(const struct mkb_writer *writer, uint32_t column, cons
 void mkb_writer_mark_written(const struct mkb_writer *writer, uint8_t *written);
 void mkb_writer_mark_generated(const struct mkb_writer *writer, uint8_t *written);
 
+/*
+ * For an update whose `detail.assigned` is set. With partitions a server reads every column in case
+ * the row must move; the second tells whether it does so even where it finds the row by its key.
+ */
+bool mkb_writer_may_change_partition(const struct mkb_writer *writer);
+bool mkb_writer_reads_whole_rows(const struct mkb_writer *writer);
+
 /* Adds the virtual columns that count as written because an update's expression reads them. */
 void mkb_writer_mark_read(const struct mkb_writer *writer, const struct mkb_bound *bound,
                           uint8_t *written);

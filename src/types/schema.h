@@ -53,4 +53,14 @@ static inline bool mkb_schema_is_in_memory(const struct mkb_schema *schema)
     return strcmp(mkb_schema_engine(schema), "MEMORY") == 0;
 }
 
+/* Whether a key, which may be NULL, has one of the columns in a bitmap. */
+static inline bool mkb_key_has_any(const struct mkb_key *key, const uint8_t *columns)
+{
+    for (uint32_t i = 0; key && i < key->part_count; i++) {
+        if (mkb_bit(columns, key->parts[i].column))
+            return true;
+    }
+    return false;
+}
+
 #endif

@@ -302,11 +302,14 @@ static bool open_writer(struct stored *stored)
 
     size_t size = mkb_bitmap_size(turn->table->table->schema->column_count);
     uint8_t *written = mkb_arena_alloc(&turn->session->arena, size, turn->err);
+    struct mkb_log_row_detail *detail = &stored->writer.detail;
 
-    if (written)
-        mkb_writer_mark_written(&stored->writer, memcpy(written, turn->statement->assigned, size));
-    stored->writer.detail.assigned = written;
-    return written;
+    if (!written)
+        return false;
+    mkb_writer_mark_written(&stored->writer, memcpy(written, turn->statement->assigned, size));
+    detail->assigned = written;
+    detail->reads_all_columns = detail->partitioned && mkb_writer_reads_whole_rows(&stored->writer);
+    return true;
 }
 
 bool mkb_stored_insert(struct mkb_turn *turn)
