@@ -28,9 +28,9 @@ PROGRAM_LIBS_static = -static $(STATIC_LIBS) $(SYSTEM_LIBS)
 PROGRAM_LIBS_bundled = -no-pie -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic $(SYSTEM_LIBS)
 PROGRAM_LIBS_shared = $(LIBS)
 # $(call link_program,FILE,KIND OF LIBRARIES). A static glibc warns of look-ups of hosts, users and plug-ins that
-# libuv and OpenSSL offer and the program never makes, so the linker is heard only if it fails.
-link_program = said=$$($(LINK) -o "$1" $(CLI_OBJECTS) $(BUILD)/libmkbinlog.a $(PROGRAM_LIBS_$2) 2>&1) || \
-	{ echo "$$said" >&2; false; }
+# libuv and OpenSSL offer and the program never makes, so those warnings are left out.
+link_program = said=$$($(LINK) -o "$1" $(CLI_OBJECTS) $(BUILD)/libmkbinlog.a $(PROGRAM_LIBS_$2) 2>&1); status=$$?; \
+	printf '%s' "$$said" | sed '/: in function /{N;/in statically linked applications/d}' >&2; exit $$status
 
 CLI_SOURCES := $(wildcard src/cli/*.c)
 LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard src/*/*.c))

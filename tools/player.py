@@ -38,6 +38,9 @@ class Player:
         self.blocked: dict[str, Future[None]] = {}
         self._watcher = server.connect(raw=True)
         self._pool = ThreadPoolExecutor(max_workers=256)
+        self._file = b""
+        if server.mariadb:
+            self._await_checkpoint()
 
     def run(self, sql: str, session: str, clock: float) -> Step:
         """Returns when each session is idle or blocked. A step that waits gets its `fails` when it ends."""
@@ -51,7 +54,7 @@ class Player:
         self.blocked[session] = self._pool.submit(execute, self.sessions[session], step, clock)
         self._settle()
         step.waits = session in self.blocked
-        if self.server.mariadb and re.search(r"\bFLUSH\b.*\bLOGS\b", sql, re.IGNORECASE):
+        if self.server.mariadb:
             self._await_checkpoint()
         return step
 
@@ -61,7 +64,8 @@ class Player:
         with self._watcher.cursor() as cursor:
             cursor.execute("SHOW MASTER STATUS")
             name = cursor.fetchall()[0][0]
-            while time.monotonic() < deadline:
+            rotated, self._file = self._file not in (b"", name), name
+            while rotated and time.monotonic() < deadline:
                 cursor.execute("SHOW BINLOG EVENTS IN %s", name.decode())
                 if any(row[2] == b"Binlog_checkpoint" and row[5] == name for row in cursor):
                     return
