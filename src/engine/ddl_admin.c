@@ -15,7 +15,7 @@ static bool find_table(struct mkb_ddl *ddl, const struct mkb_object_name *name,
 }
 
 /* InnoDB optimizes a table by building it anew, for which the server evaluates its defaults. */
-static void rebuild(struct mkb_ddl *ddl, struct mkb_table *table)
+static bool rebuild(struct mkb_ddl *ddl, struct mkb_table *table)
 {
     for (uint32_t i = 0; i < table->schema->column_count; i++) {
         const struct mkb_type *type = &table->schema->columns[i].type;
@@ -38,6 +38,7 @@ static void rebuild(struct mkb_ddl *ddl, struct mkb_table *table)
     for (size_t i = 0; i < table->foreign_keys.count; i++)
         mkb_ddl_store_anew(ddl, table->foreign_keys.items[i]);
     mkb_catalog_list_children(table);
+    return mkb_ddl_restore_float_defaults(ddl, table);
 }
 
 static bool compact(struct mkb_ddl *ddl, struct mkb_table *table)
@@ -60,10 +61,9 @@ bool mkb_ddl_maintain(struct mkb_ddl *ddl)
         if (!table)
             continue;
         mkb_store_note_analysis(table->rows, optimizes);
-        if (optimizes && table->schema->transactional)
-            rebuild(ddl, table);
-        else if ((optimizes || statement->repairs) && !table->schema->transactional &&
-                 !compact(ddl, table))
+        if (table->schema->transactional
+                ? optimizes && !rebuild(ddl, table)
+                : (optimizes || statement->repairs) && !compact(ddl, table))
             return false;
         if (optimizes || statement->repairs ||
             (statement->has_histogram && ddl->has[MKB_HISTOGRAM_CLOSES_TABLE]) ||

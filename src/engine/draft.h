@@ -111,6 +111,8 @@ bool mkb_draft_set_default(struct mkb_draft *draft, const struct mkb_column_def 
                            struct mkb_draft_column *column);
 /* Takes the default away, so that the column has its implicit value. */
 bool mkb_draft_drop_default(struct mkb_draft *draft, struct mkb_draft_column *column);
+/* For a table that is rebuilt with no draft: its FLOAT defaults keep six digits, as in an ALTER. */
+bool mkb_ddl_restore_float_defaults(struct mkb_ddl *ddl, struct mkb_table *table);
 /* Makes the column NOT NULL. A default of NULL goes. */
 bool mkb_draft_forbid_null(struct mkb_draft *draft, struct mkb_draft_column *column);
 /* CONVERT TO CHARACTER SET. */

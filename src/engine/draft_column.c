@@ -182,6 +182,27 @@ static bool restore_default(struct mkb_draft *draft, const struct mkb_type *old_
            pack_default(draft, column, mkb_type_is_real(old_type) ? &text : &stored);
 }
 
+bool mkb_ddl_restore_float_defaults(struct mkb_ddl *ddl, struct mkb_table *table)
+{
+    const struct mkb_schema *schema = table->schema;
+    struct mkb_draft draft = {.ddl = ddl};
+    struct mkb_column_rules *rules = mkb_arena_new(&ddl->catalog->arena, struct mkb_column_rules,
+                                                   schema->column_count, ddl->err);
+
+    if (!rules)
+        return false;
+    for (uint32_t i = 0; i < schema->column_count; i++) {
+        struct mkb_draft_column column = {schema->columns[i], table->rules[i]};
+        const struct mkb_type *type = &column.column.type;
+
+        if (type->kind == MKB_TYPE_FLOAT && !restore_default(&draft, type, &column))
+            return false;
+        rules[i] = column.bad_default ? table->rules[i] : column.rules;
+    }
+    table->rules = rules;
+    return true;
+}
+
 /* Columns */
 
 static bool declare_attributes(struct mkb_draft *draft, const struct mkb_column_def *def,
