@@ -206,6 +206,30 @@ def test_repeated_inserts_log_what_the_same_sql_would(tmp_path, table, settings)
     assert contents(generated.out) == contents(written.out)
 
 
+@pytest.mark.parametrize("version", ["8.4.2", "10.11.19-MariaDB"])
+def test_two_engines_log_what_the_same_sql_would(tmp_path, version):
+    start, setup = 1_800_000_000, [TABLE, TABLE.replace(" t ", " m ") + " ENGINE=MyISAM"]
+    setting = "binlog_annotate_row_events=OFF" if "Maria" in version else "binlog_transaction_compression=ON"
+    options = ["--set", f"version={version}", "--set", setting]
+    last = {"at": start + 999, "sql": "COMMIT"}
+    workload = {"transactions": 1, "rate": "1/3s", "each": [{"insert": "m"}, {"insert": "t"}]}
+    generated = run(tmp_path / "generated", [{"generate": workload, "at": start}, last], *options, setup=setup)
+
+    plain, transactional = map(as_sql, generated.changes)
+    script = [(0, "BEGIN"), (0, plain.replace(" t ", " m ")), (1, transactional), (2, "COMMIT")]
+    steps = [{"at": start + later, "sql": sql} for later, sql in script]
+    written = run(tmp_path / "written", [*steps, last], *options, setup=setup)
+    assert contents(generated.out) == contents(written.out)
+
+
+def test_a_repeated_insert_whose_xid_wraps_ends_in_a_whole_query(tmp_path):
+    pinned = {"sql": "INSERT INTO t VALUES (1, 1, '')", "pin": {"xid": 2**64 - 2}}
+    result = run(tmp_path, [pinned, {"transactions": 3, "each": [{"insert": "t"}]}], setup=[TABLE])
+    text = mkbinlog("dump", "-f", "mysqlbinlog", result.out).stdout
+    assert text.count("Xid = ") == 3
+    assert len(set(re.findall(r"thread_id=(\d+)", text))) == 1
+
+
 def test_sessions_overlap_at_the_rate(tmp_path):
     workload = {"transactions": 600, "sessions": 8, "rate": "10/s", "rollbacks": "25%", "each": [{"insert": "t"}]}
     changes = run(tmp_path, [workload], setup=[TABLE]).changes

@@ -14,6 +14,7 @@ enum {
     SHORT_TEXT = MKB_DECIMAL_TEXT_ROOM
 };
 
+/* Those before STYLE_PLAIN are for store_scalar. */
 enum style {
     STYLE_INTEGER,
     STYLE_DECIMAL,
@@ -217,7 +218,7 @@ static inline uint8_t *store_simple(uint8_t *at, const struct mkb_change_column 
 
     if (!field.data)
         return mempcpy(at, "null", 4);
-    if (column->style <= STYLE_TEMPORAL)
+    if (column->style < STYLE_PLAIN)
         return store_scalar(at, column, field.data);
     if (column->style == STYLE_TEXT) {
         text = mkb_field_body(type, field);

@@ -37,6 +37,9 @@ bool mkb_statement_open_again(struct mkb_session *session, uint64_t earlier, int
     struct mkb_running *running = &session->running;
     int64_t time = statement_time(session, start);
 
+    /* A pin can make the ids wrap, and 0 is neither an earlier statement nor an xid. */
+    if (!earlier || !engine->next_query_id)
+        return false;
     if (running->query_id != earlier || engine->next_query_id != earlier + 1 || !running->mapped ||
         mkb_session_holds_changes(session) || !mkb_log_begin_rows_again(session->log, time))
         return false;

@@ -234,8 +234,8 @@ static bool is_irreversible(const struct mkb_session *session)
     return format != MKB_FORMAT_ROW && transaction->changed_plain;
 }
 
-static inline void describe_commit(const struct mkb_session *session, struct mkb_log_query *query,
-                                   struct mkb_log_commit *commit)
+static inline void describe_commit(const struct mkb_session *session,
+                                   const struct mkb_log_query *query, struct mkb_log_commit *commit)
 {
     const struct mkb_transaction *transaction = session->transaction;
     const struct mkb_running *running = &session->running;
@@ -268,10 +268,9 @@ bool mkb_session_commit_record(struct mkb_session *session, struct mkb_log_query
 bool mkb_transaction_end_in_log(struct mkb_session *session, bool commits, bool keeps_gtid,
                                 struct mkb_error *err)
 {
-    struct mkb_log_query query;
+    struct mkb_log_query query = {.time = session->running.time};
     struct mkb_log_commit commit;
 
-    query.time = session->running.time;
     describe_commit(session, &query, &commit);
     commit.keeps_gtid = keeps_gtid;
     if (!(commits && commit.xid && mkb_log_has_only_transaction(session->log)) &&
@@ -282,7 +281,7 @@ bool mkb_transaction_end_in_log(struct mkb_session *session, bool commits, bool 
 
 bool mkb_statement_end_in_log(struct mkb_session *session, bool succeeded, struct mkb_error *err)
 {
-    struct mkb_log_query query;
+    struct mkb_log_query query = {.time = session->running.time};
     struct mkb_log_commit commit;
     bool took_part = mkb_log_takes_part(session->log);
 

@@ -134,7 +134,8 @@ bool mkb_statement_close(struct mkb_session *session, int64_t now, bool succeede
 /*
  * Stands for open, use and map, at a fraction of their cost, where a statement differs from the one
  * with the id `earlier` only in its time and its rows. It must log a row, and store and lock none.
- * False, with nothing done, unless that was the engine's last statement and a whole transaction.
+ * False, with nothing done, unless that was the engine's last statement, and by itself a
+ * transaction on InnoDB tables.
  */
 bool mkb_statement_open_again(struct mkb_session *session, uint64_t earlier, int64_t start);
 

@@ -21,7 +21,7 @@ struct mkb_cache {
     struct mkb_buf memory; /* and the rest of them */
     uint64_t stored_size, stored_events;
     bool is_roomy;   /* its limit is 32 MiB, not one */
-    bool lost_start; /* set when the open chunk's bytes make way for others */
+    bool lost_start; /* a chunk has been stored since the opening, which cannot be revived */
 };
 
 void mkb_cache_free(struct mkb_cache *cache);

@@ -117,10 +117,19 @@ static bool fail_fruitless(struct mkb_workload_run *run)
 
 static bool end_in_engine(struct mkb_workload_run *run, struct mkb_actor *actor, bool commits)
 {
-    mkb_statement_open(actor->session, run->plan.context->time, run->err);
-    if (commits)
-        return mkb_transaction_commit(actor->session, run->err);
-    return mkb_transaction_rollback(actor->session, run->err) && mkb_actor_undo(actor, run->err);
+    static const struct mkb_statement commit = {MKB_STATEMENT_COMMIT};
+    struct mkb_session *session = actor->session;
+
+    mkb_statement_open(session, run->plan.context->time, run->err);
+    if (!commits)
+        return mkb_transaction_rollback(session, run->err) && mkb_actor_undo(actor, run->err);
+    /* MariaDB's flags tell a COMMIT from a statement that commits itself. */
+    session->running.statement = &commit;
+
+    bool ok = mkb_transaction_commit(session, run->err);
+
+    session->running.statement = NULL;
+    return ok;
 }
 
 static bool end(struct mkb_workload_run *run, struct mkb_actor *actor, bool commits)
