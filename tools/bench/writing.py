@@ -53,7 +53,7 @@ def mixed(runner: Runner) -> Iterator[Row]:
     yield row(f"`{scenario.name}`", runner.build(scenario).rate)
     for setting in ("version=5.7.20", "version=9.6.0", "version=10.11.19-MariaDB", "binlog_row_image=MINIMAL"):
         yield row(f"... `{setting}`", runner.build(scenario, "--set", setting).rate)
-    for name in ("mixed-inserts", "string-keys", "generated-column", "partitions", "cascades"):
+    for name in ("mixed-inserts", "string-keys", "generated-column", "partitions", "cascades", "order-lines"):
         yield row(f"`{name}.yaml`", runner.build(OWN / f"{name}.yaml").rate)
 
 
@@ -64,6 +64,7 @@ def answers(runner: Runner) -> Iterator[Row]:
         (OWN / "mixed-inserts.yaml", Target(1 / 3, 1 / 2)),
         (OWN / "wide-inserts.yaml", Target(1 / 3, 1 / 2)),
         (OWN / "two-tables.yaml", Target(1 / 3, 1 / 2)),
+        (OWN / "integer-keys.yaml", Target(1 / 3, 1 / 2)),
         (STOCK / "bench-bulk.yaml", Target()),
     ):
         for option in ("--expect", "--verify"):
