@@ -89,6 +89,7 @@ static inline size_t mkb_gtid_event_fit(struct mkb_gtid_event *event, uint64_t o
         size_t size = mkb_gtid_event_size(event);
 
         event->transaction_length = others + size;
+        /* Where the length takes as many bytes as its guess did, measuring again is no use. */
         if (mkb_gtid_event_is_tagged(event)
                 ? guess == others + size
                 : mkb_packed_size(guess) == mkb_packed_size(others + size))

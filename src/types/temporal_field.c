@@ -171,12 +171,12 @@ load_ordinal(const uint8_t *at, const struct mkb_type *type)
     return t;
 }
 
-/* A TIMESTAMP's are in UTC. */
+/* The parts of a TIMESTAMP are in UTC. */
 static inline __attribute__((always_inline)) struct mkb_temporal
 load_parts(const uint8_t *at, const struct mkb_type *type)
 {
     if (type->kind == MKB_TYPE_DATE) {
-        uint64_t bits = mkb_load_le(at, 2) | (uint64_t)at[2] << 16;
+        uint64_t bits = mkb_load_le(at, 3);
 
         return (struct mkb_temporal){
             .year = (uint16_t)(bits >> 9), .month = bits >> 5 & 15, .day = bits & 31};
