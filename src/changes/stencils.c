@@ -127,7 +127,7 @@ static bool print_fillings(struct mkb_stencils *stencils, struct mkb_stencil *st
                            bool quoted, struct mkb_error *err)
 {
     stencils->text.size = 0;
-    for (uint8_t letter = 'a'; letter <= 'b'; letter++) {
+    for (int letter = 'a'; letter <= 'b'; letter++) {
         for (size_t i = 0; i < stencil->gap_count; i++)
             memset(stencil->document + stencil->gaps[i].in_document, letter, stencil->gaps[i].size);
         if (!print(stencils, &stencils->text, mkb_slice_of(stencil->document, size), quoted, err))
