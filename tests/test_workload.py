@@ -177,8 +177,13 @@ def test_logs_what_the_same_sql_would(tmp_path, definition, setting):
         script = [(0, "BEGIN"), (0, as_sql(one)), (1, as_sql(two)), (2, "COMMIT")]
         steps += [{"at": one["ts"] + later, "sql": sql} for later, sql in script]
     written = run(tmp_path / "written", [*steps, {"at": start + 999, "sql": "COMMIT"}], "--set", setting, setup=setup)
-    mkbinlog("diff", generated.out, written.out)
-    assert generated.changes == written.changes
+    ours, theirs = contents(generated.out), contents(written.out)
+    if "MyISAM" in definition:
+        # Generated rows refill no holes, so the final rows have another order: see docs/fidelity.md.
+        for files in ours, theirs:
+            files["tables/test.t.jsonl"] = sorted(files["tables/test.t.jsonl"].splitlines())
+            del files[".mkbinlog"]  # it holds that file's hash
+    assert ours == theirs, mkbinlog("diff", generated.out, written.out, status=1).stdout
 
 
 @pytest.mark.parametrize("table", [TABLE, TABLE + " ENGINE=MyISAM", TABLE.replace("VARCHAR(40)", "TEXT")])
