@@ -56,7 +56,7 @@ static int compare_ages(const void *left, const void *right)
     const struct mkb_foreign_key *a = *(struct mkb_foreign_key *const *)left;
     const struct mkb_foreign_key *b = *(struct mkb_foreign_key *const *)right;
 
-    return (a->stored > b->stored) - (a->stored < b->stored);
+    return MKB_COMPARE(a->stored, b->stored);
 }
 
 void mkb_catalog_list_children(struct mkb_table *parent)

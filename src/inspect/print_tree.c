@@ -1,4 +1,5 @@
 /* A line for each event, indented under its transaction and its statement. */
+#include "base/digits.h"
 #include "base/text.h"
 #include "binlog/event_rows.h"
 #include "binlog/fields.h"
@@ -24,10 +25,8 @@ struct tree {
 
 static void put_right(struct mkb_buf *out, uint64_t number, size_t width)
 {
-    size_t digits = 1;
+    size_t digits = mkb_digit_count(number);
 
-    for (uint64_t rest = number; rest >= 10; rest /= 10)
-        digits++;
     mkb_put_repeat(out, ' ', digits < width ? width - digits : 1);
     mkb_put_uint(out, number);
 }

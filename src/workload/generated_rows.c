@@ -47,7 +47,7 @@ MKB_HOT bool log_integer_keys(struct mkb_turn *turn, uint32_t key, uint64_t seri
 {
     const struct mkb_table *table = turn->table->table;
     const struct mkb_values *values = mkb_history_edition(turn->table->history, serial)
-                                          ->columns[turn->table->unique_columns.items[key]];
+                                          ->columns[table->schema->keys[key].parts[0].column];
     struct mkb_log_session *log = turn->session->log;
     uint64_t run = values->step == 1 && !values->nulls ? count : 1;
 
@@ -83,10 +83,12 @@ static bool log_other_keys(struct mkb_turn *turn, uint64_t serial, uint64_t coun
 
 MKB_HOT bool log_keys(struct mkb_turn *turn, uint64_t serial, uint64_t count, const uint8_t *state)
 {
+    const struct mkb_schema *schema = turn->table->table->schema;
+
     if (!turn->table->integer_keys)
         return log_other_keys(turn, serial, count, state);
-    for (uint32_t key = 0; key < turn->table->unique_columns.count; key++) {
-        if (!log_integer_keys(turn, key, serial, count))
+    for (uint32_t key = 0; key < schema->key_count; key++) {
+        if (schema->keys[key].unique && !log_integer_keys(turn, key, serial, count))
             return false;
     }
     return true;

@@ -209,13 +209,13 @@ static bool describe_keys(struct mkb_plan *plan, struct mkb_table_plan *table)
             mkb_set_bit(table->key_columns, i);
     }
     table->integer_keys = !table->parents.count;
-    for (uint32_t i = 0; i < schema->key_count && schema->keys[i].unique; i++) {
-        uint32_t column = schema->keys[i].parts[0].column;
+    for (uint32_t i = 0; i < schema->key_count; i++) {
+        const struct mkb_key *key = &schema->keys[i];
 
-        table->integer_keys &= schema->keys[i].part_count == 1 &&
-                               schema->columns[column].type.kind == MKB_TYPE_INTEGER;
-        if (!mkb_list_push_in(&plan->arena, &table->unique_columns, column, plan->err))
-            return false;
+        if (key->unique)
+            table->integer_keys &=
+                key->part_count == 1 &&
+                schema->columns[key->parts[0].column].type.kind == MKB_TYPE_INTEGER;
     }
     return true;
 }

@@ -58,7 +58,6 @@ struct mkb_table_plan {
     size_t typical_size;
     uint8_t *key_columns; /* a bit for each that is in a unique or foreign key */
     bool integer_keys;    /* each unique key is one integer, and there is no foreign key */
-    MKB_LIST(uint32_t) unique_columns; /* the first of each unique key, in the order of the keys */
 
     /* These change as the workload runs. */
     uint64_t next_serial; /* of a stored row */
